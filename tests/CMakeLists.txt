@@ -51,7 +51,7 @@ target_compile_options(sync_spy PRIVATE -fno-sanitize=all)
 target_link_options(sync_spy PRIVATE -fno-sanitize=all)
 add_dependencies(test_programs sync_spy)
 
-foreach(layer base row net codec store lake source pipeline cmd)
+foreach(layer base row net codec store lake source pipeline query cmd)
     walberg_executables(programs "programs/${layer}/*.c" walberg_${layer})
     foreach(name IN LISTS programs)
         set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)

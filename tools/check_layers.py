@@ -20,6 +20,7 @@ RANKS = {
     "lake": 3,
     "source": 4,
     "pipeline": 5,
+    "query": 5,
     "cmd": 6,
 }
 # Each folder in these layers is a driver. One .c file of the layer picks among the drivers; all

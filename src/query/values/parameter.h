@@ -1,0 +1,12 @@
+/* Parameters that arrive in Postgres's binary format. */
+#ifndef WALBERG_QUERY_VALUES_PARAMETER_H
+#define WALBERG_QUERY_VALUES_PARAMETER_H
+
+#include "base/buffer.h"
+#include "query/failure.h"
+
+/* Appends text that Postgres would read as the same value, in any time zone. A type that is not
+ * built in is taken for an enum. The caller checks that the text is UTF-8 with no NUL. */
+MUST_CHECK bool parameter_to_text(uint32_t oid, Slice binary, Buffer *out, SqlError *err);
+
+#endif
