@@ -9,12 +9,14 @@ set(WALBERG_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize ta
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/DuckDB.cmake)
 
 # One static library per layer. Each links only the layers below it, so a call upwards fails to
 # link in that layer's tests. tools/check_layers.py checks the same of the includes.
 function(walberg_layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${name}/*.c")
     list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cmd/main.c")
+    list(FILTER sources EXCLUDE REGEX "${UNUSED_ENGINE_SOURCES}")
     add_library(walberg_${name} STATIC ${sources})
     target_link_libraries(walberg_${name} PUBLIC ${ARGN})
 endfunction()
@@ -27,7 +29,7 @@ walberg_layer(store walberg_row walberg_net)
 walberg_layer(lake walberg_codec walberg_store lib::roaring)
 walberg_layer(source walberg_lake lib::pq)
 walberg_layer(pipeline walberg_source)
-walberg_layer(query walberg_lake lib::pg_query)
+walberg_layer(query walberg_lake lib::pg_query lib::duckdb)
 walberg_layer(cmd walberg_pipeline walberg_query lib::yaml)
 
 add_executable(walberg src/cmd/main.c)

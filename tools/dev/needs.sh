@@ -14,6 +14,16 @@ SPARK_JARS=(
     software.amazon.awssdk:s3-transfer-manager:2.54.17
 )
 SPARK_JAVA_VERSIONS='17|21'
+DUCKDB_VERSION=1.5.5
+# Its makers' npm packages hold the library, and their Python source archive holds its header.
+DUCKDB_NPM_VERSION=$DUCKDB_VERSION-r.5
+declare -A DUCKDB_NPM_MACHINES=([x86_64]=x64 [aarch64]=arm64)
+declare -A DUCKDB_CHECKSUMS=(
+    [x64]=86d2bda909785550e8a14a57a8a4584827aff0e268d8f1a58c3fd48559f7020e
+    [arm64]=3b85f3ea438f7dc3691d7b5e6e4222ffe9127fd17885f96ca72e0c99925c348e
+    [source]=72f33ee57ca7595b23957671a2cc7f7fe2be0ecc2d68f63abedcfcaa3a5c1238
+)
+NODE_VERSION=22
 MINIO_VERSION=2025.01.20.14.49.07
 REST_SERVER_POM=tools/cloud/pom.xml
 TRINO_VERSION=476
@@ -28,7 +38,50 @@ need_compiler() {
     need_packages gcc:cc libc6-dev cmake:cmake ninja-build:ninja \
         libbrotli-dev libcurl4-openssl-dev libexpat1-dev libjansson-dev liblz4-dev libpg-query-dev \
         libpq-dev libroaring-dev libsnappy-dev libssl-dev libxxhash-dev libyaml-dev libzstd-dev \
-        zlib1g-dev
+        tzdata zlib1g-dev
+    need_duckdb
+}
+
+need_node() {
+    command -v npm >/dev/null && return
+    # Not from apt, whose npm brings hundreds of packages.
+    need_conda node "nodejs=$NODE_VERSION"
+    export PATH=$PATH:$CACHE/node/bin
+}
+
+# need_duckdb: exports WALBERG_DUCKDB, the folder of libduckdb.so and duckdb.h, unless it is set.
+need_duckdb() {
+    local machine=${DUCKDB_NPM_MACHINES[$(uname -m)]:-}
+    [[ ! -v WALBERG_DUCKDB ]] || return 0
+    if [[ -z $machine ]]; then
+        say "DuckDB's makers have no build for $(uname -m). For queries, set WALBERG_DUCKDB"
+        return
+    fi
+    if ! is_installed duckdb "$DUCKDB_NPM_VERSION"; then
+        need_python
+        need_node
+        once duckdb "$DUCKDB_NPM_VERSION" install_duckdb "$machine"
+    fi
+    export WALBERG_DUCKDB=$CACHE/duckdb
+}
+
+install_duckdb() {
+    local folder=$CACHE/duckdb
+    local library=$folder/duckdb-node-bindings-linux-$1-$DUCKDB_NPM_VERSION.tgz
+    local source=$folder/duckdb-$DUCKDB_VERSION.tar.gz
+    say "Fetching DuckDB $DUCKDB_VERSION"
+    rm -rf "$folder"
+    mkdir "$folder"
+    (cd "$folder" && npm pack --loglevel error "@duckdb/node-bindings-linux-$1@$DUCKDB_NPM_VERSION")
+    printf '%s  %s\n' "${DUCKDB_CHECKSUMS[$1]}" "$library" | sha256sum --check --quiet
+    # pip runs the archive's build script, so it is pip that checks the sum, before that.
+    "$VENV/bin/pip" download --quiet --disable-pip-version-check --no-deps --no-binary duckdb \
+        --dest "$folder" --requirement /dev/stdin \
+        <<<"duckdb==$DUCKDB_VERSION --hash=sha256:${DUCKDB_CHECKSUMS[source]}"
+    local extract=(tar --extract --directory "$folder" --no-same-owner --touch --transform 's|.*/||')
+    "${extract[@]}" --file "$library" package/libduckdb.so package/LICENSE
+    "${extract[@]}" --file "$source" "duckdb-$DUCKDB_VERSION/external/duckdb/src/include/duckdb.h"
+    rm "$library" "$source"
 }
 
 need_unit_tests() {

@@ -8,6 +8,7 @@
 #include "base/slice.h"
 #include "query/failure.h"
 #include "query/type.h"
+#include "query/values/style.h"
 
 typedef struct Engine Engine;
 typedef struct Rows Rows;
@@ -45,13 +46,6 @@ typedef struct {
     const Slice *files;
     size_t count;
 } DeleteSet;
-
-/* How values are printed. */
-typedef struct {
-    const char *time_zone; /* a value for the variable TZ */
-    bool iso_intervals;    /* IntervalStyle is iso_8601, and not postgres */
-    int extra_float_digits;
-} ValueStyle;
 
 /* Borrowed only during engine_run. */
 typedef struct {

@@ -1,0 +1,22 @@
+/* The settings of a session that decide how values are read and printed. */
+#ifndef WALBERG_QUERY_VALUES_STYLE_H
+#define WALBERG_QUERY_VALUES_STYLE_H
+
+#include "query/values/zone.h"
+
+typedef struct {
+    const char *time_zone; /* as zone_find takes it; NULL for UTC */
+    bool iso_intervals;    /* IntervalStyle is iso_8601, and not postgres */
+    int extra_float_digits;
+    int64_t now_us; /* what 'now' means: the start of the transaction; 0 for the clock's time */
+} ValueStyle;
+
+/* The same, with the zone looked up. */
+typedef struct {
+    Zone zone;
+    bool iso_intervals;
+    int extra_float_digits;
+    int64_t now_us;
+} Conventions;
+
+#endif
