@@ -46,10 +46,32 @@ static bool check_takeover(const PipelineConfig *config, Error *err)
     return true;
 }
 
-bool agreement_check(const Settings *settings, Error *err)
+static bool check_tls(const QueryConfig *config, Error *err)
+{
+    if ((config->tls_certificate_path == NULL) == (config->tls_key_path == NULL))
+        return true;
+    error_set(err, ERROR_USAGE, "TLS needs both --query-tls-cert and --query-tls-key");
+    return error_hint(err, "give the other one too; both may name one file");
+}
+
+static bool check_query(const Settings *settings, Error *err)
+{
+    if (settings->sql == NULL && settings->query.address == NULL) {
+        error_set(err, ERROR_USAGE, "query needs --query-addr or -c");
+        return error_hint(err, "serve with --query-addr 127.0.0.1:5433, or run -c 'select ...'");
+    }
+    if (settings->sql == NULL && settings->csv) {
+        error_set(err, ERROR_USAGE, "--csv is given, but there is no -c to print the rows of");
+        return error_hint(err, "add -c 'select ...', or leave --csv out");
+    }
+    return true;
+}
+
+bool agreement_check(unsigned command, const Settings *settings, Error *err)
 {
     const PipelineConfig *config = &settings->pipeline;
 
     return check_catalog_uri(&config->catalog, err) && check_warehouse(settings, err) &&
-           catalog_keys_check(&config->catalog, err) && check_takeover(config, err);
+           catalog_keys_check(&config->catalog, err) && check_takeover(config, err) &&
+           check_tls(&settings->query, err) && (command != FOR_QUERY || check_query(settings, err));
 }

@@ -4,7 +4,7 @@
 
 #include "cmd/options.h"
 
-/* Errors are of usage. */
-MUST_CHECK bool agreement_check(const Settings *settings, Error *err);
+/* `command` is a FOR_ constant. Errors are of usage. */
+MUST_CHECK bool agreement_check(unsigned command, const Settings *settings, Error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "cmd/arguments.h"
 
 #include "base/text.h"
+#include "cmd/command.h"
 #include "cmd/connection.h"
 #include "cmd/suggest.h"
 
@@ -25,7 +26,7 @@ static bool refuse_unknown(Parser *parser, const char *flag, Error *err)
                              arena_printf(parser->arena, DASHES "%s", option_table[at].name));
     suggestion_offer(&suggestion, "--help");
     suggestion_offer(&suggestion, "--version");
-    return suggestion_refuse(&suggestion, "option", "walberg sync --help lists the options", err);
+    return suggestion_refuse(&suggestion, "option", "walberg --help lists the options", err);
 }
 
 /* It is never quoted: an unquoted connection string falls apart into such arguments. */
@@ -56,11 +57,26 @@ static void keep(Parser *parser, size_t index, Node value)
         **kept = value;
 }
 
-static char *take_value(Parser *parser)
+static char *take_value(Parser *parser, const Option *option)
 {
-    if (parser->next == parser->argc || text_starts_with(parser->argv[parser->next], DASHES))
+    if (parser->next == parser->argc)
         return NULL;
-    return parser->argv[parser->next++];
+    const char *next = parser->argv[parser->next];
+    /* SQL may open with a comment, but no flag holds a line break. */
+    bool is_comment = option->type == OPTION_SQL && strchr(next, '\n') != NULL;
+
+    return text_starts_with(next, DASHES) && !is_comment ? NULL : parser->argv[parser->next++];
+}
+
+static size_t find_flag(const char *flag)
+{
+    size_t at = 0;
+
+    if (text_starts_with(flag, DASHES))
+        return option_find(flag + strlen(DASHES));
+    while (at < OPTIONS_TOTAL && !text_equal(flag, option_table[at].short_flag))
+        at++;
+    return at;
 }
 
 /* Keeps the key, by which an operator can tell one process from another. */
@@ -76,7 +92,7 @@ static bool read_flag(Parser *parser, char *argument, Error *err)
 {
     size_t size = strcspn(argument, "=");
     const char *flag = arena_slice_text(parser->arena, slice_make(argument, size));
-    size_t index = text_starts_with(flag, DASHES) ? option_find(flag + 2) : OPTIONS_TOTAL;
+    size_t index = find_flag(flag);
     char *value = argument[size] == '=' ? argument + size + 1 : NULL;
 
     if (index == OPTIONS_TOTAL)
@@ -88,7 +104,8 @@ static bool read_flag(Parser *parser, char *argument, Error *err)
         return error_hint(err, "put it in the YAML file that --config names");
     }
     parser->previous = option;
-    if (value == NULL && option->type != OPTION_SWITCH && (value = take_value(parser)) == NULL) {
+    if (value == NULL && option->type != OPTION_SWITCH &&
+        (value = take_value(parser, option)) == NULL) {
         error_set(err, ERROR_USAGE, "%s needs a value", flag);
         return error_hint(err, "write %s VALUE, or %s=VALUE if it starts with --", flag, flag);
     }
@@ -99,6 +116,25 @@ static bool read_flag(Parser *parser, char *argument, Error *err)
         connection_hide_passwords(value);
     if (value != NULL && option->type == OPTION_SECRETS)
         hide_value(value);
+    return true;
+}
+
+/* A part of the command's name, or its operand. */
+static bool read_word(Parser *parser, const char *word, Error *err)
+{
+    Arguments *out = parser->out;
+    const Command *command = command_find(out->command);
+
+    if (out->failed || connection_is_possible(word))
+        return refuse_stray(parser, err);
+    if (out->command == NULL)
+        out->command = arena_text(parser->arena, word);
+    else if (command_goes_on(out->command))
+        out->command = arena_printf(parser->arena, "%s %s", out->command, word);
+    else if (command != NULL && command->operand != NULL && out->given.operand == NULL)
+        out->given.operand = arena_text(parser->arena, word);
+    else
+        return refuse_stray(parser, err);
     return true;
 }
 
@@ -113,10 +149,8 @@ static bool read_argument(Parser *parser, Error *err)
         out->wants_version = true;
     else if (argument[0] == '-')
         return read_flag(parser, argument, err);
-    else if (out->command != NULL || out->failed || connection_is_possible(argument))
-        return refuse_stray(parser, err);
-    else
-        out->command = arena_text(parser->arena, argument);
+    else if (!read_word(parser, argument, err))
+        return false;
     parser->previous = NULL;
     return true;
 }

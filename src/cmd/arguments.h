@@ -8,6 +8,7 @@
 /* What was written for each option, in the order of the table. NULL where nothing was. */
 typedef struct {
     Node *values[OPTIONS_TOTAL];
+    const char *operand;
 } Given;
 
 typedef struct {

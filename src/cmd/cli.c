@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/text.h"
 #include "cmd/command.h"
 #include "cmd/help.h"
 #include "cmd/settings.h"
@@ -14,20 +13,17 @@ enum {
     EXIT_DECISION = 3,
 };
 
-static const Command commands[] = {
-    {"sync", "Copy the tables, then keep them equal to their source.", sync_run},
-};
-
 static bool find_command(const char *name, const Command **out, Error *err)
 {
     Suggestion suggestion = suggestion_for(name);
+    size_t count;
+    const Command *commands = command_all(&count);
 
-    for (size_t at = 0; at < COUNT_OF(commands); at++) {
-        *out = &commands[at];
-        if (text_equal(name, commands[at].name))
-            return true;
+    *out = command_find(name);
+    if (*out != NULL)
+        return true;
+    for (size_t at = 0; at < count; at++)
         suggestion_offer(&suggestion, commands[at].name);
-    }
     suggestion_offer(&suggestion, "help");
     suggestion_offer(&suggestion, "--version");
     return suggestion_refuse(&suggestion, "command", "walberg --help lists the commands", err);
@@ -38,7 +34,7 @@ static void print_help(const Command *command)
     Buffer text = {0};
 
     if (command == NULL)
-        help_append_overview(&text, commands, COUNT_OF(commands));
+        help_append_overview(&text);
     else
         help_append_command(&text, command);
     (void)fputs(buffer_text(&text), stdout);
@@ -76,7 +72,7 @@ static bool dispatch(Loader *loader, const Arguments *arguments, StoreOpener *op
     }
     ok = ok && check_arguments(arguments, err);
     /* Even after a mistake, because the settings say how to log it. */
-    bool loaded = settings_load(loader, &arguments->given, &settings, ok ? err : &later);
+    bool loaded = settings_load(loader, command, &arguments->given, &settings, ok ? err : &later);
 
     log_configure(settings.log_level, settings.log_format);
     return ok && loaded && command->run(&settings, open_store, err);

@@ -47,6 +47,8 @@ static void append_limits(Buffer *out, const Option *option)
 static void append_meaning(Buffer *out, const Option *option)
 {
     buffer_append_text(out, option->help);
+    if (option->short_flag != NULL)
+        buffer_printf(out, " In short, %s.", option->short_flag);
     if (option_repeats(option))
         buffer_append_text(out, " Repeatable.");
 }
@@ -72,7 +74,7 @@ static void append_wrapped(Buffer *out, size_t column, const char *next)
     buffer_append_byte(out, '\n');
 }
 
-static void append_option(Buffer *out, const Option *option)
+static void append_option(Buffer *out, const Option *option, const Command *command)
 {
     const char *fallback = option->fallback != NULL ? option->fallback : option->fallback_help;
     size_t start = out->size;
@@ -81,7 +83,7 @@ static void append_option(Buffer *out, const Option *option)
     buffer_append_text(out, "  ");
     append_usage(out, option, "|");
     append_meaning(&text, option);
-    if (option->example != NULL)
+    if (command != NULL && (option->required_by & command->id) != 0)
         buffer_append_text(&text, " Required.");
     if (fallback != NULL)
         buffer_printf(&text, " Default: %s.", fallback);
@@ -89,66 +91,103 @@ static void append_option(Buffer *out, const Option *option)
     buffer_free(&text);
 }
 
-static void append_options(Buffer *out)
+/* Those of the command, or else all. */
+static void append_options(Buffer *out, const Command *command)
 {
+    const char *heading = NULL;
+
     for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
         const Option *option = &option_table[at];
 
         if (option->heading != NULL)
-            buffer_printf(out, "\n%s:\n", option->heading);
-        if (option_is_flag(option))
-            append_option(out, option);
+            heading = option->heading;
+        if (!option_is_flag(option) || (command != NULL && (option->commands & command->id) == 0))
+            continue;
+        if (heading != NULL)
+            buffer_printf(out, "\n%s:\n", heading);
+        heading = NULL;
+        append_option(out, option, command);
     }
     buffer_append_text(
         out, "\nEach option is also a variable (WALBERG_COMMIT_INTERVAL) and a key in the YAML\n"
              "file (commit-interval). A flag beats a variable, which beats the file. A value\n"
              "may hold ${env:NAME} or ${file:PATH}. In the file, table-options sets target,\n"
-             "key and types by table.\n"
+             "key and types by table, and views names the serving views.\n"
              "\nExit status: 0 done, 1 failed, 2 wrong options, 3 a person must decide.\n");
 }
 
-void help_append_overview(Buffer *out, const Command *commands, size_t count)
+void help_append_overview(Buffer *out)
 {
+    size_t count;
+    const Command *commands = command_all(&count);
+
     buffer_append_text(out, TAGLINE "\n\nUsage: walberg COMMAND [OPTION...]\n"
                                     "       walberg help [COMMAND]\n"
                                     "       walberg --version\n\nCommands:\n");
     for (size_t at = 0; at < count; at++)
-        buffer_printf(out, "  %-8s%s\n", commands[at].name, commands[at].summary);
-    append_options(out);
+        buffer_printf(out, "  %-11s%s\n", commands[at].name, commands[at].summary);
+    append_options(out, NULL);
 }
 
 void help_append_command(Buffer *out, const Command *command)
 {
     buffer_printf(out, "%s\n\nUsage: walberg %s", command->summary, command->name);
+    if (command->operand != NULL)
+        buffer_printf(out, " %s", command->operand);
     for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
-        if (option_table[at].example != NULL) {
+        if ((option_table[at].required_by & command->id) != 0) {
             buffer_append_byte(out, ' ');
             append_usage(out, &option_table[at], "|");
         }
     }
     buffer_append_text(out, " [OPTION...]\n");
-    append_options(out);
+    append_options(out, command);
+}
+
+static void append_commands(Buffer *out, unsigned set)
+{
+    size_t count;
+    const Command *commands = command_all(&count);
+    const char *separator = "";
+
+    for (size_t at = 0; at < count; at++) {
+        if ((set & commands[at].id) != 0) {
+            buffer_printf(out, "%s%s", separator, commands[at].name);
+            separator = ", ";
+        }
+    }
+}
+
+static void append_default(Buffer *out, const Option *option)
+{
+    if (option->fallback != NULL) {
+        buffer_printf(out, " `%s`", option->fallback);
+    } else if (option->fallback_help != NULL) {
+        buffer_printf(out, " %s", option->fallback_help);
+    } else if (option->required_by == option->commands) {
+        buffer_append_text(out, " required");
+    } else if (option->required_by != 0) {
+        buffer_append_text(out, " required by ");
+        append_commands(out, option->required_by);
+    }
 }
 
 void help_append_reference(Buffer *out)
 {
-    buffer_append_text(out, "| Option | Default | Meaning |\n|---|---|---|\n");
+    buffer_append_text(out, "| Option | Commands | Default | Meaning |\n|---|---|---|---|\n");
     for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
         const Option *option = &option_table[at];
 
         if (option->heading != NULL)
-            buffer_printf(out, "| **%s** | | |\n", option->heading);
+            buffer_printf(out, "| **%s** | | | |\n", option->heading);
         if (!option_is_flag(option))
             continue;
         buffer_append_text(out, "| `");
         append_usage(out, option, "\\|");
-        buffer_append_text(out, "` |");
-        if (option->fallback != NULL)
-            buffer_printf(out, " `%s`", option->fallback);
-        else if (option->fallback_help != NULL)
-            buffer_printf(out, " %s", option->fallback_help);
-        else if (option->example != NULL)
-            buffer_append_text(out, " required");
+        buffer_append_text(out, "` | ");
+        append_commands(out, option->commands);
+        buffer_append_text(out, " |");
+        append_default(out, option);
         buffer_append_text(out, " | ");
         append_meaning(out, option);
         append_limits(out, option);

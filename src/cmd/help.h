@@ -4,7 +4,7 @@
 
 #include "cmd/command.h"
 
-void help_append_overview(Buffer *out, const Command *commands, size_t count);
+void help_append_overview(Buffer *out);
 void help_append_command(Buffer *out, const Command *command);
 
 /* The Markdown table in docs/options.md. */

@@ -9,7 +9,7 @@
 #define SCHEMA_PLACEHOLDER "{schema}"
 #define TABLE_PLACEHOLDER "{table}"
 
-typedef LIST(const char *) Names;
+typedef LIST(const char *) NameList;
 
 /* One name, and what stood outside its quotes. */
 typedef struct {
@@ -82,7 +82,7 @@ static bool check_pattern(const Name *name, Error *err)
     return true;
 }
 
-static bool split(Arena *arena, const char *next, NamesKind kind, Names *out, Error *err)
+static bool split(Arena *arena, const char *next, NamesKind kind, NameList *out, Error *err)
 {
     for (size_t number = 1; *next != '\0'; number++) {
         Name name;
@@ -103,7 +103,7 @@ bool names_read_list(Loader *loader, const Node *node, NamesKind kind, TextList 
 {
     const Node *items = node->kind == NODE_LIST ? node->items : node;
     size_t count = node->kind == NODE_LIST ? node->count : 1;
-    Names names = {0};
+    NameList names = {0};
     bool ok = true;
 
     for (size_t at = 0; ok && at < count; at++) {
@@ -137,6 +137,24 @@ bool names_parse_pattern(Arena *arena, const char *text, const char **out, Error
     }
     *out = name.text;
     return check_pattern(&name, err);
+}
+
+bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out, Error *err)
+{
+    Name schema;
+    Name name;
+
+    if (!take_name(arena, &text, ".", &schema, err))
+        return false;
+    text += *text == '.';
+    if (!take_name(arena, &text, ".", &name, err))
+        return false;
+    *out = (QualifiedName){schema.text, name.text};
+    if (*text == '\0' && schema.text[0] != '\0' && name.text[0] != '\0')
+        return true;
+    error_set(err, ERROR_USAGE, "not of the form schema.name");
+    return error_hint(err, "use one dot, as in public.orders, and put double quotes around a part "
+                           "that holds another");
 }
 
 bool names_parse_target(Arena *arena, const char *text, const char **namespace, const char **table,

@@ -8,6 +8,7 @@
 #include "base/property.h"
 #include "cmd/host.h"
 #include "cmd/node.h"
+#include "cmd/options.h"
 
 typedef enum {
     NAMES_TABLES,
@@ -20,6 +21,10 @@ MUST_CHECK bool names_read_list(Loader *loader, const Node *node, NamesKind kind
 
 /* Exactly one table or pattern. */
 MUST_CHECK bool names_parse_pattern(Arena *arena, const char *text, const char **out, Error *err);
+
+/* `schema.name`, where * is not special. */
+MUST_CHECK bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out,
+                                      Error *err);
 
 /* `namespace.table` or `table`, both templates. The second form leaves `*namespace` NULL. */
 MUST_CHECK bool names_parse_target(Arena *arena, const char *text, const char **namespace,

@@ -4,6 +4,7 @@
 #include "cmd/quantity.h"
 
 #define PIPELINE(member) offsetof(Settings, pipeline.member)
+#define QUERY(member) offsetof(Settings, query.member)
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 enum {
@@ -11,12 +12,15 @@ enum {
     SLOT_LENGTH_MAX = 63,
     REGION_LENGTH_MAX = 63,
     JOBS_MAX = 1024,
+    QUERY_CONNECTIONS_MAX = 10000,
 };
 
 const Option option_table[] = {
     {
         .heading = "Source and lake",
         .name = "source",
+        .commands = FOR_SYNC,
+        .required_by = FOR_SYNC,
         .type = OPTION_SOURCE,
         .field = PIPELINE(source),
         .argument = "URI",
@@ -25,6 +29,8 @@ const Option option_table[] = {
     },
     {
         .name = "warehouse",
+        .commands = FOR_LAKE,
+        .required_by = FOR_LAKE,
         .type = OPTION_PATH,
         .field = offsetof(Settings, warehouse),
         .argument = "LOCATION",
@@ -34,6 +40,7 @@ const Option option_table[] = {
     },
     {
         .name = "name",
+        .commands = FOR_SYNC,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(name),
         .argument = "NAME",
@@ -44,6 +51,7 @@ const Option option_table[] = {
     },
     {
         .name = "slot",
+        .commands = FOR_SYNC,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(slot),
         .argument = "NAME",
@@ -55,6 +63,7 @@ const Option option_table[] = {
     {
         .heading = "Store and catalog",
         .name = "catalog",
+        .commands = FOR_LAKE,
         .type = OPTION_CHOICE,
         .field = PIPELINE(catalog.kind),
         .choices =
@@ -65,6 +74,7 @@ const Option option_table[] = {
     },
     {
         .name = "catalog-uri",
+        .commands = FOR_LAKE,
         .type = OPTION_URL,
         .field = PIPELINE(catalog.uri),
         .argument = "URL",
@@ -72,6 +82,7 @@ const Option option_table[] = {
     },
     {
         .name = "catalog-option",
+        .commands = FOR_LAKE,
         .type = OPTION_SECRETS,
         .field = PIPELINE(catalog.properties),
         .argument = "KEY=VALUE",
@@ -79,6 +90,7 @@ const Option option_table[] = {
     },
     {
         .name = "s3-endpoint",
+        .commands = FOR_LAKE,
         .type = OPTION_URL,
         .field = offsetof(Settings, s3_endpoint),
         .argument = "URL",
@@ -87,6 +99,7 @@ const Option option_table[] = {
     },
     {
         .name = "region",
+        .commands = FOR_LAKE,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(catalog.region),
         .argument = "NAME",
@@ -97,6 +110,7 @@ const Option option_table[] = {
     },
     {
         .name = "takeover-from",
+        .commands = FOR_SYNC,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(takeover_from),
         .argument = "NAME",
@@ -108,6 +122,7 @@ const Option option_table[] = {
     {
         .heading = "Tables",
         .name = "tables",
+        .commands = FOR_SYNC,
         .type = OPTION_TABLES,
         .field = PIPELINE(selection.include),
         .argument = "LIST",
@@ -117,6 +132,7 @@ const Option option_table[] = {
     },
     {
         .name = "exclude-tables",
+        .commands = FOR_SYNC,
         .type = OPTION_TABLES,
         .field = PIPELINE(selection.exclude),
         .argument = "LIST",
@@ -124,6 +140,7 @@ const Option option_table[] = {
     },
     {
         .name = "namespace",
+        .commands = FOR_SYNC,
         .type = OPTION_TEMPLATE,
         .field = PIPELINE(namespace_template),
         .argument = "TEMPLATE",
@@ -132,6 +149,7 @@ const Option option_table[] = {
     },
     {
         .name = "table-name",
+        .commands = FOR_SYNC,
         .type = OPTION_TEMPLATE,
         .field = PIPELINE(table_template),
         .argument = "TEMPLATE",
@@ -140,6 +158,7 @@ const Option option_table[] = {
     },
     {
         .name = "name-case",
+        .commands = FOR_SYNC,
         .type = OPTION_CHOICE,
         .field = PIPELINE(name_case),
         .choices = CHOICES([NAME_CASE_KEEP] = "keep", [NAME_CASE_LOWER] = "lower"),
@@ -148,6 +167,7 @@ const Option option_table[] = {
     },
     {
         .name = "system-namespace",
+        .commands = FOR_LAKE,
         .type = OPTION_LAKE_NAME,
         .field = PIPELINE(system_namespace),
         .argument = "NAME",
@@ -156,6 +176,7 @@ const Option option_table[] = {
     },
     {
         .name = "table-property",
+        .commands = FOR_SYNC,
         .type = OPTION_PROPERTIES,
         .field = PIPELINE(table_properties),
         .argument = "KEY=VALUE",
@@ -163,12 +184,14 @@ const Option option_table[] = {
     },
     {
         .name = "table-options",
+        .commands = FOR_SYNC,
         .type = OPTION_TABLE_OPTIONS,
         .field = PIPELINE(selection),
     },
     {
         .heading = "Running",
         .name = "copy",
+        .commands = FOR_SYNC,
         .type = OPTION_CHOICE,
         .field = PIPELINE(copy),
         .choices =
@@ -179,12 +202,14 @@ const Option option_table[] = {
     },
     {
         .name = "once",
+        .commands = FOR_SYNC,
         .type = OPTION_SWITCH,
         .field = PIPELINE(once),
         .help = "Catch up to where the source is now, commit, and exit.",
     },
     {
         .name = "commit-interval",
+        .commands = FOR_SYNC,
         .type = OPTION_DURATION,
         .field = PIPELINE(commit_interval_ms),
         .argument = "DURATION",
@@ -196,6 +221,7 @@ const Option option_table[] = {
     {
         .heading = "Resources",
         .name = "memory",
+        .commands = FOR_SYNC,
         .type = OPTION_SIZE,
         .field = PIPELINE(memory_bytes),
         .argument = "SIZE",
@@ -206,6 +232,7 @@ const Option option_table[] = {
     },
     {
         .name = "target-file-size",
+        .commands = FOR_SYNC,
         .type = OPTION_SIZE,
         .field = PIPELINE(target_file_bytes),
         .argument = "SIZE",
@@ -216,6 +243,7 @@ const Option option_table[] = {
     },
     {
         .name = "jobs",
+        .commands = FOR_SYNC,
         .type = OPTION_COUNT,
         .field = PIPELINE(jobs),
         .argument = "N",
@@ -226,6 +254,7 @@ const Option option_table[] = {
     },
     {
         .name = "copy-jobs",
+        .commands = FOR_SYNC,
         .type = OPTION_COUNT,
         .field = PIPELINE(copy_jobs),
         .argument = "N",
@@ -236,15 +265,146 @@ const Option option_table[] = {
     },
     {
         .name = "cache-dir",
+        .commands = FOR_LAKE,
         .type = OPTION_PATH,
         .field = PIPELINE(cache_folder),
         .argument = "FOLDER",
         .fallback_help = "$XDG_CACHE_HOME/walberg, else ~/.cache/walberg",
-        .help = "For the key index and spilled rows. Safe to delete.",
+        .help = "For the key index, spilled rows and the files that queries fetch. Safe to delete.",
+    },
+    {
+        .name = "cache-size",
+        .commands = FOR_SERVING,
+        .type = OPTION_SIZE,
+        .field = offsetof(Settings, cache_bytes),
+        .argument = "SIZE",
+        .least = MIB,
+        .most = 64 * TIB,
+        .fallback = "10GiB",
+        .help = "How much of that folder the files that queries fetch may take.",
+    },
+    {
+        .heading = "Serving queries",
+        .name = "query-addr",
+        .commands = FOR_SERVING,
+        .type = OPTION_TEXT,
+        .field = QUERY(address),
+        .argument = "HOST:PORT",
+        .help = "Serve the lake to Postgres clients here. Port 0 is any free port.",
+    },
+    {
+        .name = "query-users",
+        .commands = FOR_SERVING | FOR_USER_ADD,
+        .required_by = FOR_USER_ADD,
+        .type = OPTION_PATH,
+        .field = QUERY(users_path),
+        .argument = "FILE",
+        .example = "/etc/walberg/users",
+        .help = "The users who may connect, as walberg user add writes them. Without it anyone "
+                "may, and the address must be a loopback one.",
+    },
+    {
+        .name = "query-tls-cert",
+        .commands = FOR_SERVING,
+        .type = OPTION_PATH,
+        .field = QUERY(tls_certificate_path),
+        .argument = "FILE",
+        .help = "The server's certificate and its chain, in PEM.",
+    },
+    {
+        .name = "query-tls-key",
+        .commands = FOR_SERVING,
+        .type = OPTION_PATH,
+        .field = QUERY(tls_key_path),
+        .argument = "FILE",
+        .help = "That certificate's private key, in PEM.",
+    },
+    {
+        .name = "query-timeout",
+        .commands = FOR_SERVING,
+        .type = OPTION_DURATION,
+        .field = QUERY(timeout_ms),
+        .argument = "DURATION",
+        .least = 1,
+        .most = 30 * DAY_MS,
+        .fallback = "5m",
+        .help = "The longest that a statement may run.",
+    },
+    {
+        .name = "query-memory",
+        .commands = FOR_SERVING,
+        .type = OPTION_SIZE,
+        .field = QUERY(memory_bytes),
+        .argument = "SIZE",
+        .least = 16 * MIB,
+        .most = 64 * TIB,
+        .fallback = "1GiB",
+        .help = "The memory of each query.",
+    },
+    {
+        .name = "query-max-connections",
+        .commands = FOR_SERVING,
+        .type = OPTION_COUNT,
+        .field = QUERY(connections_max),
+        .argument = "N",
+        .least = 1,
+        .most = QUERY_CONNECTIONS_MAX,
+        .fallback = "100",
+        .help = "How many clients may be connected at a time.",
+    },
+    {
+        .name = "views",
+        .commands = FOR_SERVING,
+        .type = OPTION_VIEWS,
+        .field = QUERY(views),
+    },
+    {
+        .heading = "Reading",
+        .name = "command",
+        .short_flag = "-c",
+        .commands = FOR_QUERY,
+        .type = OPTION_SQL,
+        .field = offsetof(Settings, sql),
+        .argument = "SQL",
+        .help = "Run this, print its rows and exit. Nothing listens then.",
+    },
+    {
+        .name = "csv",
+        .commands = FOR_QUERY,
+        .type = OPTION_SWITCH,
+        .field = offsetof(Settings, csv),
+        .help = "Print the rows of -c as CSV, with a header.",
+    },
+    {
+        .name = "as-of",
+        .commands = FOR_QUERY,
+        .type = OPTION_TEXT,
+        .field = QUERY(as_of),
+        .argument = "TIME",
+        .fallback_help = "the latest checkpoint",
+        .help = "Read the lake as it was then, unless a session sets walberg.as_of.",
+    },
+    {
+        .name = "table",
+        .commands = FOR_SNAPSHOTS,
+        .required_by = FOR_SNAPSHOTS,
+        .type = OPTION_TABLE,
+        .field = offsetof(Settings, table),
+        .argument = "TABLE",
+        .example = "public.orders",
+        .help = "The table, as schema.table.",
+    },
+    {
+        .name = "json",
+        .commands = FOR_SNAPSHOTS,
+        .type = OPTION_SWITCH,
+        .field = offsetof(Settings, json),
+        .help = "Print the report as JSON.",
     },
     {
         .heading = "General",
         .name = "log-level",
+        .commands = FOR_ALL,
         .type = OPTION_CHOICE,
         .field = offsetof(Settings, log_level),
         .choices = CHOICES([LOG_DEBUG] = "debug", [LOG_INFO] = "info", [LOG_WARN] = "warn",
@@ -254,6 +414,7 @@ const Option option_table[] = {
     },
     {
         .name = "log-format",
+        .commands = FOR_ALL,
         .type = OPTION_CHOICE,
         .field = offsetof(Settings, log_format),
         .choices = CHOICES([LOG_FORMAT_TEXT] = "text", [LOG_FORMAT_JSON] = "json"),
@@ -262,6 +423,7 @@ const Option option_table[] = {
     },
     {
         .name = "config",
+        .commands = FOR_ALL,
         .type = OPTION_PATH,
         .field = offsetof(Settings, config_path),
         .argument = "FILE",

@@ -4,9 +4,34 @@
 
 #include "base/log.h"
 #include "pipeline/config.h"
+#include "query/server.h"
+
+/* A set of commands is an unsigned of these. */
+enum {
+    FOR_SYNC = 1 << 0,
+    FOR_QUERY = 1 << 1,
+    FOR_SNAPSHOTS = 1 << 2,
+    FOR_USER_ADD = 1 << 3,
+    FOR_SERVING = FOR_SYNC | FOR_QUERY,
+    FOR_LAKE = FOR_SERVING | FOR_SNAPSHOTS,
+    FOR_ALL = FOR_LAKE | FOR_USER_ADD,
+};
 
 typedef struct {
-    PipelineConfig pipeline;
+    const char *schema;
+    const char *name;
+} QualifiedName;
+
+/* Only the options of the command are set. */
+typedef struct {
+    const char *operand;     /* what follows the command, if it takes something */
+    PipelineConfig pipeline; /* its catalog, system namespace and cache are every command's */
+    QueryConfig query;
+    uint64_t cache_bytes;
+    const char *sql;
+    bool csv;
+    QualifiedName table;
+    bool json;
     const char *warehouse;
     const char *s3_endpoint;
     const char *config_path;
@@ -22,6 +47,9 @@ typedef enum {
     OPTION_IDENTIFIER,    /* const char *, of `letters`, and at most `most` long */
     OPTION_LAKE_NAME,     /* const char * */
     OPTION_TEMPLATE,      /* const char * */
+    OPTION_TEXT,          /* const char * */
+    OPTION_SQL,           /* const char *, in which ${ is not special */
+    OPTION_TABLE,         /* QualifiedName */
     OPTION_CHOICE,        /* an enum, in the order of `choices` */
     OPTION_SWITCH,        /* bool */
     OPTION_COUNT,         /* int64_t, from `least` to `most` */
@@ -31,10 +59,14 @@ typedef enum {
     OPTION_PROPERTIES,    /* Properties */
     OPTION_SECRETS,       /* Properties, which are never shown */
     OPTION_TABLE_OPTIONS, /* Selection, of which it sets the options; only in the file */
+    OPTION_VIEWS,         /* ServingViews; only in the file */
 } OptionType;
 
 typedef struct {
     const char *name;
+    const char *short_flag;
+    unsigned commands; /* those that it belongs to; the others never look at it */
+    unsigned required_by;
     OptionType type;
     size_t field;
     const char *heading;  /* starts a group in --help */
@@ -42,7 +74,7 @@ typedef struct {
     const char *help;
     const char *fallback;       /* the default, as a user would write it */
     const char *fallback_help;  /* describes a default that cannot be written so */
-    const char *example;        /* set if the option is required */
+    const char *example;        /* set if a command requires the option */
     const char *const *choices; /* ends with NULL */
     const char *letters;        /* allowed beside a-z and 0-9 */
     int64_t least;
@@ -50,7 +82,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 29
+    OPTIONS_TOTAL = 43
 };
 
 extern const Option option_table[OPTIONS_TOTAL];
@@ -60,7 +92,7 @@ size_t option_find(const char *name);
 
 static inline bool option_is_flag(const Option *option)
 {
-    return option->type != OPTION_TABLE_OPTIONS;
+    return option->type != OPTION_TABLE_OPTIONS && option->type != OPTION_VIEWS;
 }
 
 /* Whether the flag adds to its earlier uses, where others replace them. */

@@ -42,8 +42,8 @@ static bool refuse_key(const Node *entry, Error *err)
     for (size_t at = 0; at < OPTIONS_TOTAL; at++)
         suggestion_offer(&suggestion, option_table[at].name);
     suggestion_format(&suggestion, "key",
-                      "check its indentation; the keys are the options in walberg sync --help, and "
-                      "table-options",
+                      "check its indentation; the keys are the options in walberg --help, "
+                      "table-options and views",
                       err);
     return node_locate(entry, err);
 }
@@ -111,14 +111,32 @@ static bool apply(Loader *loader, const Given *given, size_t index, Settings *ou
     return option->fallback == NULL || value_apply(loader, option, &fallback, out, err);
 }
 
-static bool check_required(Loader *loader, const Given *given, const Settings *settings, Error *err)
+static bool check_flags(const Command *command, const Given *flags, Error *err)
 {
+    for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
+        if (flags->values[at] == NULL || (option_table[at].commands & command->id) != 0)
+            continue;
+        error_set(err, ERROR_USAGE, "%s is not an option of %s", flags->values[at]->origin,
+                  command->name);
+        return error_hint(err, "leave it out; walberg help %s lists the options", command->name);
+    }
+    return true;
+}
+
+static bool check_required(Loader *loader, const Command *command, const Given *given,
+                           const Settings *settings, Error *err)
+{
+    if (command->operand != NULL && given->operand == NULL) {
+        error_set(err, ERROR_USAGE, "%s needs a %s", command->name, command->operand);
+        return error_hint(err, "write walberg %s %s", command->name, command->operand);
+    }
     for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
         const Option *option = &option_table[at];
         bool is_left_to_server =
             at == option_find("warehouse") && settings->pipeline.catalog.kind == CATALOG_REST;
 
-        if (option->example == NULL || given->values[at] != NULL || is_left_to_server)
+        if ((option->required_by & command->id) == 0 || given->values[at] != NULL ||
+            is_left_to_server)
             continue;
         error_set(err, ERROR_USAGE, "--%s is required", option->name);
         return error_hint(err, "give it as in --%s %s, in %s, or in the --config file",
@@ -142,25 +160,41 @@ static bool find_cache_folder(Loader *loader, const char **out, Error *err)
     return error_hint(err, "give --cache-dir, or set XDG_CACHE_HOME");
 }
 
-bool settings_load(Loader *loader, const Given *flags, Settings *out, Error *err)
+/* After a failure, even an earlier one that `ok` tells of, it reads only the log's format. */
+static bool apply_all(bool ok, Loader *loader, unsigned commands, const Given *given, Settings *out,
+                      Error *err)
 {
-    Given given = *flags;
     Error later;
 
-    *out = (Settings){.log_level = LOG_INFO, .pipeline.jobs = thread_core_count()};
-    add_variables(loader, &given);
-    size_t config = option_find("config");
-    bool ok = apply(loader, &given, config, out, err) &&
-              (out->config_path == NULL || add_file(loader, out->config_path, &given, err));
-
     for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
-        bool is_wanted = ok ? at != config : at == option_find("log-format");
+        bool is_wanted =
+            ok ? at != option_find("config") && (option_table[at].commands & commands) == commands
+               : at == option_find("log-format");
 
-        if (is_wanted && !apply(loader, &given, at, out, ok ? err : &later))
+        if (is_wanted && !apply(loader, given, at, out, ok ? err : &later))
             ok = false;
     }
-    if (!ok || !check_required(loader, &given, out, err) || !agreement_check(out, err))
+    return ok;
+}
+
+bool settings_load(Loader *loader, const Command *command, const Given *flags, Settings *out,
+                   Error *err)
+{
+    Given given = *flags;
+
+    *out = (Settings){
+        .operand = given.operand, .log_level = LOG_INFO, .pipeline.jobs = thread_core_count()};
+    add_variables(loader, &given);
+    bool ok = apply(loader, &given, option_find("config"), out, err) &&
+              (out->config_path == NULL || add_file(loader, out->config_path, &given, err)) &&
+              (command == NULL || check_flags(command, flags, err));
+
+    ok = apply_all(ok, loader, command != NULL ? command->id : FOR_ALL, &given, out, err);
+    if (!ok || command == NULL)
+        return ok;
+    if (!check_required(loader, command, &given, out, err) ||
+        !agreement_check(command->id, out, err))
         return false;
-    return out->pipeline.cache_folder != NULL ||
+    return (command->id & FOR_LAKE) == 0 || out->pipeline.cache_folder != NULL ||
            find_cache_folder(loader, &out->pipeline.cache_folder, err);
 }

@@ -10,6 +10,7 @@
 #include "cmd/quantity.h"
 #include "cmd/reference.h"
 #include "cmd/table_options.h"
+#include "cmd/views.h"
 #include "net/url.h"
 
 #define SPACES " \t\r\n"
@@ -139,6 +140,9 @@ static bool parse_text(Loader *loader, const Option *option, const char *text, c
         return check_lake_name(text, err);
     case OPTION_TEMPLATE:
         return names_check_template(text, err);
+    case OPTION_TEXT:
+    case OPTION_SQL:
+        return true;
     default:
         UNREACHABLE();
     }
@@ -151,6 +155,8 @@ static bool parse(Loader *loader, const Option *option, const char *text, void *
     switch (option->type) {
     case OPTION_CHOICE:
         return parse_choice(option, text, field, err);
+    case OPTION_TABLE:
+        return names_parse_qualified(&loader->arena, text, field, err);
     case OPTION_SWITCH:
         return parse_switch(text, field, err);
     case OPTION_COUNT:
@@ -194,6 +200,11 @@ bool value_apply(Loader *loader, const Option *option, const Node *node, Setting
                (parse(loader, option, text, field, err) || node_blame_secret(node, err));
     case OPTION_TABLE_OPTIONS:
         return table_options_read(loader, node, field, err);
+    case OPTION_VIEWS:
+        return views_read(loader, node, field, err);
+    case OPTION_SQL:
+        return node_expect(node, NODE_TEXT, "SQL", err) &&
+               (parse(loader, option, node->text, field, err) || node_blame_secret(node, err));
     case OPTION_SOURCE:
         return reference_expand_source(loader, node, &text, err) &&
                (parse(loader, option, text, field, err) || node_blame_secret(node, err));

@@ -52,14 +52,23 @@ def test_version(walberg):
     assert re.fullmatch(r"walberg \d+\.\d+\.\d+\n", result.stdout)
 
 
-@pytest.mark.parametrize("arguments", ["--help", "help", "help sync", "sync --mistake --help"])
-def test_help_lists_the_documented_options(walberg, arguments):
-    documented = re.findall(r"(?m)^\| `(--[a-z-]+)", OPTIONS_PAGE.read_text())
+@pytest.mark.parametrize(
+    ("arguments", "command"),
+    [
+        ("--help", ""),
+        ("help", ""),
+        ("help sync", "sync"),
+        ("sync --mistake --help", "sync"),
+    ],
+)
+def test_help_lists_the_documented_options(walberg, arguments, command):
+    rows = re.findall(r"(?m)^\| `(--[a-z-]+).*?` \| (.*?) ?\|", OPTIONS_PAGE.read_text())
+    documented = [option for option, commands in rows if command in commands]
 
     result = walberg(*arguments.split(), variables={"WALBERG_CONFIG": "absent.yaml"})
 
     assert (result.returncode, result.stderr) == (0, "")
-    assert "--source" in documented
+    assert "--config" in documented
     assert re.findall(r"(?m)^  (--[a-z-]+)", result.stdout) == documented
     assert max(map(len, result.stdout.splitlines())) <= 80
 

@@ -6,6 +6,10 @@
 #include "query/sql/names.h"
 #include "query/tables/moment.h"
 
+enum {
+    SERVING_VIEWS_MAX = 1000
+};
+
 typedef struct {
     const char *schema;
     const char *name;

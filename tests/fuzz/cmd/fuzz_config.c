@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     input = slice_make(data, size);
     config_was_read = false;
-    if (settings_load(&loader, &no_flags, &settings, &err)) {
+    if (settings_load(&loader, command_find("sync"), &no_flags, &settings, &err)) {
         CHECK(settings.pipeline.source[0] != '\0' && settings.warehouse[0] != '\0');
         CHECK(settings.pipeline.memory_bytes >= 16 * MIB && settings.pipeline.jobs > 0);
     } else {

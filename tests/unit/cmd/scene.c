@@ -59,7 +59,7 @@ static bool load(Scene scene, Error *err)
     for (const char **flag = scene.flags; *flag != NULL; flag++)
         argv[argc++] = arena_text(&loader.arena, *flag);
     arguments_read(&loader.arena, argc, argv, &arguments);
-    bool ok = settings_load(&loader, &arguments.given, &settings, err);
+    bool ok = settings_load(&loader, command_find("sync"), &arguments.given, &settings, err);
 
     if (arguments.failed)
         *err = arguments.failure;

@@ -1,0 +1,29 @@
+#include "cmd/command.h"
+
+#include "base/text.h"
+
+static const Command commands[] = {
+    {"sync", NULL, FOR_SYNC, "Copy the tables, then keep them equal to their source.", sync_run},
+};
+
+const Command *command_all(size_t *count)
+{
+    *count = COUNT_OF(commands);
+    return commands;
+}
+
+const Command *command_find(const char *name)
+{
+    for (size_t at = 0; at < COUNT_OF(commands); at++)
+        if (text_equal(name, commands[at].name))
+            return &commands[at];
+    return NULL;
+}
+
+bool command_goes_on(const char *word)
+{
+    for (size_t at = 0; at < COUNT_OF(commands); at++)
+        if (text_starts_with(commands[at].name, word) && commands[at].name[strlen(word)] == ' ')
+            return true;
+    return false;
+}
