@@ -143,14 +143,22 @@ sanitized() {
 }
 
 check_formats() {
-    run_pytest release -m 'not soak and not contract' --ignore tests/e2e "$@"
+    run_pytest release -m 'not soak and not contract' --ignore tests/e2e --ignore tests/query "$@"
 }
 
-# In a run of all parts, it leaves out what check_sanitize runs.
-check_e2e() {
+# check_folder FOLDER ARGUMENT...: in a run of all parts, it leaves out what check_sanitize runs.
+check_folder() {
     local marks='not soak and not package'
     [[ -z ${RUNS_ALL_PARTS:-} ]] || marks+=" and not ($UNDER_ASAN)"
-    run_pytest release -m "$marks" -o testpaths=tests/e2e "$@"
+    run_pytest release -m "$marks" -o "testpaths=$1" "${@:2}"
+}
+
+check_e2e() {
+    check_folder tests/e2e "$@"
+}
+
+check_query() {
+    check_folder tests/query "$@"
 }
 
 check_sanitize() {
