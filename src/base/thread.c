@@ -8,9 +8,9 @@
 
 #include "base/log.h"
 
-Thread thread_start(const char *name, void *(*run)(void *), void *argument)
+static bool start(const char *name, const pthread_attr_t *attributes, void *(*run)(void *),
+                  void *argument, Thread *out, Error *err)
 {
-    Thread thread;
     sigset_t blocked;
     sigset_t before;
 
@@ -18,18 +18,37 @@ Thread thread_start(const char *name, void *(*run)(void *), void *argument)
     sigaddset(&blocked, SIGINT);
     sigaddset(&blocked, SIGTERM);
     CHECK(pthread_sigmask(SIG_BLOCK, &blocked, &before) == 0);
-    int code = pthread_create(&thread, NULL, run, argument);
+    int code = pthread_create(out, attributes, run, argument);
     CHECK(pthread_sigmask(SIG_SETMASK, &before, NULL) == 0);
-    if (code != 0) {
-        Error err;
+    if (code != 0)
+        return error_system(err, code, "cannot start a thread");
+    (void)pthread_setname_np(*out, name);
+    return true;
+}
 
-        error_system(&err, code, "cannot start a thread");
+Thread thread_start(const char *name, void *(*run)(void *), void *argument)
+{
+    Thread thread;
+    Error err;
+
+    if (!start(name, NULL, run, argument, &thread, &err)) {
         error_hint(&err, "lower --jobs and --copy-jobs, or raise the limit on processes");
         log_error(LOG_ERROR, &err);
         _Exit(1);
     }
-    (void)pthread_setname_np(thread, name);
     return thread;
+}
+
+bool thread_try_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *argument,
+                      Thread *out, Error *err)
+{
+    pthread_attr_t attributes;
+
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, stack_bytes) == 0);
+    bool ok = start(name, &attributes, run, argument, out, err);
+    CHECK(pthread_attr_destroy(&attributes) == 0);
+    return ok || error_hint(err, "raise the limits on processes and on virtual memory");
 }
 
 void thread_join(Thread thread)

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 typedef pthread_t Thread;
 typedef pthread_mutex_t Mutex;
 typedef pthread_cond_t Condition;
@@ -13,6 +15,11 @@ typedef pthread_cond_t Condition;
 
 /* Signals are left to the main thread. `name` shows in top and perf, and has at most 15 bytes. */
 Thread thread_start(const char *name, void *(*run)(void *), void *argument);
+
+/* The same with a stack of that size, for a caller that can go on without the thread. */
+MUST_CHECK bool thread_try_start(const char *name, size_t stack_bytes, void *(*run)(void *),
+                                 void *argument, Thread *out, Error *err);
+
 void thread_join(Thread thread);
 
 /* The cores that this process may run on. */
