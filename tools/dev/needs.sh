@@ -36,9 +36,9 @@ VENV=$CACHE/venv
 
 need_compiler() {
     need_packages gcc:cc libc6-dev cmake:cmake ninja-build:ninja \
-        libbrotli-dev libcurl4-openssl-dev libexpat1-dev libidn-dev libjansson-dev liblz4-dev \
-        libpg-query-dev libpq-dev libroaring-dev libsnappy-dev libssl-dev libxxhash-dev \
-        libyaml-dev libzstd-dev tzdata zlib1g-dev
+        libbrotli-dev libcurl4-openssl-dev libexpat1-dev libgmp-dev libidn-dev libjansson-dev \
+        liblz4-dev libmpfr-dev libpcre2-dev libpg-query-dev libpq-dev libroaring-dev libsnappy-dev \
+        libssl-dev libxxhash-dev libyaml-dev libzstd-dev tzdata zlib1g-dev
     need_duckdb
 }
 
