@@ -1,0 +1,208 @@
+#include "query/catalog/facts.h"
+
+#include "base/text.h"
+#include "query/catalog/type_traits.h"
+
+#define NAMED_COLUMNS "oid oid; name; schema; schema_oid oid; is_visible bool"
+
+static void fill_named(const Census *census, uint32_t oid, CensusName named, Grid *grid)
+{
+    grid_number(grid, oid);
+    grid_text(grid, named.name);
+    grid_text(grid, named.schema);
+    grid_number(grid, census_schema_oid(census, named.schema));
+    grid_flag(grid, named.is_visible);
+}
+
+static void fill_schemas(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->census->schemas.count; at++) {
+        grid_number(grid, source->census->schemas.items[at].oid);
+        grid_text(grid, source->census->schemas.items[at].name);
+    }
+}
+
+static void fill_relations(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->census->relations.count; at++) {
+        const CensusRelation *entry = &source->census->relations.items[at];
+
+        fill_named(source->census, entry->relation.oid, entry->named, grid);
+        grid_letter(grid, (char)entry->kind);
+        grid_number(grid, (int64_t)entry->relation.column_count);
+        grid_flag(grid, entry->has_key);
+    }
+}
+
+static void fill_layout(const BaseType *base, bool is_array, Grid *grid)
+{
+    TypeTraits traits = type_traits(base, is_array);
+
+    grid_number(grid, is_array ? -1 : base->length);
+    grid_letter(grid, traits.alignment);
+    grid_letter(grid, traits.storage);
+    grid_number(grid, traits.collation_oid);
+}
+
+static void fill_columns(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->census->relations.count; at++) {
+        const Relation *relation = &source->census->relations.items[at].relation;
+
+        for (size_t number = 1; number <= relation->column_count; number++) {
+            const RelationColumn *column = &relation->columns[number - 1];
+
+            grid_number(grid, relation->oid);
+            grid_number(grid, (int64_t)number);
+            grid_text(grid, column->name);
+            grid_number(grid, sql_type_oid(column->type));
+            grid_number(grid, column->type.modifier);
+            grid_flag(grid, column->type.is_array);
+            grid_flag(grid, column->not_null);
+            fill_layout(column->type.base, column->type.is_array, grid);
+        }
+    }
+}
+
+/* Of a key's column in its table, from 1. */
+static size_t column_number(const CensusRelation *index, size_t place)
+{
+    size_t at = 0;
+
+    while (!text_equal(index->table->columns[at].name, index->relation.columns[place].name))
+        at++;
+    return at + 1;
+}
+
+static void fill_key(const Census *census, const CensusRelation *index, Grid *grid)
+{
+    Buffer numbers = {0};
+    Buffer zeroes = {0};
+
+    for (size_t place = 0; place < index->relation.column_count; place++) {
+        buffer_printf(&numbers, "%s%zu", place == 0 ? "" : " ", column_number(index, place));
+        buffer_append_text(&zeroes, place == 0 ? "0" : " 0");
+    }
+    fill_named(census, index->relation.oid, index->named, grid);
+    grid_number(grid, index->table->oid);
+    grid_text(grid, index->table->name);
+    grid_number(grid, (int64_t)index->relation.column_count);
+    grid_text(grid, buffer_text(&numbers));
+    grid_text(grid, buffer_text(&zeroes));
+    buffer_free(&numbers);
+    buffer_free(&zeroes);
+}
+
+static void fill_keys(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->census->relations.count; at++)
+        if (source->census->relations.items[at].kind == KIND_INDEX)
+            fill_key(source->census, &source->census->relations.items[at], grid);
+}
+
+static void fill_key_columns(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->census->relations.count; at++) {
+        const CensusRelation *index = &source->census->relations.items[at];
+
+        for (size_t place = 0; index->kind == KIND_INDEX && place < index->relation.column_count;
+             place++) {
+            grid_number(grid, index->relation.oid);
+            grid_number(grid, (int64_t)place + 1);
+            grid_text(grid, index->relation.columns[place].name);
+        }
+    }
+}
+
+static void fill_type(const Census *census, const CensusType *entry, bool is_array, Grid *grid)
+{
+    const BaseType *base = entry->type;
+    TypeTraits traits = type_traits(base, is_array);
+    char *name = text_format("%s%s", is_array ? "_" : "", base->name);
+    CensusName named = {base->schema, name, entry->named.is_visible};
+
+    fill_named(census, is_array ? base->array_oid : base->oid, named, grid);
+    grid_flag(grid, is_array);
+    grid_text(grid, base->oid < OID_FIRST_USER ? base->sql_name : NULL);
+    grid_letter(grid, traits.kind);
+    grid_letter(grid, is_array && base->category != 'P' ? (char)'A' : base->category);
+    grid_flag(grid, traits.is_preferred);
+    grid_number(grid, traits.element_oid);
+    grid_number(grid, is_array ? 0 : base->array_oid);
+    grid_number(grid, traits.input_oid);
+    fill_layout(base, is_array, grid);
+    free(name);
+}
+
+static void fill_types(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->census->types.count; at++) {
+        const CensusType *entry = &source->census->types.items[at];
+
+        fill_type(source->census, entry, false, grid);
+        if (entry->type->array_oid != 0)
+            fill_type(source->census, entry, true, grid);
+    }
+}
+
+static void fill_labels(const FactSource *source, Grid *grid)
+{
+    uint32_t oid = OID_DERIVED;
+
+    for (size_t at = 0; at < source->census->types.count; at++) {
+        const BaseType *type = source->census->types.items[at].type;
+
+        for (size_t place = 0; place < type->label_count; place++) {
+            grid_number(grid, oid++);
+            grid_number(grid, type->oid);
+            grid_number(grid, (int64_t)place + 1);
+            grid_text(grid, type->labels[place]);
+        }
+    }
+}
+
+static void fill_views(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->views.count; at++) {
+        grid_number(grid, OID_DERIVED + (int64_t)at);
+        grid_text(grid, source->views.items[at].definition);
+    }
+}
+
+static void fill_settings(const FactSource *source, Grid *grid)
+{
+    for (size_t at = 0; at < source->session->setting_count; at++) {
+        grid_text(grid, source->session->settings[at].name);
+        grid_text(grid, source->session->settings[at].value);
+    }
+}
+
+#define LAYOUT_COLUMNS "length int2; alignment char; storage char; collation_oid oid"
+
+static const Fact facts[] = {
+    {"schemas", "oid oid; name", true, fill_schemas},
+    {"relations", NAMED_COLUMNS "; kind char; width int2; has_key bool", true, fill_relations},
+    {"columns",
+     "relation_oid oid; number int2; name; type_oid oid; modifier int4; is_array bool; "
+     "not_null bool; " LAYOUT_COLUMNS,
+     true, fill_columns},
+    {"keys", NAMED_COLUMNS "; table_oid oid; table_name; width int2; numbers text; zeroes text",
+     true, fill_keys},
+    {"key_columns", "key_oid oid; place int4; name", true, fill_key_columns},
+    /* An array has the sql_name of its elements. Only a built-in type has one. */
+    {"types",
+     NAMED_COLUMNS "; is_array bool; sql_name text; kind char; category char; is_preferred bool; "
+                   "element_oid oid; array_oid oid; input_oid int8; " LAYOUT_COLUMNS,
+     true, fill_types},
+    {"labels", "oid oid; type_oid oid; place int4; name", true, fill_labels},
+    {"views", "oid oid; definition text", false, fill_views},
+    {"settings", "name text; setting text", false, fill_settings},
+};
+
+const Fact *fact_find(const char *name)
+{
+    for (size_t at = 0; at < COUNT_OF(facts); at++)
+        if (text_equal(name, facts[at].name))
+            return &facts[at];
+    return text_equal(name, functions_fact.name) ? &functions_fact : NULL;
+}
