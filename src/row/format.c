@@ -4,18 +4,8 @@
 #include <time.h>
 
 #include "base/text.h"
-
-#define SECOND_US INT64_C(1000000)
-#define DAY_SECONDS INT64_C(86400)
-
-static void append_hex(Buffer *out, Slice bytes, bool as_uuid)
-{
-    for (size_t i = 0; i < bytes.size; i++) {
-        bool dash = as_uuid && (i == 4 || i == 6 || i == 8 || i == 10);
-
-        buffer_printf(out, "%s%02x", dash ? "-" : "", bytes.data[i]);
-    }
-}
+#include "row/calendar.h"
+#include "row/hex.h"
 
 static void append_decimal(Buffer *out, const Column *column, size_t row)
 {
@@ -107,9 +97,11 @@ static void append_plain(Buffer *out, const Column *column, size_t row)
         append_instant(out, column_int64(column, row), kind);
         break;
     case TYPE_UUID:
+        hex_append_uuid(out, bytes.data);
+        break;
     case TYPE_BINARY:
-        buffer_append_text(out, kind == TYPE_BINARY ? "\\x" : "");
-        append_hex(out, bytes, kind == TYPE_UUID);
+        buffer_append_text(out, "\\x");
+        hex_append(out, bytes);
         break;
     case TYPE_STRING:
         buffer_append_slice(out, bytes);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "source/postgres/number_text.h"
+#include "row/number_text.h"
 #include "source/postgres/value_decoders.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Booleans, integers and decimals. */
 #include <stdlib.h>
 
-#include "source/postgres/number_text.h"
+#include "row/number_text.h"
 #include "source/postgres/value_decoders.h"
 
 enum {

@@ -1,9 +1,6 @@
-/* Dates and times in DateStyle ISO: 2026-01-31 23:59:59.5+05:30, with " BC" last of all. Postgres
- * and Iceberg both run the Gregorian calendar back to before it was adopted. */
+/* Dates and times in DateStyle ISO: 2026-01-31 23:59:59.5+05:30, with " BC" last of all. */
+#include "row/calendar.h"
 #include "source/postgres/value_decoders.h"
-
-#define SECOND_US INT64_C(1000000)
-#define DAY_US (86400 * SECOND_US)
 
 /* The values beyond these are what DuckDB reads as infinities. */
 #define TIMESTAMP_MAX_US (INT64_MAX - 1)
@@ -18,10 +15,6 @@ enum {
     YEAR_DIGITS_MIN = 4,
     YEAR_DIGITS_MAX = 7,
     FRACTION_DIGITS_MAX = 6,
-    DAYS_IN_400_YEARS = 146097,
-    DAYS_FROM_MARCH_OF_YEAR_0 = 719468,
-    /* Added to a year to make it positive. It is a whole number of the calendar's cycles. */
-    YEAR_BIAS = 10000000,
 };
 
 /* In UTC, where the text has a zone. */
@@ -112,28 +105,6 @@ static ALWAYS_INLINE bool take_offset(Slice *text, int64_t *offset_us)
     return true;
 }
 
-static ALWAYS_INLINE bool day_exists(uint32_t biased_year, uint32_t month, uint32_t day)
-{
-    static const uint8_t days_in[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-
-    if (LIKELY(day >= 1 && day <= days_in[month]))
-        return true;
-    return month == 2 && day == 29 && biased_year % 4 == 0 &&
-           (biased_year % 100 != 0 || biased_year % 400 == 0);
-}
-
-/* Years are counted from March, which puts the leap day last. */
-static ALWAYS_INLINE int64_t days_since_1970(uint32_t biased_year, uint32_t month, uint32_t day)
-{
-    static const uint16_t days_before[] = {0,   306, 337, 0,   31,  61, 92,
-                                           122, 153, 184, 214, 245, 275};
-    uint32_t years = biased_year - (month <= 2);
-    int64_t days = (int64_t)years * 365 + years / 4 - years / 100 + years / 400;
-
-    return days + days_before[month] + day - 1 - (int64_t)(YEAR_BIAS / 400) * DAYS_IN_400_YEARS -
-           DAYS_FROM_MARCH_OF_YEAR_0;
-}
-
 static ALWAYS_INLINE bool parse_finite(Slice text, Moment *out)
 {
     uint32_t year;
@@ -152,13 +123,12 @@ static ALWAYS_INLINE bool parse_finite(Slice text, Moment *out)
     if (text.size > 0 && !slice_is(text, " BC"))
         return false;
 
-    uint32_t biased_year = text.size > 0 ? YEAR_BIAS + 1 - year : YEAR_BIAS + year;
-    if (!day_exists(biased_year, month, day))
+    CalendarDate date = {text.size > 0 ? 1 - (int32_t)year : (int32_t)year, month, day};
+    if (!calendar_has(date))
         return false;
     time_us -= offset_us;
     int64_t carry = (time_us >= DAY_US) - (time_us < 0);
-    *out = (Moment){.days = days_since_1970(biased_year, month, day) + carry,
-                    .time_us = time_us - carry * DAY_US};
+    *out = (Moment){.days = calendar_days(date) + carry, .time_us = time_us - carry * DAY_US};
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "source/postgres/number_text.h"
+#include "row/number_text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Decimal numbers of any length, taken apart with no loss. Nothing here depends on the locale. */
-#ifndef WALBERG_SOURCE_POSTGRES_NUMBER_TEXT_H
-#define WALBERG_SOURCE_POSTGRES_NUMBER_TEXT_H
+#ifndef WALBERG_ROW_NUMBER_TEXT_H
+#define WALBERG_ROW_NUMBER_TEXT_H
 
 #include "base/slice.h"
 #include "row/type.h"
