@@ -7,9 +7,8 @@ enum {
 const FunctionTable *const *function_tables(size_t *count)
 {
     static const FunctionTable *const tables[] = {
-        &float_functions,
-        &integer_functions,
-        &numeric_functions,
+        &bytes_functions,   &float_functions, &integer_functions, &numeric_functions,
+        &quoting_functions, &regex_functions, &text_functions,
     };
 
     *count = COUNT_OF(tables);

@@ -4,9 +4,13 @@
 
 #include "query/engine/function.h"
 
+extern const FunctionTable bytes_functions;
 extern const FunctionTable float_functions;
 extern const FunctionTable integer_functions;
 extern const FunctionTable numeric_functions;
+extern const FunctionTable quoting_functions;
+extern const FunctionTable regex_functions;
+extern const FunctionTable text_functions;
 
 #define MAYBE_UNUSED __attribute__((unused))
 
