@@ -7,8 +7,10 @@ enum {
 const FunctionTable *const *function_tables(size_t *count)
 {
     static const FunctionTable *const tables[] = {
-        &bytes_functions,   &float_functions, &integer_functions, &numeric_functions,
-        &quoting_functions, &regex_functions, &text_functions,
+        &bytes_functions,         &float_functions,        &integer_functions,
+        &json_building_functions, &json_editing_functions, &json_reading_functions,
+        &numeric_functions,       &quoting_functions,      &regex_functions,
+        &text_functions,
     };
 
     *count = COUNT_OF(tables);
