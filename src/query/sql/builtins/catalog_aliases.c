@@ -1,0 +1,78 @@
+/* From the name of an object to its oid and back, for regclass and its kin. */
+#include "query/sql/builtin.h"
+
+/* The object that the name in $1 leads to, of a view that has `is_visible`. */
+#define NAMED_BY(text)                                                                      \
+    "name = _walberg_name_part(" text ", 1) and coalesce(schema = _walberg_name_part(" text \
+    ", 2), is_visible)"
+
+/* A number stands for itself, and "-" for 0. */
+#define INPUT(find, state, what) \
+    "coalesce(_walberg_number($1), " find "::oid, _walberg_missing('" state "', '" what "', $1))"
+#define OUTPUT(find) "coalesce(" find "::text, case when $1 = 0 then '-' else $1::text end)"
+
+static const Builtin rows[] = {
+    /* A part of a dotted name, counted from the end, as an identifier is read. */
+    {"_walberg_name_part", "text,int4", "text",
+     .duckdb =
+         "list_transform(regexp_extract_all($1, '\"(?:[^\"]|\"\")*\"|[^.\"\\s]+'), "
+         "lambda part: if(part[1] = '\"', replace(part[2:-2], '\"\"', '\"'), "
+         "translate(part, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')))[-$2]"},
+    {"_walberg_number", "text", "oid",
+     .duckdb =
+         "CASE WHEN $1 = '-' THEN 0 WHEN regexp_full_match($1, '[0-9]+') THEN wb_in_oid($1) END"},
+    {"_walberg_missing", "text,text,text", "oid",
+     .duckdb = "wb_fail($1, $2 || ' \"' || replace($3, '\"', '') || '\" does not exist')"},
+    /* A type's name with no modifier and no brackets, as pg_type has it. */
+    {"_walberg_type_name", "text", "text",
+     .postgres =
+         "coalesce(_walberg_type_alias(lower(_walberg_bare_type($1))), _walberg_bare_type($1))"},
+    {"_walberg_bare_type", "text", "text",
+     .duckdb = "trim(regexp_replace($1, '(\"[^\"]*\")| *\\([^)]*\\)|\\[[0-9 ]*\\]', '\\1', 'g'))"},
+    {"_walberg_type_alias", "text", "text",
+     .duckdb =
+         "MAP {'boolean': 'bool', 'smallint': 'int2', 'int': 'int4', 'integer': 'int4', "
+         "'bigint': 'int8', 'real': 'float4', 'float': 'float8', 'double precision': 'float8', "
+         "'dec': 'numeric', 'decimal': 'numeric', 'char': 'bpchar', 'character': 'bpchar', "
+         "'char varying': 'varchar', 'character varying': 'varchar', 'bit varying': 'varbit', "
+         "'time without time zone': 'time', 'time with time zone': 'timetz', "
+         "'timestamp without time zone': 'timestamp', 'timestamp with time zone': "
+         "'timestamptz'}[$1]"},
+
+    {"to_regclass", "text", "regclass",
+     .postgres = "(select min(oid::int8) from pg_walberg.relations where " NAMED_BY("$1") ")"},
+    {"regclassin", "text", "oid", .postgres = INPUT("to_regclass($1)", "42P01", "relation")},
+    {"regclassout", "oid", "text",
+     .postgres =
+         OUTPUT("(select case when is_visible then '' else quote_ident(schema) || '.' end || "
+                "quote_ident(name) from pg_walberg.relations where oid = $1)")},
+
+    {"to_regtype", "text", "regtype",
+     .postgres =
+         "(select min(case when $1 like '%]' and not is_array then array_oid else oid end::int8) "
+         "from pg_walberg.types where " NAMED_BY("_walberg_type_name($1)") ")"},
+    {"regtypein", "text", "oid", .postgres = INPUT("to_regtype($1)", "42704", "type")},
+    {"regtypeout", "oid", "text", .postgres = OUTPUT("nullif(format_type($1, null), '?\?\?')")},
+
+    {"to_regnamespace", "text", "regnamespace",
+     .postgres = "(select oid from pg_walberg.schemas where name = _walberg_name_part($1, 1))"},
+    {"regnamespacein", "text", "oid", .postgres = INPUT("to_regnamespace($1)", "3F000", "schema")},
+    {"regnamespaceout", "oid", "text",
+     .postgres = OUTPUT("(select quote_ident(name) from pg_walberg.schemas where oid = $1)")},
+
+    {"to_regproc", "text", "regproc",
+     .postgres =
+         "(select min(oid::int8) from pg_walberg.functions where name = _walberg_name_part($1, 1) "
+         "and coalesce(_walberg_name_part($1, 2), 'pg_catalog') = 'pg_catalog')"},
+    {"regprocin", "text", "oid", .postgres = INPUT("to_regproc($1)", "42883", "function")},
+    {"regprocout", "oid", "text",
+     .postgres = OUTPUT("(select name from pg_walberg.functions where oid = $1)")},
+
+    {"to_regrole", "text", "regrole",
+     .postgres = "case when _walberg_name_part($1, 1) = current_user then 10 end"},
+    {"regrolein", "text", "oid", .postgres = INPUT("to_regrole($1)", "42704", "role")},
+    {"regroleout", "oid", "text",
+     .postgres = OUTPUT("case when $1 = 10 then quote_ident(current_user) end")},
+};
+
+const BuiltinTable catalog_alias_builtins = BUILTIN_TABLE(rows);
