@@ -24,6 +24,8 @@ declare -A DUCKDB_CHECKSUMS=(
     [source]=72f33ee57ca7595b23957671a2cc7f7fe2be0ecc2d68f63abedcfcaa3a5c1238
 )
 NODE_VERSION=22
+JDBC_DRIVER=org.postgresql:postgresql:42.7.15
+NODE_CLIENTS=(pg@8.23.1 pg-cursor@2.22.1)
 MINIO_VERSION=2025.01.20.14.49.07
 REST_SERVER_POM=tools/cloud/pom.xml
 TRINO_VERSION=476
@@ -256,6 +258,23 @@ install_trino() {
     rm -rf "$folder"/*.tar.gz "$CACHE/maven/io/trino/trino-server"
 }
 
+# need_query_clients: exports WALBERG_CLIENTS, the folder of the JDBC driver and of node_modules.
+need_query_clients() {
+    need_python clients
+    need_java
+    need_node
+    once clients "$JDBC_DRIVER ${NODE_CLIENTS[*]}" install_query_clients
+    export WALBERG_CLIENTS=$CACHE/clients
+}
+
+install_query_clients() {
+    say "Fetching the JDBC driver and node-postgres"
+    rm -rf "$CACHE/clients"
+    maven_dependency copy "-Dartifact=$JDBC_DRIVER" "-DoutputDirectory=$CACHE/clients"
+    npm install --prefix "$CACHE/clients" --loglevel error --no-package-lock --ignore-scripts \
+        --no-audit --no-fund "${NODE_CLIENTS[@]}"
+}
+
 need_pytest() {
     need_python demo test
     need_postgres 14 15 18 OLD
@@ -264,6 +283,7 @@ need_pytest() {
     need_minio
     need_glue
     need_rest_server
+    need_query_clients
     # No reader may look for cloud credentials on the network.
     export AWS_EC2_METADATA_DISABLED=true
 }
