@@ -1,6 +1,13 @@
 #include "base/text.h"
+#include "base/thread.h"
 #include "query/catalog/directory.h"
 #include "query/sql/parse.h"
+
+typedef struct {
+    ServingViews views;
+    Error *err;
+    bool ok;
+} Check;
 
 static bool is_one_select(const Script *script)
 {
@@ -31,10 +38,30 @@ static bool check_view(const ServingView *view, Error *err)
     return error_hint(err, "give only the query, with no CREATE VIEW before it");
 }
 
-bool serving_views_check(ServingViews views, Error *err)
+static bool check_views(ServingViews views, Error *err)
 {
     for (size_t at = 0; at < views.count; at++)
         if (!check_view(&views.items[at], err))
             return error_wrap(err, "the view %s.%s", views.items[at].schema, views.items[at].name);
     return true;
+}
+
+static void *run_check(void *argument)
+{
+    Check *check = argument;
+
+    check->ok = check_views(check->views, check->err);
+    return NULL;
+}
+
+/* On a thread, for the sake of the stack that the parser needs. */
+bool serving_views_check(ServingViews views, Error *err)
+{
+    Check check = {.views = views, .err = err};
+    Thread thread;
+
+    if (!thread_try_start("views", SQL_STACK_BYTES, run_check, &check, &thread, err))
+        return false;
+    thread_join(thread);
+    return check.ok;
 }
