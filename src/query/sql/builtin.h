@@ -17,9 +17,9 @@ typedef enum {
     BUILTIN_SET, /* returns rows; its translation gives them as a LIST */
 } BuiltinKind;
 
-/* A type is spelled as in pg_type, with [] for an array. There are also "any", and "anyelement"
- * and "anyarray", which stand for one common type in a call. "..." after the last argument repeats
- * it, at least once. A result may be a record, as in "(key text,value jsonb)".
+/* A type is spelled as in pg_type, with [] for an array. There are also "any" and "anynonarray",
+ * and "anyelement" and "anyarray", which stand for one common type in a call. "..." after the last
+ * argument repeats it, at least once. A result may be a record, as in "(key text,value jsonb)".
  *
  * Arguments arrive converted to the declared types, in the forms of query/type.h. A "numeric" is
  * always text here, unless there is a `rewrite`. The result is cast to its form, except a record.

@@ -1,0 +1,23 @@
+/* GROUP BY, and what may be named beside it. Expressions are the same if their translations are. */
+#ifndef WALBERG_QUERY_SQL_SELECT_GROUPING_H
+#define WALBERG_QUERY_SQL_SELECT_GROUPING_H
+
+#include "query/sql/select/scope.h"
+
+/* Gives the scope its groups, and returns the clause's items. Targets that it names are analyzed.
+ */
+const char *grouping_analyze(Translator *t, const Tree *select, Targets *targets);
+
+/* Whether `value` is one of the scope's groups where those apply. If so, it becomes the group's. */
+bool grouping_match(Translator *t, const Scope *scope, Expr *value);
+
+/* The same for a column, which is noted as loose if nothing groups it. */
+Expr grouping_use_column(Translator *t, Scope *scope, const RangeColumn *column);
+
+/* Once all expressions are analyzed: fails for a loose column, and returns the whole clause. */
+const char *grouping_finish(Translator *t, const char *items, bool has_having);
+
+/* GROUPING(...) */
+Expr analyze_grouping_function(Translator *t, const Tree *node);
+
+#endif
