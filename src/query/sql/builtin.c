@@ -7,8 +7,8 @@
 #include "query/sql/builtins/tables.h"
 
 static const BuiltinTable *const tables[] = {
-    &arithmetic_builtins, &catalog_builtins, &catalog_aliases_builtins, &catalog_types_builtins,
-    &like_builtins,       &session_builtins, &totals_builtins,
+    &arithmetic_builtins,   &catalog_builtins, &catalog_alias_builtins, &catalog_keyword_builtins,
+    &catalog_type_builtins, &like_builtins,    &session_builtins,       &totals_builtins,
 };
 
 /* Made once, and kept for the life of the process. */
