@@ -26,6 +26,8 @@ void sql_error_classify(SqlError *err, const char *state);
 #define sql_hint(err, ...) error_hint(&(err)->error, __VA_ARGS__)
 #define sql_classify(err, state) (sql_error_classify(err, state), error_false())
 
+#define SQLSTATE_WARNING "01000"
+#define SQLSTATE_CONNECTION_FAILURE "08006"
 #define SQLSTATE_PROTOCOL_VIOLATION "08P01"
 #define SQLSTATE_NOT_SUPPORTED "0A000"
 #define SQLSTATE_CARDINALITY_VIOLATION "21000"
@@ -58,6 +60,7 @@ void sql_error_classify(SqlError *err, const char *state);
 #define SQLSTATE_READ_ONLY "25006"
 #define SQLSTATE_NO_TRANSACTION "25P01"
 #define SQLSTATE_FAILED_TRANSACTION "25P02"
+#define SQLSTATE_IDLE_IN_TRANSACTION "25P03"
 #define SQLSTATE_UNDEFINED_STATEMENT "26000"
 #define SQLSTATE_INVALID_AUTHORIZATION "28000"
 #define SQLSTATE_INVALID_PASSWORD "28P01"
@@ -66,6 +69,7 @@ void sql_error_classify(SqlError *err, const char *state);
 #define SQLSTATE_UNDEFINED_SCHEMA "3F000"
 #define SQLSTATE_NO_PRIVILEGE "42501"
 #define SQLSTATE_SYNTAX_ERROR "42601"
+#define SQLSTATE_INVALID_NAME "42602"
 #define SQLSTATE_AMBIGUOUS_COLUMN "42702"
 #define SQLSTATE_UNDEFINED_COLUMN "42703"
 #define SQLSTATE_UNDEFINED_OBJECT "42704"
@@ -86,6 +90,7 @@ void sql_error_classify(SqlError *err, const char *state);
 #define SQLSTATE_INDETERMINATE_TYPE "42P18"
 #define SQLSTATE_INVALID_RECURSION "42P19"
 #define SQLSTATE_WINDOWING_ERROR "42P20"
+#define SQLSTATE_INSUFFICIENT_RESOURCES "53000"
 #define SQLSTATE_DISK_FULL "53100"
 #define SQLSTATE_OUT_OF_MEMORY "53200"
 #define SQLSTATE_TOO_MANY_CONNECTIONS "53300"
@@ -96,6 +101,7 @@ void sql_error_classify(SqlError *err, const char *state);
 #define SQLSTATE_CANNOT_CHANGE_SETTING "55P02"
 #define SQLSTATE_CANCELLED "57014"
 #define SQLSTATE_SHUTDOWN "57P01"
+#define SQLSTATE_IDLE_SESSION "57P05"
 #define SQLSTATE_IO_ERROR "58030"
 #define SQLSTATE_SNAPSHOT_TOO_OLD "72000"
 #define SQLSTATE_INTERNAL "XX000"
