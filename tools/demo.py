@@ -1,4 +1,4 @@
-"""Syncs a throwaway Postgres while pgbench writes to it, then reads the lake with DuckDB."""
+"""Syncs a throwaway Postgres under pgbench, then runs the same reports on it and on walberg."""
 
 import shlex
 import subprocess
@@ -11,12 +11,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from tools import duckdb_reader, program
-from tools.postgres_server import PostgresServer
+from tools import demo_reports, duckdb_reader, program
+from tools.postgres_server import PostgresServer, free_port
 from tools.program import RunError
 
 DATABASE = "bank"
-SCALE = 5
+SCALE = 10
+# What 500,000 transactions would have left. pgbench itself would take minutes.
+PAST = f"""
+    insert into pgbench_history(tid, bid, aid, delta, mtime)
+    select 1 + abs(hashint4(n) % {10 * SCALE}), 1 + abs(hashint4(-n) % {SCALE}),
+           1 + abs(hashint4(n + 1) % {100_000 * SCALE}), hashint4(n + 2) % 5000,
+           localtimestamp - n * interval '5 seconds'
+    from generate_series(1, 500000) n;
+""" + "".join(
+    f"""update pgbench_{table} set {letter}balance = total
+        from (select {letter}id as id, sum(delta) as total from pgbench_history group by 1) past
+        where {letter}id = id;"""
+    for table, letter in [("accounts", "a"), ("tellers", "t"), ("branches", "b")]
+)
 # Each table, and the column that pgbench's transactions add to.
 TABLES = {
     "pgbench_accounts": "abalance",
@@ -90,6 +103,7 @@ class Bank:
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             raise RunError(f"pgbench could not create its tables: {result.stderr}")
+        self.server.psql(f"{PAST} vacuum analyze", DATABASE)
 
     def source_total(self, table: str) -> tuple[int, int]:
         query = f"select count(*), coalesce(sum({TABLES[table]}), 0) from {table}"
@@ -129,13 +143,16 @@ def watch(bank: Bank, load: subprocess.Popen[str], walberg: subprocess.Popen[str
         raise RunError(f"pgbench failed with exit status {load.returncode}")
 
 
-def catch_up_and_stop(bank: Bank, walberg: subprocess.Popen[str]) -> None:
+def catch_up(bank: Bank, walberg: subprocess.Popen[str]) -> None:
     """Waits for the last commit. If it never comes, the comparison that follows says so."""
     wanted = bank.source_totals()
     deadline = time.monotonic() + CATCH_UP_SECONDS
     while bank.lake_totals() != wanted and time.monotonic() < deadline:
         expect_running(walberg)
         time.sleep(POLL_SECONDS)
+
+
+def stop(walberg: subprocess.Popen[str]) -> None:
     walberg.terminate()
     if walberg.wait(EXIT_SECONDS) != 0:
         raise RunError(f"walberg answered SIGTERM with exit status {walberg.returncode}")
@@ -154,26 +171,58 @@ def compare(bank: Bank) -> None:
     say("\n" + styled("The lake equals Postgres.", "green"))
 
 
+def run_reports(server: PostgresServer, port: int) -> None:
+    urls = server.url(DATABASE), f"postgres://127.0.0.1:{port}/{DATABASE}"
+    say(f"   {'':40}{'rows':>5}{'Postgres':>12}{'walberg':>12}")
+    for title, sql in demo_reports.REPORTS.items():
+        source, lake = (demo_reports.run(server.bin("psql"), url, sql) for url in urls)
+        times = "".join(f"{answer.milliseconds:>9,.0f} ms" for answer in (source, lake))
+        verdict = "same" if source.rows == lake.rows else "DIFFERENT"
+        say(f"   {title:40}{len(source.rows):>5}{times}   {verdict}")
+        if source.rows != lake.rows:
+            raise RunError(f"walberg's answer differs from that of Postgres:\n{sql}")
+    say("\n" + styled("The answers are equal.", "green"))
+
+
+def invite(server: PostgresServer, port: int) -> None:
+    say(
+        f"   $ {server.bin('psql')} -h 127.0.0.1 -p {port} -c 'select count(*) from pgbench_history'"
+    )
+    if sys.stdin.isatty():
+        say("   It serves until you press Enter.")
+        sys.stdin.readline()
+    else:
+        say("   Run the demo on a terminal, and it goes on serving here.")
+
+
 def show(server: PostgresServer, folder: Path, binary: Path, seconds: int) -> None:
     bank = Bank(server, folder / "lake")
     bank.create()
     accounts, _ = bank.source_total("pgbench_accounts")
-    say(f"   Postgres {server.psql('show server_version')}, with {accounts:,} accounts")
+    past, _ = bank.source_total("pgbench_history")
+    version = server.psql("show server_version")
+    say(f"   Postgres {version}, with {accounts:,} accounts and {past:,} rows of history")
 
     heading(f"2. Running pgbench for {seconds} seconds, while walberg copies and then streams")
     pgbench = bank.pgbench("--no-vacuum", "--client=4", f"--time={seconds}")
     sync = ["sync", "--source", server.url(DATABASE), "--warehouse", str(bank.warehouse)]
     sync += ["--commit-interval", "1s", "--cache-dir", str(folder / "cache")]
+    port = free_port()
+    sync += ["--query-addr", f"127.0.0.1:{port}"]
     say(f"   $ walberg {shlex.join(sync)}")
     with (
         background(pgbench, show_output=False) as load,
         background([str(binary), *sync], show_output=True) as walberg,
     ):
         watch(bank, load, walberg)
-        catch_up_and_stop(bank, walberg)
-
-    heading("3. Comparing totals")
-    compare(bank)
+        catch_up(bank, walberg)
+        heading("3. Comparing totals")
+        compare(bank)
+        heading("4. Running the same reports on both, with psql")
+        run_reports(server, port)
+        heading("5. Try it")
+        invite(server, port)
+        stop(walberg)
 
 
 def main() -> None:

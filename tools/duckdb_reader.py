@@ -18,7 +18,7 @@ def literal(text: str | Path) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def _load(connection: duckdb.DuckDBPyConnection, name: str) -> None:
+def load_extension(connection: duckdb.DuckDBPyConnection, name: str) -> None:
     package = Path(str(resources.files(f"duckdb_extension_{name}")))
     path = package / "extensions" / f"v{duckdb.__version__}" / f"{name}.duckdb_extension"
     connection.execute(f"load {literal(path)}")
@@ -30,7 +30,7 @@ def connect() -> duckdb.DuckDBPyConnection:
         config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     )
     for name in EXTENSIONS:
-        _load(connection, name)
+        load_extension(connection, name)
     # With its file cache on, DuckDB can apply one data file's deletes to another.
     connection.execute("set enable_external_file_cache = false")
     connection.execute("set enable_progress_bar = false")
@@ -40,7 +40,7 @@ def connect() -> duckdb.DuckDBPyConnection:
 
 def use_minio(connection: duckdb.DuckDBPyConnection, url: str) -> None:
     """Makes s3:// locations lead to that server."""
-    _load(connection, "httpfs")
+    load_extension(connection, "httpfs")
     connection.execute(f"""
         create or replace temporary secret minio (
             type s3, key_id {literal(ACCESS_KEY)}, secret {literal(SECRET_KEY)},

@@ -1,4 +1,4 @@
-#include "seed_texts.h"
+#include "support/seed_texts.h"
 
 static const char *const seeds[][2] = {
     {"instance", "{\"Code\": \"Success\", \"AccessKeyId\": \"a\", \"SecretAccessKey\": \"b\", "

@@ -1,4 +1,4 @@
-#include "seed_texts.h"
+#include "support/seed_texts.h"
 
 static const char *const seeds[][2] = {
     {"name", "https://a.b-c:8443/a/../b//%2F./?b=1&a=&c"},

@@ -1,4 +1,4 @@
-#include "seed_texts.h"
+#include "support/seed_texts.h"
 
 static const char *const seeds[][2] = {
     {"tree", " <?xml version='1.0'?><a b='c'>1<b>&lt;&#13;<![CDATA[&]]></b><!-- c --><c/></a>"},
