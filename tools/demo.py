@@ -185,9 +185,7 @@ def run_reports(server: PostgresServer, port: int) -> None:
 
 
 def invite(server: PostgresServer, port: int) -> None:
-    say(
-        f"   $ {server.bin('psql')} -h 127.0.0.1 -p {port} -c 'select count(*) from pgbench_history'"
-    )
+    say(f"   $ {server.bin('psql')} -h 127.0.0.1 -p {port} {DATABASE}")
     if sys.stdin.isatty():
         say("   It serves until you press Enter.")
         sys.stdin.readline()

@@ -103,7 +103,7 @@ def test_grouping(twins):
         "select n, count(*) from t where id <> 2 group by 1 order by n",
         "select count(*) from t group by n order by n",
         "select m, count(*) from t group by m having m > 'sad' order by m",
-        "select t.x, t.d, count(k.id) from t left join k on t_id = t.id group by t.id order by t.id",
+        "select x, d, count(k.id) from t left join k on t_id = t.id group by t.id order by t.id",
         "select * from k group by 1 order by 1",
         "select ok, day, count(*), grouping(ok, day) from t group by rollup(ok, day)"
         " order by 4, 1, 2",
@@ -193,10 +193,12 @@ def test_conditions(twins):
 def test_subqueries(twins):
     twins.assert_same(
         *over_rows(
-            "(select sum(amount) from k where t_id = t.id), exists(select from k where t_id = t.id)",
+            "(select sum(amount) from k where t_id = t.id)",
+            "exists(select from k where t_id = t.id)",
             "id in (select t_id from k), id not in (select t_id from k), n in (select 1)",
             "d > all(select amount from k), d < any(select amount from k where t_id = t.id)",
-            "(id, 'one') in (select t_id, label from k), (id, 'x') not in (select t_id, label from k)",
+            "(id, 'one') in (select t_id, label from k)",
+            "(id, 'x') not in (select t_id, label from k)",
             "x like any(select label || '%' from k), id in ((select 1), (select 3))",
             "array(select label from k where t_id = t.id order by id desc)",
             "(select label from k where t_id = t.id order by amount desc limit 1)",
@@ -239,7 +241,8 @@ def test_joins(twins):
 def test_set_operations_and_with(twins):
     twins.assert_same(
         "select id from t union select t_id from k order by 1 desc limit 4",
-        "select id, 'a' from t union all select 1.5, null union all select b, x from t order by 1, 2",
+        "select id, 'a' from t union all select 1.5, null union all select b, x from t"
+        " order by 1, 2",
         "select t_id from k intersect all select 1 from t order by 1",
         "select t_id from k except all select 1 order by t_id",
         "select count(*) from (select n from t except select 1) q",
@@ -262,11 +265,12 @@ def test_set_operations_and_with(twins):
 def test_windows(twins):
     twins.assert_same(
         *over_rows(
-            "sum(d) over (order by id), sum(n) over (), avg(s) over (partition by ok), count(*) over ()",
-            "rank() over (order by n), rank() over (order by m desc), count(*) over (partition by n)",
-            "sum(s) over (order by id rows between 1 preceding and 1 following exclude current row)",
+            "sum(d) over (order by id), sum(n) over (), avg(s) over (partition by ok)",
+            "rank() over (order by n), rank() over (order by m desc)",
+            "count(*) over (), count(*) over (partition by n)",
+            "sum(s) over (order by id rows between 1 preceding and 1 following exclude ties)",
             "count(*) over (order by d range between 11 preceding and current row)",
-            "count(*) over (order by day range between '30 days' preceding and unbounded following)",
+            "count(*) over (order by day range between '30d' preceding and unbounded following)",
             "sum(id) over (order by day groups 1 preceding), max(m) over (order by id)",
             "sum(n) filter (where ok) over (order by id), sum(i) over (order by id)",
         ),

@@ -5,6 +5,45 @@
 #include "query/sql/translate.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
+                                 size_t second_size, uint8_t *out, size_t size_max, unsigned seed);
+
+/* A few whole words, and what follows an opening parenthesis counts as one up to its end. */
+static Slice pick_words(Slice text, unsigned *seed)
+{
+    size_t start = (size_t)rand_r(seed) % (text.size + 1);
+    int words = rand_r(seed) % 3 + 1;
+    int depth = 0;
+
+    while (start > 0 && text.data[start - 1] != ' ' && text.data[start - 1] != '(')
+        start--;
+    size_t end = start;
+
+    for (; end < text.size; end++) {
+        depth += (text.data[end] == '(') - (text.data[end] == ')');
+        if (depth < 0 ||
+            (depth == 0 && (text.data[end] == ' ' || text.data[end] == ',') && --words == 0))
+            break;
+    }
+    return slice_make(text.data + start, end - start);
+}
+
+/* The parser is not instrumented, so changes to single bytes seldom get past it. */
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
+                                 size_t second_size, uint8_t *out, size_t size_max, unsigned seed)
+{
+    Slice old = pick_words(slice_make(first, first_size), &seed);
+    Slice new = pick_words(slice_make(second, second_size), &seed);
+    size_t before = (size_t)(old.data - first);
+    size_t after = first_size - before - old.size;
+
+    if (before + new.size + after > size_max)
+        return 0;
+    memcpy(out, first, before);
+    memcpy(out + before, new.data, new.size);
+    memcpy(out + before + new.size, old.data + old.size, after);
+    return before + new.size + after;
+}
 
 static const char *const labels[] = {"sad", "it's; ok"};
 static const BaseType mood = {
