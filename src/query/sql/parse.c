@@ -4,6 +4,7 @@
 #include <pg_query.h>
 
 #include "base/text.h"
+#include "query/sql/parser_thread.h"
 
 /* A tree takes about twenty times the size of its JSON. This is enough for an IN of 100,000. */
 #define TREE_TEXT_MAX (8 * MIB)
@@ -76,23 +77,36 @@ static bool read_tree(const char *json, const char *text, Script *out, SqlError 
     return sql_fail(err, SQLSTATE_BAD_CHARACTER, "the statement cannot be read: %s", problem.text);
 }
 
-static bool parse(const char *text, size_t tree_text_max, Script *out, SqlError *err)
+typedef struct {
+    const char *text;
+    size_t tree_text_max;
+    Script *out;
+} ParseJob;
+
+static bool run_job(void *argument, SqlError *err)
 {
+    const ParseJob *job = argument;
+    const char *text = job->text;
     PgQueryParseResult result = pg_query_parse(text);
     bool ok;
 
-    *out = (Script){0};
     if (result.error != NULL) {
         ok = sql_fail(err, SQLSTATE_SYNTAX_ERROR, "%s", result.error->message);
         err->position = byte_position(text, result.error->cursorpos);
-    } else if (strlen(result.parse_tree) > tree_text_max) {
+    } else if (strlen(result.parse_tree) > job->tree_text_max) {
         sql_fail(err, SQLSTATE_TOO_COMPLEX, "the statement has too many parts");
         ok = sql_hint(err, "pass a long list as one array, as in id = any($1)");
     } else {
-        ok = read_tree(result.parse_tree, text, out, err);
+        ok = read_tree(result.parse_tree, text, job->out, err);
     }
     pg_query_free_parse_result(result);
     return ok;
+}
+
+static bool parse(const char *text, size_t tree_text_max, Script *out, SqlError *err)
+{
+    *out = (Script){0};
+    return parser_thread_run(strlen(text), run_job, &(ParseJob){text, tree_text_max, out}, err);
 }
 
 bool script_parse(const char *text, Script *out, SqlError *err)
