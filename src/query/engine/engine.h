@@ -16,8 +16,13 @@ typedef struct Rows Rows;
 /* All that it points to must outlive the engine. */
 typedef struct {
     uint64_t memory_bytes;      /* for each query */
-    const char *scratch_folder; /* for what does not fit in that */
+    const char *scratch_folder; /* for what does not fit in that; may be NULL */
+    int64_t idle_ms;            /* after which an unused worker ends; 0 for a minute */
 } EngineOptions;
+
+/* A worker is this same program, started anew. So a program that opens an engine must call this
+ * first in main, or in LLVMFuzzerInitialize. In a worker it does not return. */
+void engine_serve_if_worker(int argc, char **argv);
 
 /* Fails, with the cure, if DuckDB cannot be loaded. */
 MUST_CHECK bool engine_open(const EngineOptions *options, Engine **out, Error *err);
@@ -61,7 +66,7 @@ MUST_CHECK bool engine_run(Engine *engine, const EngineQuery *query, const Inter
                            Rows **out, SqlError *err);
 
 /* Gives one whole DataRow message, with its type and length, valid until the next call. It is empty
- * after the last row. The query advances only as its rows are taken. */
+ * after the last row. The query advances only as its rows are taken. A failure ends it. */
 MUST_CHECK bool rows_next(Rows *rows, const Interrupt *interrupt, Slice *message, SqlError *err);
 
 /* Ends the query if it still runs. Takes NULL. */

@@ -7,6 +7,12 @@
 
 typedef struct Vector Vector;
 
+/* A list's value in `data`: where its items lie among the elements. */
+typedef struct {
+    uint64_t first;
+    uint64_t count;
+} ListCell;
+
 struct Vector {
     DatumKind kind;
     uint8_t width; /* the bytes of each value in `data` */

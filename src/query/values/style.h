@@ -2,6 +2,7 @@
 #ifndef WALBERG_QUERY_VALUES_STYLE_H
 #define WALBERG_QUERY_VALUES_STYLE_H
 
+#include "query/failure.h"
 #include "query/values/zone.h"
 
 typedef struct {
@@ -18,5 +19,10 @@ typedef struct {
     int extra_float_digits;
     int64_t now_us;
 } Conventions;
+
+MUST_CHECK bool conventions_resolve(const ValueStyle *style, Conventions *out, SqlError *err);
+
+/* Those in which the lake holds text: UTC, ISO 8601 for intervals, and exact floats. */
+extern const Conventions conventions_of_lake;
 
 #endif

@@ -50,6 +50,8 @@ MUST_CHECK bool zone_find_in_value(Slice name, Zone *out);
 /* The database's own spelling, or NULL for a zone that is only a rule. */
 const char *zone_name(const Zone *zone);
 
+bool zone_is_utc(const Zone *zone);
+
 /* At an instant, in seconds since 1970. It borrows from the zone. */
 const ZoneOffset *zone_offset_at(const Zone *zone, int64_t instant);
 
