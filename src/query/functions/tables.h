@@ -11,9 +11,14 @@ extern const FunctionTable json_building_functions;
 extern const FunctionTable json_editing_functions;
 extern const FunctionTable json_reading_functions;
 extern const FunctionTable numeric_functions;
+extern const FunctionTable picture_functions;
 extern const FunctionTable quoting_functions;
 extern const FunctionTable regex_functions;
 extern const FunctionTable text_functions;
+extern const FunctionTable time_arithmetic_functions;
+extern const FunctionTable time_extract_functions;
+extern const FunctionTable time_making_functions;
+extern const FunctionTable time_truncate_functions;
 
 #define MAYBE_UNUSED __attribute__((unused))
 
