@@ -162,6 +162,7 @@ static const Function rows[] = {
     {"wb_width_bucket", "DOUBLE,DOUBLE,DOUBLE,INTEGER", "INTEGER", .row = width_bucket},
     {"wb_sleep", "DOUBLE", "VARCHAR", .row = sleep_seconds, .is_volatile = true},
     UNARY("wb_sqrt", sqrt, check_root),
+    UNARY("wb_cbrt", cbrt, check_domain),
     UNARY("wb_exp", exp, check_range),
     UNARY("wb_ln", log, check_logarithm),
     UNARY("wb_log10", log10, check_logarithm),

@@ -1,7 +1,6 @@
 /* Dates, times and intervals from numbers. */
 #include <math.h>
 
-#include "base/clock.h"
 #include "query/functions/tables.h"
 #include "query/functions/times.h"
 
@@ -70,11 +69,6 @@ ROW_FUNCTION(of_seconds)
                           err);
 }
 
-ROW_FUNCTION(read_clock)
-{
-    return give_integer(result, clock_wall_us());
-}
-
 #define THREE "INTEGER,INTEGER,INTEGER"
 
 static const Function rows[] = {
@@ -83,7 +77,6 @@ static const Function rows[] = {
     {"wb_make_timestamp", THREE ",INTEGER,INTEGER,DOUBLE", "TIMESTAMP", .row = make_timestamp},
     {"wb_make_interval", THREE "," THREE ",DOUBLE", "INTERVAL", .row = make_interval},
     {"wb_timestamp_of_seconds", "DOUBLE", "TIMESTAMPTZ", .row = of_seconds},
-    {"wb_clock", "", "TIMESTAMPTZ", .row = read_clock, .is_volatile = true},
 };
 
 const FunctionTable time_making_functions = FUNCTION_TABLE(rows);

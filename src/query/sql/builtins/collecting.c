@@ -1,0 +1,131 @@
+/* The aggregates that keep all their values. */
+#include "query/sql/builtins/tables.h"
+#include "query/sql/call.h"
+#include "query/sql/expr/forms.h"
+
+/* Postgres finds distinct values by sorting them, and queries have come to rely on that. DuckDB
+ * can sort them only by themselves. */
+static void order_if_distinct(Call *call)
+{
+    const char *value = call->arguments[0].sql;
+
+    if (call->is_distinct && call->order == NULL &&
+        form_sort_key(call->translator, call->arguments[0]) == value)
+        call->order = sql_format(call->translator, " ORDER BY %s ASC NULLS LAST", value);
+}
+
+static bool array_agg(Call *call)
+{
+    order_if_distinct(call);
+    return call_return(call, call->result_type, "list$($1$)");
+}
+
+/* DuckDB's takes only a constant to put between. */
+static bool string_agg(Call *call)
+{
+    if (call->arguments[1].literal != NULL) {
+        order_if_distinct(call);
+        return call_return(call, call->result_type, "string_agg$($1, $2$)");
+    }
+    if (call->is_distinct)
+        translator_refuse(call->translator, "DISTINCT in string_agg with a separator that is not a constant");
+    return call_return(call, call->result_type, "wb_join_pairs(list$([$1, $2]$))");
+}
+
+static bool json_agg(Call *call)
+{
+    Translator *t = call->translator;
+    SqlType type = call->arguments[0].type;
+    Expr element = expr_make(type, "item");
+    bool has_lines = type_is_list(type) || type.base->form == FORM_RECORD;
+    const char *texts = call_expand(call, "list$($j1$)");
+
+    if (call->is_distinct) {
+        order_if_distinct(call);
+        texts = form_map(t, expr_make(type, call_expand(call, "list$($1$)")), element, form_json(t, element));
+    }
+    call->result = form_cast(t, call->result_type,
+                             sql_format(t, "%s(wb_json_array(%s, ', %s'))",
+                                        sql_type_is(call->result_type, OID_JSONB) ? "wb_in_jsonb" : "",
+                                        texts, has_lines ? "\n " : ""));
+    return true;
+}
+
+/* The values of WITHIN GROUP in their order, with the NULLs last. */
+static const char *sorted_values(Call *call)
+{
+    Translator *t = call->translator;
+    Expr value = call->arguments[1];
+    const char *key = form_sort_key(t, value);
+    const char *direction = call->is_descending ? "DESC" : "ASC";
+
+    if (key != value.sql) {
+        call->order = sql_format(t, " ORDER BY %s %s NULLS LAST", key, direction);
+        return call_expand(call, "list$($2$)");
+    }
+    call->order = NULL;
+    return sql_format(t, "list_sort(%s, '%s', 'NULLS LAST')", call_expand(call, "list$($2$)"), direction);
+}
+
+static Expr value_at(const Call *call, const char *values, const char *index)
+{
+    return expr_make(call->arguments[1].type,
+                     sql_format(call->translator, "list_extract(%s, CAST(%s AS BIGINT))", values, index));
+}
+
+static Expr interpolate(const Call *call, const char *values, const char *place)
+{
+    Translator *t = call->translator;
+    Expr low = value_at(call, values, sql_format(t, "floor(%s) + 1", place));
+    Expr high = value_at(call, values, sql_format(t, "ceil(%s) + 1", place));
+    Expr share = expr_make(sql_type(OID_FLOAT8), sql_format(t, "(%s - floor(%s))", place, place));
+    Expr gap = call_operator(t, "-", &high, low);
+    Expr between = call_operator(t, "+", &low, call_operator(t, "*", &gap, share));
+
+    return expr_make(low.type, sql_format(t, "CASE WHEN %s = 0 THEN %s ELSE %s END", share.sql, low.sql, between.sql));
+}
+
+/* For one fraction, or for an array of them. */
+static bool percentile(Call *call)
+{
+    Translator *t = call->translator;
+    Expr fractions = call->arguments[0];
+    Expr fraction = fractions.type.is_array ? expr_make(sql_type(OID_FLOAT8), "fraction") : fractions;
+    const char *values = sorted_values(call);
+
+    call->order = NULL;
+    const char *count = call_expand(call, "nullif(count$($2$), 0)");
+    const char *checked = sql_format(t, "wb_fraction(%s)", fraction.sql);
+
+    if (strcmp(call->name, "percentile_cont") == 0)
+        call->result = interpolate(call, values, sql_format(t, "%s * (%s - 1)", checked, count));
+    else
+        call->result = value_at(call, values, sql_format(t, "ceil(%s * %s) + CAST(%s = 0 AS INTEGER)", checked, count, checked));
+    call->result.type.modifier = -1;
+    if (fractions.type.is_array)
+        call->result = expr_make(type_array_of(t, call->result.type),
+                                 sql_format(t, "CASE WHEN %s > 0 THEN %s END", count, form_map(t, fractions, fraction, call->result.sql)));
+    return true;
+}
+
+#define AGGREGATE .kind = BUILTIN_AGGREGATE
+#define ORDERED .kind = BUILTIN_ORDERED
+#define OBJECT "wb_json_object(flatten(list$([$j1, $j2]$)), ' ')"
+
+static const Builtin rows[] = {
+    {"array_agg", "anyelement", "anyarray", .rewrite = array_agg, AGGREGATE},
+    {"string_agg", "text,text", "text", .rewrite = string_agg, AGGREGATE},
+    {"json_agg", "any", "json", .rewrite = json_agg, AGGREGATE},
+    {"jsonb_agg", "any", "jsonb", .rewrite = json_agg, AGGREGATE},
+    {"json_object_agg", "any,any", "json", .duckdb = OBJECT, AGGREGATE},
+    {"jsonb_object_agg", "any,any", "jsonb", .duckdb = "wb_in_jsonb(" OBJECT ")", AGGREGATE},
+    {"percentile_cont", "float8,float8", "float8", .rewrite = percentile, ORDERED},
+    {"percentile_cont", "float8,interval", "interval", .rewrite = percentile, ORDERED},
+    {"percentile_cont", "float8[],float8", "float8[]", .rewrite = percentile, ORDERED},
+    {"percentile_cont", "float8[],interval", "interval[]", .rewrite = percentile, ORDERED},
+    {"percentile_disc", "float8,anyelement", "anyelement", .rewrite = percentile, ORDERED},
+    {"percentile_disc", "float8[],anyelement", "anyarray", .rewrite = percentile, ORDERED},
+    {"mode", "anyelement", "anyelement", .duckdb = "mode$($1$)", ORDERED},
+};
+
+const BuiltinTable collecting_builtins = BUILTIN_TABLE(rows);
