@@ -143,6 +143,14 @@ ROW_FUNCTION(width_bucket)
     return isfinite(bucket) ? give_integer(result, (int64_t)bucket) : fail_range("overflow", err);
 }
 
+ROW_FUNCTION(check_fraction)
+{
+    result->real = in[0].real;
+    return (in[0].real >= 0 && in[0].real <= 1) ||
+           sql_fail(err, SQLSTATE_NUMBER_OUT_OF_RANGE, "percentile value %g is not between 0 and 1",
+                    in[0].real);
+}
+
 ROW_FUNCTION(sleep_seconds)
 {
     if (in[0].real > 0)
@@ -160,6 +168,7 @@ static const Function rows[] = {
     {"wb_divide", "DOUBLE,DOUBLE", "DOUBLE", .vector = divide_double},
     {"wb_power", "DOUBLE,DOUBLE", "DOUBLE", .row = power},
     {"wb_width_bucket", "DOUBLE,DOUBLE,DOUBLE,INTEGER", "INTEGER", .row = width_bucket},
+    {"wb_fraction", "DOUBLE", "DOUBLE", .row = check_fraction},
     {"wb_sleep", "DOUBLE", "VARCHAR", .row = sleep_seconds, .is_volatile = true},
     UNARY("wb_sqrt", sqrt, check_root),
     UNARY("wb_cbrt", cbrt, check_domain),

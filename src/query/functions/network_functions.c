@@ -26,7 +26,8 @@ ROW_FUNCTION(mask)
 {
     Address address;
 
-    return read_address(in[0].bytes, call->arena, &address, err) && give_integer(result, address.mask);
+    return read_address(in[0].bytes, call->arena, &address, err) &&
+           give_integer(result, address.mask);
 }
 
 /* Whether one network lies in the other. */
@@ -35,7 +36,8 @@ ROW_FUNCTION(agree)
     Address a;
     Address b;
 
-    if (!read_address(in[0].bytes, call->arena, &a, err) || !read_address(in[1].bytes, call->arena, &b, err))
+    if (!read_address(in[0].bytes, call->arena, &a, err) ||
+        !read_address(in[1].bytes, call->arena, &b, err))
         return false;
     for (int bit = 0; bit < MIN_OF(a.mask, b.mask); bit++)
         if ((a.bytes[bit / 8] ^ b.bytes[bit / 8]) & 0x80 >> bit % 8)

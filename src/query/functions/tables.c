@@ -7,11 +7,12 @@ enum {
 const FunctionTable *const *function_tables(size_t *count)
 {
     static const FunctionTable *const tables[] = {
-        &bytes_functions,         &float_functions,        &integer_functions,
-        &json_building_functions, &json_editing_functions, &json_reading_functions,
-        &numeric_functions,       &picture_functions,      &quoting_functions,
-        &regex_functions,         &text_functions,         &time_arithmetic_functions,
-        &time_extract_functions,  &time_making_functions,  &time_truncate_functions,
+        &bytes_functions,           &float_functions,        &integer_functions,
+        &json_building_functions,   &json_editing_functions, &json_reading_functions,
+        &network_functions,         &numeric_functions,      &picture_functions,
+        &quoting_functions,         &regex_functions,        &text_functions,
+        &time_arithmetic_functions, &time_extract_functions, &time_making_functions,
+        &time_truncate_functions,
     };
 
     *count = COUNT_OF(tables);

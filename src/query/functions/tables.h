@@ -10,6 +10,7 @@ extern const FunctionTable integer_functions;
 extern const FunctionTable json_building_functions;
 extern const FunctionTable json_editing_functions;
 extern const FunctionTable json_reading_functions;
+extern const FunctionTable network_functions;
 extern const FunctionTable numeric_functions;
 extern const FunctionTable picture_functions;
 extern const FunctionTable quoting_functions;

@@ -212,7 +212,7 @@ ROW_FUNCTION(join)
     return true;
 }
 
-/* string_agg, from the lists of its values and of what goes before each. */
+/* string_agg, from a list of pairs: a value, and what goes before it. */
 ROW_FUNCTION(join_pairs)
 {
     result->is_null = true;
@@ -245,7 +245,7 @@ static const Function rows[] = {
     {"wb_split_part", "VARCHAR,VARCHAR,INTEGER", "VARCHAR", .row = split_part},
     {"wb_split", "VARCHAR,VARCHAR,VARCHAR", "VARCHAR[]", .row = split, .takes_null = true},
     {"wb_join", "ANY,VARCHAR,VARCHAR", "VARCHAR", .row = join, .takes_null = true},
-    {"wb_join_pairs", "ANY", "VARCHAR", .row = join_pairs},
+    {"wb_join_pairs", "VARCHAR[][]", "VARCHAR", .row = join_pairs},
 };
 
 const FunctionTable text_functions = FUNCTION_TABLE(rows);

@@ -1,13 +1,10 @@
 #include "query/functions/times.h"
 
+#include "query/values/input_parts.h"
+
 enum {
     YEAR_MAX = 6000000 /* past the last date, and within the calendar's reach */
 };
-
-bool fail_time_range(const char *type, SqlError *err)
-{
-    return sql_fail(err, SQLSTATE_DATETIME_OVERFLOW, "%s out of range", type);
-}
 
 bool zone_named(Slice name, Zone *out, SqlError *err)
 {

@@ -27,7 +27,11 @@ static inline const Zone *zone_for(const Invocation *call, DatumKind kind)
     return kind == DATUM_TIMESTAMPTZ ? &call->style->zone : NULL;
 }
 
-bool fail_time_range(const char *type, SqlError *err);
+static inline bool fail_time_range(const char *what, SqlError *err)
+{
+    return sql_fail(err, SQLSTATE_DATETIME_OVERFLOW, "%s out of range", what);
+}
+
 MUST_CHECK bool zone_named(Slice name, Zone *out, SqlError *err);
 
 /* These check the range. */

@@ -7,8 +7,25 @@
 #include "query/sql/builtins/tables.h"
 
 static const BuiltinTable *const tables[] = {
-    &arithmetic_builtins,   &catalog_builtins, &catalog_alias_builtins, &catalog_keyword_builtins,
-    &catalog_type_builtins, &like_builtins,    &session_builtins,       &totals_builtins,
+    &arithmetic_builtins,
+    &array_builtins,
+    &catalog_alias_builtins,
+    &catalog_builtins,
+    &catalog_keyword_builtins,
+    &catalog_type_builtins,
+    &collecting_builtins,
+    &datetime_builtins,
+    &json_builtins,
+    &like_builtins,
+    &math_builtins,
+    &network_builtins,
+    &pattern_builtins,
+    &range_builtins,
+    &session_builtins,
+    &statistics_builtins,
+    &text_builtins,
+    &totals_builtins,
+    &window_builtins,
 };
 
 /* Made once, and kept for the life of the process. */

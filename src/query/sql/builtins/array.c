@@ -9,15 +9,22 @@
     "list_has_all($k" whole ", $k" part ") > (list_count($" part ") < len($" part "))"
 
 /* `first` is the first subscript. */
-#define BOUND_ROWS(type, first)                                                                  \
-    {"array_lower", type ",int4", "int4", .duckdb = "0 * " LENGTH " + " first},                  \
-    {"array_upper", type ",int4", "int4", .duckdb = LENGTH " + " first " - 1"},                  \
-    {"array_position", type ",anyelement", "int4", .duckdb = "list_position($k1, $k2) + " first " - 1"}, \
-    {"generate_subscripts", type ",int4", "int4", .duckdb = "range(" first ", " LENGTH " + " first ")", SET}
+#define BOUND_ROWS(type, first)                                                     \
+    {"array_lower", type ",int4", "int4", .duckdb = "0 * " LENGTH " + " first},     \
+        {"array_upper", type ",int4", "int4", .duckdb = LENGTH " + " first " - 1"}, \
+        {"array_position", type ",anyelement", "int4",                              \
+         .duckdb = "list_position($k1, $k2) + " first " - 1"},                      \
+    {                                                                               \
+        "generate_subscripts", type ",int4", "int4",                                \
+            .duckdb = "range(" first ", " LENGTH " + " first ")", SET               \
+    }
 
-#define SERIES_ROWS(type)                                                                    \
-    {"generate_series", type "," type, type, .duckdb = "generate_series($1, $2)", SET},      \
-    {"generate_series", type "," type "," type, type, .duckdb = "generate_series($1, $2, wb_step($3))", SET}
+#define SERIES_ROWS(type)                                                               \
+    {"generate_series", type "," type, type, .duckdb = "generate_series($1, $2)", SET}, \
+    {                                                                                   \
+        "generate_series", type "," type "," type, type,                                \
+            .duckdb = "generate_series($1, $2, wb_step($3))", SET                       \
+    }
 
 static const Builtin rows[] = {
     BOUND_ROWS("anyarray", "1"),
@@ -33,24 +40,31 @@ static const Builtin rows[] = {
     {"||", "anyarray,anyarray", "anyarray", .postgres = "array_cat($1, $2)"},
     {"||", "anyarray,anyelement", "anyarray", .duckdb = "list_concat($1, [$2])"},
     {"||", "anyelement,anyarray", "anyarray", .duckdb = "list_concat([$1], $2)"},
-    {"array_cat", "anyarray,anyarray", "anyarray", .duckdb = "CASE WHEN $1 IS NULL THEN $2 ELSE list_concat($1, $2) END"},
+    {"array_cat", "anyarray,anyarray", "anyarray",
+     .duckdb = "CASE WHEN $1 IS NULL THEN $2 ELSE list_concat($1, $2) END"},
     {"array_append", "anyarray,anyelement", "anyarray", .duckdb = "list_concat($1, [$2])"},
     {"array_prepend", "anyelement,anyarray", "anyarray", .duckdb = "list_concat([$1], $2)"},
     {"array_remove", "anyarray,anyelement", "anyarray",
      .duckdb = "list_where($1, list_transform($k1, lambda item: item IS DISTINCT FROM $k2))"},
     {"array_replace", "anyarray,anyelement,anyelement", "anyarray",
-     .duckdb = "list_transform($1, lambda item, place: CASE WHEN ($k1)[place] IS DISTINCT FROM $k2 THEN item ELSE $3 END)"},
+     .duckdb = "list_transform($1, lambda item, place: CASE WHEN ($k1)[place] IS DISTINCT FROM $k2 "
+               "THEN item ELSE $3 END)"},
     {"array_positions", "anyarray,anyelement", "int4[]",
-     .duckdb = "list_where(range(1, len($1) + 1), list_transform($k1, lambda item: item IS NOT DISTINCT FROM $k2))"},
+     .duckdb = "list_where(range(1, len($1) + 1), list_transform($k1, lambda item: item IS NOT "
+               "DISTINCT FROM $k2))"},
     {"array_to_string", "anyarray,text", "text", .duckdb = "wb_join($1, $2, NULL)"},
     {"array_to_string", "anyarray,text,text", "text", .duckdb = "wb_join($1, $2, $3)"},
     {"unnest", "anyarray", "anyelement", .duckdb = "$1", SET},
     SERIES_ROWS("int4"),
     SERIES_ROWS("int8"),
-    {"generate_series", "numeric,numeric", "numeric", .duckdb = "wb_numeric_series($1, $2, '1')", SET},
-    {"generate_series", "numeric,numeric,numeric", "numeric", .duckdb = "wb_numeric_series($1, $2, $3)", SET},
-    {"generate_series", "timestamptz,timestamptz,interval", "timestamptz", .duckdb = "wb_time_series($1, $2, $3)", SET},
-    {"generate_series", "timestamp,timestamp,interval", "timestamp", .duckdb = "wb_time_series($1, $2, $3)", SET},
+    {"generate_series", "numeric,numeric", "numeric", .duckdb = "wb_numeric_series($1, $2, '1')",
+     SET},
+    {"generate_series", "numeric,numeric,numeric", "numeric",
+     .duckdb = "wb_numeric_series($1, $2, $3)", SET},
+    {"generate_series", "timestamptz,timestamptz,interval", "timestamptz",
+     .duckdb = "wb_time_series($1, $2, $3)", SET},
+    {"generate_series", "timestamp,timestamp,interval", "timestamp",
+     .duckdb = "wb_time_series($1, $2, $3)", SET},
 };
 
 const BuiltinTable array_builtins = BUILTIN_TABLE(rows);

@@ -28,7 +28,8 @@ static bool string_agg(Call *call)
         return call_return(call, call->result_type, "string_agg$($1, $2$)");
     }
     if (call->is_distinct)
-        translator_refuse(call->translator, "DISTINCT in string_agg with a separator that is not a constant");
+        translator_refuse(call->translator,
+                          "DISTINCT in string_agg with a separator that is not a constant");
     return call_return(call, call->result_type, "wb_join_pairs(list$([$1, $2]$))");
 }
 
@@ -42,12 +43,14 @@ static bool json_agg(Call *call)
 
     if (call->is_distinct) {
         order_if_distinct(call);
-        texts = form_map(t, expr_make(type, call_expand(call, "list$($1$)")), element, form_json(t, element));
+        texts = form_map(t, expr_make(type, call_expand(call, "list$($1$)")), element,
+                         form_json(t, element));
     }
-    call->result = form_cast(t, call->result_type,
-                             sql_format(t, "%s(wb_json_array(%s, ', %s'))",
-                                        sql_type_is(call->result_type, OID_JSONB) ? "wb_in_jsonb" : "",
-                                        texts, has_lines ? "\n " : ""));
+    call->result =
+        form_cast(t, call->result_type,
+                  sql_format(t, "%s(wb_json_array(%s, ', %s'))",
+                             sql_type_is(call->result_type, OID_JSONB) ? "wb_in_jsonb" : "", texts,
+                             has_lines ? "\n " : ""));
     return true;
 }
 
@@ -64,13 +67,15 @@ static const char *sorted_values(Call *call)
         return call_expand(call, "list$($2$)");
     }
     call->order = NULL;
-    return sql_format(t, "list_sort(%s, '%s', 'NULLS LAST')", call_expand(call, "list$($2$)"), direction);
+    return sql_format(t, "list_sort(%s, '%s', 'NULLS LAST')", call_expand(call, "list$($2$)"),
+                      direction);
 }
 
 static Expr value_at(const Call *call, const char *values, const char *index)
 {
-    return expr_make(call->arguments[1].type,
-                     sql_format(call->translator, "list_extract(%s, CAST(%s AS BIGINT))", values, index));
+    return expr_make(
+        call->arguments[1].type,
+        sql_format(call->translator, "list_extract(%s, CAST(%s AS BIGINT))", values, index));
 }
 
 static Expr interpolate(const Call *call, const char *values, const char *place)
@@ -82,7 +87,8 @@ static Expr interpolate(const Call *call, const char *values, const char *place)
     Expr gap = call_operator(t, "-", &high, low);
     Expr between = call_operator(t, "+", &low, call_operator(t, "*", &gap, share));
 
-    return expr_make(low.type, sql_format(t, "CASE WHEN %s = 0 THEN %s ELSE %s END", share.sql, low.sql, between.sql));
+    return expr_make(low.type, sql_format(t, "CASE WHEN %s = 0 THEN %s ELSE %s END", share.sql,
+                                          low.sql, between.sql));
 }
 
 /* For one fraction, or for an array of them. */
@@ -90,7 +96,8 @@ static bool percentile(Call *call)
 {
     Translator *t = call->translator;
     Expr fractions = call->arguments[0];
-    Expr fraction = fractions.type.is_array ? expr_make(sql_type(OID_FLOAT8), "fraction") : fractions;
+    Expr fraction =
+        fractions.type.is_array ? expr_make(sql_type(OID_FLOAT8), "fraction") : fractions;
     const char *values = sorted_values(call);
 
     call->order = NULL;
@@ -100,11 +107,14 @@ static bool percentile(Call *call)
     if (strcmp(call->name, "percentile_cont") == 0)
         call->result = interpolate(call, values, sql_format(t, "%s * (%s - 1)", checked, count));
     else
-        call->result = value_at(call, values, sql_format(t, "ceil(%s * %s) + CAST(%s = 0 AS INTEGER)", checked, count, checked));
+        call->result = value_at(
+            call, values,
+            sql_format(t, "ceil(%s * %s) + CAST(%s = 0 AS INTEGER)", checked, count, checked));
     call->result.type.modifier = -1;
     if (fractions.type.is_array)
         call->result = expr_make(type_array_of(t, call->result.type),
-                                 sql_format(t, "CASE WHEN %s > 0 THEN %s END", count, form_map(t, fractions, fraction, call->result.sql)));
+                                 sql_format(t, "CASE WHEN %s > 0 THEN %s END", count,
+                                            form_map(t, fractions, fraction, call->result.sql)));
     return true;
 }
 

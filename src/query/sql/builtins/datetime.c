@@ -40,26 +40,30 @@ static const char overlaps[] =
 static const char make_in_zone[] =
     "(make_timestamp($1, $2, $3, $4, $5, $6) || ' ' || $7)::timestamptz";
 
-#define CLOCK_ROWS(type)                                                                       \
-    {"+", type ",interval", type, .duckdb = "wb_add_interval($1, $2)"},                        \
-    {"+", "interval," type, type, .duckdb = "wb_add_interval($2, $1)"},                        \
-    {"-", type ",interval", type, .duckdb = "wb_add_interval($1, wb_interval_negate($2))"},    \
-    {"-", type "," type, "interval", .duckdb = "wb_time_between($1, $2)"},                     \
-    {"extract", "text," type, "numeric", .rewrite = extract},                                  \
-    {"date_part", "text," type, "float8", .duckdb = "wb_date_part($1, $2)"},                   \
-    {"overlaps", type "," type "," type "," type, "bool", .duckdb = overlaps},                 \
-    {"overlaps", type ",interval," type ",interval", "bool", .postgres = "($1, $1 + $2) overlaps ($3, $3 + $4)"}
+#define CLOCK_ROWS(type)                                                                        \
+    {"+", type ",interval", type, .duckdb = "wb_add_interval($1, $2)"},                         \
+        {"+", "interval," type, type, .duckdb = "wb_add_interval($2, $1)"},                     \
+        {"-", type ",interval", type, .duckdb = "wb_add_interval($1, wb_interval_negate($2))"}, \
+        {"-", type "," type, "interval", .duckdb = "wb_time_between($1, $2)"},                  \
+        {"extract", "text," type, "numeric", .rewrite = extract},                               \
+        {"date_part", "text," type, "float8", .duckdb = "wb_date_part($1, $2)"},                \
+        {"overlaps", type "," type "," type "," type, "bool", .duckdb = overlaps},              \
+    {                                                                                           \
+        "overlaps", type ",interval," type ",interval", "bool",                                 \
+            .postgres = "($1, $1 + $2) overlaps ($3, $3 + $4)"                                  \
+    }
 
-#define TIMESTAMP_ROWS(type, other)                                                            \
-    CLOCK_ROWS(type),                                                                          \
-    {"date_trunc", "text," type, type, .duckdb = "wb_date_trunc($1, $2)"},                     \
-    {"date_bin", "interval," type "," type, type, .duckdb = "wb_date_bin($1, $2, $3)"},        \
-    {"age", type "," type, "interval", .duckdb = "wb_age($1, $2)"},                            \
-    {"age", type, "interval", .postgres = "age(current_date::" type ", $1)"},                  \
-    {"timezone", "text," type, other, .duckdb = "wb_at_zone($1, $2)"},                         \
-    {"timezone", "interval," type, other, .duckdb = "wb_at_zone($1, $2)"},                     \
-    {"isfinite", type, "bool", .duckdb = "isfinite($1)"},                                      \
-    {"to_char", type ",text", "text", .duckdb = "wb_time_to_char($1, $2)"}
+#define TIMESTAMP_ROWS(type, other)                                                          \
+    CLOCK_ROWS(type), {"date_trunc", "text," type, type, .duckdb = "wb_date_trunc($1, $2)"}, \
+        {"date_bin", "interval," type "," type, type, .duckdb = "wb_date_bin($1, $2, $3)"},  \
+        {"age", type "," type, "interval", .duckdb = "wb_age($1, $2)"},                      \
+        {"age", type, "interval", .postgres = "age(current_date::" type ", $1)"},            \
+        {"timezone", "text," type, other, .duckdb = "wb_at_zone($1, $2)"},                   \
+        {"timezone", "interval," type, other, .duckdb = "wb_at_zone($1, $2)"},               \
+        {"isfinite", type, "bool", .duckdb = "isfinite($1)"},                                \
+    {                                                                                        \
+        "to_char", type ",text", "text", .duckdb = "wb_time_to_char($1, $2)"                 \
+    }
 
 #define FIELDS "int4,int4,int4,int4,int4,float8"
 #define MAKE_TIMESTAMP "wb_make_timestamp($1, $2, $3, $4, $5, $6)"
@@ -102,7 +106,8 @@ static const Builtin rows[] = {
     {"make_timestamp", FIELDS, "timestamp", .duckdb = MAKE_TIMESTAMP},
     {"make_timestamptz", FIELDS, "timestamptz", .duckdb = "wb_instant(" MAKE_TIMESTAMP ")"},
     {"make_timestamptz", FIELDS ",text", "timestamptz", .postgres = make_in_zone},
-    {"make_interval", "int4," FIELDS, "interval", .duckdb = "wb_make_interval($1, $2, $3, $4, $5, $6, $7)"},
+    {"make_interval", "int4," FIELDS, "interval",
+     .duckdb = "wb_make_interval($1, $2, $3, $4, $5, $6, $7)"},
     {"to_timestamp", "float8", "timestamptz", .duckdb = "wb_timestamp_of_seconds($1)"},
     {"to_timestamp", "text,text", "timestamptz", .duckdb = "wb_to_timestamp($1, $2)"},
     {"to_date", "text,text", "date", .duckdb = "wb_to_date($1, $2)"},

@@ -7,28 +7,32 @@
     "CAST(list_zip(wb_json_keys($1), " values "($1)) AS STRUCT(f0 VARCHAR, f1 VARCHAR)[])"
 
 /* `finish` gives JSON text the type's spelling. In jsonb a scalar is its own element 0. */
-#define JSON_ROWS(type, finish, is_jsonb)                                                        \
-    {"->", type ",text", type, .duckdb = "wb_json_member($1, $2)"},                              \
-    {"->", type ",int4", type, .duckdb = "wb_json_element($1, $2, " is_jsonb ")"},               \
-    {"->>", type ",text", "text", .duckdb = "wb_json_member_text($1, $2)"},                      \
-    {"->>", type ",int4", "text", .duckdb = "wb_json_element_text($1, $2, " is_jsonb ")"},       \
-    {"#>", type ",text[]", type, .duckdb = "wb_json_path($1, $2)"},                              \
-    {"#>>", type ",text[]", "text", .duckdb = "wb_json_path_text($1, $2)"},                      \
-    {type "_extract_path", type ",text...", type, .duckdb = "wb_json_path($1, [$*])"},           \
-    {type "_extract_path_text", type ",text...", "text", .duckdb = "wb_json_path_text($1, [$*])"}, \
-    {type "_typeof", type, "text", .duckdb = "wb_json_kind($1)"},                                \
-    {type "_array_length", type, "int4", .duckdb = "wb_json_length($1)"},                        \
-    {type "_array_elements", type, type, .duckdb = "wb_json_elements($1)", SET},  \
-    {type "_array_elements_text", type, "text", .duckdb = "wb_json_elements_text($1)", SET}, \
-    {type "_object_keys", type, "text", .duckdb = "wb_json_keys($1)", SET},                      \
-    {type "_each", type, "(key text,value " type ")", .duckdb = PAIRS("wb_json_values"), SET},   \
-    {type "_each_text", type, "(key text,value text)", .duckdb = PAIRS("wb_json_values_text"), SET}, \
-    {type "_strip_nulls", type, type, .duckdb = finish "(wb_json_strip_nulls($1))"},             \
-    {type "_build_array", "", type, .duckdb = "'[]'"},                                           \
-    {type "_build_array", "any...", type, .duckdb = finish "(wb_json_array([$j*], ', '))"},      \
-    {type "_build_object", "", type, .duckdb = "'{}'"},                                          \
-    {type "_build_object", "any...", type, .duckdb = finish "(wb_json_object([$j*], ''))"},      \
-    {"to_" type, "any", type, .duckdb = finish "($j1)"}
+#define JSON_ROWS(type, finish, is_jsonb)                                                          \
+    {"->", type ",text", type, .duckdb = "wb_json_member($1, $2)"},                                \
+        {"->", type ",int4", type, .duckdb = "wb_json_element($1, $2, " is_jsonb ")"},             \
+        {"->>", type ",text", "text", .duckdb = "wb_json_member_text($1, $2)"},                    \
+        {"->>", type ",int4", "text", .duckdb = "wb_json_element_text($1, $2, " is_jsonb ")"},     \
+        {"#>", type ",text[]", type, .duckdb = "wb_json_path($1, $2)"},                            \
+        {"#>>", type ",text[]", "text", .duckdb = "wb_json_path_text($1, $2)"},                    \
+        {type "_extract_path", type ",text...", type, .duckdb = "wb_json_path($1, [$*])"},         \
+        {type "_extract_path_text", type ",text...", "text",                                       \
+         .duckdb = "wb_json_path_text($1, [$*])"},                                                 \
+        {type "_typeof", type, "text", .duckdb = "wb_json_kind($1)"},                              \
+        {type "_array_length", type, "int4", .duckdb = "wb_json_length($1)"},                      \
+        {type "_array_elements", type, type, .duckdb = "wb_json_elements($1)", SET},               \
+        {type "_array_elements_text", type, "text", .duckdb = "wb_json_elements_text($1)", SET},   \
+        {type "_object_keys", type, "text", .duckdb = "wb_json_keys($1)", SET},                    \
+        {type "_each", type, "(key text,value " type ")", .duckdb = PAIRS("wb_json_values"), SET}, \
+        {type "_each_text", type, "(key text,value text)", .duckdb = PAIRS("wb_json_values_text"), \
+         SET},                                                                                     \
+        {type "_strip_nulls", type, type, .duckdb = finish "(wb_json_strip_nulls($1))"},           \
+        {type "_build_array", "", type, .duckdb = "'[]'"},                                         \
+        {type "_build_array", "any...", type, .duckdb = finish "(wb_json_array([$j*], ', '))"},    \
+        {type "_build_object", "", type, .duckdb = "'{}'"},                                        \
+        {type "_build_object", "any...", type, .duckdb = finish "(wb_json_object([$j*], ''))"},    \
+    {                                                                                              \
+        "to_" type, "any", type, .duckdb = finish "($j1)"                                          \
+    }
 
 static const Builtin rows[] = {
     JSON_ROWS("jsonb", "wb_in_jsonb", "true"),

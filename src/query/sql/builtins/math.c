@@ -1,28 +1,35 @@
 /* Functions on numbers, and the operators on their bits. */
 #include "query/sql/builtins/tables.h"
 
-#define BIT_ROWS(type)                                                \
-    {"&", type "," type, type, .duckdb = "$1 & $2"},                  \
-    {"|", type "," type, type, .duckdb = "$1 | $2"},                  \
-    {"#", type "," type, type, .duckdb = "xor($1, $2)"},              \
-    {"~", type, type, .duckdb = "~$1"},                               \
-    {"<<", type ",int4", type, .duckdb = "wb_shift_left($1, $2)"},    \
-    {">>", type ",int4", type, .duckdb = "wb_shift_right($1, $2)"},   \
-    {"mod", type "," type, type, .postgres = "$1 % $2"}
+#define BIT_ROWS(type)                                                                           \
+    {"&", type "," type, type, .duckdb = "$1 & $2"},                                             \
+        {"|", type "," type, type, .duckdb = "$1 | $2"},                                         \
+        {"#", type "," type, type, .duckdb = "xor($1, $2)"}, {"~", type, type, .duckdb = "~$1"}, \
+        {"<<", type ",int4", type, .duckdb = "wb_shift_left($1, $2)"},                           \
+        {">>", type ",int4", type, .duckdb = "wb_shift_right($1, $2)"},                          \
+    {                                                                                            \
+        "mod", type "," type, type, .postgres = "$1 % $2"                                        \
+    }
 
-#define POWER_ROWS(name)                                                          \
-    {name, "float8,float8", "float8", .duckdb = "wb_power($1, $2)"},              \
-    {name, "numeric,numeric", "numeric", .duckdb = "wb_numeric_power($1, $2)"}
+#define POWER_ROWS(name)                                                         \
+    {name, "float8,float8", "float8", .duckdb = "wb_power($1, $2)"},             \
+    {                                                                            \
+        name, "numeric,numeric", "numeric", .duckdb = "wb_numeric_power($1, $2)" \
+    }
 
 /* A function of a float8, and its twin for a numeric. */
 #define BOTH_ROWS(name, of_float, of_numeric)              \
-    {name, "float8", "float8", .duckdb = (of_float)},        \
-    {name, "numeric", "numeric", .duckdb = (of_numeric)}
+    {name, "float8", "float8", .duckdb = (of_float)},      \
+    {                                                      \
+        name, "numeric", "numeric", .duckdb = (of_numeric) \
+    }
 
 #define DIVISOR_ROWS(name)                                                          \
     {name, "int4,int4", "int4", .duckdb = "wb_" name "($1, $2)"},                   \
-    {name, "int8,int8", "int8", .duckdb = "wb_" name "($1, $2)"},                   \
-    {name, "numeric,numeric", "numeric", .duckdb = "wb_numeric_" name "($1, $2)"}
+        {name, "int8,int8", "int8", .duckdb = "wb_" name "($1, $2)"},               \
+    {                                                                               \
+        name, "numeric,numeric", "numeric", .duckdb = "wb_numeric_" name "($1, $2)" \
+    }
 
 static const Builtin rows[] = {
     BIT_ROWS("int4"),
@@ -48,8 +55,10 @@ static const Builtin rows[] = {
     {"scale", "numeric", "int4", .duckdb = "wb_numeric_scale($1)"},
     {"min_scale", "numeric", "int4", .duckdb = "wb_numeric_scale(wb_numeric_trim_scale($1))"},
     {"trim_scale", "numeric", "numeric", .duckdb = "wb_numeric_trim_scale($1)"},
-    {"width_bucket", "float8,float8,float8,int4", "int4", .duckdb = "wb_width_bucket($1, $2, $3, $4)"},
-    {"width_bucket", "numeric,numeric,numeric,int4", "int4", .duckdb = "wb_numeric_bucket($1, $2, $3, $4)"},
+    {"width_bucket", "float8,float8,float8,int4", "int4",
+     .duckdb = "wb_width_bucket($1, $2, $3, $4)"},
+    {"width_bucket", "numeric,numeric,numeric,int4", "int4",
+     .duckdb = "wb_numeric_bucket($1, $2, $3, $4)"},
     {"|/", "float8", "float8", .duckdb = "wb_sqrt($1)"},
     {"||/", "float8", "float8", .duckdb = "wb_cbrt($1)"},
     {"cbrt", "float8", "float8", .duckdb = "wb_cbrt($1)"},

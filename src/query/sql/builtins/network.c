@@ -1,7 +1,10 @@
 /* Functions and operators on inet, which a cidr converts to. */
 #include "query/sql/builtins/tables.h"
 
-#define NETWORK_ROW(symbol, test) {symbol, "inet,inet", "bool", .duckdb = (test)}
+#define NETWORK_ROW(symbol, test)                     \
+    {                                                 \
+        symbol, "inet,inet", "bool", .duckdb = (test) \
+    }
 
 static const Builtin rows[] = {
     {"host", "inet", "text", .duckdb = "wb_split_part($1, '/', 1)"},

@@ -23,10 +23,11 @@ static bool exact_spread(Call *call)
     if (call->is_distinct)
         translator_refuse(t, "DISTINCT in the variance of exact numbers");
     call->result = form_cast(t, call->result_type,
-        sql_format(t, "wb_numeric_spread(%s, %s, %s, %s, %s)", call_expand(call, "count$($1$)"),
-                   sum_as_text(call, value), sum_as_text(call, call_operator(t, "*", &value, value)),
-                   strstr(call->name, "_pop") ? "false" : "true",
-                   text_starts_with(call->name, "stddev") ? "true" : "false"));
+                             sql_format(t, "wb_numeric_spread(%s, %s, %s, %s, %s)",
+                                        call_expand(call, "count$($1$)"), sum_as_text(call, value),
+                                        sum_as_text(call, call_operator(t, "*", &value, value)),
+                                        strstr(call->name, "_pop") ? "false" : "true",
+                                        text_starts_with(call->name, "stddev") ? "true" : "false"));
     return true;
 }
 
@@ -34,25 +35,38 @@ static bool exact_spread(Call *call)
 
 /* DuckDB raises an error where Postgres gives NaN, so it is shown only finite values. The sum is
  * NaN if there were others, and otherwise 0. */
-#define SPREAD_ROWS(name)                                                                       \
-    {name, "float8", "float8",                                                                  \
-     .duckdb = name "$(CASE WHEN isfinite($1) THEN $1 WHEN $1 IS NOT NULL THEN 0 END$) + sum$($1 - $1$)", AGGREGATE},          \
-    {name, "int2", "numeric", .rewrite = exact_spread, AGGREGATE},                              \
-    {name, "int4", "numeric", .rewrite = exact_spread, AGGREGATE},                              \
-    {name, "int8", "numeric", .rewrite = exact_spread, AGGREGATE},                              \
-    {name, "numeric", "numeric", .rewrite = exact_spread, AGGREGATE}
+#define SPREAD_ROWS(name)                                                                  \
+    {name, "float8", "float8",                                                             \
+     .duckdb = name                                                                        \
+     "$(CASE WHEN isfinite($1) THEN $1 WHEN $1 IS NOT NULL THEN 0 END$) + sum$($1 - $1$)", \
+     AGGREGATE},                                                                           \
+        {name, "int2", "numeric", .rewrite = exact_spread, AGGREGATE},                     \
+        {name, "int4", "numeric", .rewrite = exact_spread, AGGREGATE},                     \
+        {name, "int8", "numeric", .rewrite = exact_spread, AGGREGATE},                     \
+    {                                                                                      \
+        name, "numeric", "numeric", .rewrite = exact_spread, AGGREGATE                     \
+    }
 
 #define PAIR(name) name "$($1, $2$)"
-#define PAIR_ROW(name) {name, "float8,float8", "float8", .duckdb = PAIR(name), AGGREGATE}
+#define PAIR_ROW(name)                                                   \
+    {                                                                    \
+        name, "float8,float8", "float8", .duckdb = PAIR(name), AGGREGATE \
+    }
 
 /* These are NULL where a variable does not vary. */
-#define LINE_ROW(name, condition) \
-    {name, "float8,float8", "float8", .duckdb = "CASE WHEN " PAIR("regr_sxx") " <> 0" condition " THEN " PAIR(name) " END", AGGREGATE}
+#define LINE_ROW(name, condition)                                                                 \
+    {                                                                                             \
+        name, "float8,float8", "float8",                                                          \
+            .duckdb = "CASE WHEN " PAIR("regr_sxx") " <> 0" condition " THEN " PAIR(name) " END", \
+            AGGREGATE                                                                             \
+    }
 
-#define BIT_ROWS(type)                                                \
-    {"bit_and", type, type, .duckdb = "bit_and$($1$)", AGGREGATE},    \
-    {"bit_or", type, type, .duckdb = "bit_or$($1$)", AGGREGATE},      \
-    {"bit_xor", type, type, .duckdb = "bit_xor$($1$)", AGGREGATE}
+#define BIT_ROWS(type)                                               \
+    {"bit_and", type, type, .duckdb = "bit_and$($1$)", AGGREGATE},   \
+        {"bit_or", type, type, .duckdb = "bit_or$($1$)", AGGREGATE}, \
+    {                                                                \
+        "bit_xor", type, type, .duckdb = "bit_xor$($1$)", AGGREGATE  \
+    }
 
 static const Builtin rows[] = {
     SPREAD_ROWS("stddev"),

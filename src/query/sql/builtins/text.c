@@ -1,20 +1,26 @@
 /* Functions on text and on bytea. */
 #include "query/sql/builtins/tables.h"
 
-#define SUBSTRING_ROWS(name)                                                   \
-    {name, "text,int4", "text", .duckdb = "wb_substring($1, $2)"},             \
-    {name, "text,int4,int4", "text", .duckdb = "wb_substring($1, $2, $3)"},    \
-    {name, "bytea,int4", "bytea", .duckdb = "wb_subbytes($1, $2)"},            \
-    {name, "bytea,int4,int4", "bytea", .duckdb = "wb_subbytes($1, $2, $3)"}
+#define SUBSTRING_ROWS(name)                                                    \
+    {name, "text,int4", "text", .duckdb = "wb_substring($1, $2)"},              \
+        {name, "text,int4,int4", "text", .duckdb = "wb_substring($1, $2, $3)"}, \
+        {name, "bytea,int4", "bytea", .duckdb = "wb_subbytes($1, $2)"},         \
+    {                                                                           \
+        name, "bytea,int4,int4", "bytea", .duckdb = "wb_subbytes($1, $2, $3)"   \
+    }
 
 /* Left to itself, DuckDB would trim every kind of space. */
-#define TRIM_ROWS(name, function)                             \
-    {name, "text", "text", .duckdb = function "($1, ' ')"},   \
-    {name, "text,text", "text", .duckdb = function "($1, $2)"}
+#define TRIM_ROWS(name, function)                                \
+    {name, "text", "text", .duckdb = function "($1, ' ')"},      \
+    {                                                            \
+        name, "text,text", "text", .duckdb = function "($1, $2)" \
+    }
 
-#define PAD_ROWS(name)                                                    \
-    {name, "text,int4", "text", .duckdb = "wb_" name "($1, $2, ' ')"},    \
-    {name, "text,int4,text", "text", .duckdb = "wb_" name "($1, $2, $3)"}
+#define PAD_ROWS(name)                                                      \
+    {name, "text,int4", "text", .duckdb = "wb_" name "($1, $2, ' ')"},      \
+    {                                                                       \
+        name, "text,int4,text", "text", .duckdb = "wb_" name "($1, $2, $3)" \
+    }
 
 static const Builtin rows[] = {
     {"||", "text,text", "text", .duckdb = "$1 || $2"},
@@ -62,12 +68,15 @@ static const Builtin rows[] = {
     {"split_part", "text,text,int4", "text", .duckdb = "wb_split_part($1, $2, $3)"},
     {"string_to_array", "text,text", "text[]", .duckdb = "wb_split($1, $2, NULL)"},
     {"string_to_array", "text,text,text", "text[]", .duckdb = "wb_split($1, $2, $3)"},
-    {"string_to_table", "text,text", "text", .duckdb = "wb_split($1, $2, NULL)", .kind = BUILTIN_SET},
-    {"string_to_table", "text,text,text", "text", .duckdb = "wb_split($1, $2, $3)", .kind = BUILTIN_SET},
+    {"string_to_table", "text,text", "text", .duckdb = "wb_split($1, $2, NULL)",
+     .kind = BUILTIN_SET},
+    {"string_to_table", "text,text,text", "text", .duckdb = "wb_split($1, $2, $3)",
+     .kind = BUILTIN_SET},
     {"quote_ident", "text", "text", .duckdb = "wb_quote_ident($1)"},
     {"quote_literal", "text", "text", .duckdb = "wb_quote_literal($1)"},
     {"quote_literal", "anyelement", "text", .postgres = "quote_literal($1::text)"},
-    {"quote_nullable", "anyelement", "text", .postgres = "coalesce(quote_literal($1::text), 'NULL')"},
+    {"quote_nullable", "anyelement", "text",
+     .postgres = "coalesce(quote_literal($1::text), 'NULL')"},
     {"md5", "text", "text", .duckdb = "md5($1)"},
     {"md5", "bytea", "text", .duckdb = "md5($1)"},
     {"sha224", "bytea", "bytea", .duckdb = "wb_sha224($1)"},
