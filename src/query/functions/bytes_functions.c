@@ -1,21 +1,16 @@
 /* Functions on bytea, and its encodings as text. */
 #include <ctype.h>
 #include <openssl/evp.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "query/functions/characters.h"
 #include "query/functions/tables.h"
+#include "query/values/scan.h"
+#include "row/hex.h"
 
 enum {
     BASE64_LINE_BYTES = 57
 };
-
-static bool is_named(Slice name, const char *wanted)
-{
-    return name.size == strlen(wanted) &&
-           strncasecmp((const char *)name.data, wanted, name.size) == 0;
-}
 
 static bool is_blank(uint8_t byte)
 {
@@ -26,14 +21,6 @@ static bool fail_encoding(Slice name, SqlError *err)
 {
     return sql_fail(err, SQLSTATE_INVALID_PARAMETER, "unrecognized encoding: \"%.*s\"",
                     (int)name.size, name.data);
-}
-
-static void encode_hex(Slice bytes, Buffer *out)
-{
-    for (size_t at = 0; at < bytes.size; at++) {
-        buffer_append(out, &"0123456789abcdef"[bytes.data[at] >> 4], 1);
-        buffer_append(out, &"0123456789abcdef"[bytes.data[at] & 15], 1);
-    }
 }
 
 static void encode_base64(Slice bytes, Buffer *out)
@@ -64,11 +51,11 @@ static void encode_escapes(Slice bytes, Buffer *out)
 
 ROW_FUNCTION(encode)
 {
-    if (is_named(in[1].bytes, "hex"))
-        encode_hex(in[0].bytes, call->out);
-    else if (is_named(in[1].bytes, "base64"))
+    if (ascii_spells(in[1].bytes, "hex"))
+        hex_append(call->out, in[0].bytes);
+    else if (ascii_spells(in[1].bytes, "base64"))
         encode_base64(in[0].bytes, call->out);
-    else if (is_named(in[1].bytes, "escape"))
+    else if (ascii_spells(in[1].bytes, "escape"))
         encode_escapes(in[0].bytes, call->out);
     else
         return fail_encoding(in[1].bytes, err);
@@ -119,11 +106,11 @@ static bool decode_base64(Slice text, Buffer *out, SqlError *err)
 
 ROW_FUNCTION(decode)
 {
-    if (is_named(in[1].bytes, "hex"))
+    if (ascii_spells(in[1].bytes, "hex"))
         return decode_hex(in[0].bytes, call->out, err);
-    if (is_named(in[1].bytes, "base64"))
+    if (ascii_spells(in[1].bytes, "base64"))
         return decode_base64(in[0].bytes, call->out, err);
-    if (!is_named(in[1].bytes, "escape"))
+    if (!ascii_spells(in[1].bytes, "escape"))
         return fail_encoding(in[1].bytes, err);
     for (Slice rest = in[0].bytes; rest.size > 0;) {
         const uint8_t *at = rest.data;
@@ -141,7 +128,7 @@ ROW_FUNCTION(decode)
 
 ROW_FUNCTION(convert)
 {
-    if (!is_named(in[1].bytes, "utf8") && !is_named(in[1].bytes, "utf-8"))
+    if (!ascii_spells(in[1].bytes, "utf8") && !ascii_spells(in[1].bytes, "utf-8"))
         return sql_fail(err, SQLSTATE_NOT_SUPPORTED, "only the encoding UTF8 can be converted");
     if (!text_is_utf8(in[0].bytes) ||
         slice_find(in[0].bytes, 0, slice_make("", 1)) < in[0].bytes.size)

@@ -1,5 +1,7 @@
 #include "query/functions/characters.h"
 
+#include "row/hex.h"
+
 size_t slice_find(Slice text, size_t start, Slice part)
 {
     if (part.size == 0 || part.size > text.size - start)
@@ -41,8 +43,5 @@ void character_append(Buffer *out, uint32_t code)
 
 int hex_digit_value(uint8_t digit)
 {
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    digit |= 0x20;
-    return digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
+    return hex_values[digit] & IS_HEX ? hex_values[digit] & 0x0F : -1;
 }

@@ -33,13 +33,6 @@ static bool expect_kind(Slice value, JsonKind wanted, SqlError *err)
                     kind_names[wanted], kind_names[json_kind(value)]);
 }
 
-/* For casts. */
-ROW_FUNCTION(scalar)
-{
-    return expect_kind(in[0].bytes, *(const JsonKind *)call->detail, err) &&
-           give_bytes(result, in[0].bytes);
-}
-
 /* As it is if the row has no detail, and otherwise as text. An empty value is a missing one. */
 static bool give_value(const Invocation *call, Slice value, Datum *result, SqlError *err)
 {
@@ -160,10 +153,6 @@ static const Function rows[] = {
     {"wb_in_json", "VARCHAR", "VARCHAR", .row = read_json},
     {"wb_in_jsonb", "VARCHAR", "VARCHAR", .row = read_jsonb},
     {"wb_jsonb_key", "VARCHAR", "BLOB", .row = key},
-    {"wb_jsonb_number", "VARCHAR", "VARCHAR", .row = scalar,
-     .detail = DETAIL(JsonKind, JSON_KIND_NUMBER)},
-    {"wb_jsonb_boolean", "VARCHAR", "VARCHAR", .row = scalar,
-     .detail = DETAIL(JsonKind, JSON_KIND_BOOLEAN)},
     {"wb_json_kind", "VARCHAR", "VARCHAR", .row = kind},
     {"wb_json_member", "VARCHAR,VARCHAR", "VARCHAR", .row = member},
     {"wb_json_member_text", "VARCHAR,VARCHAR", "VARCHAR", .row = member, AS_TEXT},

@@ -242,7 +242,7 @@ static bool find_time(const TimeReader *reader, PicturedTime *out)
         (uint64_t)found[PART_FRACTION] >= SECOND_US)
         return fail_time_range("date/time field value", reader->err);
     if ((uint64_t)found[PART_OFFSET_HOURS] > 15 || (uint64_t)found[PART_OFFSET_MINUTES] > 59)
-        return sql_fail(reader->err, SQLSTATE_INVALID_OFFSET,
+        return sql_fail(reader->err, SQLSTATE_INVALID_ZONE_OFFSET,
                         "time zone displacement out of range");
     out->time_us = ((hour * 60 + minute) * 60 + second) * SECOND_US + found[PART_FRACTION];
     out->has_offset = reader->offset_sign != 0;

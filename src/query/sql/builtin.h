@@ -42,6 +42,7 @@ typedef struct {
     const char *postgres;        /* an expression in Postgres's dialect, over $1, $2 and so on */
     bool (*rewrite)(Call *call); /* see sql/call.h */
     BuiltinKind kind;
+    const char *column; /* in FROM, if it is not named as the function or its alias is */
 } Builtin;
 
 typedef struct {

@@ -19,8 +19,10 @@
          .duckdb = "wb_json_path_text($1, [$*])"},                                                 \
         {type "_typeof", type, "text", .duckdb = "wb_json_kind($1)"},                              \
         {type "_array_length", type, "int4", .duckdb = "wb_json_length($1)"},                      \
-        {type "_array_elements", type, type, .duckdb = "wb_json_elements($1)", SET},               \
-        {type "_array_elements_text", type, "text", .duckdb = "wb_json_elements_text($1)", SET},   \
+        {type "_array_elements", type, type, .duckdb = "wb_json_elements($1)",                     \
+         .column = "value",      SET},                                                             \
+        {type "_array_elements_text", type, "text", .duckdb = "wb_json_elements_text($1)",         \
+         .column = "value",           SET},                                                        \
         {type "_object_keys", type, "text", .duckdb = "wb_json_keys($1)", SET},                    \
         {type "_each", type, "(key text,value " type ")", .duckdb = PAIRS("wb_json_values"), SET}, \
         {type "_each_text", type, "(key text,value text)", .duckdb = PAIRS("wb_json_values_text"), \

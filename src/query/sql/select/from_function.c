@@ -8,6 +8,7 @@
 
 typedef struct {
     Targets values;
+    const char *column; /* the name that the only value has whatever the alias; may be NULL */
     const char *stream; /* a table function of DuckDB's that gives the only value as "value" */
 } Outputs;
 
@@ -46,6 +47,7 @@ static void add_function(Translator *t, const Tree *node, Outputs *outputs)
             add_value(t, outputs, name, call_function(t, name, &arrays.items[i], 1));
     } else {
         add_value(t, outputs, name, analyze_call_into(t, body, &call));
+        outputs->column = call.builtin ? call.builtin->column : NULL;
         outputs->stream = t->failed ? NULL : series_stream(t, &call);
     }
 }
@@ -100,6 +102,7 @@ Range *from_function(Translator *t, const Tree *function, const char *alias, con
         return range;
     bool is_single = outputs.values.count == 1;
 
+    given_name = outputs.column ? outputs.column : given_name;
     for (size_t i = 0; i < outputs.values.count; i++) {
         const Target *value = &outputs.values.items[i];
 
