@@ -69,7 +69,7 @@ static bool check_password(Handshake *handshake, SqlError *err)
 
     if (!users_find(peer->door->users, handshake->user, &scram.secret, &err->error)) {
         error_wrap(&err->error, "no one can log in for queries");
-        log_error(LOG_ERROR, &err->error);
+        log_error(LOG_WARN, &err->error);
         sql_fail(err, SQLSTATE_INVALID_AUTHORIZATION, "the server cannot read its file of users");
         return sql_hint(err, "see walberg's log");
     }
