@@ -108,13 +108,16 @@ def test_unfinished_queries_are_limited(twins):
         portals = [bind(portal=str(n)) + execute(str(n), 1) for n in range(count)]
         return client.ask(run("begin"), parse(FLOOD), *portals, SYNC)[-2]
 
-    with serving(twins, "--query-max-connections", "3") as server:
-        with RawClient(server.port).log_in() as greedy, RawClient(server.port).log_in() as other:
-            assert suspend(greedy, 17) == error("54000")
-            greedy.ask(query("rollback"))
-            assert suspend(greedy, 16) == ("s", b"")
-            assert suspend(other, 3) == error("53000")
-            assert other.value("rollback; select count(*) from t") == "3000"
+    with (
+        serving(twins, "--query-max-connections", "3") as server,
+        RawClient(server.port).log_in() as greedy,
+        RawClient(server.port).log_in() as other,
+    ):
+        assert suspend(greedy, 17) == error("54000")
+        greedy.ask(query("rollback"))
+        assert suspend(greedy, 16) == ("s", b"")
+        assert suspend(other, 3) == error("53000")
+        assert other.value("rollback; select count(*) from t") == "3000"
 
 
 @pytest.mark.threads

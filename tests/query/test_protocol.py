@@ -278,7 +278,7 @@ def test_one_statement_prints_as_psql_does(twins):
         return run_on_lake(twins.mirror, "query", *flags)
 
     def psql(sql):
-        command = [twins.mirror.database.server.program("psql"), "-Xq", twins.urls[0], "-c", sql]
+        command = [twins.mirror.database.server.bin("psql"), "-Xq", twins.urls[0], "-c", sql]
         return subprocess.check_output(command, text=True, env={"LC_ALL": "C.UTF-8"})
 
     rows = "select * from t order by id"
