@@ -162,7 +162,8 @@ def test_mistakes_in_the_options(guarded, twins, tmp_path):
     def with_key(key):
         return start("--query-tls-cert", guarded.certificate, "--query-tls-key", key)
 
-    start(address="0.0.0.0:0").expect_failure(2, "loopback", "user")
+    # On a port that is taken, so that not even a failure of this test listens beyond loopback.
+    start(address=f"0.0.0.0:{guarded.server.port}").expect_failure(2, "loopback", "user")
     start(address=f"127.0.0.1:{guarded.server.port}").expect_failure(1, "in use", "port")
     start("--query-users", tmp_path / "none").expect_failure(2, "--query-users", "user add")
     with_key(make_certificate(tmp_path, "-nodes")[1]).expect_failure(2, "tls-key", "own key")

@@ -72,18 +72,24 @@ static void addresses(void **state)
 {
     static const char *const malformed[] = {
         "", "5433", "localhost:", "::1:0", "localhost:65536", "localhost:-1", "localhost:postgres"};
-    static const char *const open_to_all[] = {":0", "0.0.0.0:0", "[::]:0", "[::ffff:0.0.0.0]:0"};
+    static const char *const open_to_all[] = {"", "0.0.0.0", "[::]", "[::ffff:0.0.0.0]"};
     Listener listener;
+    Listener refused;
     Error err;
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(malformed); i++)
-        ASSERT_FAILS(listener_open(malformed[i], true, &listener, &err), ERROR_USAGE, "HOST:PORT");
-    for (size_t i = 0; i < COUNT_OF(open_to_all); i++)
-        ASSERT_FAILS(listener_open(open_to_all[i], true, &listener, &err), ERROR_USAGE, "loopback");
+        ASSERT_FAILS(listener_open(malformed[i], true, &refused, &err), ERROR_USAGE, "HOST:PORT");
     ASSERT_SUCCEEDS(listener_open("localhost:0", true, &listener, &err));
     assert_true(text_starts_with(listener.name, "localhost:"));
     assert_string_not_equal(listener.name, "localhost:0");
+    /* On a port that is taken, so that not even a failure of this test listens beyond loopback. */
+    for (size_t i = 0; i < COUNT_OF(open_to_all); i++) {
+        char *address = text_format("%s%s", open_to_all[i], strchr(listener.name, ':'));
+
+        ASSERT_FAILS(listener_open(address, true, &refused, &err), ERROR_USAGE, "loopback");
+        free(address);
+    }
     listener_close(&listener);
 }
 
