@@ -120,7 +120,7 @@ ROW_FUNCTION(decode)
         if (at[0] == '\\' && !is_octal && !slice_starts_with(rest, "\\\\"))
             return sql_fail(err, SQLSTATE_INVALID_TEXT, "invalid input syntax for type bytea");
         buffer_append_byte(
-            call->out, is_octal ? (uint8_t)(at[1] << 6 | (at[2] & 7) << 3 | (at[3] & 7)) : at[0]);
+            call->out, (uint8_t)(is_octal ? at[1] << 6 | (at[2] & 7) << 3 | (at[3] & 7) : at[0]));
         rest = slice_from(rest, is_octal ? 4 : at[0] == '\\' ? 2 : 1);
     }
     return true;
