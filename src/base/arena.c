@@ -110,3 +110,12 @@ void arena_free(Arena *arena)
     free_blocks(arena->newest);
     arena->newest = NULL;
 }
+
+size_t arena_size(const Arena *arena)
+{
+    size_t size = 0;
+
+    for (const ArenaBlock *block = arena->newest; block != NULL; block = block->older)
+        size += sizeof *block + block->size;
+    return size;
+}

@@ -23,6 +23,9 @@ NEVER_NULL char *arena_text(Arena *arena, const char *text);
 NEVER_NULL char *arena_slice_text(Arena *arena, Slice bytes);
 NEVER_NULL char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The memory that it has taken. */
+size_t arena_size(const Arena *arena);
+
 /* Ends the life of all that was allocated. A reset keeps one block for the next use. */
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

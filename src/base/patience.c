@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "base/errand.h"
 #include "base/thread.h"
 
 enum {
@@ -24,7 +25,7 @@ bool patience_allows(Patience *patience, int64_t trouble_ms, bool has_answered)
     }
     if (is_hurried && trouble_ms > HURRIED_LIMIT_MS)
         atomic_store(&patience->has_run_out, true);
-    return !atomic_load(&patience->has_run_out);
+    return !atomic_load(&patience->has_run_out) && !errand_is_over();
 }
 
 void patience_note_outage(Patience *patience, const Error *outage)

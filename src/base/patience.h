@@ -19,7 +19,8 @@ typedef struct {
 } Patience;
 
 /* Whether a call may begin, or go on after `trouble_ms` of failures or silence. A service that has
- * never answered gets a part of the limit, since its address is more likely wrong than down. */
+ * never answered gets a part of the limit, since its address is more likely wrong than down. No
+ * call of an errand that is over may. */
 MUST_CHECK bool patience_allows(Patience *patience, int64_t trouble_ms, bool has_answered);
 
 /* Keeps the latest outage, so that the calls that fail for its sake can tell of it. */

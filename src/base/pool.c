@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <sys/queue.h>
 
+#include "base/errand.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
@@ -81,6 +82,7 @@ void pool_submit(Pool *pool, void (*run)(void *), void *argument)
 typedef struct {
     PoolTask *task;
     void *context;
+    const Errand *errand;
     size_t count;
     Mutex mutex; /* over the rest */
     Condition is_idle;
@@ -101,7 +103,10 @@ static void sweep_items(Sweep *sweep)
 
         sweep->running++;
         mutex_unlock(&sweep->mutex);
+        const Errand *own = errand_switch(sweep->errand);
         bool ok = sweep->task(sweep->context, item, &err);
+
+        errand_switch(own);
         mutex_lock(&sweep->mutex);
         if (!ok && !sweep->has_failed)
             sweep->failure = err;
@@ -137,7 +142,11 @@ bool pool_for_each(Pool *pool, size_t count, PoolTask *task, void *context, Erro
     size_t helpers = pool != NULL && count > 1 ? MIN_OF(count - 1, pool->threads_max) : 0;
     Sweep *sweep = NEW(Sweep);
 
-    *sweep = (Sweep){.task = task, .context = context, .count = count, .holders = helpers + 1};
+    *sweep = (Sweep){.task = task,
+                     .context = context,
+                     .errand = errand_current(),
+                     .count = count,
+                     .holders = helpers + 1};
     mutex_init(&sweep->mutex);
     condition_init(&sweep->is_idle);
     for (size_t i = 0; i < helpers; i++)

@@ -1,11 +1,22 @@
 #include "lake/format.h"
 #include "lake/iceberg/driver.h"
+#include "lake/iceberg/reading/reader.h"
 
 bool lake_open(const LakeOptions *options, Lake **out, Error *err)
 {
     const Format *format = &iceberg_format;
 
     CHECK(options->background != NULL);
+    if (!format->open(options, out, err))
+        return false;
+    (*out)->format = format;
+    return true;
+}
+
+bool lake_reader_open(const LakeReaderOptions *options, LakeReader **out, Error *err)
+{
+    const ReadFormat *format = &iceberg_read_format;
+
     if (!format->open(options, out, err))
         return false;
     (*out)->format = format;

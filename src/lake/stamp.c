@@ -1,5 +1,19 @@
 #include "lake/stamp.h"
 
+void table_names_add(TableNames *list, TableName name)
+{
+    TableName copy = {arena_text(&list->arena, name.space), arena_text(&list->arena, name.name)};
+
+    LIST_PUSH(&list->names, copy);
+}
+
+void table_names_free(TableNames *list)
+{
+    free(list->names.items);
+    arena_free(&list->arena);
+    *list = (TableNames){0};
+}
+
 static const char *copy_or_null(Arena *arena, const char *text)
 {
     return text != NULL ? arena_text(arena, text) : NULL;

@@ -12,6 +12,16 @@ typedef struct {
     const char *name;
 } TableName;
 
+/* Zeroed is empty. */
+typedef struct {
+    Arena arena;
+    LIST(TableName) names;
+} TableNames;
+
+/* Adds a copy. */
+void table_names_add(TableNames *list, TableName name);
+void table_names_free(TableNames *list);
+
 typedef enum {
     TABLE_OWNED,  /* one pipeline writes it: its keys are walberg.KEY */
     TABLE_SHARED, /* pipelines append side by side: each has its own keys, walberg.PIPELINE.KEY */

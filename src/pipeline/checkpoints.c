@@ -6,43 +6,15 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "lake/checkpoint_layout.h"
 #include "pipeline/system_table.h"
 
-#define NOTE_LAST "last-checkpoint"
 #define NOTE_FIRST "first-checkpoint"
 #define NOTE_EVIDENCE "evidence"
 
 enum {
     NUMBER_TEXT_SIZE = 24
 };
-
-enum {
-    COLUMN_PIPELINE,
-    COLUMN_NUMBER,
-    COLUMN_POSITION,
-    COLUMN_CREATED_AT,
-    COLUMN_SOURCE_TABLE,
-    COLUMN_NAMESPACE,
-    COLUMN_NAME,
-    COLUMN_UUID,
-    COLUMN_SNAPSHOT,
-    COLUMN_TABLE_POSITION,
-};
-
-static Field fields[] = {
-    [COLUMN_PIPELINE] = {.name = "pipeline", .type = {.kind = TYPE_STRING}},
-    [COLUMN_NUMBER] = {.name = "checkpoint", .type = {.kind = TYPE_LONG}},
-    [COLUMN_POSITION] = {.name = "position", .type = {.kind = TYPE_STRING}},
-    [COLUMN_CREATED_AT] = {.name = "created_at", .type = {.kind = TYPE_TIMESTAMPTZ}},
-    [COLUMN_SOURCE_TABLE] = {.name = "source_table", .type = {.kind = TYPE_STRING}},
-    [COLUMN_NAMESPACE] = {.name = "table_namespace", .type = {.kind = TYPE_STRING}},
-    [COLUMN_NAME] = {.name = "table_name", .type = {.kind = TYPE_STRING}},
-    [COLUMN_UUID] = {.name = "table_uuid", .type = {.kind = TYPE_STRING}},
-    [COLUMN_SNAPSHOT] = {.name = "snapshot_id", .type = {.kind = TYPE_LONG}},
-    [COLUMN_TABLE_POSITION] = {.name = "table_position", .type = {.kind = TYPE_STRING}},
-};
-
-static const Schema schema = {fields, COUNT_OF(fields)};
 
 static int64_t read_number(const Table *table, const char *note)
 {
@@ -56,15 +28,15 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const char *space, c
                       const Source *source, Error *err)
 {
     *checkpoints = (Checkpoints){
-        .name = {space, "checkpoints"},
+        .name = {space, CHECKPOINTS_TABLE},
         .pipeline = pipeline,
         .source = source,
         .table_count = source_table_count(source),
         .recorded = NEW_ARRAY(Recorded, source_table_count(source)),
     };
-    if (!system_table_open(lake, checkpoints->name, &schema, &checkpoints->table, err))
+    if (!system_table_open(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
         return false;
-    checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST);
+    checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST_CHECKPOINT);
     checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST), 1);
     return true;
 }
@@ -96,15 +68,15 @@ typedef struct {
 
 static bool is_of(const Mirror *mirror, const Column *columns, size_t row)
 {
-    return slice_is(column_bytes(&columns[COLUMN_NAME], row), mirror->name.name) &&
-           slice_is(column_bytes(&columns[COLUMN_NAMESPACE], row), mirror->name.space);
+    return slice_is(column_bytes(&columns[CHECKPOINT_NAME], row), mirror->name.name) &&
+           slice_is(column_bytes(&columns[CHECKPOINT_NAMESPACE], row), mirror->name.space);
 }
 
 static void take_row(Search *search, const Column *columns, size_t row)
 {
     Checkpoints *checkpoints = search->checkpoints;
-    Slice position = column_bytes(&columns[COLUMN_TABLE_POSITION], row);
-    Slice label = column_bytes(&columns[COLUMN_SOURCE_TABLE], row);
+    Slice position = column_bytes(&columns[CHECKPOINT_TABLE_POSITION], row);
+    Slice label = column_bytes(&columns[CHECKPOINT_SOURCE_TABLE], row);
 
     for (size_t step = 0; step < checkpoints->table_count; step++) {
         size_t index = (search->next_guess + step) % checkpoints->table_count;
@@ -114,7 +86,7 @@ static void take_row(Search *search, const Column *columns, size_t row)
         free(checkpoints->recorded[index].position);
         checkpoints->recorded[index] =
             (Recorded){text_format("%.*s", (int)position.size, position.data),
-                       column_int64(&columns[COLUMN_SNAPSHOT], row)};
+                       column_int64(&columns[CHECKPOINT_SNAPSHOT], row)};
         search->next_guess = index + 1;
         return;
     }
@@ -130,8 +102,9 @@ static bool visit_rows(void *context, const Batch *rows)
     bool found_here = false;
 
     for (size_t row = 0; row < rows->count; row++) {
-        if (column_int64(&columns[COLUMN_NUMBER], row) != search->checkpoints->last_number ||
-            !slice_is(column_bytes(&columns[COLUMN_PIPELINE], row), search->checkpoints->pipeline))
+        if (column_int64(&columns[CHECKPOINT_NUMBER], row) != search->checkpoints->last_number ||
+            !slice_is(column_bytes(&columns[CHECKPOINT_PIPELINE], row),
+                      search->checkpoints->pipeline))
             continue;
         take_row(search, columns, row);
         found_here = true;
@@ -172,7 +145,8 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
-    const Property notes[] = {{NOTE_LAST, last}, {NOTE_FIRST, first}, {NOTE_EVIDENCE, evidence}};
+    const Property notes[] = {
+        {NOTE_LAST_CHECKPOINT, last}, {NOTE_FIRST, first}, {NOTE_EVIDENCE, evidence}};
     StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
@@ -183,7 +157,8 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
 bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
                        const char *evidence, bool resuming, Error *err)
 {
-    if (!system_table_require(lake, checkpoints->name, &schema, &checkpoints->table, err))
+    if (!system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table,
+                              err))
         return false;
     if (resuming && checkpoints_position(checkpoints) != NULL)
         return table_claim(checkpoints->table, err);
@@ -216,7 +191,8 @@ static void append_rows(Checkpoints *checkpoints, const Mirror *mirrors, const S
                         const char *position, Batch *rows)
 {
     Column *columns = rows->columns;
-    int64_t now_us = clock_wall_us();
+    /* Snapshots are timed in milliseconds, and those of this round must not seem older. */
+    int64_t now_us = clock_wall_us() / 1000 * 1000;
 
     checkpoints->last_number++;
     for (size_t i = 0; i < checkpoints->table_count; i++) {
@@ -226,16 +202,16 @@ static void append_rows(Checkpoints *checkpoints, const Mirror *mirrors, const S
         checkpoints->recorded[i].snapshot_id = standings[i].snapshot_id;
         if (standings[i].position == NULL)
             continue;
-        system_append_text(&columns[COLUMN_PIPELINE], checkpoints->pipeline);
-        column_append_int64(&columns[COLUMN_NUMBER], checkpoints->last_number);
-        system_append_text(&columns[COLUMN_POSITION], position);
-        column_append_int64(&columns[COLUMN_CREATED_AT], now_us);
-        system_append_text(&columns[COLUMN_SOURCE_TABLE], mirror->source->label);
-        system_append_text(&columns[COLUMN_NAMESPACE], mirror->name.space);
-        system_append_text(&columns[COLUMN_NAME], mirror->name.name);
-        system_append_text(&columns[COLUMN_UUID], table_uuid(mirror->table));
-        column_append_int64(&columns[COLUMN_SNAPSHOT], standings[i].snapshot_id);
-        system_append_text(&columns[COLUMN_TABLE_POSITION], standings[i].position);
+        system_append_text(&columns[CHECKPOINT_PIPELINE], checkpoints->pipeline);
+        column_append_int64(&columns[CHECKPOINT_NUMBER], checkpoints->last_number);
+        system_append_text(&columns[CHECKPOINT_POSITION], position);
+        column_append_int64(&columns[CHECKPOINT_CREATED_AT], now_us);
+        system_append_text(&columns[CHECKPOINT_SOURCE_TABLE], mirror->source->label);
+        system_append_text(&columns[CHECKPOINT_NAMESPACE], mirror->name.space);
+        system_append_text(&columns[CHECKPOINT_NAME], mirror->name.name);
+        system_append_text(&columns[CHECKPOINT_UUID], table_uuid(mirror->table));
+        column_append_int64(&columns[CHECKPOINT_SNAPSHOT], standings[i].snapshot_id);
+        system_append_text(&columns[CHECKPOINT_TABLE_POSITION], standings[i].position);
         batch_end_row(rows);
     }
 }
@@ -246,7 +222,7 @@ static bool add_checkpoint(Checkpoints *checkpoints, const Mirror *mirrors,
     TableLoad *load = table_load_create(checkpoints->table);
     Batch rows;
 
-    batch_init(&rows, &schema);
+    batch_init(&rows, &checkpoint_schema);
     append_rows(checkpoints, mirrors, standings, position, &rows);
     bool written = table_load_append(load, &rows, err) && table_load_finish(load, err);
 

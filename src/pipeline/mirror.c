@@ -3,16 +3,16 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "lake/checkpoint_layout.h"
 
-#define NOTE_STATE "state"
 #define NOTE_DESCRIPTION "source-table"
 #define NOTE_TAKEN_FROM "taken-from"
 
 static const char *const state_names[] = {
-    [MIRROR_COPYING] = "copying",
+    [MIRROR_COPYING] = STATE_COPYING,
     [MIRROR_STREAMING] = "streaming",
     [MIRROR_PARTIAL] = "partial",
-    [MIRROR_COPIED] = "copied",
+    [MIRROR_COPIED] = STATE_COPIED,
 };
 
 static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)

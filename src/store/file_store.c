@@ -367,13 +367,19 @@ static bool is_object(DIR *folder, const struct dirent *entry)
     return fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode);
 }
 
-static bool file_store_list(Store *store, const char *location, NameRange range, StoreVisit *visit,
-                            void *context, Error *err)
+static bool is_folder(DIR *folder, const struct dirent *entry)
+{
+    struct stat status;
+
+    return !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
+           fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool list_entries(const char *location, bool (*is_wanted)(DIR *, const struct dirent *),
+                         StoreVisit *visit, void *context, Error *err)
 {
     const char *path;
 
-    (void)store;
-    (void)range;
     if (!to_path(location, &path, err))
         return false;
     DIR *folder = opendir(path);
@@ -382,12 +388,27 @@ static bool file_store_list(Store *store, const char *location, NameRange range,
         return error_system(err, errno, "cannot list %s", path);
     errno = 0;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL; errno = 0)
-        if (is_object(folder, entry))
+        if (is_wanted(folder, entry))
             visit(context, entry->d_name);
     bool ok = errno == 0 || error_system(err, errno, "cannot list %s", path);
 
     closedir(folder);
     return ok;
+}
+
+static bool file_store_list(Store *store, const char *location, NameRange range, StoreVisit *visit,
+                            void *context, Error *err)
+{
+    (void)store;
+    (void)range;
+    return list_entries(location, is_object, visit, context, err);
+}
+
+static bool file_store_list_folders(Store *store, const char *location, StoreVisit *visit,
+                                    void *context, Error *err)
+{
+    (void)store;
+    return list_entries(location, is_folder, visit, context, err);
 }
 
 /* By inode, so that a symbolic link or a bind mount leads to the same table. */
@@ -429,6 +450,7 @@ static const StoreDriver file_driver = {
     .sync = file_store_sync,
     .remove = file_store_remove,
     .list = file_store_list,
+    .list_folders = file_store_list_folders,
 };
 
 bool file_store_open(const char *warehouse, Store **out, Error *err)

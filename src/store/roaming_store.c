@@ -85,6 +85,13 @@ static bool roaming_list(Store *store, const char *folder, NameRange range, Stor
            store_list_range(store, folder, range, visit, context, err);
 }
 
+static bool roaming_list_folders(Store *store, const char *folder, StoreVisit *visit, void *context,
+                                 Error *err)
+{
+    return route(store, folder, &store, err) &&
+           store_list_folders(store, folder, visit, context, err);
+}
+
 static bool put_share(Store *store, Store *taker, const StoreObject *objects, size_t count,
                       Error *err)
 {
@@ -179,6 +186,7 @@ static const StoreDriver roaming_driver = {
     .sync = roaming_sync,
     .remove = roaming_remove,
     .list = roaming_list,
+    .list_folders = roaming_list_folders,
     .holds = roaming_holds,
     .put_many = roaming_put_many,
     .remove_many = roaming_remove_many,

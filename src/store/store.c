@@ -202,3 +202,10 @@ bool store_list_range(Store *store, const char *folder, NameRange range, StoreVi
     return store->driver->list(store, folder, range, visit_in_range, &filter, err) ||
            err->kind == ERROR_NOT_FOUND;
 }
+
+bool store_list_folders(Store *store, const char *folder, StoreVisit *visit, void *context,
+                        Error *err)
+{
+    return store->driver->list_folders(store, folder, visit, context, err) ||
+           err->kind == ERROR_NOT_FOUND;
+}

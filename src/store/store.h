@@ -128,4 +128,8 @@ typedef struct {
 MUST_CHECK bool store_list_range(Store *store, const char *folder, NameRange range,
                                  StoreVisit *visit, void *context, Error *err);
 
+/* Visits the names of the folders right under `folder`, in any order. */
+MUST_CHECK bool store_list_folders(Store *store, const char *folder, StoreVisit *visit,
+                                   void *context, Error *err);
+
 #endif

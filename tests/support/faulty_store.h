@@ -188,6 +188,17 @@ static inline bool faulty_remove(Store *store, const char *location, Error *err)
            faulty_end(self, &call, store_delete(self->inner, location, err), err);
 }
 
+static inline bool faulty_list_folders(Store *store, const char *folder, StoreVisit *visit,
+                                       void *context, Error *err)
+{
+    FaultyStore *self = (FaultyStore *)store;
+    StoreCall call = {.name = "list", .location = folder};
+
+    return faulty_begin(self, &call, err) &&
+           faulty_end(self, &call, store_list_folders(self->inner, folder, visit, context, err),
+                      err);
+}
+
 static inline bool faulty_list(Store *store, const char *folder, NameRange range, StoreVisit *visit,
                                void *context, Error *err)
 {
@@ -243,6 +254,7 @@ static inline FaultyStore *faulty_store_wrap(Store *inner)
         .sync = faulty_sync,
         .remove = faulty_remove,
         .list = faulty_list,
+        .list_folders = faulty_list_folders,
         .await = faulty_await,
         .probe = faulty_probe,
         .grant = faulty_grant,

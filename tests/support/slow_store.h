@@ -117,6 +117,12 @@ static inline bool slow_sync(Store *store, const char *location, Error *err)
     return store_sync(slow_inner(store), location, err);
 }
 
+static inline bool slow_list_folders(Store *store, const char *folder, StoreVisit *visit,
+                                     void *context, Error *err)
+{
+    return store_list_folders(slow_inner(store), folder, visit, context, err);
+}
+
 static inline bool slow_list(Store *store, const char *folder, NameRange range, StoreVisit *visit,
                              void *context, Error *err)
 {
@@ -154,6 +160,7 @@ static inline SlowStore *slow_store_wrap(Store *inner)
         .remove = slow_remove,
         .remove_many = slow_remove_many,
         .list = slow_list,
+        .list_folders = slow_list_folders,
     };
     SlowStore *self = NEW(SlowStore);
 

@@ -302,3 +302,34 @@ bool file_schema_read(ThriftReader *elements, const Schema *schema, Arena *arena
     }
     return check_required(schema, is_found, err);
 }
+
+/* `*unclaimed` counts the elements that no group has yet named as its children. */
+static Outline read_outline(Reader *input, size_t *unclaimed, unsigned depth, Arena *arena)
+{
+    Element element = read_element(input);
+
+    if (element.child_count > *unclaimed || depth > OUTLINE_DEPTH_MAX)
+        reader_fail(input);
+    if (input->failed)
+        return (Outline){0};
+    Outline *children = ARENA_ARRAY(arena, Outline, element.child_count);
+
+    *unclaimed -= element.child_count;
+    for (size_t i = 0; i < element.child_count && !input->failed; i++)
+        children[i] = read_outline(input, unclaimed, depth + 1, arena);
+    return (Outline){arena_slice_text(arena, element.name), element.has_id, element.id, children,
+                     element.child_count};
+}
+
+bool file_schema_outline(ThriftReader *elements, Arena *arena, Outline *out, Error *err)
+{
+    size_t count = thrift_get_struct_list(elements);
+
+    if (count == 0)
+        return error_set(err, ERROR_FATAL, "the Parquet file has no schema");
+    size_t unclaimed = count - 1;
+
+    *out = read_outline(elements->input, &unclaimed, 0, arena);
+    return (!elements->input->failed && unclaimed == 0) ||
+           error_set(err, ERROR_FATAL, "the Parquet file's schema is corrupt");
+}

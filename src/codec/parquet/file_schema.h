@@ -3,6 +3,7 @@
 #define WALBERG_CODEC_PARQUET_FILE_SCHEMA_H
 
 #include "codec/parquet/conversion.h"
+#include "codec/parquet/outline.h"
 #include "codec/thrift.h"
 
 /* A column of the file that holds a field. */
@@ -25,5 +26,8 @@ typedef struct {
  * leaf. */
 MUST_CHECK bool file_schema_read(ThriftReader *elements, const Schema *schema, Arena *arena,
                                  FileSchema *out, Error *err);
+
+/* From the same place, all of the schema. */
+MUST_CHECK bool file_schema_outline(ThriftReader *elements, Arena *arena, Outline *out, Error *err);
 
 #endif

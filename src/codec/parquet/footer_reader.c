@@ -256,7 +256,7 @@ static bool read_tail(const ParquetSource *source, size_t size, Buffer *tail, Er
     return source->read(source->context, source->size - size, buffer_extend(tail, size), size, err);
 }
 
-static bool fetch_footer(const ParquetSource *source, Buffer *tail, Slice *out, Error *err)
+bool footer_fetch(const ParquetSource *source, Buffer *tail, Slice *out, Error *err)
 {
     if (source->size < PARQUET_MAGIC_SIZE + TRAILER_SIZE)
         return error_set(err, ERROR_FATAL, "%" PRIu64 " bytes are too few for a Parquet file",
@@ -285,7 +285,7 @@ bool footer_read(const ParquetSource *source, const Schema *schema, Footer *out,
     Slice bytes;
 
     *out = (Footer){0};
-    bool ok = fetch_footer(source, &tail, &bytes, err) &&
+    bool ok = footer_fetch(source, &tail, &bytes, err) &&
               parse_footer(bytes, source->size - TRAILER_SIZE - bytes.size, schema, out, err);
 
     buffer_free(&tail);

@@ -28,6 +28,9 @@ typedef struct {
     uint64_t row_count;
 } Footer;
 
+/* Gives the footer's bytes, which it reads into `tail`. */
+MUST_CHECK bool footer_fetch(const ParquetSource *source, Buffer *tail, Slice *out, Error *err);
+
 /* Free `out` even after a failure. */
 MUST_CHECK bool footer_read(const ParquetSource *source, const Schema *schema, Footer *out,
                             Error *err);

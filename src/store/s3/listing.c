@@ -9,6 +9,7 @@ typedef struct {
     const S3Client *client;
     const char *folder;
     NameRange range;
+    bool wants_folders;
     StoreVisit *visit;
     void *context;
 
@@ -42,6 +43,19 @@ static void visit_keys(Listing *listing, TextList keys)
         /* Some tools mark a folder with an empty object of its name. */
         if (*name != '\0' && strchr(name, '/') == NULL)
             listing->visit(listing->context, name);
+    }
+}
+
+static void visit_prefixes(Listing *listing, TextList prefixes, Arena *arena)
+{
+    for (size_t i = 0; i < prefixes.count; i++) {
+        if (!text_starts_with(prefixes.items[i], listing->prefix))
+            continue;
+        const char *rest = prefixes.items[i] + strlen(listing->prefix);
+        Slice name = slice_make(rest, strcspn(rest, "/"));
+
+        if (name.size > 0)
+            listing->visit(listing->context, arena_slice_text(arena, name));
     }
 }
 
@@ -85,7 +99,9 @@ static bool list_page(Listing *listing, Error *err)
                          .context = &page};
     bool ok = s3_request_send(listing->client, &request, err);
 
-    if (ok)
+    if (ok && listing->wants_folders)
+        visit_prefixes(listing, page.prefixes, &request.arena);
+    else if (ok)
         visit_keys(listing, page.keys);
     ok = ok && follow_token(listing, page.next_token, err);
     s3_request_free(&request);
@@ -120,19 +136,37 @@ static void make_query(Listing *listing, const char *key)
                                       url_encode(listing->range.after, arena));
 }
 
+static bool list(Listing *listing, Error *err)
+{
+    S3Location location;
+    bool ok = s3_location_parse(listing->folder, &listing->arena, &location, err);
+
+    if (ok)
+        make_query(listing, location.key);
+    while (ok && !listing->is_done)
+        ok = list_page(listing, err);
+    free(listing->tokens.items);
+    arena_free(&listing->arena);
+    return ok;
+}
+
 bool s3_list(const S3Client *client, const char *folder, NameRange range, StoreVisit *visit,
              void *context, Error *err)
 {
     Listing listing = {
         .client = client, .folder = folder, .range = range, .visit = visit, .context = context};
-    S3Location location;
-    bool ok = s3_location_parse(folder, &listing.arena, &location, err);
 
-    if (ok)
-        make_query(&listing, location.key);
-    while (ok && !listing.is_done)
-        ok = list_page(&listing, err);
-    free(listing.tokens.items);
-    arena_free(&listing.arena);
-    return ok;
+    return list(&listing, err);
+}
+
+bool s3_list_folders(const S3Client *client, const char *folder, StoreVisit *visit, void *context,
+                     Error *err)
+{
+    Listing listing = {.client = client,
+                       .folder = folder,
+                       .wants_folders = true,
+                       .visit = visit,
+                       .context = context};
+
+    return list(&listing, err);
 }

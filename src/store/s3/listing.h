@@ -7,4 +7,7 @@
 MUST_CHECK bool s3_list(const S3Client *client, const char *folder, NameRange range,
                         StoreVisit *visit, void *context, Error *err);
 
+MUST_CHECK bool s3_list_folders(const S3Client *client, const char *folder, StoreVisit *visit,
+                                void *context, Error *err);
+
 #endif

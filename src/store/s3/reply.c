@@ -67,7 +67,8 @@ static const char *decode_key(const char *text, Arena *arena)
     return key;
 }
 
-static bool read_keys(const XmlNode *root, Arena *arena, TextList *out)
+static bool read_keys(const XmlNode *root, const char *item, const char *part, Arena *arena,
+                      TextList *out)
 {
     /* A store that does not know the encoding does not name it. */
     bool is_encoded = text_equal(field(root, "EncodingType"), "url");
@@ -75,9 +76,9 @@ static bool read_keys(const XmlNode *root, Arena *arena, TextList *out)
 
     *out = (TextList){keys, 0};
     for (const XmlNode *child = root->first_child; child != NULL; child = child->next) {
-        if (!text_equal(child->name, "Contents"))
+        if (!text_equal(child->name, item))
             continue;
-        const char *key = is_encoded ? decode_key(field(child, "Key"), arena) : field(child, "Key");
+        const char *key = is_encoded ? decode_key(field(child, part), arena) : field(child, part);
 
         if (key == NULL || *key == '\0')
             return false;
@@ -91,7 +92,8 @@ bool s3_reply_page(Slice body, Arena *arena, S3Page *out)
     const XmlNode *root = document(body, "ListBucketResult", arena);
     const char *is_truncated = field(root, "IsTruncated");
 
-    if (root == NULL || !read_keys(root, arena, &out->keys))
+    if (root == NULL || !read_keys(root, "Contents", "Key", arena, &out->keys) ||
+        !read_keys(root, "CommonPrefixes", "Prefix", arena, &out->prefixes))
         return false;
     out->next_token = NULL;
     if (text_equal(is_truncated, "false"))

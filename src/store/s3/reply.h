@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     TextList keys;          /* decoded */
+    TextList prefixes;      /* likewise, each with its slash */
     const char *next_token; /* NULL on the last page */
 } S3Page;
 

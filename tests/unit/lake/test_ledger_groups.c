@@ -32,9 +32,11 @@ static Ledger *ledgers[TABLE_COUNT];
 static LedgerCommit requests[TABLE_COUNT];
 static Error err;
 
-static bool server_load(Catalog *catalog, TableName name, TableMetadata **out, Error *failure)
+static bool server_load(Catalog *catalog, TableName name, LoadManner manner, TableMetadata **out,
+                        Error *failure)
 {
     (void)catalog;
+    (void)manner;
     return catalog_load(book.direct.catalog, name, out, failure);
 }
 

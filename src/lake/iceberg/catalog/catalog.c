@@ -48,10 +48,22 @@ bool catalog_is_atomic(const Catalog *catalog)
     return catalog->driver->is_atomic != NULL && catalog->driver->is_atomic(catalog);
 }
 
+bool catalog_list(Catalog *catalog, TableNames *out, Error *err)
+{
+    return catalog->driver->list(catalog, out, err);
+}
+
 bool catalog_load(Catalog *catalog, TableName name, TableMetadata **out, Error *err)
 {
     *out = NULL;
-    return catalog->driver->load(catalog, name, out, err);
+    return catalog->driver->load(catalog, name, (LoadManner){0}, out, err);
+}
+
+bool catalog_peek(Catalog *catalog, TableName name, const TableMetadata *known, TableMetadata **out,
+                  Error *err)
+{
+    *out = NULL;
+    return catalog->driver->load(catalog, name, (LoadManner){true, known}, out, err);
 }
 
 bool catalog_create(Catalog *catalog, TableName name, const Schema *schema, Properties properties,

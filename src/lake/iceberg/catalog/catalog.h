@@ -34,12 +34,21 @@ bool catalog_is_same_base(const Catalog *catalog, const TableMetadata *a, const 
 /* Whether catalog_commit_all may be called. */
 bool catalog_is_atomic(const Catalog *catalog);
 
+/* Adds the tables of all namespaces to `out`, in any order. Some may turn out to be no tables. A
+ * namespace that is closed to us is passed over. */
+MUST_CHECK bool catalog_list(Catalog *catalog, TableNames *out, Error *err);
+
 /* Each of these gives metadata for the caller to free. */
 
 /* What it gives is durable, even if the commit that made it was cut short: the position in it may
  * be acknowledged. ERROR_NOT_FOUND only if there is no such table, and ERROR_USAGE if the catalog
  * could not have one of that name. */
 MUST_CHECK bool catalog_load(Catalog *catalog, TableName name, TableMetadata **out, Error *err);
+
+/* The same for a reader: it needs no right to write, and what it gives need not be durable yet.
+ * `*out` may be NULL if the table is still as in `known`, which may be NULL. */
+MUST_CHECK bool catalog_peek(Catalog *catalog, TableName name, const TableMetadata *known,
+                             TableMetadata **out, Error *err);
 
 /* Makes an empty table, and its namespace if need be, and numbers its fields. ERROR_CONFLICT if it
  * exists, and ERROR_UNKNOWN if this call may have made it. */

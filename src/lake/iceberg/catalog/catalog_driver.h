@@ -4,9 +4,17 @@
 
 #include "lake/iceberg/catalog/catalog.h"
 
+/* Tells catalog_peek from catalog_load. */
+typedef struct {
+    bool is_peek;
+    const TableMetadata *known;
+} LoadManner;
+
 typedef struct {
     void (*close)(Catalog *catalog);
-    bool (*load)(Catalog *catalog, TableName name, TableMetadata **out, Error *err);
+    bool (*list)(Catalog *catalog, TableNames *out, Error *err);
+    bool (*load)(Catalog *catalog, TableName name, LoadManner manner, TableMetadata **out,
+                 Error *err);
     bool (*create)(Catalog *catalog, TableName name, const Schema *schema, Properties properties,
                    TableMetadata **out, Error *err);
     bool (*commit)(Catalog *catalog, TableName name, const TableMetadata *base,

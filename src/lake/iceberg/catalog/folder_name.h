@@ -21,4 +21,7 @@ enum {
 /* Fails with ERROR_USAGE for a name that is empty or too long. */
 MUST_CHECK bool folder_name_of(const char *name, Arena *arena, const char **out, Error *err);
 
+/* The name whose folder that is, or NULL if there is none. */
+const char *folder_name_decode(const char *folder, Arena *arena);
+
 #endif

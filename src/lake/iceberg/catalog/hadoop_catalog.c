@@ -7,6 +7,7 @@
 
 #include "lake/iceberg/catalog/catalog_driver.h"
 #include "lake/iceberg/catalog/hadoop_commit.h"
+#include "lake/iceberg/catalog/hadoop_listing.h"
 #include "lake/iceberg/catalog/metadata_file.h"
 #include "lake/iceberg/metadata/metadata_update.h"
 
@@ -68,32 +69,36 @@ static bool report_vacant(const HadoopFolder *folder, Error *err)
     return error_hint(err, "name that catalog with --catalog, or choose another --warehouse");
 }
 
-static bool read_newest(HadoopFolder *folder, const HadoopHead *head, TableMetadata **out,
-                        Error *err)
+static bool read_newest(HadoopFolder *folder, const HadoopHead *head, LoadManner manner,
+                        TableMetadata **out, Error *err)
 {
     const char *file = hadoop_folder_file(folder, head->newest, head->spelling);
     const char *cure = arena_printf(&folder->arena, CURE_RESTORE, folder->table);
 
-    if (!metadata_file_read(folder->store, file, cure, out, err))
+    if (!metadata_file_read(folder->store, file, manner, cure, out, err))
         return false;
+    if (*out == NULL)
+        return true;
     (*out)->version = head->newest;
     (*out)->needs_repair = head->hinted != head->newest;
-    return true;
+    return check_location(folder, *out, err);
 }
 
-static bool load(HadoopFolder *folder, TableMetadata **out, Error *err)
+static bool load(HadoopFolder *folder, LoadManner manner, TableMetadata **out, Error *err)
 {
     for (unsigned tries = 1; tries <= LOAD_TRIES_MAX; tries++) {
         HadoopHead head;
+        bool is_guessed =
+            manner.known != NULL && tries == 1 && hadoop_folder_guess_head(folder, &head);
 
-        if (!hadoop_folder_find_head(folder, &head, err))
+        if (!is_guessed && !hadoop_folder_find_head(folder, &head, err))
             return false;
         if (is_vacant(&head))
             return report_vacant(folder, err);
         if (hadoop_folder_is_behind_hint(&head))
             return report_lost(folder, &head, err);
-        if (read_newest(folder, &head, out, err))
-            return check_location(folder, *out, err);
+        if (read_newest(folder, &head, manner, out, err))
+            return true;
         if (err->kind != ERROR_NOT_FOUND)
             return false;
     }
@@ -120,10 +125,16 @@ static bool finish_call(bool ok, HadoopFolder *folder, TableMetadata **out)
     return ok;
 }
 
-static bool hadoop_load(Catalog *catalog, TableName name, TableMetadata **out, Error *err)
+static bool hadoop_list(Catalog *catalog, TableNames *out, Error *err)
+{
+    return hadoop_listing_read(((HadoopCatalog *)catalog)->store, out, err);
+}
+
+static bool hadoop_load(Catalog *catalog, TableName name, LoadManner manner, TableMetadata **out,
+                        Error *err)
 {
     HadoopFolder folder;
-    bool ok = open_folder(catalog, name, &folder, err) && load(&folder, out, err);
+    bool ok = open_folder(catalog, name, &folder, err) && load(&folder, manner, out, err);
 
     return finish_call(ok, &folder, out);
 }
@@ -174,6 +185,7 @@ static void hadoop_close(Catalog *catalog)
 
 static const CatalogDriver hadoop_driver = {
     .close = hadoop_close,
+    .list = hadoop_list,
     .load = hadoop_load,
     .create = hadoop_create,
     .commit = hadoop_commit,

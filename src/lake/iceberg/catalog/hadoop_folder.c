@@ -10,6 +10,7 @@
 #include "lake/iceberg/catalog/side_by_side.h"
 #include "lake/iceberg/memo.h"
 #include "lake/iceberg/metadata/metadata.h"
+#include "store/remote.h"
 
 enum {
     VERSION_DIGITS_MAX = 18,
@@ -146,6 +147,24 @@ bool hadoop_folder_find_head(const HadoopFolder *folder, HadoopHead *head, Error
     /* A commit between the listing and the hint looks like a lost file, so list once more. */
     return SIDE_BY_SIDE(folder->store, &search, err, step_read_hint, step_list_head) &&
            (!hadoop_folder_is_behind_hint(head) || step_list_head(&search, err));
+}
+
+bool hadoop_folder_guess_head(HadoopFolder *folder, HadoopHead *head)
+{
+    Error err;
+
+    if (store_is_remote(folder->store) || !hadoop_folder_read_hint(folder, &head->hinted, &err) ||
+        head->hinted <= HINT_GARBAGE)
+        return false;
+    for (Spelling spelling = 0; spelling < SPELLING_COUNT; spelling++) {
+        const char *next = hadoop_folder_file(folder, head->hinted + 1, spelling);
+
+        if (store_read(folder->store, next, 0, NULL, 0, &err) || err.kind != ERROR_NOT_FOUND)
+            return false;
+    }
+    head->newest = head->hinted;
+    head->spelling = SPELLING_PLAIN;
+    return true;
 }
 
 bool hadoop_folder_has(const HadoopFolder *folder, int64_t version, Spelling except, bool *found,

@@ -47,6 +47,10 @@ int64_t hadoop_folder_version_of(const char *name, Spelling *spelling);
 
 MUST_CHECK bool hadoop_folder_find_head(const HadoopFolder *folder, HadoopHead *head, Error *err);
 
+/* The same without a listing, which in a local folder of many files takes longer than all else. It
+ * gives the hinted version, which may be gone or spelled otherwise, if none follows it. */
+MUST_CHECK bool hadoop_folder_guess_head(HadoopFolder *folder, HadoopHead *head);
+
 /* Whether the hint speaks of versions that are not there. */
 bool hadoop_folder_is_behind_hint(const HadoopHead *head);
 

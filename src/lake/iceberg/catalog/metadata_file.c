@@ -17,19 +17,30 @@ static void record_file(TableMetadata *metadata, const char *file, const Buffer 
     metadata->file_hash = hash_of(bytes);
 }
 
-bool metadata_file_read(Store *store, const char *file, const char *cure, TableMetadata **out,
-                        Error *err)
+static bool is_known(const TableMetadata *known, const char *file, const Buffer *bytes)
+{
+    return known != NULL && text_equal(known->file, file) && known->file_hash == hash_of(bytes);
+}
+
+static bool parse_file(const char *file, const Buffer *bytes, const char *cure, TableMetadata **out,
+                       Error *err)
+{
+    if (!metadata_parse(buffer_slice(bytes), out, err)) {
+        error_wrap(err, "%s is corrupt", file);
+        return error_hint(err, "%s", cure);
+    }
+    record_file(*out, file, bytes);
+    return true;
+}
+
+bool metadata_file_read(Store *store, const char *file, LoadManner manner, const char *cure,
+                        TableMetadata **out, Error *err)
 {
     Buffer bytes = {0};
-    bool ok =
-        store_sync(store, file, err) && store_get(store, file, METADATA_BYTES_MAX, &bytes, err);
+    bool ok = (manner.is_peek || store_sync(store, file, err)) &&
+              store_get(store, file, METADATA_BYTES_MAX, &bytes, err) &&
+              (is_known(manner.known, file, &bytes) || parse_file(file, &bytes, cure, out, err));
 
-    if (ok && !metadata_parse(buffer_slice(&bytes), out, err)) {
-        error_wrap(err, "%s is corrupt", file);
-        ok = error_hint(err, "%s", cure);
-    }
-    if (ok)
-        record_file(*out, file, &bytes);
     buffer_free(&bytes);
     return ok;
 }

@@ -3,14 +3,15 @@
 #ifndef WALBERG_LAKE_ICEBERG_CATALOG_METADATA_FILE_H
 #define WALBERG_LAKE_ICEBERG_CATALOG_METADATA_FILE_H
 
+#include "lake/iceberg/catalog/catalog_driver.h"
 #include "lake/iceberg/metadata/metadata.h"
 
 /* Of the file `name` in the table's metadata folder. */
 const char *metadata_file_location(const TableMetadata *metadata, const char *name, Arena *arena);
 
-/* What it gives is durable. `cure` is the hint for a file that is corrupt. */
-MUST_CHECK bool metadata_file_read(Store *store, const char *file, const char *cure,
-                                   TableMetadata **out, Error *err);
+/* Gives what catalog_load or catalog_peek would. `cure` is the hint for a file that is corrupt. */
+MUST_CHECK bool metadata_file_read(Store *store, const char *file, LoadManner manner,
+                                   const char *cure, TableMetadata **out, Error *err);
 
 /* Records `file` in `metadata`, whatever the result. */
 MUST_CHECK bool metadata_file_write(Store *store, TableMetadata *metadata, const char *file,

@@ -3,11 +3,6 @@
 #include <inttypes.h>
 
 enum {
-    COLUMN_PATH,
-    COLUMN_POSITION,
-};
-
-enum {
     /* Each row repeats a path, so few rows make a large batch. */
     READ_ROWS_MAX = 512,
     WRITE_ROWS_MAX = 256,
@@ -29,11 +24,11 @@ static DataFile *find_target(const DataFileList *files, const LiveFile *deletes,
 
 static bool note_rows(const FileReader *reader, const DataFileList *files, Error *err)
 {
-    const Column *paths = &reader->rows.columns[COLUMN_PATH];
+    const Column *paths = &reader->rows.columns[DELETE_COLUMN_PATH];
     DataFile *target = NULL;
 
     for (size_t row = 0; row < reader->rows.count; row++) {
-        int64_t position = column_int64(&reader->rows.columns[COLUMN_POSITION], row);
+        int64_t position = column_int64(&reader->rows.columns[DELETE_COLUMN_POSITION], row);
 
         if (row == 0 || !slice_equal(column_bytes(paths, row), column_bytes(paths, row - 1)))
             target = find_target(files, reader->read.file, column_bytes(paths, row));
@@ -65,8 +60,8 @@ bool position_deletes_read(FileReader *reader, const DataFileList *files, Error 
 
 static bool write_target(FileWriter *writer, const DataFile *target, Batch *batch, Error *err)
 {
-    Column *paths = &batch->columns[COLUMN_PATH];
-    Column *positions = &batch->columns[COLUMN_POSITION];
+    Column *paths = &batch->columns[DELETE_COLUMN_PATH];
+    Column *positions = &batch->columns[DELETE_COLUMN_POSITION];
     Slice path = slice_of_text(target->facts.location);
     roaring_uint32_iterator_t iterator;
     uint32_t rows[WRITE_ROWS_MAX];

@@ -5,6 +5,11 @@
 #include "lake/iceberg/files/data_file.h"
 #include "lake/iceberg/files/file_reader.h"
 
+enum {
+    DELETE_COLUMN_PATH,
+    DELETE_COLUMN_POSITION,
+};
+
 /* What to open a reader with. */
 FileRead position_deletes_plan(const LiveFile *deletes);
 

@@ -57,8 +57,7 @@ static bool check_total(const Snapshot *snapshot, const char *key, int64_t liste
            error_set(err, ERROR_FATAL, "it does not list as many files as its snapshot says");
 }
 
-/* An Avro file that is cut at the end of a block looks whole. */
-static bool check_complete(const Snapshot *snapshot, const ManifestList *list, Error *err)
+bool live_files_check_list(const Snapshot *snapshot, const ManifestList *list, Error *err)
 {
     int64_t data_files = 0;
     int64_t delete_files = 0;
@@ -83,7 +82,7 @@ bool live_files_read_list(Store *store, const TableMetadata *metadata, ManifestL
     Buffer bytes = {0};
     bool ok = store_get(store, snapshot->manifest_list, METADATA_BYTES_MAX, &bytes, err) &&
               ((manifest_list_decode(buffer_slice(&bytes), out, err) &&
-                check_complete(snapshot, out, err)) ||
+                live_files_check_list(snapshot, out, err)) ||
                report_unreadable(snapshot->manifest_list, metadata->location, err));
 
     buffer_free(&bytes);

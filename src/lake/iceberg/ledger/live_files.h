@@ -19,6 +19,11 @@ void files_digest_add(FilesDigest *digest, const char *location, int64_t sequenc
 MUST_CHECK bool live_files_read_list(Store *store, const TableMetadata *metadata, ManifestList *out,
                                      Error *err);
 
+/* Fails if the snapshot has other files than `list` counts: an Avro file that is cut at the end of
+ * a block looks whole. */
+MUST_CHECK bool live_files_check_list(const Snapshot *snapshot, const ManifestList *list,
+                                      Error *err);
+
 /* Visits in the list's order, on the caller's thread. `visit` must not call this again. */
 MUST_CHECK bool live_files_visit(Store *store, const char *table_location, const ManifestList *list,
                                  ManifestVisit *visit, void *context, Error *err);

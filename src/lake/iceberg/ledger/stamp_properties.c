@@ -17,9 +17,9 @@ typedef enum {
 } StampKey;
 
 static const char *const key_names[KEY_COUNT] = {
-    [KEY_OWNER] = "owner",
+    [KEY_OWNER] = STAMP_KEY_OWNER,
     [KEY_EPOCH] = "epoch",
-    [KEY_POSITION] = "position",
+    [KEY_POSITION] = STAMP_KEY_POSITION,
     [KEY_SOURCE] = "source",
     [KEY_COMMIT_ID] = "commit-id",
     [KEY_SNAPSHOT_ID] = "snapshot-id",

@@ -7,6 +7,8 @@
 #include "lake/stamp.h"
 
 #define STAMP_PREFIX "walberg."
+#define STAMP_KEY_OWNER "owner" /* these two follow a pipeline's prefix */
+#define STAMP_KEY_POSITION "position"
 
 /* The version of this layout. It is one key for all pipelines. */
 #define STAMP_FORMAT_KEY STAMP_PREFIX "format-version"

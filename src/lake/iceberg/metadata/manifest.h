@@ -15,6 +15,7 @@ typedef struct {
     const char *referenced_file; /* may be NULL */
     const int64_t *equality_ids;
     size_t equality_id_count;
+    const AvroValue *record; /* the data_file, of one that was read */
 } ManifestEntry;
 
 typedef struct {

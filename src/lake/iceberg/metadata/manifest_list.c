@@ -109,9 +109,8 @@ void manifest_list_encode(const ManifestList *list, int64_t snapshot_id, int64_t
 }
 
 /* A list from before a table's upgrade to version 2 has no content and no sequence numbers. */
-static bool decode_manifest(void *context, const AvroValue *record, Error *err)
+bool manifest_list_add_record(ManifestList *list, const AvroValue *record, Error *err)
 {
-    ManifestList *list = context;
     FieldReader fields = {.record = record};
     Manifest manifest = {0};
     int64_t content = field_number_or(&fields, ID_CONTENT, 0);
@@ -139,6 +138,11 @@ static bool decode_manifest(void *context, const AvroValue *record, Error *err)
         return error_set(err, ERROR_DECISION, "it names an encrypted manifest");
     LIST_PUSH(&list->manifests, manifest);
     return true;
+}
+
+static bool decode_manifest(void *list, const AvroValue *record, Error *err)
+{
+    return manifest_list_add_record(list, record, err);
 }
 
 bool manifest_list_decode(Slice bytes, ManifestList *out, Error *err)

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "base/error.h"
+#include "codec/avro/reader.h"
 
 typedef enum {
     ENTRY_EXISTING = 0,
@@ -52,5 +52,8 @@ void manifest_list_encode(const ManifestList *list, int64_t snapshot_id, int64_t
 /* Adds to `out`, also when it fails: with ERROR_FATAL for bad bytes, and with ERROR_DECISION for an
  * encrypted table. */
 MUST_CHECK bool manifest_list_decode(Slice bytes, ManifestList *out, Error *err);
+
+/* The same for one record of such a file. */
+MUST_CHECK bool manifest_list_add_record(ManifestList *list, const AvroValue *record, Error *err);
 
 #endif

@@ -56,6 +56,7 @@ static bool take_file(ManifestReader *reader, const AvroValue *record, ManifestE
         entry->file.content = (Content)content;
     else
         field_reader_fail(&fields, ID_CONTENT);
+    entry->record = record;
     entry->file.location = field_text(&fields, ID_PATH, &reader->arena);
     entry->format = field_text(&fields, ID_FORMAT, &reader->arena);
     entry->file.row_count = (uint64_t)field_count(&fields, ID_ROW_COUNT, INT64_MAX);

@@ -17,6 +17,7 @@
 #include "lake/iceberg/catalog/catalog_driver.h"
 #include "lake/iceberg/catalog/folder_name.h"
 #include "lake/iceberg/catalog/glue/glue_client.h"
+#include "lake/iceberg/catalog/glue/glue_listing.h"
 #include "lake/iceberg/catalog/glue/glue_table.h"
 #include "lake/iceberg/catalog/metadata_file.h"
 #include "lake/iceberg/catalog/side_by_side.h"
@@ -80,7 +81,8 @@ static bool find_file(GlueCatalog *self, TableName name, Arena *arena, const cha
     return ok;
 }
 
-static bool load(GlueCatalog *self, TableName name, Arena *arena, TableMetadata **out, Error *err)
+static bool load(GlueCatalog *self, TableName name, LoadManner manner, Arena *arena,
+                 TableMetadata **out, Error *err)
 {
     const char *missing = NULL;
 
@@ -94,7 +96,10 @@ static bool load(GlueCatalog *self, TableName name, Arena *arena, TableMetadata 
                       name.space, name.name);
             return error_hint(err, CURE_RESTORE_OR_DROP);
         }
-        if (metadata_file_read(self->store, file, CURE_RESTORE_OR_DROP, out, err)) {
+        /* No name of a file is used twice. */
+        if (manner.known != NULL && text_equal(file, manner.known->file))
+            return true;
+        if (metadata_file_read(self->store, file, manner, CURE_RESTORE_OR_DROP, out, err)) {
             (*out)->version = version_of(file);
             return true;
         }
@@ -106,12 +111,18 @@ static bool load(GlueCatalog *self, TableName name, Arena *arena, TableMetadata 
     return false;
 }
 
-static bool glue_load(Catalog *catalog, TableName name, TableMetadata **out, Error *err)
+static bool glue_list(Catalog *catalog, TableNames *out, Error *err)
+{
+    return glue_listing_read(((GlueCatalog *)catalog)->client, out, err);
+}
+
+static bool glue_load(Catalog *catalog, TableName name, LoadManner manner, TableMetadata **out,
+                      Error *err)
 {
     GlueCatalog *self = (GlueCatalog *)catalog;
     Arena arena = {0};
-    bool ok =
-        glue_name_check(name, self->settings.names, err) && load(self, name, &arena, out, err);
+    bool ok = glue_name_check(name, self->settings.names, err) &&
+              load(self, name, manner, &arena, out, err);
 
     arena_free(&arena);
     return ok;
@@ -291,6 +302,7 @@ static void glue_close(Catalog *catalog)
 
 static const CatalogDriver glue_driver = {
     .close = glue_close,
+    .list = glue_list,
     .load = glue_load,
     .create = glue_create,
     .commit = glue_commit,

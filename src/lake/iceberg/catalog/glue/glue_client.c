@@ -25,6 +25,8 @@ typedef struct {
 } Operation;
 
 static const Operation get_table = {"GetTable", .member = "Table", .is_repeatable = true};
+static const Operation get_tables = {"GetTables", .is_repeatable = true};
+static const Operation get_databases = {"GetDatabases", .is_repeatable = true};
 static const Operation create_table = {.name = "CreateTable"};
 static const Operation update_table = {"UpdateTable", .is_guarded = true};
 static const Operation create_database = {"CreateDatabase", .is_repeatable = true};
@@ -185,7 +187,8 @@ static bool exchange(Call *call, Slice body, Error *err)
     return ok;
 }
 
-/* Takes over `request`. `name` has no table for a call on a database. `member` may be NULL. */
+/* Takes over `request`. `name` has no table for a call on a database. `member` may be NULL, and
+ * gets the whole answer of an operation that names none. */
 static bool invoke(GlueClient *client, const Operation *operation, TableName name, json_t *request,
                    json_t **member, Error *err)
 {
@@ -204,7 +207,9 @@ static bool invoke(GlueClient *client, const Operation *operation, TableName nam
     bool ok = exchange(&call, buffer_slice(&body), err);
 
     if (ok && member != NULL)
-        *member = json_incref(json_object_get(call.answer, operation->member));
+        *member =
+            json_incref(operation->member != NULL ? json_object_get(call.answer, operation->member)
+                                                  : call.answer);
     json_decref(call.answer);
     buffer_free(&body);
     arena_free(&call.try_arena);
@@ -217,6 +222,18 @@ bool glue_client_get_table(GlueClient *client, TableName name, json_t **out, Err
     json_t *request = json_build("{s:o}", "Name", json_build_text(name.name));
 
     return invoke(client, &get_table, name, request, out, err);
+}
+
+bool glue_client_get_page(GlueClient *client, const char *database, const char *token, json_t **out,
+                          Error *err)
+{
+    json_t *request = json_build("{}");
+
+    if (token != NULL)
+        json_build_set(request, "NextToken", json_build_text(token));
+    if (database == NULL)
+        return invoke(client, &get_databases, (TableName){"the catalog", NULL}, request, out, err);
+    return invoke(client, &get_tables, (TableName){database, "*"}, request, out, err);
 }
 
 bool glue_client_create_table(GlueClient *client, TableName name, json_t *input, Error *err)

@@ -21,6 +21,11 @@ void glue_client_free(GlueClient *client);
 /* Gives a Table, for the caller to release. ERROR_NOT_FOUND if it or its database is missing. */
 MUST_CHECK bool glue_client_get_table(GlueClient *client, TableName name, json_t **out, Error *err);
 
+/* Gives a page of the tables in `database`, or with none of the databases, for the caller to
+ * release. `token` is NULL for the first. */
+MUST_CHECK bool glue_client_get_page(GlueClient *client, const char *database, const char *token,
+                                     json_t **out, Error *err);
+
 /* ERROR_CONFLICT if the table exists, and ERROR_NOT_FOUND if its database does not. */
 MUST_CHECK bool glue_client_create_table(GlueClient *client, TableName name, json_t *input,
                                          Error *err);

@@ -117,11 +117,19 @@ static bool load(Fetch *fetch, Error *err)
     }
 }
 
-static bool rest_load(Catalog *catalog, TableName name, TableMetadata **out, Error *err)
+static bool rest_list(Catalog *catalog, TableNames *out, Error *err)
+{
+    return rest_listing_read(((RestCatalog *)catalog)->client, out, err);
+}
+
+/* The reply has all of the metadata, so there is nothing to save by knowing it. */
+static bool rest_load(Catalog *catalog, TableName name, LoadManner manner, TableMetadata **out,
+                      Error *err)
 {
     Fetch fetch;
     bool ok = fetch_begin(catalog, name, &fetch, err) && load(&fetch, err);
 
+    (void)manner;
     return fetch_end(ok, &fetch, out, err);
 }
 
@@ -222,6 +230,7 @@ static void rest_close(Catalog *catalog)
 
 static const CatalogDriver rest_driver = {
     .close = rest_close,
+    .list = rest_list,
     .load = rest_load,
     .create = rest_create,
     .commit = commit,

@@ -17,4 +17,7 @@ typedef enum {
 MUST_CHECK bool rest_listing_find(RestClient *client, const RestName *name, Arena *arena,
                                   RestListed *out, Error *err);
 
+/* As catalog_list. The levels of a namespace are joined by dots. */
+MUST_CHECK bool rest_listing_read(RestClient *client, TableNames *out, Error *err);
+
 #endif

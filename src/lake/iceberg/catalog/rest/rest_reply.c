@@ -263,16 +263,25 @@ bool rest_reply_page(const json_t *json, const char *name, RestPage *out)
     const json_t *items = tables != NULL ? tables : json_object_get(json, "namespaces");
     const char *token = json_text_at(json, "next-page-token");
 
-    *out = (RestPage){.next_token = text_equal(token, "") ? NULL : token};
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        const json_t *item = json_array_get(items, i);
-        const json_t *last_level = json_array_get(item, MAX_OF(json_array_size(item), 1) - 1);
-        const char *found =
-            tables != NULL ? json_text_at(item, "name") : json_string_value(last_level);
+    *out = (RestPage){.items = items,
+                      .count = json_array_size(items),
+                      .are_tables = tables != NULL,
+                      .next_token = text_equal(token, "") ? NULL : token};
+    for (size_t i = 0; i < out->count; i++) {
+        const char *found = rest_page_name(out, i);
 
         if (found == NULL)
             return false;
         out->has_name |= text_equal(found, name);
     }
     return json_is_array(items) || is_empty_page(json, items);
+}
+
+const char *rest_page_name(const RestPage *page, size_t index)
+{
+    const json_t *item = json_array_get(page->items, index);
+
+    if (page->are_tables)
+        return json_text_at(item, "name");
+    return json_string_value(json_array_get(item, MAX_OF(json_array_size(item), 1) - 1));
 }

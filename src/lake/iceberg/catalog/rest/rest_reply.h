@@ -61,11 +61,17 @@ bool rest_credential_covers(const RestCredential *credential, const char *locati
 
 /* It borrows from the JSON. */
 typedef struct {
+    const json_t *items;
+    size_t count;
+    bool are_tables;
     bool has_name;
     const char *next_token; /* NULL on the last page */
 } RestPage;
 
 /* Looks for `name` in a page of tables, or as the last level in a page of namespaces. */
 MUST_CHECK bool rest_reply_page(const json_t *json, const char *name, RestPage *out);
+
+/* That name, of the item at `index`. */
+const char *rest_page_name(const RestPage *page, size_t index);
 
 #endif

@@ -1,0 +1,23 @@
+/* Work that someone is waiting for, and may stop waiting for. While a thread is on an errand that
+ * is over, its calls to services give up, and those of other threads go on. The tasks of a
+ * pool_for_each are on their caller's errand. */
+#ifndef WALBERG_BASE_ERRAND_H
+#define WALBERG_BASE_ERRAND_H
+
+#include "base/flag.h"
+
+typedef struct {
+    const Flag *cancel;  /* may be NULL */
+    int64_t deadline_ms; /* by clock_monotonic_ms; 0 for none */
+} Errand;
+
+/* Puts the thread on `errand`, which may be NULL, and returns the one that it was on. */
+const Errand *errand_switch(const Errand *errand);
+const Errand *errand_current(void);
+
+bool errand_is_over(void);
+
+/* Fails with ERROR_CANCELLED if it is. */
+MUST_CHECK bool errand_check(Error *err);
+
+#endif

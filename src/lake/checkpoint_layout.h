@@ -1,0 +1,34 @@
+/* What the pipeline keeps in the lake for readers to go by: the table of checkpoints, which has a
+ * row for each checkpoint and table, and the notes that say where a table stands. */
+#ifndef WALBERG_LAKE_CHECKPOINT_LAYOUT_H
+#define WALBERG_LAKE_CHECKPOINT_LAYOUT_H
+
+#include "row/schema.h"
+
+#define CHECKPOINTS_TABLE "checkpoints"
+
+/* Of that table: the number of the pipeline's newest checkpoint, or 0. */
+#define NOTE_LAST_CHECKPOINT "last-checkpoint"
+
+/* Of a mirror. */
+#define NOTE_STATE "state"
+#define STATE_COPYING "copying"
+#define STATE_COPIED "copied" /* by --copy only, so it is in no checkpoint */
+
+enum {
+    CHECKPOINT_PIPELINE,
+    CHECKPOINT_NUMBER,
+    CHECKPOINT_POSITION,
+    CHECKPOINT_CREATED_AT,
+    CHECKPOINT_SOURCE_TABLE,
+    CHECKPOINT_NAMESPACE,
+    CHECKPOINT_NAME,
+    CHECKPOINT_UUID,
+    CHECKPOINT_SNAPSHOT,
+    CHECKPOINT_TABLE_POSITION,
+};
+
+/* With no ids. */
+extern const Schema checkpoint_schema;
+
+#endif
