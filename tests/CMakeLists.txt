@@ -51,6 +51,11 @@ target_compile_options(sync_spy PRIVATE -fno-sanitize=all)
 target_link_options(sync_spy PRIVATE -fno-sanitize=all)
 add_dependencies(test_programs sync_spy)
 
+add_library(old_duckdb MODULE EXCLUDE_FROM_ALL testbed/old_duckdb.c)
+target_compile_options(old_duckdb PRIVATE -fno-sanitize=all)
+target_link_options(old_duckdb PRIVATE -fno-sanitize=all)
+add_dependencies(test_programs old_duckdb)
+
 foreach(layer base row net codec store lake source pipeline query cmd)
     walberg_executables(programs "programs/${layer}/*.c" walberg_${layer})
     foreach(name IN LISTS programs)

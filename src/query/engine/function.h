@@ -27,7 +27,8 @@ typedef bool RowFunction(const Invocation *call, const Datum *arguments, Datum *
 typedef bool VectorFunction(const Invocation *call, const Vector *arguments, size_t count,
                             Vector *result, SqlError *err);
 
-/* A state starts zeroed, and may be moved. */
+/* A state starts zeroed. SQL must not give one of these OVER or ORDER BY: DuckDB 1.5 then hands its
+ * C interface one state where it promises one for each row, and the worker crashes. */
 typedef struct {
     size_t state_size;
     bool (*add)(const Invocation *call, void *state, const Datum *arguments, SqlError *err);
