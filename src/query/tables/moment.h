@@ -1,5 +1,6 @@
 /* The lake as of one moment: each table that a pipeline keeps is at that pipeline's checkpoint, and
- * any other at the snapshot that was current then. Nothing here writes to the lake. */
+ * any other at the snapshot that was current then: for the latest moment, when it is first asked
+ * for. Nothing here writes to the lake. */
 #ifndef WALBERG_QUERY_TABLES_MOMENT_H
 #define WALBERG_QUERY_TABLES_MOMENT_H
 
@@ -39,7 +40,8 @@ Moment *moment_take(Shelf *shelf, int64_t as_of_us, const Interrupt *interrupt);
 /* Takes NULL. */
 void moment_release(Moment *moment);
 
-/* Sets `*out` to NULL if there is no such table. */
+/* Sets `*out` to NULL if there is no such table. One whose rows cannot be read at this moment, as
+ * while it is being copied, is found all the same, and a scan of it fails. */
 MUST_CHECK bool moment_find(Moment *moment, const char *schema, const char *name,
                             const Relation **out, SqlError *err);
 
