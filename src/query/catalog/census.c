@@ -192,10 +192,12 @@ static void drop_repeated_types(Census *census)
 /* Lower comes first; SIZE_MAX if the schema is not searched. */
 static size_t search_rank(const SessionFacts *session, const char *schema)
 {
+    if (text_equal(schema, PG_CATALOG))
+        return 0;
     for (size_t at = 0; at < session->search_path_count; at++)
         if (text_equal(schema, session->search_path[at]))
             return at + 1;
-    return text_equal(schema, PG_CATALOG) ? 0 : SIZE_MAX;
+    return SIZE_MAX;
 }
 
 static int compare_in_search_order(const void *a, const void *b, void *session)

@@ -57,16 +57,16 @@ static const Relation *make_system_view(Directory *self, const char *schema,
 static const Relation *make_fact_view(Directory *self, const Fact *fact, bool has_rows)
 {
     FactSource source = {&self->census, self->source.views, self->source.session};
-    Grid grid = grid_make(fact->columns);
+    Sheet sheet = sheet_make(fact->columns);
     Buffer text = {0};
 
     if (has_rows)
-        fact->fill(&source, &grid);
-    grid_append_select(&grid, &text);
+        fact->fill(&source, &sheet);
+    sheet_append_select(&sheet, &text);
     const char *definition = arena_slice_text(&self->arena, buffer_slice(&text));
 
     buffer_free(&text);
-    grid_free(&grid);
+    sheet_free(&sheet);
     return make_view(self, 0, FACTS_SCHEMA, fact->name, definition);
 }
 

@@ -5,46 +5,46 @@
 
 #define NAMED_COLUMNS "oid oid; name; schema; schema_oid oid; is_visible bool"
 
-static void fill_named(const Census *census, uint32_t oid, CensusName named, Grid *grid)
+static void fill_named(const Census *census, uint32_t oid, CensusName named, Sheet *sheet)
 {
-    grid_number(grid, oid);
-    grid_text(grid, named.name);
-    grid_text(grid, named.schema);
-    grid_number(grid, census_schema_oid(census, named.schema));
-    grid_flag(grid, named.is_visible);
+    sheet_number(sheet, oid);
+    sheet_text(sheet, named.name);
+    sheet_text(sheet, named.schema);
+    sheet_number(sheet, census_schema_oid(census, named.schema));
+    sheet_flag(sheet, named.is_visible);
 }
 
-static void fill_schemas(const FactSource *source, Grid *grid)
+static void fill_schemas(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->census->schemas.count; at++) {
-        grid_number(grid, source->census->schemas.items[at].oid);
-        grid_text(grid, source->census->schemas.items[at].name);
+        sheet_number(sheet, source->census->schemas.items[at].oid);
+        sheet_text(sheet, source->census->schemas.items[at].name);
     }
 }
 
-static void fill_relations(const FactSource *source, Grid *grid)
+static void fill_relations(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->census->relations.count; at++) {
         const CensusRelation *entry = &source->census->relations.items[at];
 
-        fill_named(source->census, entry->relation.oid, entry->named, grid);
-        grid_letter(grid, (char)entry->kind);
-        grid_number(grid, (int64_t)entry->relation.column_count);
-        grid_flag(grid, entry->has_key);
+        fill_named(source->census, entry->relation.oid, entry->named, sheet);
+        sheet_letter(sheet, (char)entry->kind);
+        sheet_number(sheet, (int64_t)entry->relation.column_count);
+        sheet_flag(sheet, entry->has_key);
     }
 }
 
-static void fill_layout(const BaseType *base, bool is_array, Grid *grid)
+static void fill_layout(const BaseType *base, bool is_array, Sheet *sheet)
 {
     TypeTraits traits = type_traits(base, is_array);
 
-    grid_number(grid, is_array ? -1 : base->length);
-    grid_letter(grid, traits.alignment);
-    grid_letter(grid, traits.storage);
-    grid_number(grid, traits.collation_oid);
+    sheet_number(sheet, is_array ? -1 : base->length);
+    sheet_letter(sheet, traits.alignment);
+    sheet_letter(sheet, traits.storage);
+    sheet_number(sheet, traits.collation_oid);
 }
 
-static void fill_columns(const FactSource *source, Grid *grid)
+static void fill_columns(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->census->relations.count; at++) {
         const Relation *relation = &source->census->relations.items[at].relation;
@@ -52,14 +52,14 @@ static void fill_columns(const FactSource *source, Grid *grid)
         for (size_t number = 1; number <= relation->column_count; number++) {
             const RelationColumn *column = &relation->columns[number - 1];
 
-            grid_number(grid, relation->oid);
-            grid_number(grid, (int64_t)number);
-            grid_text(grid, column->name);
-            grid_number(grid, sql_type_oid(column->type));
-            grid_number(grid, column->type.modifier);
-            grid_flag(grid, column->type.is_array);
-            grid_flag(grid, column->not_null);
-            fill_layout(column->type.base, column->type.is_array, grid);
+            sheet_number(sheet, relation->oid);
+            sheet_number(sheet, (int64_t)number);
+            sheet_text(sheet, column->name);
+            sheet_number(sheet, sql_type_oid(column->type));
+            sheet_number(sheet, column->type.modifier);
+            sheet_flag(sheet, column->type.is_array);
+            sheet_flag(sheet, column->not_null);
+            fill_layout(column->type.base, column->type.is_array, sheet);
         }
     }
 }
@@ -74,7 +74,7 @@ static size_t column_number(const CensusRelation *index, size_t place)
     return at + 1;
 }
 
-static void fill_key(const Census *census, const CensusRelation *index, Grid *grid)
+static void fill_key(const Census *census, const CensusRelation *index, Sheet *sheet)
 {
     Buffer numbers = {0};
     Buffer zeroes = {0};
@@ -83,69 +83,69 @@ static void fill_key(const Census *census, const CensusRelation *index, Grid *gr
         buffer_printf(&numbers, "%s%zu", place == 0 ? "" : " ", column_number(index, place));
         buffer_append_text(&zeroes, place == 0 ? "0" : " 0");
     }
-    fill_named(census, index->relation.oid, index->named, grid);
-    grid_number(grid, index->table->oid);
-    grid_text(grid, index->table->name);
-    grid_number(grid, (int64_t)index->relation.column_count);
-    grid_text(grid, buffer_text(&numbers));
-    grid_text(grid, buffer_text(&zeroes));
+    fill_named(census, index->relation.oid, index->named, sheet);
+    sheet_number(sheet, index->table->oid);
+    sheet_text(sheet, index->table->name);
+    sheet_number(sheet, (int64_t)index->relation.column_count);
+    sheet_text(sheet, buffer_text(&numbers));
+    sheet_text(sheet, buffer_text(&zeroes));
     buffer_free(&numbers);
     buffer_free(&zeroes);
 }
 
-static void fill_keys(const FactSource *source, Grid *grid)
+static void fill_keys(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->census->relations.count; at++)
         if (source->census->relations.items[at].kind == KIND_INDEX)
-            fill_key(source->census, &source->census->relations.items[at], grid);
+            fill_key(source->census, &source->census->relations.items[at], sheet);
 }
 
-static void fill_key_columns(const FactSource *source, Grid *grid)
+static void fill_key_columns(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->census->relations.count; at++) {
         const CensusRelation *index = &source->census->relations.items[at];
 
         for (size_t place = 0; index->kind == KIND_INDEX && place < index->relation.column_count;
              place++) {
-            grid_number(grid, index->relation.oid);
-            grid_number(grid, (int64_t)place + 1);
-            grid_text(grid, index->relation.columns[place].name);
+            sheet_number(sheet, index->relation.oid);
+            sheet_number(sheet, (int64_t)place + 1);
+            sheet_text(sheet, index->relation.columns[place].name);
         }
     }
 }
 
-static void fill_type(const Census *census, const CensusType *entry, bool is_array, Grid *grid)
+static void fill_type(const Census *census, const CensusType *entry, bool is_array, Sheet *sheet)
 {
     const BaseType *base = entry->type;
     TypeTraits traits = type_traits(base, is_array);
     char *name = text_format("%s%s", is_array ? "_" : "", base->name);
     CensusName named = {base->schema, name, entry->named.is_visible};
 
-    fill_named(census, is_array ? base->array_oid : base->oid, named, grid);
-    grid_flag(grid, is_array);
-    grid_text(grid, base->oid < OID_FIRST_USER ? base->sql_name : NULL);
-    grid_letter(grid, traits.kind);
-    grid_letter(grid, is_array && base->category != 'P' ? (char)'A' : base->category);
-    grid_flag(grid, traits.is_preferred);
-    grid_number(grid, traits.element_oid);
-    grid_number(grid, is_array ? 0 : base->array_oid);
-    grid_number(grid, traits.input_oid);
-    fill_layout(base, is_array, grid);
+    fill_named(census, is_array ? base->array_oid : base->oid, named, sheet);
+    sheet_flag(sheet, is_array);
+    sheet_text(sheet, base->oid < OID_FIRST_USER ? base->sql_name : NULL);
+    sheet_letter(sheet, traits.kind);
+    sheet_letter(sheet, is_array && base->category != 'P' ? (char)'A' : base->category);
+    sheet_flag(sheet, traits.is_preferred);
+    sheet_number(sheet, traits.element_oid);
+    sheet_number(sheet, is_array ? 0 : base->array_oid);
+    sheet_number(sheet, traits.input_oid);
+    fill_layout(base, is_array, sheet);
     free(name);
 }
 
-static void fill_types(const FactSource *source, Grid *grid)
+static void fill_types(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->census->types.count; at++) {
         const CensusType *entry = &source->census->types.items[at];
 
-        fill_type(source->census, entry, false, grid);
+        fill_type(source->census, entry, false, sheet);
         if (entry->type->array_oid != 0)
-            fill_type(source->census, entry, true, grid);
+            fill_type(source->census, entry, true, sheet);
     }
 }
 
-static void fill_labels(const FactSource *source, Grid *grid)
+static void fill_labels(const FactSource *source, Sheet *sheet)
 {
     uint32_t oid = OID_DERIVED;
 
@@ -153,27 +153,27 @@ static void fill_labels(const FactSource *source, Grid *grid)
         const BaseType *type = source->census->types.items[at].type;
 
         for (size_t place = 0; place < type->label_count; place++) {
-            grid_number(grid, oid++);
-            grid_number(grid, type->oid);
-            grid_number(grid, (int64_t)place + 1);
-            grid_text(grid, type->labels[place]);
+            sheet_number(sheet, oid++);
+            sheet_number(sheet, type->oid);
+            sheet_number(sheet, (int64_t)place + 1);
+            sheet_text(sheet, type->labels[place]);
         }
     }
 }
 
-static void fill_views(const FactSource *source, Grid *grid)
+static void fill_views(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->views.count; at++) {
-        grid_number(grid, OID_DERIVED + (int64_t)at);
-        grid_text(grid, source->views.items[at].definition);
+        sheet_number(sheet, OID_DERIVED + (int64_t)at);
+        sheet_text(sheet, source->views.items[at].definition);
     }
 }
 
-static void fill_settings(const FactSource *source, Grid *grid)
+static void fill_settings(const FactSource *source, Sheet *sheet)
 {
     for (size_t at = 0; at < source->session->setting_count; at++) {
-        grid_text(grid, source->session->settings[at].name);
-        grid_text(grid, source->session->settings[at].value);
+        sheet_text(sheet, source->session->settings[at].name);
+        sheet_text(sheet, source->session->settings[at].value);
     }
 }
 

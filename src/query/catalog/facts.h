@@ -5,7 +5,7 @@
 #define WALBERG_QUERY_CATALOG_FACTS_H
 
 #include "query/catalog/census.h"
-#include "query/catalog/grid.h"
+#include "query/catalog/sheet.h"
 
 #define FACTS_SCHEMA "pg_walberg"
 
@@ -17,9 +17,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *columns; /* as grid_make takes them */
+    const char *columns; /* as sheet_make takes them */
     bool needs_census;
-    void (*fill)(const FactSource *source, Grid *grid);
+    void (*fill)(const FactSource *source, Sheet *sheet);
 } Fact;
 
 extern const Fact functions_fact;

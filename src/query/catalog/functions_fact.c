@@ -22,15 +22,9 @@ typedef struct {
 
 static const BaseType *find_base(const char *name)
 {
-    size_t count;
-    const BaseType *pseudo = type_pseudo_types(&count);
+    const BaseType *base = type_own_named(name);
 
-    for (size_t at = 0; at < count; at++)
-        if (text_equal(name, pseudo[at].name))
-            return &pseudo[at];
-    const BaseType *base = base_type_named(name);
-
-    return base != NULL ? base : find_base("any");
+    return base != NULL ? base : type_own_named("any");
 }
 
 static void add_type(Signature *signature, const char *spelling)
@@ -62,7 +56,7 @@ static char kind_letter(BuiltinKind kind)
     return kind == BUILTIN_WINDOW ? 'w' : 'f';
 }
 
-static void fill_function(uint32_t oid, const Builtin *row, Grid *grid)
+static void fill_function(uint32_t oid, const Builtin *row, Sheet *sheet)
 {
     Signature arguments = {0};
     Signature result = {0};
@@ -74,37 +68,37 @@ static void fill_function(uint32_t oid, const Builtin *row, Grid *grid)
     if (row->kind == BUILTIN_SET)
         buffer_append_text(&result.words, "SETOF ");
     add_type(&result, row->result);
-    grid_number(grid, oid);
-    grid_text(grid, row->name);
-    grid_letter(grid, kind_letter(row->kind));
-    grid_flag(grid, row->kind == BUILTIN_SET);
-    grid_flag(grid, row->kind == BUILTIN_VOLATILE);
-    grid_number(grid, arguments.count);
-    grid_text(grid, buffer_text(&arguments.oids));
-    grid_text(grid, buffer_text(&arguments.words));
-    grid_number(grid, result.last_oid);
-    grid_text(grid, buffer_text(&result.words));
+    sheet_number(sheet, oid);
+    sheet_text(sheet, row->name);
+    sheet_letter(sheet, kind_letter(row->kind));
+    sheet_flag(sheet, row->kind == BUILTIN_SET);
+    sheet_flag(sheet, row->kind == BUILTIN_VOLATILE);
+    sheet_number(sheet, arguments.count);
+    sheet_text(sheet, buffer_text(&arguments.oids));
+    sheet_text(sheet, buffer_text(&arguments.words));
+    sheet_number(sheet, result.last_oid);
+    sheet_text(sheet, buffer_text(&result.words));
     signature_free(&arguments);
     signature_free(&result);
 }
 
-static void fill_type_function(void *grid, uint32_t oid, const char *name)
+static void fill_type_function(void *sheet, uint32_t oid, const char *name)
 {
     fill_function(oid, &(Builtin){.name = name, .arguments = "internal", .result = "internal"},
-                  grid);
+                  sheet);
 }
 
-static void fill_functions(const FactSource *source, Grid *grid)
+static void fill_functions(const FactSource *source, Sheet *sheet)
 {
     size_t count;
     const Builtin *const *rows = builtin_all(&count);
 
     (void)source;
-    type_visit_functions(fill_type_function, grid);
+    type_visit_functions(fill_type_function, sheet);
     /* That leaves out the operators, and the helpers whose names start with an underscore. */
     for (size_t at = 0; at < count; at++)
         if (isalpha((unsigned char)rows[at]->name[0]))
-            fill_function(OID_FIRST_BUILTIN + (uint32_t)at, rows[at], grid);
+            fill_function(OID_FIRST_BUILTIN + (uint32_t)at, rows[at], sheet);
 }
 
 const Fact functions_fact = {

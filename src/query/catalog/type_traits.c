@@ -131,6 +131,14 @@ const BaseType *type_pseudo_types(size_t *count)
     return pseudo_types;
 }
 
+const BaseType *type_own_named(const char *name)
+{
+    for (size_t at = 0; at < COUNT_OF(pseudo_types); at++)
+        if (strcmp(name, pseudo_types[at].name) == 0)
+            return &pseudo_types[at];
+    return base_type_named(name);
+}
+
 static const Row *row_of(const BaseType *base)
 {
     for (size_t at = 0; at < COUNT_OF(rows); at++)

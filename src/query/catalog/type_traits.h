@@ -28,6 +28,9 @@ TypeTraits type_traits(const BaseType *base, bool is_array);
 /* Those that no value has, but that the catalog and its readers name. */
 const BaseType *type_pseudo_types(size_t *count);
 
+/* One of those, or a built-in type. NULL if there is none. */
+const BaseType *type_own_named(const char *name);
+
 /* Visits each type's four functions once. The name lasts only for the call. */
 typedef void TypeFunctionVisit(void *context, uint32_t oid, const char *name);
 void type_visit_functions(TypeFunctionVisit *visit, void *context);

@@ -1,5 +1,5 @@
 /* The functions that describe what is in the catalog. They read the views of catalog/facts.c. */
-#include "query/sql/builtin.h"
+#include "query/sql/builtins/tables.h"
 
 #define NOTHING .duckdb = "NULL"
 #define KEY_COLUMNS                                                                               \

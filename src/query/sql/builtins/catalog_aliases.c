@@ -1,5 +1,11 @@
 /* From the name of an object to its oid and back, for regclass and its kin. */
-#include "query/sql/builtin.h"
+#include "base/text.h"
+#include "query/catalog/system.h"
+#include "query/catalog/type_traits.h"
+#include "query/sql/builtins/tables.h"
+#include "query/sql/call.h"
+
+#define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyz_0123456789"
 
 /* The object that the name in $1 leads to, of a view that has `is_visible`. */
 #define NAMED_BY(text)                                                                      \
@@ -10,6 +16,77 @@
 #define INPUT(find, state, what) \
     "coalesce(_walberg_number($1), " find "::oid, _walberg_missing('" state "', '" what "', $1))"
 #define OUTPUT(find) "coalesce(" find "::text, case when $1 = 0 then '-' else $1::text end)"
+
+/* Takes apart a constant such as name or schema.name, if nothing in it needs folding or quotes. */
+static bool split_plain_name(Call *call, const char **schema, const char **name)
+{
+    const char *text = call->arguments[0].literal;
+    const char *dot = text != NULL ? text + strspn(text, PLAIN_LETTERS) : NULL;
+
+    if (dot == NULL || strspn(text, "0123456789") > 0)
+        return false;
+    *schema = *dot == '.' ? sql_format(call->translator, "%.*s", (int)(dot - text), text) : NULL;
+    *name = *dot == '.' ? dot + 1 : text;
+    return (*name)[strspn(*name, PLAIN_LETTERS)] == '\0';
+}
+
+static const Relation *find_in(Translator *t, const char *schema, const char *name)
+{
+    const Names *names = t->request->names;
+    const Relation *found = NULL;
+
+    if (!t->failed && !names->find_relation(names->context, schema, name, &found, t->err))
+        t->failed = true;
+    return t->failed ? NULL : found;
+}
+
+static uint32_t constant_relation(Call *call)
+{
+    const SessionFacts *session = call->translator->request->session;
+    const char *schema;
+    const char *name;
+
+    if (!split_plain_name(call, &schema, &name))
+        return 0;
+    const Relation *found = find_in(call->translator, schema != NULL ? schema : PG_CATALOG, name);
+
+    for (size_t at = 0; schema == NULL && found == NULL && at < session->search_path_count; at++)
+        found = find_in(call->translator, session->search_path[at], name);
+    return found != NULL ? found->oid : 0;
+}
+
+static uint32_t constant_type(Call *call)
+{
+    const char *schema;
+    const char *name;
+
+    /* Unquoted, it is SQL's word for bpchar. */
+    if (!split_plain_name(call, &schema, &name) || text_equal(name, "char") ||
+        (schema != NULL && !text_equal(schema, PG_CATALOG)))
+        return 0;
+    const BaseType *type = type_own_named(name);
+
+    return type != NULL ? type->oid : 0;
+}
+
+/* The usual constants are looked up here, since `lookup` has the whole lake listed. */
+static bool return_oid(Call *call, uint32_t oid, const char *lookup)
+{
+    if (oid != 0)
+        return call_return(call, call->result_type, sql_format(call->translator, "%u", oid));
+    call->result = call_function(call->translator, lookup, call->arguments, 1);
+    return true;
+}
+
+static bool relation_in(Call *call)
+{
+    return return_oid(call, constant_relation(call), "_walberg_relation");
+}
+
+static bool type_in(Call *call)
+{
+    return return_oid(call, constant_type(call), "_walberg_type");
+}
 
 static const Builtin rows[] = {
     /* A part of a dotted name, counted from the end, as an identifier is read. */
@@ -41,7 +118,8 @@ static const Builtin rows[] = {
 
     {"to_regclass", "text", "regclass",
      .postgres = "(select min(oid::int8) from pg_walberg.relations where " NAMED_BY("$1") ")"},
-    {"regclassin", "text", "oid", .postgres = INPUT("to_regclass($1)", "42P01", "relation")},
+    {"regclassin", "text", "oid", .rewrite = relation_in},
+    {"_walberg_relation", "text", "oid", .postgres = INPUT("to_regclass($1)", "42P01", "relation")},
     {"regclassout", "oid", "text",
      .postgres =
          OUTPUT("(select case when is_visible then '' else quote_ident(schema) || '.' end || "
@@ -51,7 +129,8 @@ static const Builtin rows[] = {
      .postgres =
          "(select min(case when $1 like '%]' and not is_array then array_oid else oid end::int8) "
          "from pg_walberg.types where " NAMED_BY("_walberg_type_name($1)") ")"},
-    {"regtypein", "text", "oid", .postgres = INPUT("to_regtype($1)", "42704", "type")},
+    {"regtypein", "text", "oid", .rewrite = type_in},
+    {"_walberg_type", "text", "oid", .postgres = INPUT("to_regtype($1)", "42704", "type")},
     {"regtypeout", "oid", "text", .postgres = OUTPUT("nullif(format_type($1, null), '?\?\?')")},
 
     {"to_regnamespace", "text", "regnamespace",

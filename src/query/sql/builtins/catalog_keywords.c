@@ -1,5 +1,5 @@
 /* Postgres 15's keywords, which drivers and editors ask for. */
-#include "query/sql/builtin.h"
+#include "query/sql/builtins/tables.h"
 
 #define UNRESERVED                                                                                \
     "abort absolute access action add admin after aggregate also alter always asensitive "        \

@@ -1,5 +1,5 @@
 /* What a type's oid and modifier mean. sql/expr/type_name.h says how a modifier is packed. */
-#include "query/sql/builtin.h"
+#include "query/sql/builtins/tables.h"
 
 #define IS_STRING "$1 IN (1042, 1043)"
 #define IS_BITS "$1 IN (1560, 1562)"

@@ -1,22 +1,22 @@
-#include "query/catalog/grid.h"
+#include "query/catalog/sheet.h"
 
 #include <inttypes.h>
 
 #include "query/catalog/system.h"
 
-Grid grid_make(const char *columns)
+Sheet sheet_make(const char *columns)
 {
-    Grid grid = {.columns = columns};
+    Sheet sheet = {.columns = columns};
 
     for (SystemColumn column; system_next_column(&columns, &column);)
-        grid.width++;
-    CHECK(grid.width > 0 && grid.width <= GRID_COLUMNS_MAX);
-    return grid;
+        sheet.width++;
+    CHECK(sheet.width > 0 && sheet.width <= SHEET_COLUMNS_MAX);
+    return sheet;
 }
 
-static Buffer *next_cell(Grid *grid)
+static Buffer *next_cell(Sheet *sheet)
 {
-    Buffer *literal = &grid->literals[grid->cell_count++ % grid->width];
+    Buffer *literal = &sheet->literals[sheet->cell_count++ % sheet->width];
 
     if (literal->size > 0)
         buffer_append_byte(literal, ',');
@@ -24,9 +24,9 @@ static Buffer *next_cell(Grid *grid)
 }
 
 /* It is quoted twice: as an element, and as a part of the SQL string that holds the array. */
-void grid_text(Grid *grid, const char *text)
+void sheet_text(Sheet *sheet, const char *text)
 {
-    Buffer *literal = next_cell(grid);
+    Buffer *literal = next_cell(sheet);
 
     if (text == NULL) {
         buffer_append_text(literal, "NULL");
@@ -43,37 +43,37 @@ void grid_text(Grid *grid, const char *text)
     buffer_append_byte(literal, '"');
 }
 
-void grid_number(Grid *grid, int64_t number)
+void sheet_number(Sheet *sheet, int64_t number)
 {
-    buffer_printf(next_cell(grid), "%" PRId64, number);
+    buffer_printf(next_cell(sheet), "%" PRId64, number);
 }
 
-void grid_letter(Grid *grid, char letter)
+void sheet_letter(Sheet *sheet, char letter)
 {
-    grid_text(grid, (const char[]){letter, '\0'});
+    sheet_text(sheet, (const char[]){letter, '\0'});
 }
 
-void grid_flag(Grid *grid, bool flag)
+void sheet_flag(Sheet *sheet, bool flag)
 {
-    buffer_append_byte(next_cell(grid), flag ? 't' : 'f');
+    buffer_append_byte(next_cell(sheet), flag ? 't' : 'f');
 }
 
-void grid_append_select(const Grid *grid, Buffer *out)
+void sheet_append_select(const Sheet *sheet, Buffer *out)
 {
-    const char *list = grid->columns;
+    const char *list = sheet->columns;
     SystemColumn column;
 
-    CHECK(grid->cell_count % grid->width == 0);
+    CHECK(sheet->cell_count % sheet->width == 0);
     for (size_t at = 0; system_next_column(&list, &column); at++) {
         buffer_append_text(out, at == 0 ? "select unnest('{" : ", unnest('{");
-        buffer_append_slice(out, buffer_slice(&grid->literals[at]));
+        buffer_append_slice(out, buffer_slice(&sheet->literals[at]));
         buffer_printf(out, "}'::pg_catalog.%s[]) as ", column.type.base->name);
         buffer_append_slice(out, column.name);
     }
 }
 
-void grid_free(Grid *grid)
+void sheet_free(Sheet *sheet)
 {
-    for (size_t at = 0; at < grid->width; at++)
-        buffer_free(&grid->literals[at]);
+    for (size_t at = 0; at < sheet->width; at++)
+        buffer_free(&sheet->literals[at]);
 }
