@@ -51,7 +51,7 @@ static const StatementKind kinds[] = {
     {"DeclareCursorStmt", "DECLARE CURSOR", .open = open_declare, .run = run_declare},
     {"FetchStmt", "FETCH", .is_counted = true, .open = open_fetch, .run = run_fetch,
      .next = next_fetched},
-    {"ClosePortalStmt", "CLOSE CURSOR", .run = run_close},
+    {"ClosePortalStmt", "CLOSE CURSOR", .run = run_close_cursor},
     {"ExplainStmt", "EXPLAIN", .open = open_explain, .run = run_explain},
     {"CopyStmt", "COPY", .is_counted = true, .run = run_copy},
     {"DiscardStmt", "", .run = run_discard},

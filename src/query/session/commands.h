@@ -34,7 +34,7 @@ MUST_CHECK bool set_transaction_modes(Session *session, const Tree *modes, const
 PortalStep run_transaction;
 PortalStep run_set, open_show, run_show;
 PortalStep run_prepare, open_execute, run_deallocate;
-PortalStep open_declare, run_declare, open_fetch, run_fetch, run_close;
+PortalStep open_declare, run_declare, open_fetch, run_fetch, run_close_cursor;
 PortalStep open_explain, run_explain;
 PortalStep run_copy;
 

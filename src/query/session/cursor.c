@@ -132,7 +132,7 @@ bool next_fetched(Session *session, Portal *portal, Slice *row, SqlError *err)
     return portal_next(session, portal->cursor, row, err);
 }
 
-bool run_close(Session *session, Portal *portal, SqlError *err)
+bool run_close_cursor(Session *session, Portal *portal, SqlError *err)
 {
     const char *name = tree_text(tree_body(portal->statement), "portalname");
     Portal *cursor;

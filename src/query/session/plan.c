@@ -80,7 +80,7 @@ bool plan_make(Session *session, const Tree *select, const Arguments *arguments,
     plan->request.binary = arguments->binary;
     plan->request.binary_count = arguments->binary_count;
     if (!translate(plan, err)) {
-        plan_free(plan);
+        plan_close(plan);
         return false;
     }
     *out = plan;
@@ -214,7 +214,7 @@ bool plan_explain(Plan *plan, Buffer *out, SqlError *err)
                              &plan->translation, &plan->style, &plan->session->interrupt, out, err);
 }
 
-void plan_free(Plan *plan)
+void plan_close(Plan *plan)
 {
     if (plan == NULL)
         return;
@@ -230,7 +230,7 @@ bool resolve_type(Session *session, const Tree *type_name, uint32_t *oid, SqlErr
     Plan *plan = plan_create(session);
     bool ok = sql_resolve_type(type_name, &plan->request, oid, err);
 
-    plan_free(plan);
+    plan_close(plan);
     return ok;
 }
 
@@ -250,7 +250,7 @@ bool evaluate_row(Session *session, const Tree *select, const Arguments *argumen
     ok = ok && plan_next(plan, &row, err);
     if (ok && (out->size == 0 || row.size > 0))
         ok = sql_fail(err, SQLSTATE_NOT_SUPPORTED, "set-returning functions are not allowed here");
-    plan_free(plan);
+    plan_close(plan);
     return ok;
 }
 

@@ -50,7 +50,7 @@ MUST_CHECK bool plan_next(Plan *plan, Slice *row, SqlError *err);
 MUST_CHECK bool plan_explain(Plan *plan, Buffer *out, SqlError *err);
 
 /* Takes NULL. */
-void plan_free(Plan *plan);
+void plan_close(Plan *plan);
 
 /* The oid of a TypeName node. */
 MUST_CHECK bool resolve_type(Session *session, const Tree *type_name, uint32_t *oid, SqlError *err);

@@ -29,7 +29,7 @@ Portal *portal_create(Tree *statement, Slice source, const Arguments *arguments)
 /* It may be the one that is running, as when it holds a COMMIT. So the rest of it stays. */
 static void portal_close(Portal *portal)
 {
-    plan_free(portal->plan);
+    plan_close(portal->plan);
     portal->plan = NULL;
     portal->is_closed = true;
 }

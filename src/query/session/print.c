@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "query/session/aligned.h"
 #include "query/session/copy_format.h"
-#include "query/session/grid.h"
 #include "query/session/session.h"
 #include "query/sql/parse.h"
 
@@ -21,7 +21,7 @@ typedef struct {
     /* Of the statement whose rows are arriving: */
     Arena arena;
     Shape shape;
-    Grid *grid;
+    AlignedTable *table;
     Buffer line;
 } Printer;
 
@@ -43,15 +43,15 @@ static void begin_rows(Printer *printer, Reader body)
         (void)reader_slice(&body, sizeof(uint32_t) + 2 * sizeof(uint16_t));
     }
     if (printer->style == PRINT_TABLE)
-        printer->grid = grid_create(&printer->shape, printer->out);
+        printer->table = aligned_create(&printer->shape, printer->out);
     else
         copy_format_header(&printer->csv, &printer->shape, &printer->line);
 }
 
 static void end_rows(Printer *printer)
 {
-    grid_free(printer->grid);
-    printer->grid = NULL;
+    aligned_free(printer->table);
+    printer->table = NULL;
     arena_reset(&printer->arena);
 }
 
@@ -77,8 +77,8 @@ static void print_message(Printer *printer, uint8_t kind, Slice body)
     Slice whole = slice_make(body.data - MESSAGE_HEADER_SIZE, body.size + MESSAGE_HEADER_SIZE);
     Error notice;
 
-    if (kind == 'D' && printer->grid != NULL) {
-        grid_add(printer->grid, whole);
+    if (kind == 'D' && printer->table != NULL) {
+        aligned_add(printer->table, whole);
     } else if (kind == 'D') {
         copy_format_row(&printer->csv, whole, printer->shape.count, &printer->line);
     } else if (kind == 'd') {
@@ -86,8 +86,8 @@ static void print_message(Printer *printer, uint8_t kind, Slice body)
     } else if (kind == 'T') {
         begin_rows(printer, reader_over(body));
     } else if (kind == 'C') {
-        if (printer->grid != NULL)
-            grid_finish(printer->grid);
+        if (printer->table != NULL)
+            aligned_finish(printer->table);
         end_rows(printer);
     } else if (kind == 'N') {
         read_report(reader_over(body), &notice);
@@ -136,12 +136,12 @@ static void *run(void *argument)
     Session *session = NULL;
     SqlError err;
 
-    if (!session_open(printer->service, &options, (Properties){0}, &session, &err) ||
+    if (!session_start(printer->service, &options, (Properties){0}, &session, &err) ||
         !session_handle(session, 'Q', slice_make(printer->sql, strlen(printer->sql) + 1), &err)) {
         *printer->err = err.error;
         printer->has_failed = true;
     }
-    session_close(session);
+    session_end(session);
     return NULL;
 }
 
@@ -161,7 +161,7 @@ bool query_print(const QueryConfig *config, const ShelfOptions *lake, const char
     if (ok)
         thread_join(thread);
     service_close(printer.service);
-    grid_free(printer.grid);
+    aligned_free(printer.table);
     arena_free(&printer.arena);
     buffer_free(&printer.line);
     if (printer.has_failed && stop != NULL && flag_is_raised(stop))

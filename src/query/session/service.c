@@ -13,7 +13,7 @@ static bool read_as_of(Service *service, Error *err)
     if (setting.value == NULL)
         return true;
     if (!check_utf8(slice_of_text(setting.value), &failure) ||
-        !session_open(service, &options, (Properties){&setting, 1}, &session, &failure)) {
+        !session_start(service, &options, (Properties){&setting, 1}, &session, &failure)) {
         *err = failure.error;
         if (text_starts_with(failure.state, "22")) {
             err->kind = ERROR_USAGE;
@@ -25,7 +25,7 @@ static bool read_as_of(Service *service, Error *err)
 
     service->as_of.text = arena_text(&service->arena, value->text);
     service->as_of.number = value->number;
-    session_close(session);
+    session_end(session);
     return true;
 }
 

@@ -84,8 +84,8 @@ static bool set_defaults(Session *session, Properties given, SqlError *err)
     return true;
 }
 
-bool session_open(Service *service, const SessionOptions *options, Properties settings,
-                  Session **out, SqlError *err)
+bool session_start(Service *service, const SessionOptions *options, Properties settings,
+                   Session **out, SqlError *err)
 {
     Session *session = NEW(Session);
 
@@ -98,7 +98,7 @@ bool session_open(Service *service, const SessionOptions *options, Properties se
 
     session_begin_statement(session);
     if (!ok || !set_defaults(session, settings, err)) {
-        session_close(session);
+        session_end(session);
         return false;
     }
     transaction_leave(session);
@@ -251,7 +251,7 @@ Buffer *session_output(Session *session)
     return &session->output;
 }
 
-void session_close(Session *session)
+void session_end(Session *session)
 {
     if (session == NULL)
         return;

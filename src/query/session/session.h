@@ -13,7 +13,7 @@ typedef struct Service Service;
 MUST_CHECK bool service_open(const QueryConfig *config, const ShelfOptions *lake, Service **out,
                              Error *err);
 
-/* Close its sessions first. Takes NULL. */
+/* End its sessions first. Takes NULL. */
 void service_close(Service *service);
 
 /* Where a session's messages go. */
@@ -39,8 +39,8 @@ typedef struct {
 typedef struct Session Session;
 
 /* `settings` become the session's defaults. Nothing is sent yet. */
-MUST_CHECK bool session_open(Service *service, const SessionOptions *options, Properties settings,
-                             Session **out, SqlError *err);
+MUST_CHECK bool session_start(Service *service, const SessionOptions *options, Properties settings,
+                              Session **out, SqlError *err);
 
 /* These return false when the session cannot go on, and give the reason. Any other failure is
  * reported to the client. */
@@ -62,6 +62,6 @@ int64_t session_idle_limit_ms(const Session *session, SqlError *expiry);
 Buffer *session_output(Session *session);
 
 /* Takes NULL. */
-void session_close(Session *session);
+void session_end(Session *session);
 
 #endif

@@ -39,7 +39,7 @@ static bool admit(Handshake *handshake, Session **out, SqlError *err)
 
     if (!peer->calls->admit(peer))
         return too_many_clients(err);
-    if (!session_open(peer->door->service, &options, settings, out, err))
+    if (!session_start(peer->door->service, &options, settings, out, err))
         return false;
     log_debug("%s is connected from %s, as session %d", handshake->user, peer->name, peer->id);
     return handshake_send(handshake, err) && session_greet(*out, peer->secret, err);
@@ -135,7 +135,7 @@ void peer_serve(Peer *peer)
     if (!let_in(&handshake, &session, &err) ||
         (session != NULL && !converse(&inbox, session, &err)))
         say_last_word(peer, session != NULL ? session_output(session) : &handshake.out, &err);
-    session_close(session);
+    session_end(session);
     handshake_free(&handshake);
     buffer_free(&inbox.bytes);
 }

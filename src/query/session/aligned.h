@@ -1,24 +1,24 @@
 /* Lays rows out as psql does. It holds a page of them to find the widths, so a long result may
  * widen on the way. No value can drive a terminal. */
-#ifndef WALBERG_QUERY_SESSION_GRID_H
-#define WALBERG_QUERY_SESSION_GRID_H
+#ifndef WALBERG_QUERY_SESSION_ALIGNED_H
+#define WALBERG_QUERY_SESSION_ALIGNED_H
 
 #include <stdio.h>
 
 #include "query/session/message.h"
 
-typedef struct Grid Grid;
+typedef struct AlignedTable AlignedTable;
 
 /* The shape must outlive it. The caller checks `out` for errors. */
-Grid *grid_create(const Shape *shape, FILE *out);
+AlignedTable *aligned_create(const Shape *shape, FILE *out);
 
 /* `row` is a DataRow in text. */
-void grid_add(Grid *grid, Slice row);
+void aligned_add(AlignedTable *table, Slice row);
 
 /* Prints what is left, and the number of rows. */
-void grid_finish(Grid *grid);
+void aligned_finish(AlignedTable *table);
 
 /* Takes NULL. */
-void grid_free(Grid *grid);
+void aligned_free(AlignedTable *table);
 
 #endif
