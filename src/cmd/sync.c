@@ -28,6 +28,16 @@ static bool replicate(const Settings *settings, StoreOpener *open_store, const F
 bool sync_run(const Settings *settings, StoreOpener *open_store, Error *err)
 {
     const Flag *stop;
+    LakeAccess lake = {0};
+    QueryServer *server = NULL;
+    bool ok = long_run_begin(&stop, err);
 
-    return long_run_begin(&stop, err) && replicate(settings, open_store, stop, err);
+    /* First, so that a mistake in its options is found before the source is touched. */
+    if (ok && settings->query.address != NULL)
+        ok = lake_access_open(&lake, settings, open_store, stop, err) &&
+             query_server_start(&settings->query, &lake.shelf, &server, err);
+    ok = ok && replicate(settings, open_store, stop, err);
+    query_server_stop(server);
+    lake_access_close(&lake);
+    return ok;
 }
