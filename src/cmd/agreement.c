@@ -72,6 +72,7 @@ bool agreement_check(unsigned command, const Settings *settings, Error *err)
     const PipelineConfig *config = &settings->pipeline;
 
     return check_catalog_uri(&config->catalog, err) && check_warehouse(settings, err) &&
-           catalog_keys_check(&config->catalog, err) && check_takeover(config, err) &&
+           catalog_keys_check(&config->catalog, err) &&
+           (command != FOR_SYNC || check_takeover(config, err)) &&
            check_tls(&settings->query, err) && (command != FOR_QUERY || check_query(settings, err));
 }
