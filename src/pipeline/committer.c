@@ -46,7 +46,8 @@ static bool plan_round(Session *session, Round *round, CommitPlan *plan, Error *
     for (size_t i = 0; i < round->tables.count; i++) {
         RoundTable *table = &round->tables.items[i];
         Mirror *mirror = table->mirror;
-        MirrorUpdate update = {table->position, state_after(session, table), table->description};
+        MirrorUpdate update = {table->position, state_after(session, table),
+                               source_notes_get(&table->description)};
 
         standings[mirror->index] =
             (Standing){table->position, table_snapshot_id_after(mirror->table, table->delta)};

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
+#include "lake/source_columns.h"
 
 #define NOTE_DESCRIPTION "source-table"
 #define NOTE_TAKEN_FROM "taken-from"
@@ -60,11 +61,13 @@ static bool read_state(Mirror *mirror, const Source *source, Error *err)
 
     while (state < COUNT_OF(state_names) && !text_equal(name, state_names[state]))
         state++;
-    text_replace(&mirror->description, table_note(mirror->table, NOTE_DESCRIPTION));
+    source_notes_set(&mirror->description,
+                     (SourceDescription){table_note(mirror->table, NOTE_DESCRIPTION),
+                                         table_note(mirror->table, NOTE_SOURCE_COLUMNS)});
     bool has_position = position != NULL && source_is_position(source, position) &&
                         table_stamp(mirror->table).source != NULL;
 
-    if (state == COUNT_OF(state_names) || mirror->description == NULL ||
+    if (state == COUNT_OF(state_names) || mirror->description.table == NULL ||
         has_position == (state == MIRROR_COPYING)) {
         error_set(err, ERROR_DECISION, "the walberg.* properties of the table at %s were altered",
                   table_location(mirror->table));
@@ -116,10 +119,11 @@ bool mirror_fence(Mirror *mirror, Error *err)
            error_wrap(err, "claiming the table of %s", mirror->source->label);
 }
 
-static bool create(Mirror *mirror, Lake *lake, const char *description, Error *err)
+static bool create(Mirror *mirror, Lake *lake, SourceDescription description, Error *err)
 {
     const Property notes[] = {{NOTE_STATE, state_names[MIRROR_COPYING]},
-                              {NOTE_DESCRIPTION, description}};
+                              {NOTE_DESCRIPTION, description.table},
+                              {NOTE_SOURCE_COLUMNS, description.columns}};
 
     if (lake_create_table(lake, mirror->name, TABLE_OWNED, &mirror->source->schema,
                           (Properties){notes, COUNT_OF(notes)}, &mirror->table, err))
@@ -131,11 +135,12 @@ static bool create(Mirror *mirror, Lake *lake, const char *description, Error *e
 }
 
 /* Our stream begins later than the old owner's position, so only a copy can close the gap. */
-static bool take_over(Mirror *mirror, const char *description, Error *err)
+static bool take_over(Mirror *mirror, SourceDescription description, Error *err)
 {
     char *owner = text_copy(table_stamp(mirror->table).owner);
     const Property notes[] = {{NOTE_STATE, state_names[MIRROR_COPYING]},
-                              {NOTE_DESCRIPTION, description},
+                              {NOTE_DESCRIPTION, description.table},
+                              {NOTE_SOURCE_COLUMNS, description.columns},
                               {NOTE_TAKEN_FROM, owner}};
     bool ok = table_take_over(mirror->table, (Properties){notes, COUNT_OF(notes)}, err);
 
@@ -149,7 +154,7 @@ static bool take_over(Mirror *mirror, const char *description, Error *err)
 
 bool mirror_make_ready(Mirror *mirror, Lake *lake, const Source *source, Error *err)
 {
-    const char *description = source_describe(source, mirror->index);
+    SourceDescription description = source_describe(source, mirror->index);
 
     if (mirror->table == NULL)
         return create(mirror, lake, description, err);
@@ -163,7 +168,8 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                  const MirrorUpdate *update, CommitPlan *plan)
 {
     const Property notes[] = {{NOTE_STATE, state_names[update->state]},
-                              {NOTE_DESCRIPTION, update->description}};
+                              {NOTE_DESCRIPTION, update->description.table},
+                              {NOTE_SOURCE_COLUMNS, update->description.columns}};
     StampUpdate stamp = {update->position, source_identity(source), {notes, COUNT_OF(notes)}};
 
     commit_plan_add(plan, STAGE_TABLES, mirror->table, delta, &stamp);
@@ -181,5 +187,5 @@ void mirror_close(Mirror *mirror)
 {
     table_close(mirror->table);
     free(mirror->position);
-    free(mirror->description);
+    source_notes_free(&mirror->description);
 }

@@ -6,7 +6,7 @@
 
 #include "pipeline/commit_plan.h"
 #include "pipeline/config.h"
-#include "source/source.h"
+#include "pipeline/source_notes.h"
 
 /* As stored with the table. */
 typedef enum {
@@ -20,10 +20,10 @@ typedef struct {
     size_t index;
     const SourceTable *source;
     TableName name;
-    Table *table;      /* NULL until it exists */
-    bool resumes;      /* it goes on from its position, rather than starting afresh */
-    bool is_foreign;   /* it is still the pipeline's that we are to take it from */
-    char *description; /* of the source, as stored when it was opened */
+    Table *table;            /* NULL until it exists */
+    bool resumes;            /* it goes on from its position, rather than starting afresh */
+    bool is_foreign;         /* it is still the pipeline's that we are to take it from */
+    SourceNotes description; /* of the source, as stored when it was opened */
 
     /* What is committed. Once the session runs, these are the committer's. */
     MirrorState state;
@@ -54,7 +54,7 @@ MUST_CHECK bool mirror_make_ready(Mirror *mirror, Lake *lake, const Source *sour
 typedef struct {
     const char *position;
     MirrorState state;
-    const char *description;
+    SourceDescription description;
 } MirrorUpdate;
 
 /* Takes over `delta`, which may be NULL. Call mirror_note_commit once the plan has run. */

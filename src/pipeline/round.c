@@ -15,7 +15,7 @@ void round_free(Round *round)
     for (size_t i = 0; i < round->tables.count; i++) {
         table_delta_free(round->tables.items[i].delta);
         free(round->tables.items[i].position);
-        free(round->tables.items[i].description);
+        source_notes_free(&round->tables.items[i].description);
     }
     free(round->tables.items);
     free(round->position);

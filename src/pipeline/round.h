@@ -12,8 +12,8 @@ typedef struct {
     char *position; /* the round's, or the table's own where that is later */
     bool is_copy;   /* this round swaps a copy in */
     uint64_t copied_rows;
-    TableDelta *delta; /* set by the encoder */
-    char *description; /* set by the verifier */
+    TableDelta *delta;       /* set by the encoder */
+    SourceNotes description; /* set by the verifier */
 } RoundTable;
 
 typedef struct {

@@ -79,7 +79,7 @@ static bool check_continuity(Session *session, bool resuming, Error *err)
         from = (Resumption){descriptions, session_earliest_position(session), NULL};
     for (size_t i = 0; i < session->mirror_count; i++)
         if (session->mirrors[i].resumes)
-            descriptions[i] = session->mirrors[i].description;
+            descriptions[i] = session->mirrors[i].description.table;
     return source_resume(session->source, &from, err) &&
            (!resuming || checkpoints_check(&session->checkpoints, session->mirrors, err));
 }

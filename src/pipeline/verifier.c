@@ -15,8 +15,22 @@ struct Verifier {
     Condition stopped;
     bool is_stopping;
     int64_t due_ms;
-    char **descriptions; /* as stored, or about to be; NULL until the table has a position */
+    SourceNotes *descriptions; /* as stored, or about to be; none until the table has a position */
 };
+
+static void note_changes(Verifier *verifier)
+{
+    Session *session = verifier->session;
+
+    for (size_t i = 0; i < session->mirror_count; i++) {
+        const SourceNotes *stored = &verifier->descriptions[i];
+        SourceDescription now = source_describe(session->source, i);
+
+        if (stored->table != NULL &&
+            !(text_equal(stored->table, now.table) && text_equal(stored->columns, now.columns)))
+            atomic_store(&session->mirrors[i].is_redescribed, true);
+    }
+}
 
 static bool verify(Verifier *verifier)
 {
@@ -30,10 +44,7 @@ static bool verify(Verifier *verifier)
         fault_report(&session->fault, &err);
         return false;
     }
-    for (size_t i = 0; i < session->mirror_count; i++)
-        if (verifier->descriptions[i] != NULL &&
-            !text_equal(verifier->descriptions[i], source_describe(session->source, i)))
-            atomic_store(&session->mirrors[i].is_redescribed, true);
+    note_changes(verifier);
     return true;
 }
 
@@ -63,8 +74,8 @@ void verifier_check_round(Verifier *verifier, Round *round)
         RoundTable *table = &round->tables.items[i];
         size_t index = table->mirror->index;
 
-        table->description = text_copy(source_describe(verifier->session->source, index));
-        text_replace(&verifier->descriptions[index], table->description);
+        source_notes_set(&table->description, source_describe(verifier->session->source, index));
+        source_notes_set(&verifier->descriptions[index], source_notes_get(&table->description));
         atomic_store(&table->mirror->is_redescribed, false);
     }
     mutex_unlock(&verifier->mutex);
@@ -76,10 +87,13 @@ Verifier *verifier_start(Session *session)
 
     verifier->session = session;
     verifier->due_ms = clock_monotonic_ms() + VERIFY_INTERVAL_MS;
-    verifier->descriptions = NEW_ARRAY(char *, session->mirror_count);
+    verifier->descriptions = NEW_ARRAY(SourceNotes, session->mirror_count);
     for (size_t i = 0; i < session->mirror_count; i++)
         if (session->mirrors[i].resumes)
-            verifier->descriptions[i] = text_copy(session->mirrors[i].description);
+            source_notes_set(&verifier->descriptions[i],
+                             source_notes_get(&session->mirrors[i].description));
+    /* A run that has one round, as with --once, is to store what has changed too. */
+    note_changes(verifier);
     mutex_init(&verifier->mutex);
     condition_init(&verifier->stopped);
     verifier->thread = thread_start("verifier", run, verifier);
@@ -94,7 +108,7 @@ void verifier_stop(Verifier *verifier)
     mutex_unlock(&verifier->mutex);
     thread_join(verifier->thread);
     for (size_t i = 0; i < verifier->session->mirror_count; i++)
-        free(verifier->descriptions[i]);
+        source_notes_free(&verifier->descriptions[i]);
     free(verifier->descriptions);
     condition_destroy(&verifier->stopped);
     mutex_destroy(&verifier->mutex);

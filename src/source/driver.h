@@ -18,7 +18,7 @@ typedef struct {
     uint64_t (*distance)(const char *from, const char *to);
 
     const SourceTable *(*table)(const Source *source, size_t table);
-    const char *(*describe)(const Source *source, size_t table);
+    SourceDescription (*describe)(const Source *source, size_t table);
     bool (*resume)(Source *source, const Resumption *from, Error *err);
     bool (*check_copy)(const Source *source, size_t table, Error *err);
     bool (*start)(Source *source, SourceFootprint *footprint, Error *err);

@@ -82,7 +82,7 @@ uint64_t source_distance(const Source *source, const char *from, const char *to)
     return source->driver->distance(from, to);
 }
 
-const char *source_describe(const Source *source, size_t table)
+SourceDescription source_describe(const Source *source, size_t table)
 {
     CHECK(table < source->table_count);
     return source->driver->describe(source, table);

@@ -92,9 +92,14 @@ bool source_covers(const Source *source, const char *a, const char *b); /* a inc
 char *source_merge(const Source *source, const char *a, const char *b); /* the caller frees it */
 uint64_t source_distance(const Source *source, const char *from, const char *to); /* for progress */
 
-/* What the lake must keep, beside a table's position, for source_resume. It is valid until the next
- * source_start or source_verify, and for the thread that calls those. */
-const char *source_describe(const Source *source, size_t table);
+/* What the lake must keep, beside a table's position. */
+typedef struct {
+    const char *table;   /* for source_resume, in the source's own terms */
+    const char *columns; /* for readers, as source_columns_format gives them */
+} SourceDescription;
+
+/* It is valid until the next source_start or source_verify, and for the thread that calls those. */
+SourceDescription source_describe(const Source *source, size_t table);
 
 typedef struct {
     const char *const *descriptions; /* an entry for each table, NULL for one that starts afresh */

@@ -1,5 +1,7 @@
 #include "source/postgres/catalog.h"
 
+#include <jansson.h>
+
 #include "source/postgres/sql.h"
 
 #define MEMBERSHIP_SQL                                                                   \
@@ -48,7 +50,9 @@
     " concat((select string_agg(hashtextextended(e.enumlabel::text, e.oid::int8)::text, ' '"     \
     "   order by e.oid) from pg_enum e where e.enumtypid = t.oid),"                              \
     "  (select string_agg(attnum || ':' || atttypid, ',' order by attnum) from pg_attribute"     \
-    "   where attrelid = t.typrelid and attnum > 0))"                                            \
+    "   where attrelid = t.typrelid and attnum > 0)),"                                           \
+    " (select nspname from pg_namespace where oid = t.typnamespace), t.typcategory,"             \
+    " (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = t.oid)"  \
     " from used join pg_type t using (oid) order by 1"
 
 /* A catalog row gets a new xmin whenever it changes. */
@@ -196,6 +200,20 @@ static void take_indexes(Catalog *catalog, const PGresult *result)
     }
 }
 
+/* `text` is a JSON array, or empty. */
+static TextList parse_labels(Arena *arena, const char *text)
+{
+    json_t *json = json_loads(text, 0, NULL);
+    const char **labels = ARENA_ARRAY(arena, const char *, json_array_size(json));
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(json); i++)
+        if (json_is_string(json_array_get(json, i)))
+            labels[count++] = arena_text(arena, json_string_value(json_array_get(json, i)));
+    json_decref(json);
+    return (TextList){labels, count};
+}
+
 static void take_types(Catalog *catalog, Server *server, const PGresult *result)
 {
     Arena *arena = &catalog->arena;
@@ -206,6 +224,10 @@ static void take_types(Catalog *catalog, Server *server, const PGresult *result)
         catalog->types[row] = (CatalogType){
             .oid = result_oid(result, row, 0),
             .name = server_to_utf8(server, arena, PQgetvalue(result, row, 1)),
+            .space = server_to_utf8(server, arena, PQgetvalue(result, row, 9)),
+            .category = PQgetvalue(result, row, 10)[0],
+            .labels =
+                parse_labels(arena, server_to_utf8(server, arena, PQgetvalue(result, row, 11))),
             .base_oid = result_oid(result, row, 2),
             .base_modifier = (int32_t)result_number(result, row, 3),
             .element_oid = result_oid(result, row, 4),

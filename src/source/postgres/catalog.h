@@ -60,7 +60,10 @@ typedef struct Relation {
 
 typedef struct {
     uint32_t oid;
+    const char *space;
     const char *name;
+    char category;
+    TextList labels;   /* of an enum, in their order */
     uint32_t base_oid; /* of a domain */
     int32_t base_modifier;
     uint32_t element_oid; /* of an array */

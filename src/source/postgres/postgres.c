@@ -116,9 +116,11 @@ static const SourceTable *get_table(const Source *source, size_t table)
     return &((const Postgres *)source)->plan.tables.items[table].base;
 }
 
-static const char *describe(const Source *source, size_t table)
+static SourceDescription describe(const Source *source, size_t table)
 {
-    return ((const Postgres *)source)->watch.descriptions[table];
+    const Watch *watch = &((const Postgres *)source)->watch;
+
+    return (SourceDescription){watch->descriptions[table], watch->columns[table]};
 }
 
 static bool resume(Source *source, const Resumption *from, Error *err)
@@ -134,7 +136,7 @@ static bool resume(Source *source, const Resumption *from, Error *err)
     for (size_t i = 0; i < source->table_count; i++) {
         self->resumed[i] = descriptions[i] != NULL;
         if (self->resumed[i] && !description_compare(get_table(source, i)->label, descriptions[i],
-                                                     describe(source, i), false, err))
+                                                     describe(source, i).table, false, err))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "source/postgres/column_notes.h"
 #include "source/postgres/description.h"
 #include "source/postgres/publication.h"
 
@@ -16,15 +17,21 @@ void watch_init(Watch *watch, Server *server, const SourceOptions *options, cons
     *watch = (Watch){
         .server = server, .selection = options->selection, .stop = options->cancel, .plan = plan};
     watch->descriptions = NEW_ARRAY(char *, plan->tables.count);
-    for (size_t i = 0; i < plan->tables.count; i++)
+    watch->columns = NEW_ARRAY(char *, plan->tables.count);
+    for (size_t i = 0; i < plan->tables.count; i++) {
         watch->descriptions[i] = description_make(&plan->catalog, &plan->tables.items[i]);
+        watch->columns[i] = column_notes_make(&plan->catalog, &plan->tables.items[i]);
+    }
 }
 
 void watch_free(Watch *watch)
 {
-    for (size_t i = 0; watch->descriptions != NULL && i < watch->plan->tables.count; i++)
+    for (size_t i = 0; watch->descriptions != NULL && i < watch->plan->tables.count; i++) {
         free(watch->descriptions[i]);
+        free(watch->columns[i]);
+    }
     free(watch->descriptions);
+    free(watch->columns);
     free(watch->digest_query);
     free(watch->digest);
     *watch = (Watch){0};
@@ -59,6 +66,8 @@ static bool describe_again(Watch *watch, const bool *resumed, Error *err)
                                        description, republished, err);
         free(watch->descriptions[i]);
         watch->descriptions[i] = description;
+        free(watch->columns[i]);
+        watch->columns[i] = column_notes_make(&now.catalog, &now.tables.items[i]);
     }
     if (ok)
         text_replace(&watch->digest_query, catalog_digest_query(&now.catalog));

@@ -10,7 +10,8 @@ typedef struct {
     const Selection *selection;
     const Flag *stop; /* may be NULL */
     const Plan *plan;
-    char **descriptions; /* the latest, for each table */
+    char **descriptions; /* these two are the latest, for each table */
+    char **columns;
     char *digest_query;
     char *digest; /* as of `descriptions`; NULL until the first check */
 } Watch;
