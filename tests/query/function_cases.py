@@ -37,10 +37,18 @@ def choose_types(builtin, chance):
     if builtin.arguments.endswith("..."):
         declared[-1:] = [declared[-1].removesuffix("...")] * chance.choice([1, 2, 2, 4])
     element = "int4" if "vector" in builtin.arguments else chance.choice(ELEMENTS)
-    choices = {"any": ANY, "anynonarray": SCALARS, "anyelement": [element], "anyarray": [f"{element}[]"]}
+    choices = {
+        "any": ANY,
+        "anynonarray": SCALARS,
+        "anyelement": [element],
+        "anyarray": [f"{element}[]"],
+    }
     if builtin.name in ("min", "max"):
         choices["any"] = ["int4", "numeric", "text", "date", "interval", "inet", "int4[]"]
-    return [chance.choice(choices.get(name, [name])) for name in declared]
+    types = [chance.choice(choices.get(name, [name])) for name in declared]
+    if "_object" in builtin.name and "any" in builtin.arguments:
+        types[::2] = [name.replace("jsonb", "text").replace("json", "text") for name in types[::2]]
+    return types
 
 
 def choose_values(builtin, types, count, chance):
@@ -54,12 +62,19 @@ def choose_values(builtin, types, count, chance):
     special = next(fitting, {})
     if (0, 1) in special:
         return special[0, 1]
-    pools = [[*special.get(place, BY_TYPE[name]), None] for place, name in enumerate(types)]
+    pools = [special.get(place, BY_TYPE[name]) for place, name in enumerate(types)]
     if math.prod(map(len, pools)) <= count:
         return list(itertools.product(*pools))
     count = max(count, *map(len, pools))
-    columns = [[value for _ in range(0, count, len(pool)) for value in chance.sample(pool, len(pool))] for pool in pools]
+    columns = [
+        [value for _ in range(0, count, len(pool)) for value in chance.sample(pool, len(pool))]
+        for pool in pools
+    ]
     return list(zip(*columns, strict=False))
+
+
+def with_nulls(case, share, chance):
+    return tuple(None if chance.random() < share else value for value in case)
 
 
 def quote(value):
@@ -68,7 +83,9 @@ def quote(value):
 
 def write_call(builtin, arguments):
     if builtin.kind == "ordered":
-        return f"{builtin.name}({', '.join(arguments[:-1])}) within group (order by {arguments[-1]})"
+        return (
+            f"{builtin.name}({', '.join(arguments[:-1])}) within group (order by {arguments[-1]})"
+        )
     if builtin.name[0].isalpha():
         inside = ", ".join(arguments) or ("*" if builtin.kind == "aggregate" else "")
         return f'"{builtin.name}"({inside})'
@@ -88,7 +105,9 @@ def table(types, cases):
 
 
 def is_close(a, b):
-    return a == b or (None not in (a, b) and math.isclose(float(a), float(b), rel_tol=1e-6, abs_tol=1e-9))
+    return a == b or (
+        None not in (a, b) and math.isclose(float(a), float(b), rel_tol=1e-6, abs_tol=1e-9)
+    )
 
 
 class Comparison:
@@ -107,24 +126,49 @@ class Comparison:
         found = ask(self.walberg, sql)
         values = [[value for row in answer.rows for value in row] for answer in (expected, found)]
         is_rough = builtin.name.startswith(ROUGH) and "float" in builtin.arguments
-        if (expected.state, expected.oids, len(values[0])) == (found.state, found.oids, len(values[1])) and all(
-            map(is_close if is_rough else lambda a, b: a == b, *values)
-        ):
+        if (expected.state, expected.oids, len(values[0])) == (
+            found.state,
+            found.oids,
+            len(values[1]),
+        ) and all(map(is_close if is_rough else lambda a, b: a == b, *values)):
             if any(row[-1] is not None for row in expected.rows):
                 self.covered.add(builtin)
             return True
         if reports:
-            shown = [f"{answer.state} {answer.message[:99]!r}" if answer.state else f"{answer.oids} {answer.rows}" for answer in (expected, found)]
-            self.problems.append(f"{builtin}: {sql}\n  Postgres: {shown[0]}\n  walberg:  {shown[1]}")
+            shown = [
+                f"{answer.state} {answer.message[:99]!r}"
+                if answer.state
+                else f"{answer.oids} {answer.rows}"
+                for answer in (expected, found)
+            ]
+            self.problems.append(
+                f"{builtin}: {sql}\n  Postgres: {shown[0]}\n  walberg:  {shown[1]}"
+            )
         return False
 
-    def check_scalar(self, builtin, types, cases):
+    def check_scalar(self, builtin, types, cases, chance):
         """What Postgres answers goes in one query. Each error needs one of its own."""
-        calls = {case: write_call(builtin, constants(types, case)) for case in cases}
-        answers = {case: ask(self.postgres, f"select {call}") for case, call in calls.items()}
+        calls, answers = {}, {}
+
+        def ask_postgres(chosen):
+            for case in chosen:
+                calls[case] = write_call(builtin, constants(types, case))
+                answers[case] = ask(self.postgres, f"select {calls[case]}")
+            return [case for case in chosen if answers[case].state is None]
+
+        valid = ask_postgres(cases)
+        ask_postgres(
+            [
+                with_nulls(case, 0.5, chance)
+                for case in valid[:: len(valid) // (self.count // 4) + 1] * 2
+            ]
+        )
+        cases = list(calls)
         good = [case for case in cases if answers[case].state is None]
         bad = [case for case in cases if answers[case].state is not None]
-        for case in {(answers[case].state, i % (self.count // 20)): case for i, case in enumerate(bad)}.values():
+        for case in {
+            (answers[case].state, i % (self.count // 20)): case for i, case in enumerate(bad)
+        }.values():
             self.agrees(builtin, f"select {calls[case]}", answers[case])
         if not good:
             return
@@ -140,7 +184,9 @@ class Comparison:
             if len(self.problems) == before:
                 self.agrees(builtin, over_columns(good))
         else:
-            self.agrees(builtin, "select " + ", ".join(calls[case] for case in good[:CONSTANT_CALLS]))
+            self.agrees(
+                builtin, "select " + ", ".join(calls[case] for case in good[:CONSTANT_CALLS])
+            )
 
     def check_aggregate(self, builtin, types, cases):
         for start in range(0, min(len(cases), self.count // 2), GROUP_ROWS):
@@ -148,22 +194,38 @@ class Comparison:
             source, columns = table(types, group)
             if builtin.kind == "ordered":
                 columns[:-1] = constants(types[:-1], group[0][:-1])
+            if builtin.name == "ntile":
+                columns = constants(types, group[0])
             call = write_call(builtin, columns)
             if builtin.kind == "window":
-                self.agrees(builtin, f"select {call} over (order by i / 2, i) from {source} order by i")
+                self.agrees(
+                    builtin, f"select {call} over (order by i / 2, i) from {source} order by i"
+                )
                 continue
             filtered = f"{call} filter (where i > 9), {call} filter (where i > 2), {call}"
-            if self.agrees(builtin, f"select {filtered} from {source}") and builtin.kind == "aggregate" and start == 0:
+            if (
+                self.agrees(builtin, f"select {filtered} from {source}")
+                and builtin.kind == "aggregate"
+                and start == 0
+            ):
                 frames = f"{call} over (), {call} over (order by i rows 2 preceding)"
                 self.agrees(builtin, f"select {frames} from {source} order by i")
 
     def check(self, builtin):
         chance = random.Random(f"{self.seed} {builtin}")
-        variants = max(self.count // 20, 3) if "any" in builtin.arguments or "..." in builtin.arguments else 1
+        variants = (
+            max(self.count // 20, 3)
+            if "any" in builtin.arguments or "..." in builtin.arguments
+            else 1
+        )
         for _ in range(variants):
             types = choose_types(builtin, chance)
             cases = choose_values(builtin, types, self.count, chance)
             if builtin.kind in ("scalar", "set"):
-                self.check_scalar(builtin, types, cases)
+                self.check_scalar(builtin, types, cases, chance)
             else:
-                self.check_aggregate(builtin, types, chance.sample(cases, len(cases)))
+                self.check_aggregate(
+                    builtin,
+                    types,
+                    [with_nulls(case, 0.15, chance) for case in chance.sample(cases, len(cases))],
+                )

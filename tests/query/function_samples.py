@@ -18,7 +18,9 @@ TIMESTAMPS = listed(
     "1883-11-18 11:00|0001-01-01|0044-03-15 10:00 BC|0001-12-31 BC|12345-06-07 08:09|infinity|-infinity"
 )
 JSON = [
-    *words('null true 1 -1.50 1e3 "a" "" [] {} ["a"] [1.0] [[1]] {"a":1} {"a":{}} 12345678901234567890.123'),
+    *words(
+        'null true 1 -1.50 1e3 "a" "" [] {} ["a"] [1.0] [[1]] {"a":1} {"a":{}} 12345678901234567890.123'
+    ),
     r'"é\n\"\u00e9\ud83d\ude00\/\u001f"',
     ' [1, "a", null ,[2,{"a":[3]}], {"b" : null}, 1.50] ',
     '{"b": [1, 2, {"c": null}], "a": {"b": {"c": "x"}, "a": 1.0}, "aa": null, "0": true}',
@@ -38,12 +40,20 @@ BY_TYPE = {
         *SPECIALS,
         *words("0.00 1.10 9999 10000 1e-25 1e45 99999999999999999999999999999999999.999 -3.000"),
     ],
-    "text": ["", " ", *listed("a|b|ab|,|abc|a,b,,c,|  Hello wORLD's 1st  |éßÀ😀e\u0301|a\\b\"c\nd|select|_x1|\u00a0a")],
+    "text": [
+        "",
+        " ",
+        *listed(
+            "a|b|ab|,|abc|a,b,,c,|  Hello wORLD's 1st  |éßÀ😀e\u0301|a\\b\"c\nd|select|_x1|\u00a0a"
+        ),
+    ],
     "name": words("utf8 UTF-8"),
     "bpchar": listed("|a|ab  | é "),
     "bytea": [r"\x", r"\x00", r"\x61", r"\xc3a9", r"\xff005c27", "abc" * 19, "a" * 130],
-    "date": listed("2026-01-31|2024-02-29|2021-01-03|2024-12-30|1969-12-31|0001-01-01|0044-03-15 BC|"
-                   "0001-12-31 BC|4714-11-24 BC|5874897-12-31|infinity|-infinity"),
+    "date": listed(
+        "2026-01-31|2024-02-29|2021-01-03|2024-12-30|1969-12-31|0001-01-01|0044-03-15 BC|"
+        "0001-12-31 BC|4714-11-24 BC|5874897-12-31|infinity|-infinity"
+    ),
     "time": words("00:00 00:00:00.000001 12:34:56.789 13:00 23:59:59.999999 24:00"),
     "timestamp": TIMESTAMPS,
     "timestamptz": [*TIMESTAMPS, "2026-11-01 05:30Z", "2026-11-01 06:30Z"],
@@ -54,11 +64,15 @@ BY_TYPE = {
     "json": JSON,
     "jsonb": JSON,
     "uuid": ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"],
-    "inet": words("10.0.0.1 10.0.0.0/8 10.1.2.3/16 10.128.0.0/9 0.0.0.0/0 ::1 2001:db8::/32 2001:db8::5 ::ffff:1.2.3.4"),
+    "inet": words(
+        "10.0.0.1 10.0.0.0/8 10.1.2.3/16 10.128.0.0/9 0.0.0.0/0 ::1 2001:db8::/32 2001:db8::5 ::ffff:1.2.3.4"
+    ),
     "int2vector": listed("|1|3 1 2"),
     "oidvector": listed("|1|3 1 2"),
     "int4[]": words("{} {1} {2,1} {1,2,3,1} {NULL} {1,NULL,2}"),
-    "text[]": words('{} {a} {b} {a,b} {a,b,c} {b,2,c} {0} {-1} {3,1,a} {b,9} {b,-9} {NULL} {a,NULL} {"",é}'),
+    "text[]": words(
+        '{} {a} {b} {a,b} {a,b,c} {b,2,c} {0} {-1} {3,1,a} {b,9} {b,-9} {NULL} {a,NULL} {"",é}'
+    ),
     "numeric[]": words("{} {1.0} {1.00,2,NULL} {NaN,0.5,1}"),
     "bool[]": words("{} {t,f,NULL}"),
     "timestamptz[]": ['{"2000-01-01",infinity}', '{"2024-02-29 00:00",NULL}'],
@@ -72,7 +86,10 @@ BY_TYPE = {
 }
 
 ELEMENTS = words("int4 text numeric bool timestamptz")
-SCALARS = [*ELEMENTS, *words("int8 float8 bpchar bytea date time timestamp interval jsonb uuid inet")]
+SCALARS = [
+    *ELEMENTS,
+    *words("int8 float8 bpchar bytea date time timestamp interval jsonb uuid inet"),
+]
 ANY = [*SCALARS, *words("json int4[] text[] numeric[] timestamptz[]")]
 
 UNITS = words(
@@ -81,16 +98,21 @@ UNITS = words(
 )
 ZONES = words("UTC America/New_York asia/kolkata Australia/Lord_Howe PST +03 -05:30 UTC+2 Nowhere")
 PATTERNS = [
-    *words(r"a ^a b$ . ^.*$ a|ab (a|ab)(c)? a*? a+?b* x* (a)(x)?(b) [a-c]+ [^a] []a] [a\-c] [[:alpha:]]+ "
-           r"[[:upper:]] \w+ \W \s+ \d \mw \yH d\M (\w)\1 a{2} l{1,2} a{,2} , ,* É (?i)HELLO ***=a,b (?n)^d "
-           r"a(?=b) (?<!a)b \x61 \u00e9 \B c.d (.*?),(.*) (.*),(.*?) a?(ab)? (?:a|b)+ \Aa c\Z \141 "
-           r"( ) [a a** *a a{3,2} a{256} \q [b-a] (?<x>a) (?z)a \1 [[:no:]] ^*"),
+    *words(
+        r"a ^a b$ . ^.*$ a|ab (a|ab)(c)? a*? a+?b* x* (a)(x)?(b) [a-c]+ [^a] []a] [a\-c] [[:alpha:]]+ "
+        r"[[:upper:]] \w+ \W \s+ \d \mw \yH d\M (\w)\1 a{2} l{1,2} a{,2} , ,* É (?i)HELLO ***=a,b (?n)^d "
+        r"a(?=b) (?<!a)b \x61 \u00e9 \B c.d (.*?),(.*) (.*),(.*?) a?(ab)? (?:a|b)+ \Aa c\Z \141 "
+        r"( ) [a a** *a a{3,2} a{256} \q [b-a] (?<x>a) (?z)a \1 [[:no:]] ^*"
+    ),
     "",
     "(?x) a b # comment",
     "\\",
 ]
 FLAGS = ["", "", "", *words("i g gi n s x q z")]
-SIMILAR = ["", *words(r'a% _b_ (a|b)* [a%_]+ a.b ^$ \% #% %#"b#"% \"\"\" []a] [^]%]% [[:alpha:]%]_ é\é')]
+SIMILAR = [
+    "",
+    *words(r'a% _b_ (a|b)* [a%_]+ a.b ^$ \% #% %#"b#"% \"\"\" []a] [^]%]% [[:alpha:]%]_ é\é'),
+]
 TIME_PICTURES = [
     "",
     *listed(
@@ -113,7 +135,7 @@ WRITTEN_TIMES = [
     for pair in listed(
         "2026-03-08~YYYY-MM-DD|20260308~YYYYMMDD|2026-3-8 2:30~YYYY-MM-DD HH24:MI|05 Dec 2000~DD Mon YYYY|"
         "5 DECEMBER 99~DD Month YY|12/25/26 11:05 pm~MM/DD/YY HH12:MI AM|2026-01-01 12:00 AM~YYYY-MM-DD HH:MI PM|"
-        "2026-01-01T10:20:30.45~YYYY-MM-DD\"T\"HH24:MI:SS.MS|10:20:30.000123~HH24:MI:SS.US|"
+        '2026-01-01T10:20:30.45~YYYY-MM-DD"T"HH24:MI:SS.MS|10:20:30.000123~HH24:MI:SS.US|'
         "2026-01-01 10:00 -05:30~YYYY-MM-DD HH24:MI TZH:TZM|2026 10 +03~YYYY HH24 TZH|2026 060~YYYY DDD|"
         "2026-10-4~IYYY-IW-ID|2026-10~IYYY-IW|2026 10~YYYY WW|2020 371~IYYY IDDD|2451545~J|44 BC~YYYY BC|"
         "  2000    JUN~YYYY MON|2000/JUN~FXYYYY MON|2000 - 06~YYYY-MM|2000y6m~YYYYxMMx|Monday 2026~Day YYYY|"
@@ -134,24 +156,56 @@ BY_FUNCTION = {
     "date_trunc": {0: UNITS, 2: ZONES},
     "timezone(text,timestamp) timezone(text,timestamptz)": {0: ZONES},
     "to_char(timestamp,text) to_char(timestamptz,text)": {1: TIME_PICTURES},
-    "to_char(interval,text)": {1: [*TIME_PICTURES[:6], "YYYY MM DD HH24 HH12 MI SS MS DDD SSSS Q RM"]},
+    "to_char(interval,text)": {
+        1: [*TIME_PICTURES[:6], "YYYY MM DD HH24 HH12 MI SS MS DDD SSSS Q RM"]
+    },
     "to_char": {1: NUMBER_PICTURES},
     "to_date to_timestamp(text,text)": {(0, 1): WRITTEN_TIMES},
     "to_timestamp": {0: [*FRACTIONS, *SPECIALS, *words("1774000000.1234565 1e13 -3e11")]},
     "make_date make_timestamp make_timestamptz": {
-        0: words("2024 2026 1 -44 0"), 1: words("1 2 3 12 13"), 2: words("1 8 28 29"),
-        3: words("0 2 23 24"), 4: words("0 30 59"), 5: words("0 1.5 59.9999999 60 61"),
+        0: words("2024 2026 1 -44 0"),
+        1: words("1 2 3 12 13"),
+        2: words("1 8 28 29"),
+        3: words("0 2 23 24"),
+        4: words("0 30 59"),
+        5: words("0 1.5 59.9999999 60 61"),
         6: words("UTC America/New_York PST +03 -05:30"),
     },
     "make_time": {0: words("0 2 23 24 -1"), 1: words("0 59 60"), 2: words("0 1.5 60 61 NaN")},
     "make_interval": dict.fromkeys(range(6), SMALL) | {6: FRACTIONS},
     "~(text,text) ~(bpchar,text) ~* !~ !~* substring(text,text)": {1: PATTERNS},
-    "regexp_like regexp_match regexp_matches regexp_split_to_array regexp_split_to_table": {1: PATTERNS, 2: FLAGS},
-    "regexp_replace(text,text,text,text)": {1: PATTERNS, 2: ["", "X", r"<\1\&\2>", "\\\\\\x\\"], 3: FLAGS},
-    "regexp_replace": {1: PATTERNS, 2: ["X", r"<\&>"], 3: words("1 2 4 0"), 4: words("0 1 2"), 5: FLAGS},
+    "regexp_like regexp_match regexp_matches regexp_split_to_array regexp_split_to_table": {
+        1: PATTERNS,
+        2: FLAGS,
+    },
+    "regexp_replace(text,text,text,text)": {
+        1: PATTERNS,
+        2: ["", "X", r"<\1\&\2>", "\\\\\\x\\"],
+        3: FLAGS,
+    },
+    "regexp_replace": {
+        1: PATTERNS,
+        2: ["X", r"<\&>"],
+        3: words("1 2 4 0"),
+        4: words("0 1 2"),
+        5: FLAGS,
+    },
     "regexp_count": {1: PATTERNS, 2: words("1 2 4 0"), 3: FLAGS},
-    "regexp_substr": {1: PATTERNS[:20], 2: words("1 1 2"), 3: words("1 1 2"), 4: FLAGS, 5: words("0 1 2")},
-    "regexp_instr": {1: PATTERNS, 2: words("1 2"), 3: words("1 2"), 4: words("0 1 0 1 2"), 5: FLAGS, 6: words("0 1 2")},
+    "regexp_substr": {
+        1: PATTERNS[:20],
+        2: words("1 1 2"),
+        3: words("1 1 2"),
+        4: FLAGS,
+        5: words("0 1 2"),
+    },
+    "regexp_instr": {
+        1: PATTERNS,
+        2: words("1 2"),
+        3: words("1 2"),
+        4: words("0 1 0 1 2"),
+        5: FLAGS,
+        6: words("0 1 2"),
+    },
     "similar_to_escape": {0: SIMILAR, 1: ["", "#", "\\", "é", "ab"]},
     "~~ !~~ ~~* !~~*": {1: ["", *words(r"% a% _ %B% a\\b% \a É% %\_%")]},
     "format": {0: FORMATS},
@@ -161,11 +215,25 @@ BY_FUNCTION = {
     "round trunc": {1: COUNTS},
     "chr": {0: words("-1 0 1 65 233 8364 55296 128512 1114112")},
     "generate_series(timestamp,timestamp,interval) generate_series(timestamptz,timestamptz,interval)": {
-        0: listed("2026-01-31|2026-03-07 02:30"), 1: listed("2026-01-01|2026-03-10|2026-06-01"),
+        0: listed("2026-01-31|2026-03-07 02:30"),
+        1: listed("2026-01-01|2026-03-10|2026-06-01"),
         2: listed("1 mon|1 day|-7 days|100 hours|0"),
     },
-    "generate_series(numeric,numeric) generate_series(numeric,numeric,numeric)": dict.fromkeys(range(3), (*MODERATE, "NaN")),
+    "generate_series(numeric,numeric) generate_series(numeric,numeric,numeric)": dict.fromkeys(
+        range(3), (*MODERATE, "NaN")
+    ),
     "generate_series ntile": dict.fromkeys(range(3), SMALL),
+    # Postgres overflows here, and gives what it gets.
+    "right": {1: COUNTS},
+    "age": dict.fromkeys(range(2), TIMESTAMPS[:-2]),
+    # Postgres raises an error if a square overflows, even for avg.
+    "avg(float8) stddev(float8) stddev_samp(float8) stddev_pop(float8) variance(float8) var_samp(float8) "
+    "var_pop(float8) corr covar_pop covar_samp regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope "
+    "regr_sxx regr_sxy regr_syy": dict.fromkeys(range(2), (*FRACTIONS, *SPECIALS)),
+    "json_extract_path json_extract_path_text jsonb_extract_path jsonb_extract_path_text": {
+        0: JSON[-4:]
+    }
+    | dict.fromkeys(range(1, 5), ("a", "b", "0", "2")),
     "lag lead nth_value": {1: SMALL},
     "generate_subscripts array_length array_lower array_upper": {1: words("1 1 1 0 2")},
     "percentile_cont(float8,float8) percentile_cont(float8,interval) percentile_disc(float8,anyelement)": {

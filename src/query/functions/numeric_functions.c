@@ -82,12 +82,19 @@ ROW_FUNCTION(width_bucket)
         return false;
     if (number_sign(&value) * number_sign(&width) < 0)
         return give_integer(result, 0);
-    mpz_mul_si(value.units, value.units, count);
-    number_divide(&value, &width, 0, ROUND_TO_ZERO);
-    if (value.kind == NUMBER_FINITE && mpz_cmp_si(value.units, count) < 0)
-        return give_integer(result, mpz_get_si(value.units) + 1);
-    return count < INT32_MAX ? give_integer(result, count + 1)
-                             : sql_fail(err, SQLSTATE_NUMBER_OUT_OF_RANGE, "integer out of range");
+    int64_t bucket = count;
+
+    if (value.kind == NUMBER_FINITE && number_compare(&value, &width) * number_sign(&width) < 0) {
+        mpz_mul_si(value.units, value.units, count);
+        number_divide(&value, &width,
+                      number_quotient_scale(number_leading_group(&value),
+                                            number_leading_group(&width), value.scale),
+                      ROUND_NEAREST);
+        number_rescale(&value, 0, ROUND_DOWN);
+        bucket = mpz_get_si(value.units);
+    }
+    return bucket < INT32_MAX ? give_integer(result, bucket + 1)
+                              : sql_fail(err, SQLSTATE_NUMBER_OUT_OF_RANGE, "integer out of range");
 }
 
 ROW_FUNCTION(series)

@@ -1,6 +1,7 @@
 /* to_char() of a number, with the symbols of the locale C. */
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "query/functions/numeric.h"
 #include "query/functions/picture.h"
@@ -88,19 +89,20 @@ static bool lay_out(Slice text, Layout *out, SqlError *err)
     return true;
 }
 
-/* A float shows no more digits than it has. */
-static bool spell(const Datum *value, size_t fraction, Buffer *out, SqlError *err)
+/* A float shows no more digits than it has, so it may cut the layout short. */
+static bool spell(const Datum *value, Layout *layout, Buffer *out, SqlError *err)
 {
-    int64_t digits = value->kind == DATUM_FLOAT ? FLT_DIG : DBL_DIG;
+    size_t digits = value->kind == DATUM_FLOAT ? FLT_DIG : DBL_DIG;
 
     if (value->kind == DATUM_TEXT)
-        return numeric_round(value->bytes, (int64_t)fraction, ROUND_NEAREST, out, err);
+        return numeric_round(value->bytes, (int64_t)layout->fraction, ROUND_NEAREST, out, err);
+    size_t whole = isinf(value->real) ? strlen("Infinity")
+                                      : (size_t)snprintf(NULL, 0, "%.0f", fabs(value->real));
+
+    layout->fraction = MIN_OF(layout->fraction, digits - MIN_OF(whole, digits));
     if (!isfinite(value->real))
         return numeric_of_double(value->real, DBL_DIG, out, err);
-    buffer_printf(out, "%.0f", fabs(value->real));
-    digits = MAX_OF(digits - (int64_t)out->size, 0);
-    out->size = 0;
-    buffer_printf(out, "%.*f", (int)MIN_OF(digits, (int64_t)fraction), value->real);
+    buffer_printf(out, "%.*f", (int)layout->fraction, value->real);
     return true;
 }
 
@@ -198,7 +200,7 @@ bool number_picture_write(Slice picture, const Datum *value, Buffer *out, SqlErr
     Layout layout;
     Buffer spelled = {0};
     Buffer places = {0};
-    bool is_valid = lay_out(picture, &layout, err) && spell(value, layout.fraction, &spelled, err);
+    bool is_valid = lay_out(picture, &layout, err) && spell(value, &layout, &spelled, err);
 
     if (is_valid) {
         Slice number = buffer_slice(&spelled);

@@ -12,33 +12,29 @@ typedef struct {
     SqlError *err;
 } Search;
 
-/* Every function has the text, the pattern and the flags as its first arguments. */
-static bool search_begin(const Datum *in, bool may_be_global, Search *search, SqlError *err)
-{
-    unsigned flags = 0;
-
-    if (!regex_read_flags(in[2].bytes, &flags, err))
-        return false;
-    *search = (Search){.text = in[0].bytes, .is_global = flags & REGEX_GLOBAL, .err = err};
-    if (search->is_global && !may_be_global)
-        return sql_fail(err, SQLSTATE_INVALID_PARAMETER,
-                        "this function does not support the \"global\" option");
-    search->regex = regex_get(in[1].bytes, flags, err);
-    return search->regex != NULL;
-}
-
 static bool check_least(int64_t value, int64_t least, const char *name, SqlError *err)
 {
     return value >= least || sql_fail(err, SQLSTATE_INVALID_PARAMETER,
                                       "invalid value for parameter \"%s\": %d", name, (int)value);
 }
 
-static bool search_from(Search *search, int64_t position, SqlError *err)
+/* Every function has the text, the pattern and the flags as its first arguments. */
+static bool search_begin(const Datum *in, int64_t position, bool may_be_global, Search *search,
+                         SqlError *err)
 {
+    unsigned flags = 0;
+
+    if (!check_least(position, 1, "start", err) || !regex_read_flags(in[2].bytes, &flags, err))
+        return false;
+    *search = (Search){.text = in[0].bytes, .is_global = flags & REGEX_GLOBAL, .err = err};
+    if (search->is_global && !may_be_global)
+        return sql_fail(err, SQLSTATE_INVALID_PARAMETER,
+                        "this function does not support the \"global\" option");
     search->start = position > 1 && (size_t)position > characters_count(search->text) + 1
                         ? SIZE_MAX
                         : characters_skip(search->text, 0, position - 1);
-    return check_least(position, 1, "start", err);
+    search->regex = regex_get(in[1].bytes, flags, err);
+    return search->regex != NULL;
 }
 
 static bool search_next(Search *search)
@@ -87,7 +83,7 @@ ROW_FUNCTION(like)
     Search search;
     bool is_found;
 
-    return search_begin(in, false, &search, err) &&
+    return search_begin(in, 1, false, &search, err) &&
            regex_search(search.regex, search.text, 0, false, &is_found, err) &&
            give_integer(result, is_found);
 }
@@ -96,7 +92,7 @@ ROW_FUNCTION(match)
 {
     Search search;
 
-    if (!search_begin(in, false, &search, err))
+    if (!search_begin(in, 1, false, &search, err))
         return false;
     if (!search_next(&search))
         return give_nothing(&search, result);
@@ -109,7 +105,7 @@ ROW_FUNCTION(matches)
     Search search;
     Items items = {0};
 
-    if (!search_begin(in, true, &search, err))
+    if (!search_begin(in, 1, true, &search, err))
         return false;
     while ((items.count == 0 || search.is_global) && search_next(&search))
         if (!result_fits(items.count * regex_group_count(search.regex) * sizeof(Datum), err) ||
@@ -122,7 +118,7 @@ ROW_FUNCTION(count_matches)
 {
     Search search;
 
-    if (!search_begin(in, false, &search, err) || !search_from(&search, in[3].integer, err))
+    if (!search_begin(in, in[3].integer, false, &search, err))
         return false;
     while (search_next(&search))
         result->integer++;
@@ -135,8 +131,9 @@ static bool find_group(const Datum *in, Span *span, SqlError *err)
     Search search;
 
     *span = (Span){0};
-    if (!search_begin(in, false, &search, err) || !search_from(&search, in[3].integer, err) ||
-        !check_least(in[4].integer, 1, "n", err) || !check_least(in[5].integer, 0, "subexpr", err))
+    if (!check_least(in[4].integer, 1, "n", err) ||
+        !check_least(in[5].integer, 0, "subexpr", err) ||
+        !search_begin(in, in[3].integer, false, &search, err))
         return false;
     for (int64_t i = 0; i < in[4].integer; i++)
         if (!search_next(&search))
@@ -195,12 +192,11 @@ ROW_FUNCTION(replace)
     Search search;
     size_t copied = 0;
 
-    if (!search_begin(in, true, &search, err) || !search_from(&search, in[4].integer, err))
+    if ((call->argument_count > 5 && !check_least(in[5].integer, 0, "n", err)) ||
+        !search_begin(in, in[4].integer, true, &search, err))
         return false;
     int64_t wanted = call->argument_count > 5 ? in[5].integer : !search.is_global;
 
-    if (!check_least(wanted, 0, "n", err))
-        return false;
     for (int64_t number = 1; (wanted == 0 || number <= wanted) && search_next(&search); number++) {
         Span found = regex_group(search.regex, 0);
 
@@ -222,7 +218,7 @@ ROW_FUNCTION(split)
     Items items = {0};
     size_t start = 0;
 
-    if (!search_begin(in, false, &search, err))
+    if (!search_begin(in, 1, false, &search, err))
         return false;
     while (search_next(&search)) {
         Span found = regex_group(search.regex, 0);

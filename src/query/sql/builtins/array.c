@@ -3,20 +3,21 @@
 
 #define SET .kind = BUILTIN_SET
 #define LENGTH "CASE WHEN $2 = 1 THEN nullif(len($1), 0) END"
+#define VECTOR_LENGTH "CASE WHEN $2 = 1 THEN len($1) END"
 
 /* DuckDB passes over a NULL among those sought, which Postgres never finds. */
 #define CONTAINS(whole, part) \
     "list_has_all($k" whole ", $k" part ") > (list_count($" part ") < len($" part "))"
 
-/* `first` is the first subscript. */
-#define BOUND_ROWS(type, first)                                                     \
-    {"array_lower", type ",int4", "int4", .duckdb = "0 * " LENGTH " + " first},     \
-        {"array_upper", type ",int4", "int4", .duckdb = LENGTH " + " first " - 1"}, \
+/* `first` is the first subscript. An empty vector has bounds, but an empty array has none. */
+#define BOUND_ROWS(type, first, length)                                             \
+    {"array_lower", type ",int4", "int4", .duckdb = "0 * " length " + " first},     \
+        {"array_upper", type ",int4", "int4", .duckdb = length " + " first " - 1"}, \
         {"array_position", type ",anyelement", "int4",                              \
          .duckdb = "list_position($k1, $k2) + " first " - 1"},                      \
     {                                                                               \
         "generate_subscripts", type ",int4", "int4",                                \
-            .duckdb = "range(" first ", " LENGTH " + " first ")", SET               \
+            .duckdb = "range(" first ", " length " + " first ")", SET               \
     }
 
 #define SERIES_ROWS(type)                                                               \
@@ -27,9 +28,9 @@
     }
 
 static const Builtin rows[] = {
-    BOUND_ROWS("anyarray", "1"),
-    BOUND_ROWS("int2vector", "0"),
-    BOUND_ROWS("oidvector", "0"),
+    BOUND_ROWS("anyarray", "1", LENGTH),
+    BOUND_ROWS("int2vector", "0", VECTOR_LENGTH),
+    BOUND_ROWS("oidvector", "0", VECTOR_LENGTH),
     {"array_length", "anyarray,int4", "int4", .duckdb = LENGTH},
     {"cardinality", "anyarray", "int4", .duckdb = "len($1)"},
     {"array_ndims", "anyarray", "int4", .duckdb = "CASE WHEN len($1) > 0 THEN 1 END"},

@@ -118,6 +118,17 @@ static bool percentile(Call *call)
     return true;
 }
 
+/* Of values that are as frequent, DuckDB gives the one that it meets first. */
+static bool mode(Call *call)
+{
+    bool has_key = form_sort_key(call->translator, call->arguments[0]) != call->arguments[0].sql;
+
+    return call_return(call, call->result_type,
+                       has_key ? "CASE WHEN count$($1$) > 0 THEN list_extract(list$($1$), "
+                                 "list_position(list$($k1$), mode$($k1$))) END"
+                               : "mode$($1$)");
+}
+
 #define AGGREGATE .kind = BUILTIN_AGGREGATE
 #define ORDERED .kind = BUILTIN_ORDERED
 #define OBJECT "wb_json_object(flatten(list$([$j1, $j2]$)), ' ')"
@@ -135,7 +146,7 @@ static const Builtin rows[] = {
     {"percentile_cont", "float8[],interval", "interval[]", .rewrite = percentile, ORDERED},
     {"percentile_disc", "float8,anyelement", "anyelement", .rewrite = percentile, ORDERED},
     {"percentile_disc", "float8[],anyelement", "anyarray", .rewrite = percentile, ORDERED},
-    {"mode", "anyelement", "anyelement", .duckdb = "mode$($1$)", ORDERED},
+    {"mode", "anyelement", "anyelement", .rewrite = mode, ORDERED},
 };
 
 const BuiltinTable collecting_builtins = BUILTIN_TABLE(rows);

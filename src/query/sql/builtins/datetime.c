@@ -65,6 +65,7 @@ static const char make_in_zone[] =
         "to_char", type ",text", "text", .duckdb = "wb_time_to_char($1, $2)"                 \
     }
 
+#define MIDNIGHT(date) "wb_date_with_time(" date ", TIME '00:00')"
 #define FIELDS "int4,int4,int4,int4,int4,float8"
 #define MAKE_TIMESTAMP "wb_make_timestamp($1, $2, $3, $4, $5, $6)"
 
@@ -76,13 +77,13 @@ static const Builtin rows[] = {
     {"+", "int4,date", "date", .duckdb = "wb_add_days($2, $1)"},
     {"-", "date,int4", "date", .duckdb = "wb_add_days($1, -CAST($2 AS BIGINT))"},
     {"-", "date,date", "int4", .duckdb = "wb_days_between($1, $2)"},
-    {"+", "date,interval", "timestamp", .postgres = "$1::timestamp + $2"},
-    {"+", "interval,date", "timestamp", .postgres = "$2::timestamp + $1"},
-    {"-", "date,interval", "timestamp", .postgres = "$1::timestamp - $2"},
+    {"+", "date,interval", "timestamp", .duckdb = "wb_add_interval(" MIDNIGHT("$1") ", $2)"},
+    {"+", "interval,date", "timestamp", .postgres = "$2 + $1"},
+    {"-", "date,interval", "timestamp", .postgres = "$1 + -$2"},
     {"+", "date,time", "timestamp", .duckdb = "wb_date_with_time($1, $2)"},
     {"+", "time,date", "timestamp", .duckdb = "wb_date_with_time($2, $1)"},
     {"extract", "text,date", "numeric", .rewrite = extract},
-    {"date_part", "text,date", "float8", .postgres = "date_part($1, $2::timestamp)"},
+    {"date_part", "text,date", "float8", .duckdb = "wb_date_part($1, " MIDNIGHT("$2") ")"},
     {"isfinite", "date", "bool", .duckdb = "isfinite($1)"},
     {"date_trunc", "text,timestamptz,text", "timestamptz", .duckdb = "wb_date_trunc($1, $2, $3)"},
 

@@ -40,7 +40,7 @@ static const Builtin rows[] = {
     JSON_ROWS("jsonb", "wb_in_jsonb", "true"),
     JSON_ROWS("json", "", "false"),
     {"array_to_json", "anyarray", "json", .duckdb = "$j1"},
-    {"row_to_json", "anynonarray", "json", .duckdb = "$j1"},
+    {"row_to_json", "record", "json", .duckdb = "$j1"},
     {"@>", "jsonb,jsonb", "bool", .duckdb = "wb_jsonb_contains($1, $2)"},
     {"<@", "jsonb,jsonb", "bool", .duckdb = "wb_jsonb_contains($2, $1)"},
     {"?", "jsonb,text", "bool", .duckdb = "wb_jsonb_has($1, " LISTED ", false)"},

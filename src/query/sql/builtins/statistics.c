@@ -33,32 +33,27 @@ static bool exact_spread(Call *call)
 
 #define AGGREGATE .kind = BUILTIN_AGGREGATE
 
-/* DuckDB raises an error where Postgres gives NaN, so it is shown only finite values. The sum is
- * NaN if there were others, and otherwise 0. */
-#define SPREAD_ROWS(name)                                                                  \
-    {name, "float8", "float8",                                                             \
-     .duckdb = name                                                                        \
-     "$(CASE WHEN isfinite($1) THEN $1 WHEN $1 IS NOT NULL THEN 0 END$) + sum$($1 - $1$)", \
-     AGGREGATE},                                                                           \
-        {name, "int2", "numeric", .rewrite = exact_spread, AGGREGATE},                     \
-        {name, "int4", "numeric", .rewrite = exact_spread, AGGREGATE},                     \
-        {name, "int8", "numeric", .rewrite = exact_spread, AGGREGATE},                     \
-    {                                                                                      \
-        name, "numeric", "numeric", .rewrite = exact_spread, AGGREGATE                     \
+/* DuckDB raises an error where Postgres gives NaN, so it is shown only finite values. Then a sum is
+ * added that is NaN if there were others, and otherwise 0. */
+#define FINITE(x) "CASE WHEN isfinite(" x ") THEN " x " WHEN " x " IS NOT NULL THEN 0 END"
+#define PAIR(name, x, y) \
+    "(" name "$(" FINITE("$1") ", " FINITE("$2") "$) + sum$(" x " - " x " + (" y " - " y ")$))"
+#define OF_BOTH(name) PAIR(name, "$1", "$2")
+#define SXX PAIR("regr_sxx", FINITE("$1"), "$2")
+#define SYY PAIR("regr_syy", "$1", FINITE("$2"))
+
+#define SPREAD_ROWS(name)                                                                          \
+    {name, "float8", "float8", .duckdb = name "$(" FINITE("$1") "$) + sum$($1 - $1$)", AGGREGATE}, \
+        {name, "int2", "numeric", .rewrite = exact_spread, AGGREGATE},                             \
+        {name, "int4", "numeric", .rewrite = exact_spread, AGGREGATE},                             \
+        {name, "int8", "numeric", .rewrite = exact_spread, AGGREGATE},                             \
+    {                                                                                              \
+        name, "numeric", "numeric", .rewrite = exact_spread, AGGREGATE                             \
     }
 
-#define PAIR(name) name "$($1, $2$)"
-#define PAIR_ROW(name)                                                   \
-    {                                                                    \
-        name, "float8,float8", "float8", .duckdb = PAIR(name), AGGREGATE \
-    }
-
-/* These are NULL where a variable does not vary. */
-#define LINE_ROW(name, condition)                                                                 \
-    {                                                                                             \
-        name, "float8,float8", "float8",                                                          \
-            .duckdb = "CASE WHEN " PAIR("regr_sxx") " <> 0" condition " THEN " PAIR(name) " END", \
-            AGGREGATE                                                                             \
+#define PAIR_ROW(name, value)                                         \
+    {                                                                 \
+        name, "float8,float8", "float8", .duckdb = (value), AGGREGATE \
     }
 
 #define BIT_ROWS(type)                                               \
@@ -75,18 +70,22 @@ static const Builtin rows[] = {
     SPREAD_ROWS("variance"),
     SPREAD_ROWS("var_samp"),
     SPREAD_ROWS("var_pop"),
-    PAIR_ROW("covar_pop"),
-    PAIR_ROW("covar_samp"),
-    PAIR_ROW("regr_avgx"),
-    PAIR_ROW("regr_avgy"),
-    PAIR_ROW("regr_sxx"),
-    PAIR_ROW("regr_sxy"),
-    PAIR_ROW("regr_syy"),
-    LINE_ROW("regr_slope", ""),
-    LINE_ROW("regr_intercept", ""),
-    LINE_ROW("regr_r2", ""),
-    LINE_ROW("corr", " AND " PAIR("regr_syy") " <> 0"),
-    {"regr_count", "float8,float8", "int8", .duckdb = PAIR("regr_count"), AGGREGATE},
+    PAIR_ROW("covar_pop", OF_BOTH("covar_pop")),
+    PAIR_ROW("covar_samp", OF_BOTH("covar_samp")),
+    PAIR_ROW("regr_avgx", "regr_avgx$($1, $2$)"),
+    PAIR_ROW("regr_avgy", "regr_avgy$($1, $2$)"),
+    PAIR_ROW("regr_sxx", SXX),
+    PAIR_ROW("regr_syy", SYY),
+    PAIR_ROW("regr_sxy", OF_BOTH("regr_sxy")),
+    PAIR_ROW("regr_slope", "CASE WHEN " SXX " <> 0 THEN " OF_BOTH("regr_sxy") " / " SXX " END"),
+    PAIR_ROW("regr_intercept",
+             "CASE WHEN " SXX " <> 0 THEN regr_avgy$($1, $2$) - regr_avgx$($1, $2$) * " OF_BOTH(
+                 "regr_sxy") " / " SXX " END"),
+    PAIR_ROW("regr_r2", "CASE WHEN " SXX " = 0 THEN NULL WHEN " SYY " = 0 THEN 1 ELSE pow(" OF_BOTH(
+                            "regr_sxy") ", 2) / (" SXX " * " SYY ") END"),
+    PAIR_ROW("corr", "CASE WHEN " SXX " <> 0 AND " SYY
+                     " <> 0 THEN " OF_BOTH("regr_sxy") " / sqrt(" SXX " * " SYY ") END"),
+    {"regr_count", "float8,float8", "int8", .duckdb = "regr_count$($1, $2$)", AGGREGATE},
     {"bool_and", "bool", "bool", .duckdb = "bool_and$($1$)", AGGREGATE},
     {"every", "bool", "bool", .duckdb = "bool_and$($1$)", AGGREGATE},
     {"bool_or", "bool", "bool", .duckdb = "bool_or$($1$)", AGGREGATE},

@@ -216,6 +216,9 @@ const char *form_sort_key(Translator *t, Expr value)
         return map_parts(t, value, form_sort_key);
     if (value.type.base->form == FORM_NUMERIC && !type_is_fixed(value.type))
         return sql_format(t, "wb_numeric_key(%s)", value.sql);
+    /* DuckDB misjudges an interval whose parts differ in sign. */
+    if (value.type.base->form == FORM_INTERVAL)
+        return sql_format(t, "wb_justify(%s, true, true)", value.sql);
     return value.type.base->form == FORM_TEXT ? text_sort_key(t, value) : value.sql;
 }
 
