@@ -10,7 +10,6 @@ from function_samples import ANY, BY_FUNCTION, BY_TYPE, ELEMENTS, SCALARS
 
 from testbed.query_server import ask
 
-CONSTANT_CALLS = 4
 GROUP_ROWS = 6
 # These add floats up in another order than Postgres does.
 ROUGH = ("avg", "sum", "stddev", "var", "covar", "corr", "regr")
@@ -185,7 +184,11 @@ class Comparison:
                 self.agrees(builtin, over_columns(good))
         else:
             self.agrees(
-                builtin, "select " + ", ".join(calls[case] for case in good[:CONSTANT_CALLS])
+                builtin,
+                "select "
+                + ", ".join(
+                    calls[case] for case in good[::-1][:: len(good) // (self.count // 4) + 1]
+                ),
             )
 
     def check_aggregate(self, builtin, types, cases):

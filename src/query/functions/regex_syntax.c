@@ -10,6 +10,10 @@ enum {
     DEPTH_MAX = 200,
 };
 
+#define DIGITS "0-9"
+#define SPACES \
+    "\\t-\\r \\x{1680}\\x{2000}-\\x{2006}\\x{2008}-\\x{200a}\\x{2028}\\x{2029}\\x{205f}\\x{3000}"
+
 typedef struct {
     Slice rest;
     unsigned flags;
@@ -87,8 +91,22 @@ static bool put_character(Rewriter *rewriter, int64_t code)
     return put(rewriter, "", true);
 }
 
-/* An escape that stands for a character or a class, which may be within brackets. */
-static bool rewrite_escape(Rewriter *rewriter)
+/* `letter` is one of d, s and w, or its capital. PCRE2 has more digits and spaces than libc. */
+static bool put_shorthand(Rewriter *rewriter, uint32_t letter, bool is_in_brackets)
+{
+    const char *members = (letter | 0x20) == 'd' ? DIGITS : (letter | 0x20) == 's' ? SPACES : "\\w";
+
+    if (!is_in_brackets)
+        buffer_printf(rewriter->out, "[%s%s]", letter < 'a' ? "^" : "", members);
+    else if (letter < 'a')
+        buffer_printf(rewriter->out, "\\%c", (char)letter);
+    else
+        buffer_append_text(rewriter->out, members);
+    return put(rewriter, "", true);
+}
+
+/* An escape that stands for a character or a class. */
+static bool rewrite_escape(Rewriter *rewriter, bool is_in_brackets)
 {
     static const char letters[] = "abBefnrtv";
     static const char meanings[] = "\a\b\\\033\f\n\r\t\v";
@@ -105,7 +123,7 @@ static bool rewrite_escape(Rewriter *rewriter)
     if (letter != NULL)
         return put_character(rewriter, meanings[letter - letters]);
     if (strchr("dDsSwW", (int)code) != NULL)
-        return put(rewriter, (char[]){'\\', (char)code, '\0'}, true);
+        return put_shorthand(rewriter, code, is_in_brackets);
     if (code == 'c' && rewriter->rest.size > 0)
         return put_character(rewriter, take_character(rewriter) & 0x1F);
     if (code == 'x')
@@ -118,10 +136,14 @@ static bool rewrite_escape(Rewriter *rewriter)
 
 static bool rewrite_class(Rewriter *rewriter)
 {
-    static const char *const names[] = {"alnum:]",  "alpha:]", "ascii:]", "blank:]", "cntrl:]",
-                                        "digit:]",  "graph:]", "print:]", "punct:]", "space:]",
+    static const char *const names[] = {"alnum:]",  "alpha:]", "ascii:]", "blank:]",
+                                        "cntrl:]",  "graph:]", "print:]", "punct:]",
                                         "xdigit:]", "word:]",  "lower:]", "upper:]"};
 
+    if (take(rewriter, "digit:]"))
+        return put(rewriter, DIGITS, true);
+    if (take(rewriter, "space:]"))
+        return put(rewriter, SPACES, true);
     if ((rewriter->flags & REGEX_IGNORES_CASE) &&
         (take(rewriter, "lower:]") || take(rewriter, "upper:]")))
         return put(rewriter, "[:alpha:]", true);
@@ -140,7 +162,7 @@ static bool rewrite_bracket_member(Rewriter *rewriter)
     if (take(rewriter, "[.") || take(rewriter, "[="))
         return sql_fail(rewriter->err, SQLSTATE_NOT_SUPPORTED,
                         "collating elements in regular expressions are not supported");
-    return take(rewriter, "\\") ? rewrite_escape(rewriter)
+    return take(rewriter, "\\") ? rewrite_escape(rewriter, true)
                                 : put_character(rewriter, take_character(rewriter));
 }
 
@@ -233,7 +255,7 @@ static bool rewrite_backslash(Rewriter *rewriter)
         return put(rewriter, "", true);
     }
     rewriter->rest = before;
-    return rewrite_escape(rewriter);
+    return rewrite_escape(rewriter, false);
 }
 
 static bool rewrite_piece(Rewriter *rewriter)

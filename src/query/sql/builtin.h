@@ -43,6 +43,9 @@ typedef struct {
     bool (*rewrite)(Call *call); /* see sql/call.h */
     BuiltinKind kind;
     const char *column; /* in FROM, if it is not named as the function or its alias is */
+    /* Of a function with one overload: its arguments' names, and then NULL. An argument that has a
+     * name may be left out, and is then 0. */
+    const char *const *parameters;
 } Builtin;
 
 typedef struct {

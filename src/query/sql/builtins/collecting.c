@@ -73,8 +73,8 @@ static const char *sorted_values(Call *call)
 
 static Expr value_at(const Call *call, const char *values, const char *index)
 {
-    return expr_make(
-        call->arguments[1].type,
+    return form_cast(
+        call->translator, call->arguments[1].type,
         sql_format(call->translator, "list_extract(%s, CAST(%s AS BIGINT))", values, index));
 }
 

@@ -40,6 +40,9 @@ static const char overlaps[] =
 static const char make_in_zone[] =
     "(make_timestamp($1, $2, $3, $4, $5, $6) || ' ' || $7)::timestamptz";
 
+static const char *const interval_parts[] = {"years", "months", "weeks", "days",
+                                             "hours", "mins",   "secs",  NULL};
+
 #define CLOCK_ROWS(type)                                                                        \
     {"+", type ",interval", type, .duckdb = "wb_add_interval($1, $2)"},                         \
         {"+", "interval," type, type, .duckdb = "wb_add_interval($2, $1)"},                     \
@@ -108,7 +111,7 @@ static const Builtin rows[] = {
     {"make_timestamptz", FIELDS, "timestamptz", .duckdb = "wb_instant(" MAKE_TIMESTAMP ")"},
     {"make_timestamptz", FIELDS ",text", "timestamptz", .postgres = make_in_zone},
     {"make_interval", "int4," FIELDS, "interval",
-     .duckdb = "wb_make_interval($1, $2, $3, $4, $5, $6, $7)"},
+     .duckdb = "wb_make_interval($1, $2, $3, $4, $5, $6, $7)", .parameters = interval_parts},
     {"to_timestamp", "float8", "timestamptz", .duckdb = "wb_timestamp_of_seconds($1)"},
     {"to_timestamp", "text,text", "timestamptz", .duckdb = "wb_to_timestamp($1, $2)"},
     {"to_date", "text,text", "date", .duckdb = "wb_to_date($1, $2)"},

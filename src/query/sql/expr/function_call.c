@@ -2,6 +2,7 @@
 
 #include "query/sql/expr/cast.h"
 #include "query/sql/expr/forms.h"
+#include "query/sql/expr/named_arguments.h"
 #include "query/sql/expr/window.h"
 #include "query/sql/select/ordering.h"
 
@@ -52,16 +53,11 @@ static void check_kind(const Call *call, const Tree *node, const Clause *clause)
                         clause->name);
 }
 
-static Exprs analyze_arguments(Translator *t, const Tree *node)
+static Exprs analyze_arguments(Translator *t, const char *name, const Tree *node)
 {
-    const Tree *nodes = tree_get(node, "args");
-
-    for (size_t i = 0; i < tree_count(nodes); i++)
-        if (tree_get(tree_item(nodes, i), "NamedArgExpr") != NULL)
-            translator_refuse(t, "arguments by name");
     if (tree_flag(node, "func_variadic"))
         translator_refuse(t, "VARIADIC");
-    return analyze_list(t, nodes);
+    return analyze_named_arguments(t, name, tree_get(node, "args"));
 }
 
 /* WITHIN GROUP adds what it sorts to the arguments. */
@@ -89,7 +85,7 @@ static void analyze_parts(Call *call, const Tree *node)
 {
     Translator *t = call->translator;
     const Tree *filter = tree_get(node, "agg_filter");
-    Exprs arguments = analyze_arguments(t, node);
+    Exprs arguments = analyze_arguments(t, call->name, node);
 
     analyze_order(call, node, &arguments);
     if (filter != NULL)
