@@ -14,7 +14,7 @@ static const struct {
     {OID_TEXT, "[1:3]={a, \"b\\\"\" ,NULL}"},
     {OID_DATE, "January 5, 2026 BC"},
     {OID_TIME, "10:20:30.5 pm"},
-    {OID_TIMETZ, "102030-08:30"},
+    {OID_TIMETZ, "102030-0830"},
     {OID_TIMESTAMP, "20260105T102030"},
     {OID_TIMESTAMPTZ, "2026-01-05 Mon 10:20:30.5 Europe/Rome"},
     {OID_TIMESTAMPTZ, "tomorrow allballs"},
