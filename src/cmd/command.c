@@ -6,6 +6,8 @@ static const Command commands[] = {
     {"sync", NULL, FOR_SYNC, "Copy the tables, then keep them equal to their source.", sync_run},
     {"query", NULL, FOR_QUERY, "Serve the lake to Postgres clients, or run one statement on it.",
      query_run},
+    {"snapshots", NULL, FOR_SNAPSHOTS,
+     "List a table's snapshots, with their times and source positions.", snapshots_run},
     {"user add", "NAME", FOR_USER_ADD,
      "Let a user connect to the query server, or change the password.", user_add_run},
 };
