@@ -114,6 +114,9 @@ def test_grouping(twins):
         "select 'a', 1, null, count(*) from t group by 1, 2, 3",
         "select case when d > 0 then 1 else 0.5 end > 0.7, count(*) from t group by 1 order by 1",
         "select unnest(a), count(*) from t group by 1 order by 1",
+        "select unnest(a) % 2, unnest(w), sum(d) from t where id < 4 group by unnest(a) % 2, 2"
+        " order by 1, 2",
+        "select unnest(array[1, 1]), count(*) group by 1",
     )
 
 
@@ -149,7 +152,7 @@ def test_text(twins):
             r"x like 'a!%b' escape '!', x like 'a\b' escape '', x like 'a\b' escape '!', x like x",
             "v::varchar(1), x::name, x collate \"C\", ok::text, m::text, m = 'ok', m in ('ok')",
             "u = md5('1')::uuid, u = 'C4CA4238A0B923820DCC509A6F75849B', a::text, j::text",
-            "id::text, at::text, i::text, m::text::mood",
+            "b::text, at::text, i::text, m::text::mood",
         ),
         r"select 'it''s', E'a\tb\\', $$'$$, U&'\00e9', '', ' ', b'101', x'1f', 'a'::char",
         "select 'a' = 'a', 'a' < 'b', null = null, null, 'x'::\"char\", text(1), 'a\nb'",
@@ -289,8 +292,8 @@ def test_arrays_and_records(twins):
             "row(id, x, d, w), (row(id, x)).f2, array[row(id, at)], row(id, row(v))::text",
         ),
         "select array[]::int[], '{1.50,NULL}'::numeric[], array['2026-01-01']::date[]",
-        "select k, (k).label, (k).* from k order by id",
-        "select k from t left join k on t_id = t.id order by t.id, k.id",
+        "select k::text, (k).label, (k).* from k order by id",
+        "select k::text from t left join k on t_id = t.id order by t.id, k.id",
     )
 
 

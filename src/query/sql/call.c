@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "query/sql/expr/cast.h"
 #include "query/sql/expr/forms.h"
-#include "query/sql/select/scope.h"
+#include "query/sql/select/grouping.h"
 
 static const char *render(const Call *call, char how, size_t index)
 {
@@ -125,7 +125,7 @@ Expr call_translate(Call *call)
         CHECK(t->failed);
     if (builtin->kind == BUILTIN_SET) {
         call->result.rows = call->result.sql;
-        call->result.sql = sql_format(t, "unnest(%s)", call->result.rows);
+        call->result.sql = grouping_use_set(t, call->result.rows);
     }
     return t->failed ? expr_null() : call->result;
 }

@@ -64,6 +64,36 @@ Expr grouping_use_column(Translator *t, Scope *scope, const RangeColumn *column)
     return value;
 }
 
+const char *grouping_use_set(Translator *t, const char *rows)
+{
+    Scope *scope = t->scope;
+    size_t index = 0;
+
+    while (index < scope->joined_sets.count && strcmp(scope->joined_sets.items[index], rows) != 0)
+        index++;
+    if (index == scope->joined_sets.count) {
+        if (!scope->clause.joins_sets)
+            return sql_format(t, "unnest(%s)", rows);
+        if (index == 0)
+            scope->joined_sets_alias = sql_new_name(t, 't');
+        SQL_PUSH(t, &scope->joined_sets, rows);
+    }
+    return sql_format(t, "%s.c%zu", scope->joined_sets_alias, index);
+}
+
+const char *grouping_join_sets(Translator *t, const char *from)
+{
+    const Scope *scope = t->scope;
+    Texts columns = {0};
+
+    for (size_t i = 0; i < scope->joined_sets.count; i++)
+        SQL_PUSH(t, &columns, sql_format(t, "unnest(%s) AS c%zu", scope->joined_sets.items[i], i));
+    if (columns.count == 0)
+        return from;
+    return sql_format(t, "%s%s (SELECT %s) %s", from, *from != '\0' ? "," : " FROM",
+                      sql_join(t, &columns, ", "), scope->joined_sets_alias);
+}
+
 typedef LIST(Target *) Named;
 
 static const char *add_group(Translator *t, const Tree *node, Targets *targets, Named *named)
@@ -119,7 +149,7 @@ const char *grouping_analyze(Translator *t, const Tree *select, Targets *targets
     Scope *scope = t->scope;
     Named named = {0};
 
-    scope->clause = (Clause){.name = "GROUP BY", .allows_sets = true};
+    scope->clause = (Clause){.name = "GROUP BY", .allows_sets = true, .joins_sets = true};
     const char *items = add_items(t, tree_get(select, "groupClause"), targets, &named);
 
     if (tree_flag(select, "groupDistinct") && scope->has_grouping_sets)

@@ -14,6 +14,12 @@ bool grouping_match(Translator *t, const Scope *scope, Expr *value);
 /* The same for a column, which is noted as loose if nothing groups it. */
 Expr grouping_use_column(Translator *t, Scope *scope, const RangeColumn *column);
 
+/* One row of a function that returns the LIST `rows`. */
+const char *grouping_use_set(Translator *t, const char *rows);
+
+/* `from` is the FROM clause, which gains those functions that are grouped by. */
+const char *grouping_join_sets(Translator *t, const char *from);
+
 /* Once all expressions are analyzed: fails for a loose column, and returns the whole clause. */
 const char *grouping_finish(Translator *t, const char *items, bool has_having);
 

@@ -50,7 +50,7 @@ static void analyze_plain(Translator *t, const Tree *select, Query *query)
     const char *order = ordering_analyze(t, select, query);
     const char *having = having_clause(t, tree_get(select, "havingClause"));
 
-    query->rest = sql_format(t, "%s%s%s%s%s", from, where,
+    query->rest = sql_format(t, "%s%s%s%s%s", grouping_join_sets(t, from), where,
                              grouping_finish(t, groups, *having != '\0'), having, order);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     bool allows_aggregates;
     bool allows_windows;
     bool allows_sets;
+    bool joins_sets; /* their rows are there before the groups are made */
 } Clause;
 
 typedef struct {
@@ -53,6 +54,8 @@ struct Scope {
     bool has_windows;
     LIST(Group) groups;
     bool has_grouping_sets;
+    Texts joined_sets; /* the lists of functions that return rows, in GROUP BY */
+    const char *joined_sets_alias;
     Texts implied_groups;     /* columns of tables whose key is grouped by */
     const RangeColumn *loose; /* the first to be named outside all groups and aggregates */
     size_t loose_position;
