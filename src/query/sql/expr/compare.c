@@ -8,6 +8,7 @@
 #include "query/sql/expr/modifier.h"
 #include "query/sql/expr/type_name.h"
 #include "query/sql/select/pruning.h"
+#include "query/sql/select/scope.h"
 
 static bool is_equality(const char *symbol)
 {
@@ -185,22 +186,31 @@ Expr compare_in(Translator *t, Expr value, const Expr *items, size_t count)
     return result;
 }
 
-/* A join, which stays quick however long the array is. */
-static Expr find_in_constant(Translator *t, Expr value, Expr array)
+static Expr find_in_array(Translator *t, Expr value, Expr array)
 {
     Expr element = form_element(array.type);
     Expr values[] = {value, element};
     const char **keys = compare_operands(t, "=", values, COUNT_OF(values));
     const char *list = form_map(t, array, element, keys[1]);
-    const char *found = sql_format(t, "(%s IN (SELECT unnest(%s)))", keys[0], list);
-    Expr result =
-        expr_bool(sql_format(t, "CASE WHEN %s IS NOT NULL THEN %s END", array.sql, found));
-    Expr least = {
-        .sql = sql_format(t, "list_min(%s)", list), .type = values[1].type, .is_constant = true};
-    Expr most = {
-        .sql = sql_format(t, "list_max(%s)", list), .type = values[1].type, .is_constant = true};
+    Expr least = {.sql = sql_format(t, "list_min(%s)", list),
+                  .type = values[1].type,
+                  .is_constant = array.is_constant};
+    Expr most = {.sql = sql_format(t, "list_max(%s)", list),
+                 .type = values[1].type,
+                 .is_constant = array.is_constant};
+    Expr result = expr_bool(NULL);
 
-    result.filter = found;
+    /* A join stays quick however long the array is, but a full join cannot have one in its ON. */
+    if (array.is_constant && !value.is_constant && !t->scope->clause.is_join) {
+        result.filter = sql_format(t, "(%s IN (SELECT unnest(%s)))", keys[0], list);
+        result.sql = sql_format(t, "CASE WHEN %s IS NOT NULL THEN %s END", list, result.filter);
+    } else {
+        result.filter = sql_format(t, "list_contains(%s, %s)", list, keys[0]);
+        result.sql = sql_format(t,
+                                "CASE WHEN %s THEN true WHEN len(%s) = 0 OR (%s IS NOT NULL AND "
+                                "list_count(%s) = len(%s)) THEN false END",
+                                result.filter, list, keys[0], list, list);
+    }
     pruning_note(t, &result.facts, value, BOUND_AT_LEAST, &least, 1);
     pruning_note(t, &result.facts, value, BOUND_AT_MOST, &most, 1);
     return result;
@@ -220,8 +230,8 @@ Expr compare_each(Translator *t, const char *symbol, Expr value, Expr array, boo
     if (!type_is_list(array.type))
         return expr_fail(t, SQLSTATE_WRONG_OBJECT_TYPE,
                          "op ANY/ALL (array) requires array on right side");
-    if (array.is_constant && !value.is_constant && strcmp(symbol, all ? "<>" : "=") == 0) {
-        Expr found = find_in_constant(t, value, array);
+    if (strcmp(symbol, all ? "<>" : "=") == 0) {
+        Expr found = find_in_array(t, value, array);
 
         return all ? expr_bool(sql_format(t, "(NOT %s)", found.sql)) : found;
     }

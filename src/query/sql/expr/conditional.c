@@ -99,8 +99,10 @@ Expr conditional_nullif(Translator *t, Expr value, Expr other)
     SqlType type =
         sql_type_is(operands[0].type, OID_VARCHAR) ? sql_type(OID_TEXT) : operands[0].type;
 
-    /* The result has the type of the operator's left side, and integers have one for each pair. */
-    if (!(type_is_integer(value.type) && type_is_integer(type)) && !type_is_float(value.type))
+    /* The result has the type of the operator's left side. Integers, floats and dates have an
+     * operator for each pair. */
+    if (!(type_is_integer(value.type) && type_is_integer(type)) && !type_is_float(value.type) &&
+        type_category(value.type) != 'D')
         value = cast_convert(t, value, type);
     return expr_make(value.type, sql_format(t, "CASE WHEN %s = %s THEN NULL ELSE %s END", keys[0],
                                             keys[1], value.sql));

@@ -149,7 +149,7 @@ static Expr join_condition(Translator *t, const Tree *node, size_t first_range)
     size_t first_visible = scope->first_visible;
 
     scope->first_visible = first_range;
-    scope->clause = (Clause){.name = "JOIN conditions"};
+    scope->clause = (Clause){.name = "JOIN conditions", .is_join = true};
     Expr condition = analyze_condition(t, node, "JOIN/ON");
 
     scope->first_visible = first_visible;

@@ -30,6 +30,7 @@ struct Range {
 /* What an expression may hold. */
 typedef struct {
     const char *name; /* for errors, as in "WHERE" */
+    bool is_join;
     bool allows_aggregates;
     bool allows_windows;
     bool allows_sets;
