@@ -133,7 +133,7 @@ static bool live(const Invocation *call, const Vector *arguments, size_t count, 
 }
 
 static const Function functions[] = {
-    {"wb_live", "INTEGER,UBIGINT,BIGINT", "BOOLEAN", .vector = live},
+    {"wb_live", "INTEGER,UBIGINT,BIGINT", "BOOLEAN", .vector = live, .takes_any_value = true},
 };
 
 const FunctionTable delete_functions = FUNCTION_TABLE(functions);

@@ -54,6 +54,9 @@ typedef struct {
     const void *detail; /* for rows that share their code */
     bool takes_null;
     bool is_volatile;
+    /* No argument makes it fail. DuckDB may then move it ahead of other conditions, and call it
+     * once for each entry of a dictionary. */
+    bool takes_any_value;
 } Function;
 
 typedef struct {

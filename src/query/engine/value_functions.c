@@ -102,7 +102,7 @@ static bool instant(const Invocation *call, const Vector *arguments, size_t coun
 
 static const Function functions[] = {
     {"wb_fail", "VARCHAR,VARCHAR", "VARCHAR", .row = fail},
-    {"wb_text", "ANY,BIGINT", "VARCHAR", .row = print},
+    {"wb_text", "ANY,BIGINT", "VARCHAR", .row = print, .takes_any_value = true},
     READER("bool", "BOOLEAN", FORM_BOOL),
     READER("int2", "SMALLINT", FORM_INT2),
     READER("int4", "INTEGER", FORM_INT4),

@@ -4,6 +4,7 @@
 #include "query/engine/value_functions.h"
 #include "query/engine/worker/calls.h"
 #include "query/engine/worker/chunk.h"
+#include "query/engine/worker/fallible.h"
 
 typedef LIST(const Function *) FunctionList;
 
@@ -34,6 +35,8 @@ static duckdb_scalar_function make_scalar(const Function *row)
     }
     if (row->takes_null)
         duck.scalar_function_set_special_handling(function);
+    if (!row->takes_any_value)
+        fallible_mark(function);
     if (row->is_volatile)
         duck.scalar_function_set_volatile(function);
     duck.scalar_function_set_extra_info(function, (void *)row, NULL);
@@ -111,7 +114,7 @@ bool registry_declare(duckdb_connection connection, SqlError *err)
     FunctionList list = {0};
     size_t table_count;
     const FunctionTable *const *tables = function_tables(&table_count);
-    bool ok = true;
+    bool ok = fallible_find_flag(err);
 
     add_table(&list, &delete_functions);
     add_table(&list, &value_functions);
