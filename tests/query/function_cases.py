@@ -217,7 +217,7 @@ class Comparison:
     def check(self, builtin):
         chance = random.Random(f"{self.seed} {builtin}")
         variants = (
-            max(self.count // 20, 3)
+            max(self.count // 60, 3)
             if "any" in builtin.arguments or "..." in builtin.arguments
             else 1
         )

@@ -41,7 +41,7 @@ BY_TYPE = {
     "numeric": [
         *FRACTIONS[1:],
         *SPECIALS,
-        *words("0.00 1.10 9999 10000 1e-25 1e45 99999999999999999999999999999999999.999 -3.000"),
+        *words("0.00 1.10 9999 10000 1e-25 1e45 999999999999999999999999999999999999.999 -3.000"),
     ],
     "text": [
         "",
@@ -259,6 +259,10 @@ BY_FUNCTION = {
         0: JSON[-4:]
     }
     | dict.fromkeys(range(1, 5), ("a", "b", "0", "2")),
+    "->(json,text) ->(jsonb,text) ->>(json,text) ->>(jsonb,text) ?(jsonb,text) -(jsonb,text)": {
+        (0, 1): [(value, key) for value in JSON[-7:] + JSON[4:9] for key in ("a", "b", "é", "")]
+    },
+    "#> #>> #- jsonb_set": {0: JSON[-4:] * 2 + JSON[:8]},
     "lag lead nth_value": {1: SMALL},
     "generate_subscripts array_length array_lower array_upper": {1: words("1 1 1 0 2")},
     "percentile_cont(float8,float8) percentile_cont(float8,interval) "

@@ -62,9 +62,13 @@ FOR_EACH_ROW = [
 FOR_EACH_GROUP = [
     "array_agg(amount order by id desc), array_agg(distinct code), "
     "array_agg(distinct shop order by shop)",
+    "array_agg(distinct (id % 13)::text::numeric order by (id % 13)::text::numeric desc)",
+    "array_agg(distinct amount order by amount nulls first), json_agg(distinct id % 11 / 3.0 > 1)",
+    "string_agg(distinct code, '+' order by code desc), "
+    "array_agg(distinct id) filter (where false)",
     "string_agg(code, ', ' order by sold), string_agg(distinct code::text, '')",
     "array_remove(array_agg(nullif(id % 3, 0) order by id), null), sum(rate "
-    "order by id), sum(distinct id % 5 / 2.0)",
+    "order by id), sum(distinct id % 5 * 0.5)",
     "json_agg(sales order by id), jsonb_agg(distinct id % 4), json_agg(tags order by id)",
     "json_object_agg(id, amount order by id), jsonb_object_agg(code, rate order by id)",
     "stddev(amount), var_pop(rate), variance(id), stddev_pop(amount) filter (where id > 30)",
@@ -147,6 +151,7 @@ def test_wrong_arguments_are_refused_as_by_postgres(twins):
         "select make_interval(days => 1, 2)",
         "select row_to_json(1)",
         "select 1 || 2",
+        "select to_char(1, '9.9.9')",
         "select percentile_cont(2) within group (order by id) from sales",
         "select repeat('x', 2000000000)",
         "select lpad('x', 2000000000)",
@@ -161,7 +166,7 @@ def test_random_values_differ_from_row_to_row(twins):
 @pytest.mark.parametrize(
     ("call", "state"),
     [
-        ("extract(year from 'infinity'::date)", "0A000"),
+        ("extract(year from d) from (values ('infinity'::date)) v(d)", "0A000"),
         ("to_char(1, 'RN')", "0A000"),
         ("to_date('21', 'CC')", "0A000"),
         ("'a' ~ '(?<=a*)b'", "0A000"),

@@ -22,7 +22,7 @@ struct Call {
 
     /* Of an aggregate or a window function. */
     bool is_distinct;
-    bool is_descending; /* WITHIN GROUP */
+    bool is_descending; /* the order's last item */
     const char *order;  /* each of these is empty or starts with a space */
     const char *filter;
     const char *window;

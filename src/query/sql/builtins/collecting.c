@@ -3,28 +3,38 @@
 #include "query/sql/call.h"
 #include "query/sql/expr/forms.h"
 
-/* Postgres finds distinct values by sorting them, and queries have come to rely on that. DuckDB
- * can sort them only by themselves. */
-static void order_if_distinct(Call *call)
+/* Postgres finds distinct values by sorting them, and queries have come to rely on that. With
+ * DISTINCT, DuckDB could order them only by themselves and not by a key, so the list is sorted. */
+static Expr collect(Call *call)
 {
-    const char *value = call->arguments[0].sql;
+    Translator *t = call->translator;
+    SqlType type = call->arguments[0].type;
+    bool nulls_first = call->order != NULL && strcmp(strrchr(call->order, ' '), " FIRST") == 0;
 
-    if (call->is_distinct && call->order == NULL &&
-        form_sort_key(call->translator, call->arguments[0]) == value)
-        call->order = sql_format(call->translator, " ORDER BY %s ASC NULLS LAST", value);
+    call->order = call->is_distinct ? NULL : call->order;
+    Expr list = expr_make(type, call_expand(call, "list$($1$)"));
+    Expr item = expr_make(type, "item");
+
+    if (call->is_distinct)
+        list.sql = sql_format(t, "list_select(%s, list_grade_up(%s, '%s', 'NULLS %s'))", list.sql,
+                              form_map(t, list, item, form_sort_key(t, item)),
+                              call->is_descending ? "DESC" : "ASC", nulls_first ? "FIRST" : "LAST");
+    return list;
 }
 
 static bool array_agg(Call *call)
 {
-    order_if_distinct(call);
-    return call_return(call, call->result_type, "list$($1$)");
+    call->result = form_cast(call->translator, call->result_type, collect(call).sql);
+    return true;
 }
 
 /* DuckDB's takes only a constant to put between. */
 static bool string_agg(Call *call)
 {
     if (call->arguments[1].literal != NULL) {
-        order_if_distinct(call);
+        if (call->is_distinct)
+            call->order = sql_format(call->translator, " ORDER BY %s %s", call->arguments[0].sql,
+                                     call->is_descending ? "DESC" : "ASC");
         return call_return(call, call->result_type, "string_agg$($1, $2$)");
     }
     if (call->is_distinct)
@@ -39,13 +49,10 @@ static bool json_agg(Call *call)
     SqlType type = call->arguments[0].type;
     Expr element = expr_make(type, "item");
     bool has_lines = type_is_list(type) || type.base->form == FORM_RECORD;
-    const char *texts = call_expand(call, "list$($j1$)");
+    const char *texts = call->is_distinct
+                            ? form_map(t, collect(call), element, form_json(t, element))
+                            : call_expand(call, "list$($j1$)");
 
-    if (call->is_distinct) {
-        order_if_distinct(call);
-        texts = form_map(t, expr_make(type, call_expand(call, "list$($1$)")), element,
-                         form_json(t, element));
-    }
     call->result =
         form_cast(t, call->result_type,
                   sql_format(t, "%s(wb_json_array(%s, ', %s'))",

@@ -9,7 +9,8 @@ enum {
     SCALED_FIELD_DIGITS = 19,
 };
 
-/* A field that is named by a constant has a known scale, so it can be a DECIMAL. */
+/* A field that is named by a constant has a known scale, so it can be a DECIMAL. That is quicker
+ * to work with, but cannot be infinite. */
 static bool extract(Call *call)
 {
     const char *name = call->arguments[0].literal;
@@ -17,7 +18,7 @@ static bool extract(Call *call)
                              : time_unit_scale(time_unit_named(slice_of_text(name)),
                                                sql_type_is(call->arguments[1].type, OID_DATE));
 
-    if (scale < 0)
+    if (scale < 0 || call->arguments[1].is_constant)
         return call_return(call, call->result_type, "wb_extract($1, $2)");
     if (scale == 0)
         return call_return(call, type_fixed(WHOLE_FIELD_DIGITS, 0), "wb_extract_units($1, $2)");
@@ -51,6 +52,10 @@ static const char *const interval_parts[] = {"years", "months", "weeks", "days",
         {"extract", "text," type, "numeric", .rewrite = extract},                               \
         {"date_part", "text," type, "float8", .duckdb = "wb_date_part($1, $2)"},                \
         {"overlaps", type "," type "," type "," type, "bool", .duckdb = overlaps},              \
+        {"overlaps", type ",interval," type "," type, "bool",                                   \
+         .postgres = "($1, $1 + $2) overlaps ($3, $4)"},                                        \
+        {"overlaps", type "," type "," type ",interval", "bool",                                \
+         .postgres = "($1, $2) overlaps ($3, $3 + $4)"},                                        \
     {                                                                                           \
         "overlaps", type ",interval," type ",interval", "bool",                                 \
             .postgres = "($1, $1 + $2) overlaps ($3, $3 + $4)"                                  \

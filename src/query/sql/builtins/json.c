@@ -1,5 +1,18 @@
 /* Functions and operators on json and jsonb. */
 #include "query/sql/builtins/tables.h"
+#include "query/sql/call.h"
+#include "query/sql/expr/forms.h"
+
+static bool row_to_json(Call *call)
+{
+    SqlType type = call->arguments[0].type;
+
+    if (!type_has_form(type, FORM_RECORD))
+        translator_fail(call->translator, SQLSTATE_UNDEFINED_FUNCTION,
+                        "function row_to_json(%s) does not exist",
+                        type_label(call->translator, type));
+    return call_return(call, call->result_type, "$j1");
+}
 
 #define SET .kind = BUILTIN_SET
 #define LISTED "CASE WHEN $2 IS NOT NULL THEN [$2] END"
@@ -40,7 +53,7 @@ static const Builtin rows[] = {
     JSON_ROWS("jsonb", "wb_in_jsonb", "true"),
     JSON_ROWS("json", "", "false"),
     {"array_to_json", "anyarray", "json", .duckdb = "$j1"},
-    {"row_to_json", "record", "json", .duckdb = "$j1"},
+    {"row_to_json", "any", "json", .rewrite = row_to_json},
     {"@>", "jsonb,jsonb", "bool", .duckdb = "wb_jsonb_contains($1, $2)"},
     {"<@", "jsonb,jsonb", "bool", .duckdb = "wb_jsonb_contains($2, $1)"},
     {"?", "jsonb,text", "bool", .duckdb = "wb_jsonb_has($1, " LISTED ", false)"},

@@ -5,6 +5,10 @@
 #include "query/sql/expr/cast.h"
 #include "query/sql/expr/forms.h"
 
+enum {
+    COUNT_DIGITS = 10 /* the room that a sum of squares needs to stay in a DECIMAL */
+};
+
 /* With the call's FILTER and OVER. */
 static const char *sum_as_text(const Call *call, Expr value)
 {
@@ -20,6 +24,8 @@ static bool exact_spread(Call *call)
     Translator *t = call->translator;
     Expr value = cast_convert(t, call->arguments[0], sql_type(OID_NUMERIC));
 
+    if (2 * value.type.precision + COUNT_DIGITS > DECIMAL_PRECISION_MAX)
+        value = cast_hold(t, value, sql_type(OID_NUMERIC));
     if (call->is_distinct)
         translator_refuse(t, "DISTINCT in the variance of exact numbers");
     call->result = form_cast(t, call->result_type,

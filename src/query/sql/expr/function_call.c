@@ -72,10 +72,9 @@ static void analyze_order(Call *call, const Tree *node, Exprs *arguments)
         Expr value = analyze_expr(t, tree_get(sort, "node"));
 
         SQL_PUSH(t, &items, ordering_item(t, sort, value));
-        if (tree_flag(node, "agg_within_group")) {
-            call->is_descending = ordering_is_descending(t, sort);
+        call->is_descending = ordering_is_descending(t, sort);
+        if (tree_flag(node, "agg_within_group"))
             SQL_PUSH(t, arguments, value);
-        }
     }
     if (items.count > 0)
         call->order = sql_format(t, " ORDER BY %s", sql_join(t, &items, ", "));
