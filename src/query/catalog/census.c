@@ -310,8 +310,7 @@ uint32_t census_schema_oid(const Census *census, const char *name)
     const CensusSchema *found = bsearch(&(CensusSchema){.name = name}, census->schemas.items,
                                         census->schemas.count, sizeof *found, compare_schemas);
 
-    CHECK(found != NULL);
-    return found->oid;
+    return found != NULL ? found->oid : 0;
 }
 
 void census_free(Census *census)

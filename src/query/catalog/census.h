@@ -58,7 +58,7 @@ typedef struct {
 /* This lists the whole lake. After a failure too, free it. */
 MUST_CHECK bool census_take(const CensusSource *source, Census *out, SqlError *err);
 
-/* Of a schema that one of its relations or types names. */
+/* 0 if there is no such schema. */
 uint32_t census_schema_oid(const Census *census, const char *name);
 
 void census_free(Census *census);

@@ -1,6 +1,7 @@
 #include "query/catalog/facts.h"
 
 #include "base/text.h"
+#include "query/catalog/system.h"
 #include "query/catalog/type_traits.h"
 
 #define NAMED_COLUMNS "oid oid; name; schema; schema_oid oid; is_visible bool"
@@ -19,6 +20,34 @@ static void fill_schemas(const FactSource *source, Sheet *sheet)
     for (size_t at = 0; at < source->census->schemas.count; at++) {
         sheet_number(sheet, source->census->schemas.items[at].oid);
         sheet_text(sheet, source->census->schemas.items[at].name);
+    }
+}
+
+static bool is_searched_before(const SessionFacts *session, const char *schema, size_t end)
+{
+    for (size_t at = 0; at < end; at++)
+        if (text_equal(schema, session->search_path[at]))
+            return true;
+    return false;
+}
+
+/* Place 0 is for pg_catalog where the path leaves it out. */
+static void fill_search_path(const FactSource *source, Sheet *sheet)
+{
+    const SessionFacts *session = source->session;
+
+    if (!is_searched_before(session, PG_CATALOG, session->search_path_count)) {
+        sheet_number(sheet, 0);
+        sheet_text(sheet, PG_CATALOG);
+    }
+    for (size_t at = 0; at < session->search_path_count; at++) {
+        const char *schema = session->search_path[at];
+
+        if (census_schema_oid(source->census, schema) != 0 &&
+            !is_searched_before(session, schema, at)) {
+            sheet_number(sheet, (int64_t)at + 1);
+            sheet_text(sheet, schema);
+        }
     }
 }
 
@@ -181,6 +210,7 @@ static void fill_settings(const FactSource *source, Sheet *sheet)
 
 static const Fact facts[] = {
     {"schemas", "oid oid; name", true, fill_schemas},
+    {"search_path", "place int4; name", true, fill_search_path},
     {"relations", NAMED_COLUMNS "; kind char; width int2; has_key bool", true, fill_relations},
     {"columns",
      "relation_oid oid; number int2; name; type_oid oid; modifier int4; is_array bool; "

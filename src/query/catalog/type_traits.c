@@ -86,7 +86,6 @@ static const Row rows[] = {
     {OID_REGCLASS, "regclass", "bip", false, 0, 0},
     {OID_REGTYPE, "regtype", "bip", false, 0, 0},
     {OID_RECORD, "record_", "pdx", false, 0, 0},
-    {OID_CSTRING, "cstring_", "pcp", false, 0, 0},
     {OID_ANY, "any_", "pip", false, 0, 0},
     {OID_ANYARRAY, "anyarray_", "pdx", false, 0, 0},
     {OID_VOID, "void_", "pip", false, 0, 0},
@@ -117,7 +116,6 @@ static const Row rows[] = {
 };
 
 static const BaseType pseudo_types[] = {
-    PSEUDO(OID_CSTRING, "cstring", "cstring", -2),
     PSEUDO(OID_ANY, "any", "\"any\"", 4),
     PSEUDO(OID_ANYARRAY, "anyarray", "anyarray", -1),
     PSEUDO(OID_TRIGGER, "trigger", "trigger", 4),

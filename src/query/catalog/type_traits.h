@@ -8,7 +8,6 @@ enum {
     OID_ANY = 2276,
     OID_ANYARRAY = 2277,
     OID_ANYELEMENT = 2283,
-    OID_CSTRING = 2275,
     OID_INTERNAL = 2281,
     OID_TRIGGER = 2279,
 };

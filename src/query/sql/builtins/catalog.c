@@ -24,7 +24,20 @@
         "has_column_privilege", "oid," column ",text", "bool", .duckdb = MAY("$4")     \
     }
 
+/* A size in units of 2^bits, if that takes fewer than 10240 of them. */
+#define HALF_UNITS(bits) "(abs(CAST($1 AS HUGEINT)) >> (" #bits " - 1))"
+#define IN_UNITS(bits, unit) "sign($1) * ((" HALF_UNITS(bits) " + 1) >> 1) || ' " unit "' "
+#define IF_FEW(bits, unit) "WHEN " HALF_UNITS(bits) " < 20479 THEN " IN_UNITS(bits, unit)
+
 static const Builtin rows[] = {
+    /* These skip the schemas that do not exist, as that of "$user" mostly does not. */
+    {"current_schema", "", "name",
+     .postgres =
+         "(select name from pg_walberg.search_path where place > 0 order by place limit 1)"},
+    {"current_schemas", "bool", "name[]",
+     .postgres = "case when $1 is not null then array(select name from pg_walberg.search_path "
+                 "where $1 or place > 0 order by place) end"},
+
     {"pg_table_is_visible", "oid", "bool",
      .postgres = "(select is_visible from pg_walberg.relations where oid = $1)"},
     {"pg_type_is_visible", "oid", "bool",
@@ -48,6 +61,7 @@ static const Builtin rows[] = {
      .duckdb = "CASE WHEN $1 = 6 THEN 'UTF8' WHEN $1 = 0 THEN 'SQL_ASCII' WHEN $1 IS NOT NULL THEN "
                "'' END"},
     {"pg_tablespace_location", "oid", "text", .duckdb = "CASE WHEN $1 IS NOT NULL THEN '' END"},
+    {"pg_is_in_recovery", "", "bool", .duckdb = "false"},
     {"pg_my_temp_schema", "", "oid", .duckdb = "0"},
     {"pg_is_other_temp_schema", "oid", "bool", .duckdb = "$1 <> $1"},
     {"pg_relation_is_publishable", "regclass", "bool", .duckdb = "$1 <> $1"},
@@ -96,6 +110,8 @@ static const Builtin rows[] = {
     {"pg_get_function_sqlbody", "oid", "text", NOTHING},
     {"pg_get_statisticsobjdef", "oid", "text", NOTHING},
     {"pg_get_statisticsobjdef_columns", "oid", "text", NOTHING},
+    {"pg_available_extensions", "", "(name name,default_version text,comment text)",
+     .duckdb = "CAST([] AS STRUCT(f0 VARCHAR, f1 VARCHAR, f2 VARCHAR)[])", .kind = BUILTIN_SET},
     {"pg_partition_ancestors", "regclass", "regclass", .duckdb = "[]", .kind = BUILTIN_SET},
 
     /* Sizes are not known without reading every table's manifests. */
@@ -108,6 +124,15 @@ static const Builtin rows[] = {
     {"pg_database_size", "oid", "int8", NOTHING},
     {"pg_tablespace_size", "oid", "int8", NOTHING},
     {"pg_stat_get_numscans", "oid", "int8", NOTHING},
+    {"pg_size_pretty", "int8", "text",
+     // clang-format off
+     .duckdb = "CASE WHEN $1 BETWEEN -10239 AND 10239 THEN $1 || ' bytes' "
+               IF_FEW(10, "kB") IF_FEW(20, "MB") IF_FEW(30, "GB") IF_FEW(40, "TB")
+               "ELSE " IN_UNITS(50, "PB") "END"},
+    // clang-format on
+    {"pg_size_pretty", "numeric", "text",
+     .postgres = "case when abs($1) < 10240 then $1::text || ' bytes' else "
+                 "pg_size_pretty(trunc($1)::int8) end"},
 
     PRIVILEGE("has_table_privilege"),
     PRIVILEGE("has_any_column_privilege"),

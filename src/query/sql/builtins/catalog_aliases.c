@@ -7,6 +7,15 @@
 
 #define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyz_0123456789"
 
+#define QUOTED "\"(?:[^\"]|\"\")+\""
+#define IDENTIFIER "\\s*(" QUOTED "|[A-Za-z_[:^ascii:]][\\w$$[:^ascii:]]*)\\s*"
+
+/* Of the dotted name in $1, each read as an identifier is. */
+#define PARTS                                                             \
+    "list_transform(regexp_extract_all($1, '" QUOTED "|[^.\"\\s]+'), "    \
+    "lambda part: if(part[1] = '\"', replace(part[2:-2], '\"\"', '\"'), " \
+    "translate(part, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')))"
+
 /* The object that the name in $1 leads to, of a view that has `is_visible`. */
 #define NAMED_BY(text)                                                                      \
     "name = _walberg_name_part(" text ", 1) and coalesce(schema = _walberg_name_part(" text \
@@ -14,7 +23,7 @@
 
 /* A number stands for itself, and "-" for 0. */
 #define INPUT(find, state, what) \
-    "coalesce(_walberg_number($1), " find "::oid, _walberg_missing('" state "', '" what "', $1))"
+    "_walberg_found(coalesce(_walberg_number($1), " find "::oid), $1, '" state "', '" what "')"
 #define OUTPUT(find) "coalesce(" find "::text, case when $1 = 0 then '-' else $1::text end)"
 
 /* Takes apart a constant such as name or schema.name, if nothing in it needs folding or quotes. */
@@ -89,17 +98,21 @@ static bool type_in(Call *call)
 }
 
 static const Builtin rows[] = {
-    /* A part of a dotted name, counted from the end, as an identifier is read. */
-    {"_walberg_name_part", "text,int4", "text",
-     .duckdb =
-         "list_transform(regexp_extract_all($1, '\"(?:[^\"]|\"\")*\"|[^.\"\\s]+'), "
-         "lambda part: if(part[1] = '\"', replace(part[2:-2], '\"\"', '\"'), "
-         "translate(part, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')))[-$2]"},
+    {"parse_ident", "text", "text[]",
+     .duckdb = "CASE WHEN NOT regexp_full_match($1, '" IDENTIFIER "(\\." IDENTIFIER ")*') "
+               "THEN [wb_fail('22023', 'string is not a valid identifier: \"' || $1 || '\"')] "
+               "ELSE " PARTS " END"},
+    /* Counted from the end. */
+    {"_walberg_name_part", "text,int4", "text", .duckdb = PARTS "[-$2]"},
     {"_walberg_number", "text", "oid",
      .duckdb =
          "CASE WHEN $1 = '-' THEN 0 WHEN regexp_full_match($1, '[0-9]+') THEN wb_in_oid($1) END"},
-    {"_walberg_missing", "text,text,text", "oid",
-     .duckdb = "wb_fail($1, $2 || ' \"' || replace($3, '\"', '') || '\" does not exist')"},
+    /* The lambda names the lookup once, and keeps DuckDB from raising the error ahead of it. */
+    {"_walberg_found", "oid,text,text,text", "oid",
+     .duckdb = "list_transform([{'oid': $1, 'name': $2}], lambda it: CASE WHEN it.oid IS NOT NULL "
+               "THEN it.oid ELSE "
+               "CAST(wb_fail($3, $4 || ' \"' || replace(it.name, '\"', '') || '\" does not exist') "
+               "AS BIGINT) END)[1]"},
     /* A type's name with no modifier and no brackets, as pg_type has it. */
     {"_walberg_type_name", "text", "text",
      .postgres =

@@ -33,32 +33,6 @@ static bool process_id(Call *call)
     return return_text(call, sql_format(call->translator, "%d", session_of(call)->process_id));
 }
 
-static bool first_schema(Call *call)
-{
-    const SessionFacts *session = session_of(call);
-
-    return return_text(call, session->search_path_count > 0 ? session->search_path[0] : NULL);
-}
-
-static bool schemas(Call *call)
-{
-    Translator *t = call->translator;
-    const SessionFacts *session = session_of(call);
-    const char *implied = "'pg_catalog', ";
-    Texts names = {0};
-
-    for (size_t i = 0; i < session->search_path_count; i++) {
-        SQL_PUSH(t, &names, sql_quote(t, session->search_path[i]));
-        implied = strcmp(session->search_path[i], "pg_catalog") == 0 ? "" : implied;
-    }
-    const char *listed = sql_join(t, &names, ", ");
-
-    call->result = form_cast(t, call->result_type,
-                             sql_format(t, "CASE %s WHEN true THEN [%s%s] WHEN false THEN [%s] END",
-                                        call->arguments[0].sql, implied, listed, listed));
-    return true;
-}
-
 static bool return_instant(Call *call, int64_t us)
 {
     return call_return(
@@ -168,8 +142,6 @@ static const Builtin rows[] = {
     {"user", "", "name", .rewrite = user},
     {"current_database", "", "name", .rewrite = database},
     {"current_catalog", "", "name", .rewrite = database},
-    {"current_schema", "", "name", .rewrite = first_schema},
-    {"current_schemas", "bool", "name[]", .rewrite = schemas},
     {"pg_backend_pid", "", "int4", .rewrite = process_id},
     {"version", "", "text", .rewrite = version},
     {"current_setting", "text", "text", .rewrite = current_setting},

@@ -47,8 +47,11 @@ static bool operand_type(const Expr *values, size_t count, SqlType *type)
         if (has_type(values, count, winners[i]) && all_convert(values, count, winners[i]))
             return true;
     }
-    if (!common_type_find(values, count, type))
-        return false;
+    if (!common_type_find(values, count, type)) {
+        /* As "char" and varchar, which are of different categories. */
+        *type = sql_type(OID_TEXT);
+        return all_convert(values, count, OID_TEXT);
+    }
     for (size_t i = 0; sql_type_is(*type, OID_FLOAT4) && i < count; i++)
         if (!type_is_unknown(values[i].type) && !sql_type_is(values[i].type, OID_FLOAT4))
             *type = sql_type(OID_FLOAT8);
