@@ -23,7 +23,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with contextlib.closing(start_server(USUAL_VERSION)) as server:
+    # It would spend seconds on compiling its own information_schema.
+    with contextlib.closing(start_server(USUAL_VERSION, {"jit": False})) as server:
         yield server
 
 
