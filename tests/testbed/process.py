@@ -44,6 +44,10 @@ class Process:
             )
 
     @property
+    def pid(self):
+        return self._child.pid
+
+    @property
     def stdout(self):
         return self._stdout_file.read_text()
 

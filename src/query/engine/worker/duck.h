@@ -19,6 +19,7 @@
     CALL(aggregate_function_set_name) \
     CALL(aggregate_function_set_return_type) \
     CALL(aggregate_function_set_special_handling) \
+    CALL(bind_varchar) \
     CALL(column_count) \
     CALL(connect) \
     CALL(create_aggregate_function) \
@@ -38,7 +39,6 @@
     CALL(destroy_config) \
     CALL(destroy_data_chunk) \
     CALL(destroy_logical_type) \
-    CALL(destroy_prepare) \
     CALL(destroy_result) \
     CALL(destroy_scalar_function) \
     CALL(destroy_scalar_function_set) \
@@ -55,7 +55,6 @@
     CALL(open_ext) \
     CALL(prepare) \
     CALL(prepare_error) \
-    CALL(prepared_statement_type) \
     CALL(query) \
     CALL(register_aggregate_function_set) \
     CALL(register_scalar_function_set) \

@@ -18,9 +18,14 @@
 #define ROWS_FRAME_SIZE (64 * KIB)
 #define KEPT_BUFFER_MAX (4 * MIB)
 
+/* It takes nothing but one SELECT. And it plans that once, where a query over files that was itself
+ * prepared would be planned again when it runs. Only what was prepared can stream its rows. */
+#define RUNNER_SQL "SELECT * FROM query($1)"
+
 typedef struct {
     WorkerSetup setup;
     duckdb_connection connection;
+    duckdb_prepared_statement runner;
     Buffer request;
     Buffer reply;   /* starts with room for its header */
     bool is_broken; /* DuckDB has met a fault of its own, after which it refuses all queries */
@@ -130,20 +135,14 @@ static void abandon_result(Worker *worker)
 
 static bool execute(Worker *worker, const EngineQuery *query, SqlError *err)
 {
-    duckdb_prepared_statement statement;
     duckdb_result result = {0};
-    bool ok;
+    bool ok = duck.bind_varchar(worker->runner, 1, query->sql) == DuckDBSuccess ||
+              sql_fail(err, SQLSTATE_BAD_CHARACTER, "the query holds bytes that are not UTF-8");
 
-    if (duck.prepare(worker->connection, query->sql, &statement) != DuckDBSuccess)
-        ok = fail_as_duckdb(worker, duck.prepare_error(statement), err);
-    else if (duck.prepared_statement_type(statement) != DUCKDB_STATEMENT_TYPE_SELECT)
-        ok = sql_fail(err, SQLSTATE_READ_ONLY, "the engine runs nothing but SELECT");
-    else if (duck.execute_prepared_streaming(statement, &result) != DuckDBSuccess)
+    if (ok && duck.execute_prepared_streaming(worker->runner, &result) != DuckDBSuccess)
         ok = fail_as_duckdb(worker, duck.result_error(&result), err);
-    else
-        ok = send_rows(worker, query, &result, err);
+    ok = ok && send_rows(worker, query, &result, err);
     duck.destroy_result(&result);
-    duck.destroy_prepare(&statement);
     return ok;
 }
 
@@ -168,6 +167,12 @@ static void serve_query(Worker *worker)
     conclude(worker, ok, &error, worker->is_broken || watch_is_bloated());
 }
 
+static bool prepare_runner(Worker *worker, SqlError *err)
+{
+    return duck.prepare(worker->connection, RUNNER_SQL, &worker->runner) == DuckDBSuccess ||
+           fail_as_duckdb(worker, duck.prepare_error(worker->runner), err);
+}
+
 void worker_serve(void)
 {
     static Worker worker;
@@ -179,6 +184,7 @@ void worker_serve(void)
     memcpy(&worker.setup, worker.request.data, sizeof worker.setup);
     confine_worker(&worker.setup);
     bool ok = duck_load(&error) && database_open(&worker.setup, &worker.connection, &error) &&
+              prepare_runner(&worker, &error) &&
               watch_start(&worker.setup, worker.connection, &error);
 
     conclude(&worker, ok, &error, false);
