@@ -11,19 +11,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from bench import orders
+from bench import orders, rounds
 from bench.measure import Measurement, measure
+from bench.reports import reports
 from bench.result import Result, say
 from bench.rig import new_rig
-from bench.rounds import MEASURES
-from bench.workloads import WORKLOADS, Size, Workload
+from bench.workloads import FULL_SIZE, QUICK_SIZE, WORKLOADS, Workload
 from tools import program
 from tools.cloud import environment
 from tools.program import RunError
 
-FULL_SIZE = Size(copy_rows=2_000_000, backlog_rows=1_000_000, backlog_transactions=6_000)
-QUICK_SIZE = Size(copy_rows=200_000, backlog_rows=100_000, backlog_transactions=600)
 MEMORY_ALLOWANCE_MIB = 64
+MEASURES = rounds.MEASURES | {"reports": reports}
 NAMES = [*WORKLOADS, *MEASURES]
 
 

@@ -43,6 +43,10 @@ class Size:
     backlog_transactions: int
 
 
+FULL_SIZE = Size(copy_rows=2_000_000, backlog_rows=1_000_000, backlog_transactions=6_000)
+QUICK_SIZE = Size(copy_rows=200_000, backlog_rows=100_000, backlog_transactions=600)
+
+
 class Workload(ABC):
     """Work that walberg does from the same start any number of times, on a server of its own."""
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tools import duckdb_reader
 from tools.cloud import environment
 from tools.cloud.catalogs import GlueServer, RestServer, s3_properties
 from tools.cloud.fault_proxy import FaultProxy
@@ -14,6 +15,7 @@ from tools.cloud.minio import Minio
 environment.isolate()
 pytest.register_assert_rewrite("testbed")
 
+from testbed.cloud_lakes import GlueLake, HadoopLake, RestLake  # noqa: E402
 from testbed.spark import start_spark  # noqa: E402 (asserts are rewritten on import)
 
 
@@ -75,6 +77,23 @@ def rest_catalog(rest_server, minio, bucket):
 def glue_catalog(glue_server):
     with contextlib.closing(glue_server.new_catalog()) as catalog:
         yield catalog
+
+
+@pytest.fixture
+def new_cloud_lake(request, duckdb):
+    """Makes lakes on MinIO with the catalog that is named. Only the servers needed are started."""
+    with contextlib.ExitStack() as stack:
+
+        def make(catalog):
+            minio = request.getfixturevalue("minio")
+            duckdb_reader.use_minio(duckdb.connection, minio.url)
+            if catalog == "hadoop":
+                return HadoopLake(minio)
+            kind = {"rest": RestLake, "glue": GlueLake}[catalog]
+            lake = kind(minio, request.getfixturevalue(f"{catalog}_server"))
+            return stack.enter_context(contextlib.closing(lake))
+
+        yield make
 
 
 @pytest.fixture

@@ -6,12 +6,10 @@ import itertools
 
 import pytest
 
-from testbed.cloud_lakes import GlueLake, HadoopLake, RestLake
 from testbed.mirror import Mirror
 from testbed.proxy import Proxy
 from testbed.readers import DuckDBReader, PyIcebergReader, SparkReader
 from testbed.servers import USUAL_VERSION, start_server
-from tools import duckdb_reader
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -59,23 +57,6 @@ def spark_reader(spark):
 @pytest.fixture
 def all_readers(duckdb, pyiceberg, spark_reader):
     return duckdb, pyiceberg, spark_reader
-
-
-@pytest.fixture
-def new_cloud_lake(request, duckdb):
-    """Makes lakes on MinIO with the catalog that is named. Only the servers needed are started."""
-    with contextlib.ExitStack() as stack:
-
-        def make(catalog):
-            minio = request.getfixturevalue("minio")
-            duckdb_reader.use_minio(duckdb.connection, minio.url)
-            if catalog == "hadoop":
-                return HadoopLake(minio)
-            kind = {"rest": RestLake, "glue": GlueLake}[catalog]
-            lake = kind(minio, request.getfixturevalue(f"{catalog}_server"))
-            return stack.enter_context(contextlib.closing(lake))
-
-        yield make
 
 
 @pytest.fixture

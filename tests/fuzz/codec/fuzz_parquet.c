@@ -1,4 +1,6 @@
-/* Reads field 1 of the input as every type that it may be, in order and by number. */
+/* Reads field 1 of the input as every type that it may be, in order and by number; and its
+ * outline. */
+#include "codec/parquet/outline.h"
 #include "codec/parquet/reader.h"
 
 enum {
@@ -102,9 +104,25 @@ static bool read_as(Slice input, Type type, void (*read)(ParquetReader *, Batch 
     return true;
 }
 
+static void read_outline(Slice input)
+{
+    Arena arena = {0};
+    Outline root;
+    Error err;
+
+    if (parquet_outline_read(&(ParquetSource){read_input, &input, input.size}, &arena, &root,
+                             &err)) {
+        const Outline *column = outline_find(&root, 1);
+
+        CHECK(column == NULL || column->id == 1);
+    }
+    arena_free(&arena);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     input_size = size;
+    read_outline(slice_make(data, size));
     for (TypeKind kind = TYPE_BOOLEAN; kind <= TYPE_BINARY; kind++) {
         for (int is_list = 0; is_list < 2; is_list++) {
             Type type = {.kind = kind, .is_list = is_list};

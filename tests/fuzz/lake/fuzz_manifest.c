@@ -1,7 +1,8 @@
 /* The input is read as a manifest list and as both kinds of manifest. What is read must survive
- * being written again, as a commit would. */
+ * being written again, as a commit would, and being tested as a query would. */
 #include "lake/iceberg/metadata/manifest.h"
 #include "lake/iceberg/metadata/metadata_update.h"
+#include "lake/iceberg/reading/pruning.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -54,12 +55,43 @@ static void rewrite_manifest(Slice bytes, const TableMetadata *table, bool holds
     buffer_free(&written);
 }
 
+static void prune(const SnapshotManifests *list, const ManifestFiles *files, TypeKind kind)
+{
+    static const char *const transforms[] = {"identity", "truncate[9]", "hour", "year"};
+    TableColumn column = {.id = 1, .type.kind = kind};
+    ColumnTests tests = {&(ColumnTest){&column, TEST_ONE_OF, &(TestValue){0}, 1}, 1};
+
+    for (size_t i = 0; i < files->entries.count; i++)
+        pruning_keeps_file(&files->entries.items[i], tests);
+    for (size_t i = 0; list->manifests.count > 0 && i < COUNT_OF(transforms); i++) {
+        json_t *spec = json_pack("[{si ss}]", "source-id", 1, "transform", transforms[i]);
+
+        pruning_keeps_manifest(&list->manifests.items[0], spec, tests);
+        json_decref(spec);
+    }
+}
+
+static void read_for_a_query(Slice bytes)
+{
+    const SnapshotManifests *list;
+    const ManifestFiles *files;
+    Error err;
+
+    CHECK(snapshot_manifests_parse(bytes, &(Snapshot){0}, &list, &err) || err.message[0] != '\0');
+    CHECK(manifest_files_parse(bytes, &(Manifest){0}, &files, &err) || err.kind == ERROR_FATAL);
+    for (TypeKind kind = TYPE_BOOLEAN; kind <= TYPE_BINARY; kind++)
+        prune(list, files, kind);
+    cached_release(list);
+    cached_release(files);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static TableMetadata *table;
 
     if (table == NULL)
         table = metadata_create("/t", &(Schema){0}, (Properties){0});
+    read_for_a_query(slice_make(data, size));
     rewrite_list(slice_make(data, size));
     rewrite_manifest(slice_make(data, size), table, false);
     rewrite_manifest(slice_make(data, size), table, true);

@@ -1,4 +1,5 @@
-/* The input is a metadata file. If it is accepted, it is used as opening and committing use it. */
+/* The input is a metadata file. If it is accepted, it is used as opening, committing and queries
+ * use it. */
 #include "base/text.h"
 #include "lake/iceberg/files/file_schema.h"
 #include "lake/iceberg/ledger/history.h"
@@ -6,6 +7,7 @@
 #include "lake/iceberg/metadata/metadata_update.h"
 #include "lake/iceberg/metadata/schema_json.h"
 #include "lake/iceberg/metadata/summary.h"
+#include "lake/iceberg/reading/version.h"
 #include "store/driver.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -60,6 +62,27 @@ static void commit_to(TableMetadata *base, Arena *arena)
     metadata_free(next);
 }
 
+static void read_for_a_query(Slice bytes, Arena *arena)
+{
+    TableMetadata *metadata;
+    const TableVersion *version;
+    TableColumns columns;
+    Error err;
+
+    if (!metadata_parse(bytes, &metadata, &err) || !version_create(metadata, &version, &err))
+        return;
+    const TableSnapshot *snapshots[] = {NULL, version->current,
+                                        version_snapshot_at(version, INT64_MAX)};
+
+    for (size_t i = 0; i < COUNT_OF(snapshots); i++) {
+        version_stamp(version, snapshots[i], NULL);
+        CHECK(version_columns(version, snapshots[i], arena, &columns, &err) ||
+              err.kind == ERROR_FATAL || err.kind == ERROR_DECISION);
+    }
+    version_spec_fields(version, 0);
+    cached_release(version);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     TableMetadata *metadata = NULL;
@@ -71,6 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         open_table(metadata, &arena);
         commit_to(metadata, &arena);
     }
+    read_for_a_query(slice_make(data, size), &arena);
     metadata_free(metadata);
     arena_free(&arena);
     return 0;

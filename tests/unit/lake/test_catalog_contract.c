@@ -112,6 +112,19 @@ static TableMetadata *load(TableName name)
     return keep(metadata);
 }
 
+static size_t count_listed(TableName name)
+{
+    TableNames all = {0};
+    size_t count = 0;
+
+    ASSERT_SUCCEEDS(catalog_list(rival, &all, &err));
+    for (size_t i = 0; i < all.names.count; i++)
+        count += text_equal(all.names.items[i].space, name.space) &&
+                 text_equal(all.names.items[i].name, name.name);
+    table_names_free(&all);
+    return count;
+}
+
 static TableMetadata *commit(Catalog *through, TableName name, const TableMetadata *base,
                              const MetadataUpdate *update)
 {
@@ -364,7 +377,54 @@ static void an_odd_name_is_a_table_of_its_own_or_is_refused(void **state)
         for (size_t earlier = 0; earlier < i; earlier++)
             assert_true(created[earlier] == NULL ||
                         !text_equal(created[earlier]->location, next->location));
+        assert_int_equal(count_listed(cases[i].name), 1);
     }
+}
+
+static void a_table_is_listed_once_it_exists(void **state)
+{
+    TableName other = {table.space, "u"};
+
+    (void)state;
+    assert_int_equal(count_listed(table), 0);
+    create(table);
+    create(other);
+    assert_int_equal(count_listed(table), 1);
+    assert_int_equal(count_listed(other), 1);
+}
+
+static const TableMetadata *peek(const TableMetadata *known)
+{
+    TableMetadata *metadata;
+
+    ASSERT_SUCCEEDS(catalog_peek(rival, table, known, &metadata, &err));
+    return metadata != NULL ? keep(metadata) : known;
+}
+
+static void a_peek_sees_every_commit(void **state)
+{
+    TableMetadata *next;
+
+    (void)state;
+    ASSERT_FAILS(catalog_peek(rival, table, NULL, &next, &err), ERROR_NOT_FOUND, "");
+    next = create(table);
+    const TableMetadata *seen = peek(NULL);
+
+    for (int64_t id = 1; id <= 2; id++) {
+        next = commit(catalog, table, next, snapshot_on(next, id));
+        seen = peek(seen);
+        assert_int_equal(seen->current.id, id);
+        assert_true(drivers[options.kind].is_served || peek(seen) == seen);
+    }
+    if (options.kind != CATALOG_HADOOP)
+        return;
+
+    /* A crash can leave the hint behind. */
+    const char *hint = arena_printf(&arena, "%s/metadata/version-hint.text", seen->location);
+
+    commit(catalog, table, next, snapshot_on(next, 3));
+    ASSERT_SUCCEEDS(store_put(store, hint, slice_of_text("3"), STORE_PUT_ADVISORY, &err));
+    assert_int_equal(peek(seen)->current.id, 3);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -380,6 +440,8 @@ int main(int argc, char **argv)
         TEST(one_of_several_racers_wins),
         TEST(several_tables_commit_all_or_not_at_all),
         TEST(an_odd_name_is_a_table_of_its_own_or_is_refused),
+        TEST(a_table_is_listed_once_it_exists),
+        TEST(a_peek_sees_every_commit),
     };
 
     if (argc > 2) {
