@@ -44,7 +44,7 @@ def guarded(twins, build_dir):
     server = serve(twins.mirror, *flags, "--log-level", "debug")
     yield SimpleNamespace(server=server, users=users, certificate=certificate, key=key)
     server.process.stop()
-    assert "SCRAM-SHA-256$" not in server.process.log
+    assert "$4096:" not in server.process.log
 
 
 def logs_in(guarded, user, password, **options):

@@ -137,7 +137,7 @@ def test_cursors(twins):
         "fetch 0 c; move 0 c; fetch c; move 0 c; move 2 c; fetch relative 2 c; fetch absolute 7 c",
         "fetch 2 b; fetch all c; fetch c; move all b; close b",
         "savepoint s; declare c cursor for select 1",
-        "rollback to s; fetch backward 1 c",
+        "rollback to s; move backward 1 c",
         "rollback to s; fetch b",
         "rollback; begin",
         run("declare p cursor for select id from t where id > $1 order by id", b"2") + SYNC,

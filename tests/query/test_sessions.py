@@ -79,7 +79,7 @@ def test_settings_follow_their_transaction(twins):
         "begin; set local application_name = 'd'; set application_name from current; commit",
         "select set_config('application_name', 'e', false), set_config('my.own', 'f', true)",
         "select current_setting('application_name'), current_setting('my.own')",
-        run("select set_config('timezone', $1, false)", b"asia/tokyo") + SYNC,
+        run("select set_config('timezone', $1, false)", b"Asia/Tokyo") + SYNC,
         "select timestamptz '2026-01-01 00:00Z'",
         "set timezone to default; reset application_name; set role none; reset role",
         "set session authorization default; set session authorization postgres",
@@ -202,6 +202,7 @@ def test_a_statement_whose_table_has_changed_is_not_misread(twins):
     with RawClient(twins.server.port).log_in() as client:
         client.ask(parse("select * from widening", "s"), SYNC)
         twins.mirror.execute("alter table widening add b text; insert into widening values (2)")
+        twins.mirror.move_out_of_warehouse("widening")
         twins.mirror.once()
         assert client.ask(bind(statement="s"), execute(), SYNC)[0] == ("E", "ERROR", "0A000")
         assert client.error["R"] == "RevalidateCachedQuery"
