@@ -92,12 +92,11 @@ def test_a_session_holds_only_so_much(server):
         return [found for found, *_ in answer].count(kind)
 
     with RawClient(server.port).log_in() as client:
-        client.ask(parse("select $1::text", "s"), parse("show timezone", "z"), SYNC)
-        portals = [bind(statement="z", portal=str(n)) for n in range(300)]
-        assert count_until_refused(client, portals, "2") == 256
-        heavy = [bind(b"x" * 12 * MIB, statement="s", portal=str(n)) for n in range(3)]
-        assert count_until_refused(client, heavy, "2") == 2
-        long = [parse("show timezone" + " " * (MIB - 100), str(n)) for n in range(33)]
+        portals = [bind(portal=str(n)) for n in range(300)]
+        assert count_until_refused(client, [parse("show timezone"), *portals], "2") == 256
+        wide = parse("select 1 in (" + "1," * 10_000 + "1)")
+        assert 1 < count_until_refused(client, [wide, *portals], "2") < 10
+        long = [parse("show timezone" + " " * (MIB - 1000), str(n)) for n in range(33)]
         assert count_until_refused(client, long, "1") == 32
         assert client.ask(run("deallocate all"), parse("select 1", "s"), SYNC)[-2] == ("1", b"")
 
@@ -136,6 +135,14 @@ def test_cancel(server):
         client.until("D")
         client.cancel()
         assert client.until()[-2:] == [error("57014"), READY]
+
+        client.ask(query(f"declare held cursor with hold for {FLOOD}"))
+        client.send(query("fetch all held"))
+        client.until("D")
+        client.cancel()
+        assert client.until()[-2:] == [error("57014"), READY]
+        assert error("55000") in client.ask(query("fetch held"))
+
         assert client.ask(query(f"set statement_timeout = 50; {ENDLESS}"))[-2] == error("57014")
         assert "statement timeout" in client.error["M"]
 
@@ -175,14 +182,15 @@ def test_replication_notices_nothing(mirror):
     limits = "--query-timeout", "2s", "--query-memory", "128MiB"
     server = sync_and_serve(mirror, *limits)
     with contextlib.ExitStack() as stack:
-        silent, halting, deaf, slow, hog, bystander = (
-            stack.enter_context(RawClient(server.port)) for _ in range(6)
+        silent, halting, deaf, flooded, slow, hog, bystander = (
+            stack.enter_context(RawClient(server.port)) for _ in range(7)
         )
-        for client in halting, deaf, slow, hog, bystander:
+        for client in halting, deaf, flooded, slow, hog, bystander:
             client.log_in()
         before = server.process.anonymous_bytes()
         halting.send(b"Q\0\xff\xff\xffselect")
-        deaf.send(query(FLOOD))
+        deaf.send(query("show all;" * 10_000))
+        flooded.send(query(FLOOD))
         slow.send(query(ENDLESS))
         hog.send(query("select length(string_agg(repeat('x', 100000), a.id::text)) from t a, t b"))
         mirror.execute("insert into t values (0)")
@@ -192,7 +200,7 @@ def test_replication_notices_nothing(mirror):
         assert slow.until()[-2:] == [error("57014"), READY]
         assert hog.until()[-2] in (error("53200"), error("57014"))
         if not server.process.is_instrumented():
-            assert server.process.anonymous_bytes() - before < 32 * MIB
+            assert server.process.anonymous_bytes() - before < 64 * MIB
         hung_up = select.poll()
         hung_up.register(deaf.socket, select.POLLRDHUP)
         wait_until(lambda: hung_up.poll(0), "the end of the client that does not read")

@@ -79,10 +79,8 @@ def test_an_error_skips_to_sync(twins):
         parse("select 1; select 2"),
         parse("select * from missing"),
         parse("select 1", "s"),
-        parse("select $2::int"),
         bind(statement="missing"),
         bind(statement="s"),
-        bind(b"x", statement="s"),
         bind(b"\xff", statement="s"),
         bind(b"1\0", statement="s"),
         bind(b"1", statement="s", formats=[2]),
@@ -100,6 +98,7 @@ def test_an_error_skips_to_sync(twins):
     ]
     after = run("select 1") + query("select 2") + SYNC
     assert_same_talk(twins, parse("select $1::int", "s") + SYNC, *(m + after for m in mistakes))
+    twins.assert_same_error("select $1::int", parameters=["x"])
 
 
 def test_portals_give_their_rows_in_parts(twins):

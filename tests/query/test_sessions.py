@@ -86,6 +86,15 @@ def test_settings_follow_their_transaction(twins):
     )
 
 
+def test_what_pools_send_between_users(twins):
+    assert_same_talk(
+        twins,
+        "set application_name = 'used'; declare c cursor with hold for select 1",
+        "set session authorization default; reset all; close all; unlisten *",
+        "select pg_advisory_unlock_all(); discard sequences; discard temp",
+    )
+
+
 def test_values_are_read_as_postgres_reads_them(twins):
     values = {
         "search_path": ["a, 'B c', \"$user\"", "''", "public"],

@@ -118,6 +118,8 @@ bool run_fetch(Session *session, Portal *portal, SqlError *err)
     if (portal->shape.has_rows && !cursor->is_closed &&
         !plan_reformat(cursor->plan, &portal->shape, err))
         return false;
+    for (size_t i = 0; i < portal->shape.count; i++)
+        cursor->shape.columns[i].binary = portal->shape.columns[i].binary;
     return skip(session, cursor, passed, &passed, err) &&
            (portal->shape.has_rows ||
             skip(session, cursor, portal->rows_wanted, &portal->count, err));

@@ -84,7 +84,6 @@ bool open_prepared_plan(Session *session, Portal *portal, const Tree *execute, S
         return false;
     portal->arguments.parameters = parameters;
     portal->arguments.parameter_count = prepared->parameter_count;
-    portal->weight += strlen(prepared->text);
     if (!open_plan(session, portal, portal->made, err)) {
         err->position = 0;
         return false;

@@ -92,6 +92,11 @@ const Translation *plan_translation(const Plan *plan)
     return &plan->translation;
 }
 
+size_t plan_bytes(const Plan *plan)
+{
+    return arena_size(&plan->arena);
+}
+
 Shape plan_shape(const Plan *plan, Arena *arena)
 {
     size_t count = plan->translation.column_count;

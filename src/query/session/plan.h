@@ -37,6 +37,9 @@ MUST_CHECK bool plan_make(Session *session, const Tree *select, const Arguments 
 
 const Translation *plan_translation(const Plan *plan);
 
+/* The memory that it holds, without its worker's. */
+size_t plan_bytes(const Plan *plan);
+
 /* The columns are in `arena`. */
 Shape plan_shape(const Plan *plan, Arena *arena);
 

@@ -3,15 +3,18 @@
 #include "base/text.h"
 #include "query/session/commands.h"
 
+/* What jansson takes for any value as a member, and for an object's table. */
+enum {
+    TREE_VALUE_BYTES = 128,
+    TREE_OBJECT_BYTES = 224,
+};
+
 Portal *portal_create(Tree *statement, Slice source, const Arguments *arguments)
 {
     Portal *portal = NEW(Portal);
 
-    *portal = (Portal){.references = 1,
-                       .statement = json_incref(statement),
-                       .weight = source.size,
-                       .name = "",
-                       .arguments = *arguments};
+    *portal = (Portal){
+        .references = 1, .statement = json_incref(statement), .name = "", .arguments = *arguments};
     portal->source = arena_slice(&portal->arena, source);
     Parameter *parameters = ARENA_ARRAY(&portal->arena, Parameter, arguments->parameter_count);
     Slice formats = slice_make(arguments->binary, arguments->binary_count * sizeof(bool));
@@ -32,6 +35,15 @@ static void portal_close(Portal *portal)
     plan_close(portal->plan);
     portal->plan = NULL;
     portal->is_closed = true;
+}
+
+/* A client drops the rows of a statement that fails, so going on would leave a gap in them. */
+static bool fail(Portal *portal)
+{
+    portal_close(portal);
+    if (portal->cursor != NULL)
+        portal_close(portal->cursor);
+    return false;
 }
 
 void portal_release(Portal *portal)
@@ -116,12 +128,10 @@ bool portal_next(Session *session, Portal *portal, Slice *row, SqlError *err)
 {
     if (UNLIKELY(portal->is_closed))
         return cannot_run(portal, err);
-    if (portal->kind->next == NULL) {
+    if (portal->kind->next == NULL)
         *row = next_stored(portal);
-    } else if (!portal->kind->next(session, portal, row, err)) {
-        portal_close(portal);
+    else if (!portal->kind->next(session, portal, row, err))
         return false;
-    }
     portal->position += row->size > 0;
     portal->is_at_end = row->size == 0;
     return true;
@@ -157,12 +167,10 @@ bool portal_run(Session *session, Portal *portal, uint64_t rows_max, SqlError *e
     if (has_run && !portal->shape.has_rows)
         return cannot_run(portal, err);
     portal->has_run = true;
-    if (!has_run && portal->kind->run != NULL && !portal->kind->run(session, portal, err)) {
-        portal_close(portal);
-        return false;
-    }
+    if (!has_run && portal->kind->run != NULL && !portal->kind->run(session, portal, err))
+        return fail(portal);
     if (portal->shape.has_rows && !send_rows(session, portal, rows_max, err))
-        return false;
+        return fail(portal);
     if (portal->shape.has_rows && !portal->is_at_end) {
         message_empty(out, 's');
         return true;
@@ -185,32 +193,32 @@ static Portal *find(const Session *session, const char *name)
     return NULL;
 }
 
-static size_t values_size(const Portal *portal)
+/* Near enough. */
+static size_t tree_bytes(Tree *node)
 {
-    size_t size = portal->arguments.parameter_count * sizeof(Parameter);
+    size_t bytes = (size_t)json_is_object(node) * TREE_OBJECT_BYTES + TREE_VALUE_BYTES +
+                   json_string_length(node);
 
-    for (size_t i = 0; i < portal->arguments.parameter_count; i++)
-        if (portal->arguments.parameters[i].value != NULL)
-            size += strlen(portal->arguments.parameters[i].value);
-    return size;
+    for (size_t i = 0; i < tree_count(node); i++)
+        bytes += tree_bytes(tree_item(node, i));
+    for (void *at = json_object_iter(node); at != NULL; at = json_object_iter_next(node, at))
+        bytes += tree_bytes(json_object_iter_value(at));
+    return bytes;
 }
 
-static bool check_room(const PortalSet *set, const Portal *portal, SqlError *err)
+static bool check_room(const PortalSet *set, Portal *portal, SqlError *err)
 {
-    size_t text_size = portal->weight;
-    size_t value_size = values_size(portal);
+    size_t bytes = 0;
 
-    for (size_t i = 0; i < set->list.count; i++) {
-        text_size += set->list.items[i]->weight;
-        value_size += values_size(set->list.items[i]);
-    }
-    if (set->list.count < PORTALS_MAX && text_size <= PORTALS_TEXT_MAX &&
-        value_size <= PORTALS_VALUES_MAX)
+    portal->bytes = arena_size(&portal->arena) + tree_bytes(portal->statement) +
+                    tree_bytes(portal->made) + (portal->plan ? plan_bytes(portal->plan) : 0);
+    for (size_t i = 0; i < set->list.count; i++)
+        bytes += set->list.items[i]->bytes;
+    if (set->list.count < PORTALS_MAX && bytes < PORTALS_BYTES_MAX)
         return true;
     sql_fail(err, SQLSTATE_LIMIT_EXCEEDED,
-             "a session can have at most %d portals and cursors, with %zu bytes of queries and %zu "
-             "of parameters",
-             PORTALS_MAX, PORTALS_TEXT_MAX, PORTALS_VALUES_MAX);
+             "a session can have at most %d portals and cursors, of %zu bytes in all", PORTALS_MAX,
+             PORTALS_BYTES_MAX);
     return sql_hint(err, "close some, or end the transaction");
 }
 
@@ -218,7 +226,7 @@ bool portals_add(Session *session, const char *name, Portal *portal, SqlError *e
 {
     if (find(session, name) != NULL)
         return sql_fail(err, SQLSTATE_DUPLICATE_CURSOR, "cursor \"%s\" already exists", name);
-    if (!check_room(&session->portals, portal, err))
+    if (name[0] != '\0' && !check_room(&session->portals, portal, err))
         return false;
     portal->name =
         arena_slice_text(&portal->arena, slice_make(name, strnlen(name, NAME_MAX_BYTES)));

@@ -5,9 +5,9 @@
 
 #include "query/session/plan.h"
 
-/* For all the portals of a session. Their trees take many times the room of their text. */
-#define PORTALS_TEXT_MAX (2 * MIB)
-#define PORTALS_VALUES_MAX (32 * MIB)
+/* A session that has reached either gets no more portals with names. It needs the one without, to
+ * get out of that state. */
+#define PORTALS_BYTES_MAX (64 * MIB)
 
 enum {
     PORTALS_MAX = 256
@@ -34,7 +34,6 @@ struct Portal {
     Tree *statement;           /* wrapped; NULL if it is empty */
     const StatementKind *kind; /* once it is open */
     Slice source;              /* the statement's text */
-    size_t weight;             /* the size of all the text that its trees were made from */
     Arguments arguments;
     Shape shape;
     const char *tag;
@@ -48,6 +47,7 @@ struct Portal {
     const char *name;
     /* Once the session has it: */
     uint64_t number;
+    size_t bytes;
     bool is_held;
     uint64_t position; /* the rows that it has given */
     bool is_at_end;
@@ -65,10 +65,11 @@ typedef struct {
 Portal *portal_create(Tree *statement, Slice source, const Arguments *arguments);
 MUST_CHECK bool portal_open(Session *session, Portal *portal, SqlError *err);
 
-/* Writes up to `rows_max` rows, or all if that is 0, and then the message that ends them. */
+/* Writes up to `rows_max` rows, or all if that is 0, and then the message that ends them. After
+ * a failure it cannot be run again, nor can the cursor that it fetches from. */
 MUST_CHECK bool portal_run(Session *session, Portal *portal, uint64_t rows_max, SqlError *err);
 
-/* The next row of an open portal that has rows. After a failure it is closed. */
+/* The next row of an open portal that has rows. */
 MUST_CHECK bool portal_next(Session *session, Portal *portal, Slice *row, SqlError *err);
 
 /* Takes NULL. */

@@ -3,6 +3,8 @@
 #include "query/sql/parse.h"
 #include "query/values/parameter.h"
 
+#define PARAMETER_BYTES_MAX (32 * MIB) /* for those of one Bind, as text */
+
 static bool read_text(Request *request, const char **out, SqlError *err)
 {
     *out = reader_text(&request->body);
@@ -175,9 +177,9 @@ static bool read_arguments(Request *request, const Prepared *prepared, Arguments
             return false;
         /* A few bytes of a binary numeric can stand for very many digits. */
         size += parameters[i].value != NULL ? strlen(parameters[i].value) : 0;
-        if (size > PORTALS_VALUES_MAX)
+        if (size > PARAMETER_BYTES_MAX)
             return sql_fail(err, SQLSTATE_LIMIT_EXCEEDED,
-                            "the parameters take more than %zu bytes as text", PORTALS_VALUES_MAX);
+                            "the parameters take more than %zu bytes as text", PARAMETER_BYTES_MAX);
     }
     *out = (Arguments){.parameters = parameters, .parameter_count = count};
     return read_formats(request, out, err) && check_end(request, err);

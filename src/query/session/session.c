@@ -188,10 +188,10 @@ static bool is_ending(const Session *session)
     return session->options.is_ending != NULL && atomic_load(session->options.is_ending);
 }
 
-/* The client's own mistakes are not the operator's concern. Faults of the lake and ours are. */
 static void report(Session *session, const SqlError *err, const char *query)
 {
-    if (text_starts_with(err->state, "XX") || text_starts_with(err->state, "58"))
+    if (session->options.logs_faults &&
+        (text_starts_with(err->state, "XX") || text_starts_with(err->state, "58")))
         log_warn("a query of %s failed: %s", session->options.user, err->error.message);
     message_report(&session->output, "ERROR", err, query);
     transaction_fail(session);

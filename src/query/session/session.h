@@ -30,6 +30,7 @@ typedef struct {
     const char *database;
     int32_t process_id;
     Outlet outlet;
+    bool logs_faults;   /* of the lake or of ours; a client's own mistakes are never logged */
     const Flag *cancel; /* fails the statement that runs; the caller lowers it */
     /* May be NULL. Once it is true a failure is not reported, but ends the session. */
     const atomic_bool *is_ending;

@@ -32,6 +32,7 @@ static bool admit(Handshake *handshake, Session **out, SqlError *err)
         .database = handshake->database,
         .process_id = peer->id,
         .outlet = {peer, drain},
+        .logs_faults = true,
         .cancel = &peer->cancel,
         .is_ending = &peer->is_ending,
     };

@@ -60,6 +60,15 @@ static bool lose(Socket *socket, const char *why, SqlError *err)
     return sql_fail(err, SQLSTATE_CONNECTION_FAILURE, "%s", why);
 }
 
+/* Closing then resets the connection. Otherwise the kernel would go on trying to send. */
+static bool give_up(Socket *socket, SqlError *err)
+{
+    struct linger at_once = {.l_onoff = 1};
+
+    (void)setsockopt(socket->descriptor, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+    return lose(socket, "the client has stopped reading", err);
+}
+
 /* Waits until it is worth trying again. A cancel is dropped unless the interrupt is for it. */
 static bool wait_for(Socket *socket, Progress progress, const Interrupt *interrupt,
                      int64_t stall_deadline_ms, SqlError *err)
@@ -81,7 +90,7 @@ static bool wait_for(Socket *socket, Progress progress, const Interrupt *interru
     if (!interrupt_check(interrupt, err))
         return false;
     if (wait_ms <= 0)
-        return lose(socket, "the client has stopped reading", err);
+        return give_up(socket, err);
     if (interrupt->deadline_ms != 0)
         wait_ms = MIN_OF(wait_ms, MAX_OF(interrupt->deadline_ms - now_ms, 1));
     (void)poll(watched, COUNT_OF(watched), (int)wait_ms);
