@@ -50,6 +50,7 @@ def test_numbers(twins):
         "select 2147483647, 2147483648, -2147483648, 9223372036854775808, -/* 5 */ ( 1 ), -0",
         "select 1e-30 + 1e60, 12345678901234567890123456789012345678901 * 1.5, 'NaN'::numeric",
         "select 2.5::int, 3.5::int, (-2.5)::int, 2.5::float8::int, 3.5::float8::int, '12'::int2",
+        "select (-1)::oid, true::int, '1.50'::jsonb::numeric, '$1,000'::money::numeric",
         "select 1.005::numeric(5,2), 1250::numeric(3,-2), 0.1::float8::numeric, 1.5::numeric(40,3)",
         "select round(2.5), round(2.5::float8), round(3.5::float8), round(-2.5::float8), round(5)",
         "select 999999999999999999::numeric(18,0) + 999999999999999999::numeric(18,0)",
@@ -92,6 +93,13 @@ def test_aggregates(twins):
         "select count(k.*), count(k), count(*) from t left join k on k.t_id = t.id",
         "select 1 from t having count(*) > 1",
         "select 1 from t having true",
+        "select pg_typeof(sum(d)) from t",
+        "select id, (select count(*) from k where t_id = t.id having count(*) < 2)"
+        " from t order by 1",
+        "select id, (select 1 from k where t_id = t.id having true) from t order by 1",
+        "select id, (select count(*) from k where t_id = t.id group by ()) from t order by 1",
+        "select array_agg(distinct n order by n), array_agg(distinct m order by m) from t"
+        " where id > 2",
     )
 
 
@@ -165,6 +173,7 @@ def test_times(twins):
         "select interval '90' day, interval '1' year, interval '-1.5' hour, interval '2' second",
         "select interval '1 year 2 mons 3 days' month, '1:02:03.456'::interval(1)",
         "select now() = current_timestamp, current_date = now()::date, localtime is null",
+        "select '23:59:59.7'::time(0), '1960-01-01 00:00:00.5'::timestamp(0)",
         *over_rows(
             "at, at::date, at::timestamp, at::time, ts::timestamptz, day::timestamptz, ts::date",
             "ts::timestamp(0), at::timestamptz(0), ts::time(1), day < at, ts = at, day = ts",
@@ -190,6 +199,20 @@ def test_conditions(twins):
             "case s when 7 then 'a' when 0 then 'b' end, case when s <> 0 then 10 / s else 0 end",
             "greatest(s, b, null), least(m, 'ok'), coalesce(v, x, 'none'), coalesce(day, ts)",
         )
+    )
+
+
+def test_a_random_number_is_drawn_once_for_each_call(twins):
+    twins.assert_same(
+        *(
+            f"select count(*) from generate_series(1, 500) where {condition}"
+            for condition in (
+                "nullif(floor(random() * 2), 0) = 0",
+                "case floor(random() * 2) when 0 then 1 when 1 then 1 end is null",
+                "random() = random()",
+            )
+        ),
+        "select avg(round(random())) between 0.3 and 0.7 from generate_series(1, 500)",
     )
 
 
@@ -292,6 +315,7 @@ def test_arrays_and_records(twins):
             "row(id, x, d, w), (row(id, x)).f2, array[row(id, at)], row(id, row(v))::text",
         ),
         "select array[]::int[], '{1.50,NULL}'::numeric[], array['2026-01-01']::date[]",
+        "select row_to_json(q) from (select id, d, at, w from t) q order by id",
         "select k::text, (k).label, (k).* from k order by id",
         "select k::text from t left join k on t_id = t.id order by t.id, k.id",
     )
@@ -352,6 +376,8 @@ def test_errors(twins):
         *("select 1 union select 1, 2", "select 1 union select true", "values (1), (1, 2)"),
         *("select distinct s from t order by id", "select 1 limit -1", "select array[]"),
         *("select (select count(*) from k where k.id = t.s) from t group by ok", "selec 1"),
+        "select distinct on (ok) ok from t order by id",
+        "select sum(1) over (rows null preceding)",
         *("select distinct '{}'::json", "select 1 from t join k using (no)", "select id[1] from t"),
     )
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "query/sql/expr/cast.h"
+#include "query/sql/expr/chance.h"
 #include "query/sql/expr/forms.h"
 #include "query/sql/select/grouping.h"
 
@@ -123,6 +124,8 @@ Expr call_translate(Call *call)
         call->result = expand_body(call);
     else if (!builtin->rewrite(call))
         CHECK(t->failed);
+    if (builtin->kind == BUILTIN_VOLATILE)
+        call->result.sql = chance_draw(t, call->result.sql);
     if (builtin->kind == BUILTIN_SET) {
         call->result.rows = call->result.sql;
         call->result.sql = grouping_use_set(t, call->result.rows);

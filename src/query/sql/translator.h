@@ -31,6 +31,7 @@ typedef struct {
     unsigned last_number;
     /* What the expressions so far depend on: a bit for each depth of scope, and DEPENDS_ON_RUN. */
     uint64_t dependencies;
+    Texts draws; /* see expr/chance.h */
     LIST(Scan *) scans;
     LIST(uint32_t) parameter_oids;
     LIST(SettingChange) changes;

@@ -38,6 +38,7 @@ static const Conversion conversions[] = {
     {OID_TIME, OID_INTERVAL, true, "to_microseconds(epoch_us(", "))"},
     {OID_INTERVAL, OID_TIME, false, "TIME '00:00:00' + ", ""},
     {OID_TIMETZ, OID_TIME, false, "regexp_extract(", ", '^[0-9:.]+')"},
+    {OID_INT4, OID_OID, true, "CAST(", " AS BIGINT) & 4294967295"},
     {OID_BOOL, OID_INT4, false, "", ""},
     {OID_INT4, OID_BOOL, false, "", ""},
     {OID_BOOL, OID_TEXT, false, "", ""},
@@ -217,6 +218,8 @@ Expr cast_hold(Translator *t, Expr value, SqlType to)
 {
     Expr held = cast_convert(t, value, to);
 
+    if (to.base->form == FORM_RECORD && to.fields == NULL)
+        return held;
     if (t->failed || (held.type.precision == to.precision && held.type.scale == to.scale &&
                       held.type.fields == to.fields)) {
         held.type = to;

@@ -1,6 +1,7 @@
 #include "query/sql/expr/expr.h"
 
 #include "query/sql/expr/cast.h"
+#include "query/sql/expr/chance.h"
 #include "query/sql/expr/compare.h"
 #include "query/sql/expr/composite.h"
 #include "query/sql/expr/conditional.h"
@@ -248,12 +249,14 @@ Expr analyze_expr(Translator *t, const Tree *node)
     Scope *scope = t->scope;
     const RangeColumn *loose = scope->loose;
     uint64_t earlier = t->dependencies;
+    size_t first_draw = t->draws.count;
 
     if (t->failed)
         return expr_null();
     t->dependencies = 0;
     Expr value = dispatch(t, node);
 
+    chance_bind(t, first_draw, &value);
     value.is_constant = t->dependencies == 0;
     t->dependencies |= earlier;
     if (!value.is_constant && grouping_match(t, scope, &value))

@@ -60,6 +60,15 @@ static Exprs analyze_arguments(Translator *t, const char *name, const Tree *node
     return analyze_named_arguments(t, name, tree_get(node, "args"));
 }
 
+static Expr as_distinguished(const Call *call, Expr value)
+{
+    const char *canonical = call->is_distinct ? form_canonical(call->translator, value) : value.sql;
+
+    if (call->is_distinct && (canonical != value.sql || value.exact_text != NULL))
+        return expr_make(value.type, canonical);
+    return value;
+}
+
 /* WITHIN GROUP adds what it sorts to the arguments. */
 static void analyze_order(Call *call, const Tree *node, Exprs *arguments)
 {
@@ -69,7 +78,7 @@ static void analyze_order(Call *call, const Tree *node, Exprs *arguments)
 
     for (size_t i = 0; i < tree_count(sorts); i++) {
         const Tree *sort = tree_body(tree_item(sorts, i));
-        Expr value = analyze_expr(t, tree_get(sort, "node"));
+        Expr value = as_distinguished(call, analyze_expr(t, tree_get(sort, "node")));
 
         SQL_PUSH(t, &items, ordering_item(t, sort, value));
         call->is_descending = ordering_is_descending(t, sort);
@@ -92,13 +101,8 @@ static void analyze_parts(Call *call, const Tree *node)
             sql_format(t, " FILTER (WHERE %s)", analyze_condition(t, filter, "FILTER").sql);
     if (tree_get(node, "over") != NULL)
         call->window = analyze_window(t, tree_get(node, "over"));
-    for (size_t i = 0; call->is_distinct && i < arguments.count; i++) {
-        Expr *argument = &arguments.items[i];
-        const char *canonical = form_canonical(t, *argument);
-
-        if (canonical != argument->sql || argument->exact_text != NULL)
-            *argument = expr_make(argument->type, canonical);
-    }
+    for (size_t i = 0; i < arguments.count; i++)
+        arguments.items[i] = as_distinguished(call, arguments.items[i]);
     call->arguments = arguments.items;
     call->count = arguments.count;
 }
@@ -129,6 +133,7 @@ Expr analyze_call_into(Translator *t, const Tree *node, Call *call)
     Scope *scope = t->scope;
     Clause clause = scope->clause;
     uint64_t earlier = t->dependencies;
+    size_t first_draw = t->draws.count;
     bool has_window = tree_get(node, "over") != NULL;
     SqlType type;
 
@@ -151,14 +156,20 @@ Expr analyze_call_into(Translator *t, const Tree *node, Call *call)
         translator_refuse(t, "an aggregate in a subquery over only the outer query's columns");
     t->dependencies |= earlier;
     scope->clause = clause;
-    scope->has_aggregates |= aggregates;
     scope->has_windows |= has_window;
+    /* Draws that are made for each of many rows cannot be bound outside. */
+    if (aggregates || has_window)
+        t->draws.count = first_draw;
     if (is_cast(call, &type))
         return cast_convert(t, call->arguments[0], type);
     if (!call_resolve(call))
         return expr_null();
     check_kind(call, node, &clause);
-    return t->failed ? expr_null() : call_translate(call);
+    Expr result = t->failed ? expr_null() : call_translate(call);
+
+    if (aggregates)
+        scope->aggregate = result.sql;
+    return result;
 }
 
 Expr analyze_call(Translator *t, const Tree *node)

@@ -78,6 +78,16 @@ static const char *fit_interval(Translator *t, Expr value, int32_t modifier)
                       rounding_step(t, sql_format(t, "microsecond(%s)", value.sql), digits));
 }
 
+/* DuckDB's sum would start the next day. */
+static const char *fit_time(Translator *t, const char *sql, int32_t digits)
+{
+    const char *microseconds = sql_format(t, "epoch_us(%s)", sql);
+
+    return sql_format(
+        t, "CASE WHEN round(%s, %d) = 86400000000 THEN TIME '24:00:00' ELSE %s + %s END",
+        microseconds, digits - SECOND_DIGITS_MAX, sql, rounding_step(t, microseconds, digits));
+}
+
 static const char *fit(Translator *t, Expr value, int32_t modifier)
 {
     const char *sql = value.sql;
@@ -94,8 +104,7 @@ static const char *fit(Translator *t, Expr value, int32_t modifier)
     case OID_INTERVAL:
         return fit_interval(t, value, modifier);
     case OID_TIME:
-        return sql_format(t, "(%s + %s)", sql,
-                          rounding_step(t, sql_format(t, "epoch_us(%s)", sql), modifier));
+        return fit_time(t, sql, modifier);
     case OID_TIMESTAMP:
     case OID_TIMESTAMPTZ:
         return sql_format(

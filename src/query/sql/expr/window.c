@@ -81,6 +81,8 @@ static const char *frame_end(Translator *t, int64_t options, bool is_range, cons
         return "CURRENT ROW";
     Expr offset = analyze_expr(t, node);
 
+    if (offset.is_null && !t->request->describes)
+        translator_fail(t, SQLSTATE_NULL_NOT_ALLOWED, "frame offset must not be null");
     if (offset.literal != NULL && offset.literal[0] == '-')
         translator_fail(t, SQLSTATE_INVALID_FRAME, "frame offset must not be negative");
     return sql_format(t, "%s %s",

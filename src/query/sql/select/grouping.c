@@ -159,23 +159,48 @@ const char *grouping_analyze(Translator *t, const Tree *select, Targets *targets
     return items;
 }
 
-const char *grouping_finish(Translator *t, const char *items, bool has_having)
+static void check_loose(Translator *t, const Scope *scope)
 {
-    const Scope *scope = t->scope;
     const RangeColumn *loose = scope->loose;
 
-    if (loose != NULL && (*items != '\0' || scope->has_aggregates || has_having)) {
-        t->position = scope->loose_position;
-        translator_fail(t, SQLSTATE_GROUPING_ERROR,
-                        "column \"%s%s%s\" must appear in the GROUP BY clause or be used in an "
-                        "aggregate function",
-                        loose->range->name ? loose->range->name : "", loose->range->name ? "." : "",
-                        loose->name);
-    }
-    if (*items == '\0')
-        return has_having ? " GROUP BY ()" : "";
-    return sql_format(t, " GROUP BY %s%s%s", items, scope->implied_groups.count > 0 ? ", " : "",
-                      sql_join(t, &scope->implied_groups, ", "));
+    if (loose == NULL)
+        return;
+    const char *table = loose->range->name;
+
+    t->position = scope->loose_position;
+    translator_fail(
+        t, SQLSTATE_GROUPING_ERROR,
+        "column \"%s%s%s\" must appear in the GROUP BY clause or be used in an aggregate function",
+        table ? table : "", table ? "." : "", loose->name);
+}
+
+/* A function such as pg_typeof leaves its argument out. */
+static bool shows_aggregate(const Scope *scope, const Targets *targets)
+{
+    for (size_t i = 0; scope->aggregate != NULL && i < targets->count; i++)
+        if (strstr(targets->items[i].value.sql, scope->aggregate) != NULL)
+            return true;
+    return false;
+}
+
+const char *grouping_finish(Translator *t, const char *items, const char *having,
+                            const Targets *targets)
+{
+    const Scope *scope = t->scope;
+
+    if (*items == '\0' && scope->aggregate == NULL && having == NULL)
+        return "";
+    check_loose(t, scope);
+    if (scope->groups.count > 0 || (*items != '\0' && strcmp(items, "()") != 0))
+        return sql_format(t, " GROUP BY %s%s%s%s%s", items,
+                          scope->implied_groups.count > 0 ? ", " : "",
+                          sql_join(t, &scope->implied_groups, ", "), having ? " HAVING " : "",
+                          having ? having : "");
+    /* There is one group. DuckDB's GROUP BY () would lose it in a correlated subquery of no rows.
+     */
+    if (having == NULL && shows_aggregate(scope, targets))
+        return "";
+    return sql_format(t, " HAVING count(*) >= 0 AND %s", having ? having : "true");
 }
 
 Expr analyze_grouping_function(Translator *t, const Tree *node)

@@ -20,8 +20,10 @@ const char *grouping_use_set(Translator *t, const char *rows);
 /* `from` is the FROM clause, which gains those functions that are grouped by. */
 const char *grouping_join_sets(Translator *t, const char *from);
 
-/* Once all expressions are analyzed: fails for a loose column, and returns the whole clause. */
-const char *grouping_finish(Translator *t, const char *items, bool has_having);
+/* Once all expressions are analyzed: fails for a loose column, and returns the clauses GROUP BY and
+ * HAVING. `having` is the condition, or NULL. */
+const char *grouping_finish(Translator *t, const char *items, const char *having,
+                            const Targets *targets);
 
 /* GROUPING(...) */
 Expr analyze_grouping_function(Translator *t, const Tree *node);

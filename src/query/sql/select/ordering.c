@@ -59,6 +59,14 @@ static bool is_among(const Exprs *values, Expr value)
     return false;
 }
 
+static bool are_among(const Exprs *values, const Exprs *wanted)
+{
+    for (size_t i = 0; i < wanted->count; i++)
+        if (!is_among(values, wanted->items[i]))
+            return false;
+    return true;
+}
+
 /* What makes rows distinct: the results, unless there is an ON. */
 static Exprs analyze_distinct(Translator *t, const Tree *nodes, bool has_on, Query *query)
 {
@@ -82,6 +90,8 @@ const char *ordering_analyze(Translator *t, const Tree *select, Query *query)
     const Tree *sorts = tree_get(select, "sortClause");
     const Tree *distinct = tree_get(select, "distinctClause");
     bool has_on = tree_body(tree_item(distinct, 0)) != NULL;
+    bool is_plain = distinct != NULL && !has_on;
+    Exprs sorted = {0};
     Texts items = {0};
 
     if (tree_count(sorts) > COLUMNS_MAX || tree_count(distinct) > COLUMNS_MAX)
@@ -94,9 +104,15 @@ const char *ordering_analyze(Translator *t, const Tree *select, Query *query)
         const Tree *sort = tree_body(tree_item(sorts, i));
         Expr value = result_or_expression(t, query, tree_get(sort, "node"), "ORDER BY");
 
-        if (distinct != NULL && !has_on && !is_among(&distinguishing, value))
+        if (is_plain && !is_among(&distinguishing, value))
             translator_fail(t, SQLSTATE_INVALID_COLUMN_REFERENCE,
                             "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
+        if (has_on && !is_among(&distinguishing, value) && !are_among(&sorted, &distinguishing))
+            translator_fail(
+                t, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
+        has_on &= is_among(&distinguishing, value);
+        SQL_PUSH(t, &sorted, value);
         SQL_PUSH(t, &items, ordering_item(t, sort, value));
     }
     return items.count > 0 ? sql_format(t, " ORDER BY %s", sql_join(t, &items, ", ")) : "";

@@ -25,12 +25,12 @@ static const char *where_clause(Translator *t, const Tree *node)
     return sql_format(t, " WHERE %s", expr_filter(condition));
 }
 
-static const char *having_clause(Translator *t, const Tree *node)
+static const char *having_condition(Translator *t, const Tree *node)
 {
     if (node == NULL)
-        return "";
+        return NULL;
     t->scope->clause = (Clause){.name = "HAVING", .allows_aggregates = true};
-    return sql_format(t, " HAVING %s", analyze_condition(t, node, "HAVING").sql);
+    return analyze_condition(t, node, "HAVING").sql;
 }
 
 static void analyze_plain(Translator *t, const Tree *select, Query *query)
@@ -48,10 +48,10 @@ static void analyze_plain(Translator *t, const Tree *select, Query *query)
     for (size_t i = 0; i < query->targets.count; i++)
         target_analyze(t, &query->targets.items[i]);
     const char *order = ordering_analyze(t, select, query);
-    const char *having = having_clause(t, tree_get(select, "havingClause"));
+    const char *having = having_condition(t, tree_get(select, "havingClause"));
 
-    query->rest = sql_format(t, "%s%s%s%s%s", grouping_join_sets(t, from), where,
-                             grouping_finish(t, groups, *having != '\0'), having, order);
+    query->rest = sql_format(t, "%s%s%s%s", grouping_join_sets(t, from), where,
+                             grouping_finish(t, groups, having, &query->targets), order);
 }
 
 /* Returns the rows' text, and their columns in `columns`. */
@@ -132,6 +132,7 @@ Query analyze_query(Translator *t, const Tree *select)
 {
     Query query = {.with = "", .distinct = "", .rest = ""};
     Scope *scope = SQL_ARRAY(t, Scope, 1);
+    size_t first_draw = t->draws.count;
 
     if (tree_get(select, "intoClause") != NULL)
         refuse_writing(t, "SELECT INTO");
@@ -154,6 +155,7 @@ Query analyze_query(Translator *t, const Tree *select)
     }
     scope_leave(t);
     t->dependencies |= DEPENDS_ON_RUN;
+    t->draws.count = first_draw;
     return query;
 }
 

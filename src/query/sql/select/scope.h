@@ -51,7 +51,7 @@ struct Scope {
     const Tree *windows;
 
     Clause clause;
-    bool has_aggregates;
+    const char *aggregate; /* the text of one of its aggregates; NULL if it has none */
     bool has_windows;
     LIST(Group) groups;
     bool has_grouping_sets;
