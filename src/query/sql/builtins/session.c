@@ -144,6 +144,8 @@ static const Builtin rows[] = {
     {"current_catalog", "", "name", .rewrite = database},
     {"pg_backend_pid", "", "int4", .rewrite = process_id},
     {"version", "", "text", .rewrite = version},
+    /* Pools call it between users. No session can take such a lock. */
+    {"pg_advisory_unlock_all", "", "void", .duckdb = "''"},
     {"current_setting", "text", "text", .rewrite = current_setting},
     {"current_setting", "text,bool", "text", .rewrite = current_setting},
     {"set_config", "text,text,bool", "text", .rewrite = set_config},
