@@ -189,7 +189,7 @@ def test_replication_notices_nothing(mirror):
             client.log_in()
         before = server.process.anonymous_bytes()
         halting.send(b"Q\0\xff\xff\xffselect")
-        deaf.send(query("show all;" * 10_000))
+        deaf.send(query("show all;" * 10) * 500)
         flooded.send(query(FLOOD))
         slow.send(query(ENDLESS))
         hog.send(query("select length(string_agg(repeat('x', 100000), a.id::text)) from t a, t b"))
