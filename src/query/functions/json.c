@@ -182,11 +182,18 @@ static Slice take_part(Slice *rest)
     return json_trim(part);
 }
 
+Slice json_inside(Slice value)
+{
+    bool is_wrapped = value.size >= 2 && value.data[0] < 0x80 && value.data[value.size - 1] < 0x80;
+
+    return is_wrapped ? slice_between(value, 1, value.size - 1) : slice_from(value, value.size);
+}
+
 JsonCursor json_enter(Slice value)
 {
     if (json_is_scalar(value))
         return (JsonCursor){.rest = value};
-    return (JsonCursor){.rest = after_spaces(slice_between(value, 1, MAX_OF(value.size - 1, 1))),
+    return (JsonCursor){.rest = after_spaces(json_inside(value)),
                         .has_keys = json_kind(value) == JSON_KIND_OBJECT};
 }
 
@@ -238,8 +245,8 @@ bool json_unquote(Slice string, Arena *arena, Slice *text, SqlError *err)
 {
     Buffer plain = {0};
 
-    *text = string.size < 2 ? slice_of_text("") : slice_between(string, 1, string.size - 1);
-    if (memchr(text->data, '\\', text->size) == NULL)
+    *text = json_inside(string);
+    if (text->size == 0 || memchr(text->data, '\\', text->size) == NULL)
         return true;
     bool is_valid = unescape(*text, &plain, err);
 

@@ -35,6 +35,9 @@ static inline bool json_is_scalar(Slice value)
     return json_kind(value) < JSON_KIND_ARRAY;
 }
 
+/* Without its brackets or quotes. */
+Slice json_inside(Slice value);
+
 /* Goes through an object's members or an array's elements. A scalar is its own only element. */
 typedef struct {
     Slice rest;

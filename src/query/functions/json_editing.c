@@ -94,11 +94,11 @@ typedef struct {
 
 static bool apply_edit(const Invocation *call, Slice whole, Edit edit, SqlError *err)
 {
-    size_t start = (size_t)(edit.container.data - whole.data);
+    size_t start = (size_t)(json_inside(edit.container).data - whole.data);
     JsonCursor cursor = json_enter(edit.container);
     bool adds = edit.old.size == 0 && edit.value.size > 0;
 
-    buffer_append(call->out, whole.data, start + 1);
+    buffer_append(call->out, whole.data, start);
     if (adds && edit.goes_first)
         append_member(call->out, edit.key, edit.value);
     while (json_next(&cursor)) {
@@ -109,7 +109,7 @@ static bool apply_edit(const Invocation *call, Slice whole, Edit edit, SqlError 
     }
     if (adds && !edit.goes_first)
         append_member(call->out, edit.key, edit.value);
-    buffer_append_slice(call->out, slice_from(whole, start + edit.container.size - 1));
+    buffer_append_slice(call->out, slice_from(whole, start + json_inside(edit.container).size));
     return finish_draft(call, err);
 }
 
