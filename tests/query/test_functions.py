@@ -70,6 +70,7 @@ FOR_EACH_GROUP = [
     "array_remove(array_agg(nullif(id % 3, 0) order by id), null), sum(rate "
     "order by id), sum(distinct id % 5 * 0.5)",
     "json_agg(sales order by id), jsonb_agg(distinct id % 4), json_agg(tags order by id)",
+    "sum(distinct (id % 5)::text::numeric), avg(distinct (id % 7)::text::numeric)",
     "json_object_agg(id, amount order by id), jsonb_object_agg(code, rate order by id)",
     "stddev(amount), var_pop(rate), variance(id), stddev_pop(amount) filter (where id > 30)",
     "percentile_cont(0.5) within group (order by amount), "

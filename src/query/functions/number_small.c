@@ -1,36 +1,24 @@
 #include "query/functions/number.h"
 
+#include "query/values/print.h"
+
+#define THREE_POWERS(first) (first), (first)*10, (first)*100
+#define NINE_POWERS(first) \
+    THREE_POWERS(first), THREE_POWERS((first)*1000), THREE_POWERS((first)*1000000)
+#define E9 ((Int128)1000000000)
+
 enum {
     WORD_DIGITS = 18
 };
 
 Int128 small_power_of_ten(int exponent)
 {
-    static const int64_t powers[WORD_DIGITS + 1] = {1,
-                                                    10,
-                                                    100,
-                                                    1000,
-                                                    10000,
-                                                    100000,
-                                                    1000000,
-                                                    10000000,
-                                                    100000000,
-                                                    1000000000,
-                                                    10000000000,
-                                                    100000000000,
-                                                    1000000000000,
-                                                    10000000000000,
-                                                    100000000000000,
-                                                    1000000000000000,
-                                                    10000000000000000,
-                                                    100000000000000000,
-                                                    1000000000000000000};
-    Int128 power = 1;
+    static const Int128 powers[SMALL_DIGITS_MAX + 1] = {
+        NINE_POWERS((Int128)1), NINE_POWERS(E9), NINE_POWERS(E9 * E9), NINE_POWERS(E9 * E9 * E9),
+        THREE_POWERS(E9 * E9 * E9 * E9)};
 
     CHECK(exponent >= 0 && exponent <= SMALL_DIGITS_MAX);
-    for (; exponent > WORD_DIGITS; exponent -= WORD_DIGITS)
-        power *= powers[WORD_DIGITS];
-    return power * powers[exponent];
+    return powers[exponent];
 }
 
 bool small_read(Slice text, SmallNumber *out)
@@ -72,12 +60,14 @@ void small_write(SmallNumber value, Buffer *out)
         Uint128 high = rest / (Uint128)small_power_of_ten(WORD_DIGITS);
         uint64_t low = (uint64_t)(rest - high * (Uint128)small_power_of_ten(WORD_DIGITS));
 
-        for (int i = 0; i < WORD_DIGITS; i++, low /= 10)
-            *--first = (uint8_t)('0' + low % 10);
+        first -= WORD_DIGITS;
+        digits_write(first, low, WORD_DIGITS);
         rest = high;
     }
-    for (uint64_t low = (uint64_t)rest; low > 0; low /= 10)
-        *--first = (uint8_t)('0' + low % 10);
+    size_t count = rest == 0 ? 0 : digits_count((uint64_t)rest);
+
+    first -= count;
+    digits_write(first, (uint64_t)rest, count);
 
     size_t scale = (size_t)value.scale;
     size_t fraction = MIN_OF((size_t)(end - first), scale);
@@ -127,7 +117,7 @@ LeadingGroup small_leading_group(SmallNumber value)
 
     if (magnitude == 0)
         return (LeadingGroup){0};
-    for (Uint128 power = 10; digits < SMALL_DIGITS_MAX && power <= magnitude; power *= 10)
+    while (digits < SMALL_DIGITS_MAX && (Uint128)small_power_of_ten(digits + 1) <= magnitude)
         digits++;
 
     int exponent = digits - value.scale;

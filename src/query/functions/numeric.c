@@ -156,16 +156,17 @@ static bool divide(Number *x, Number *y, SqlError *err)
     return divide_to(x, y, scale, ROUND_NEAREST, err);
 }
 
-static Int128 nearest_quotient(Int128 dividend, Int128 divisor)
+static Int128 small_quotient(Int128 dividend, Int128 divisor, Rounding rounding)
 {
     Int128 quotient = dividend / divisor;
     Int128 rest = dividend - quotient * divisor;
     Int128 whole = divisor < 0 ? -divisor : divisor;
+    int sign = (dividend < 0) == (divisor < 0) ? 1 : -1;
 
     rest = rest < 0 ? -rest : rest;
-    if (rest < whole - rest)
-        return quotient;
-    return quotient + ((dividend < 0) == (divisor < 0) ? 1 : -1);
+    if (rounding == ROUND_NEAREST)
+        return quotient + (rest < whole - rest ? 0 : sign);
+    return quotient + (rest != 0 && rounding == (sign > 0 ? ROUND_UP : ROUND_DOWN) ? sign : 0);
 }
 
 bool numeric_divide(Slice a, Slice b, Buffer *out, SqlError *err)
@@ -178,7 +179,8 @@ bool numeric_divide(Slice a, Slice b, Buffer *out, SqlError *err)
                                           MAX_OF(x.scale, y.scale));
 
         if (small_widen(&x, scale + y.scale))
-            return written((SmallNumber){nearest_quotient(x.units, y.units), scale}, out);
+            return written((SmallNumber){small_quotient(x.units, y.units, ROUND_NEAREST), scale},
+                           out);
     }
     return in_full(divide, a, b, out, err);
 }
@@ -250,8 +252,9 @@ bool numeric_round(Slice a, int64_t scale, Rounding rounding, Buffer *out, SqlEr
     if (kept >= 0 && small_read(a, &small)) {
         if (kept >= small.scale && small_widen(&small, kept))
             return written(small, out);
-        if (kept < small.scale && rounding == ROUND_NEAREST) {
-            Int128 units = nearest_quotient(small.units, small_power_of_ten(small.scale - kept));
+        if (kept < small.scale) {
+            Int128 units =
+                small_quotient(small.units, small_power_of_ten(small.scale - kept), rounding);
 
             return written((SmallNumber){units, kept}, out);
         }

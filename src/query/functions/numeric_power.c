@@ -9,7 +9,7 @@
 #define LOG10_OF_E 0.434294481903252
 
 enum {
-    GUARD_DIGITS = 40,
+    GUARD_DIGITS = 20,
     EXPONENT_OF_E_MAX = 6000,
 };
 
@@ -66,7 +66,6 @@ static void evaluate(RealFunction *function, Number *x, const Number *y, int who
     number_rescale(x, scale, ROUND_NEAREST);
     mpfr_clear(a);
     mpfr_clear(b);
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
 }
 
 static int real_exp(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t rounding)
@@ -96,8 +95,11 @@ static int real_log(mpfr_ptr out, mpfr_srcptr base, mpfr_srcptr a, mpfr_rnd_t ro
 /* The natural logarithm of the magnitude, which is not zero. */
 static double rough_ln(const Number *number)
 {
+    double rough = fabs(approximate(number));
     mpfr_t real;
 
+    if (isnormal(rough) && fabs(rough - 1) > 0.01)
+        return log(rough);
     real_init(real, number, GUARD_DIGITS + (int)mpz_sizeinbase(number->units, 10));
     mpfr_abs(real, real, MPFR_RNDN);
     mpfr_t logarithm;
@@ -106,7 +108,6 @@ static double rough_ln(const Number *number)
     double value = mpfr_get_d(logarithm, MPFR_RNDN);
     mpfr_clear(real);
     mpfr_clear(logarithm);
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     return value;
 }
 

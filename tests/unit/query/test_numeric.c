@@ -35,12 +35,12 @@ static const char *binary(NumericBinary *function, const char *a, const char *b)
     return outcome(function(slice_of_text(a), slice_of_text(b), &out, &err), &out, &err);
 }
 
-static const char *rounded(const char *a, int scale)
+static const char *rounded(const char *a, int scale, Rounding rounding)
 {
     Buffer out = {0};
     SqlError err;
 
-    return outcome(numeric_round(slice_of_text(a), scale, ROUND_NEAREST, &out, &err), &out, &err);
+    return outcome(numeric_round(slice_of_text(a), scale, rounding, &out, &err), &out, &err);
 }
 
 static const char *fitted(const char *a, int precision, int scale)
@@ -160,7 +160,8 @@ static void both_forms_give_the_same(void **state)
 
         for (size_t i = 0; i < COUNT_OF(operations); i++)
             assert_string_equal(binary(operations[i], a, b), binary(operations[i], in_full(a), b));
-        assert_string_equal(rounded(a, scale), rounded(in_full(a), scale));
+        for (Rounding how = ROUND_NEAREST; how <= ROUND_UP; how++)
+            assert_string_equal(rounded(a, scale, how), rounded(in_full(a), scale, how));
     }
 }
 
@@ -175,8 +176,8 @@ static void keys_sort_as_differences_say(void **state)
         assert_int_equal(compare_keys(rising[i - 1], rising[i]), -1);
     for (int trial = 0; trial < TRIALS; trial++, arena_reset(&arena)) {
         const char *a = random_number(seed);
-        const char *b =
-            trial % 2 ? random_number(seed) : rounded(a, (int)(nrand48(seed) % DIGITS_MAX));
+        const char *b = trial % 2 ? random_number(seed)
+                                  : rounded(a, (int)(nrand48(seed) % DIGITS_MAX), ROUND_UP);
         const char *gap = unary(numeric_trim_scale, binary(numeric_subtract, a, b));
 
         assert_int_equal(compare_keys(a, b), gap[0] == '-' ? -1 : strcmp(gap, "0") != 0);

@@ -1,5 +1,21 @@
 /* Functions on numbers, and the operators on their bits. */
 #include "query/sql/builtins/tables.h"
+#include "query/sql/call.h"
+#include "query/sql/expr/forms.h"
+
+/* ceil and floor. With the point gone, a DECIMAL has room for a carry. */
+static bool to_whole(Call *call)
+{
+    SqlType type = call->arguments[0].type;
+    const char *name = strcmp(call->name, "floor") == 0 ? "floor" : "ceil";
+
+    if (!type_is_fixed(type))
+        return call_return(call, call->result_type,
+                           sql_format(call->translator, "wb_numeric_%s($1)", name));
+    return call_return(call,
+                       type_fixed((unsigned)(type.precision - type.scale + (type.scale > 0)), 0),
+                       sql_format(call->translator, "%s($1)", name));
+}
 
 #define BIT_ROWS(type)                                                                           \
     {"&", type "," type, type, .duckdb = "$1 & $2"},                                             \
@@ -40,9 +56,12 @@ static const Builtin rows[] = {
     POWER_ROWS("pow"),
     DIVISOR_ROWS("gcd"),
     DIVISOR_ROWS("lcm"),
-    BOTH_ROWS("ceil", "ceil($1)", "wb_numeric_ceil($1)"),
-    BOTH_ROWS("ceiling", "ceil($1)", "wb_numeric_ceil($1)"),
-    BOTH_ROWS("floor", "floor($1)", "wb_numeric_floor($1)"),
+    {"ceil", "float8", "float8", .duckdb = "ceil($1)"},
+    {"ceil", "numeric", "numeric", .rewrite = to_whole},
+    {"ceiling", "float8", "float8", .duckdb = "ceiling($1)"},
+    {"ceiling", "numeric", "numeric", .rewrite = to_whole},
+    {"floor", "float8", "float8", .duckdb = "floor($1)"},
+    {"floor", "numeric", "numeric", .rewrite = to_whole},
     BOTH_ROWS("sign", "sign($1)", "wb_numeric_sign($1)"),
     BOTH_ROWS("sqrt", "wb_sqrt($1)", "wb_numeric_sqrt($1)"),
     BOTH_ROWS("exp", "wb_exp($1)", "wb_numeric_exp($1)"),
