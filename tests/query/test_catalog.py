@@ -169,6 +169,35 @@ def test_the_search_path_decides_what_is_visible(twins):
         )
 
 
+def test_lookups_work_wherever_an_expression_does(twins):
+    lines = "pg_attribute where attrelid = 'sales.lines'::regclass and attnum > 0"
+    twins.assert_same(
+        f"""select array_agg(atttypid::regtype order by attnum), max(attrelid)::regclass
+            from {lines}""",
+        f"select format_type(lag(atttypid) over (order by attnum), null) from {lines}",
+        f"""select format_type(atttypid, atttypmod), count(*) from {lines}
+            group by format_type(atttypid, atttypmod) order by 1""",
+        "select unnest(array[23, 25])::regtype, '{int,mood}'::regtype[]",
+        """select c.relnatts, n.nspname from pg_class c
+           left join pg_namespace n on n.oid = relnamespace and pg_table_is_visible(c.oid)
+           where relname = 'orders' order by 1""",
+        "select pg_get_indexdef('orders_pkey'::regclass, 9, true), pg_get_indexdef(0, 1, true)",
+        "select oidvectortypes(proargtypes) from pg_proc where proname = 'format_type'",
+        "select (aclexplode(relacl)).* from pg_class where relname = 'kinds'",
+    )
+    twins.assert_same_error(
+        *(f"select '{name}'::regclass" for name in ("", "sales orders", "sales.")),
+        "select has_table_privilege('absent', 'select')",
+        "select has_schema_privilege('absent', 'usage')",
+        "select has_table_privilege('orders', 'fly')",
+    )
+
+
+@pytest.mark.parametrize("arguments", ["'absent', 'a'", "'views', 'absent'", "null, null"])
+def test_the_lookup_itself_takes_only_what_exists(twins, arguments):
+    assert ask(twins.walberg, f"select _walberg_look_up({arguments}, 1)").state == "22023"
+
+
 def test_dotted_names_and_sizes(twins):
     twins.assert_same(
         """select parse_ident('Sales . "A.""b"'), parse_ident('É$1'), parse_ident(null)""",
@@ -223,4 +252,5 @@ def test_what_a_driver_asks_on_connecting_does_not_list_the_lake(twins):
         stall.wait_until_reached(server.process)
         stall.end()
         assert connection.pgconn.get_result().ntuples > 0
+        assert connection.pgconn.get_result() is None
     server.process.stop()

@@ -26,7 +26,8 @@ typedef struct {
     CensusName named;
     Relation relation; /* even a view has columns here, unless it is broken */
     RelationKind kind;
-    const Relation *table; /* of an index, whose columns are in the key's order */
+    /* Of an index, which is the entry after its table's, and has its columns in the key's order. */
+    const Relation *table;
     bool has_key;
 } CensusRelation;
 

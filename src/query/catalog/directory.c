@@ -54,7 +54,7 @@ static const Relation *make_system_view(Directory *self, const char *schema,
     return make_view(self, system->oid, arena_text(&self->arena, schema), system->name, definition);
 }
 
-static const Relation *make_fact_view(Directory *self, const Fact *fact, bool has_rows)
+static const Relation *make_fact_view(Directory *self, const FactView *fact, bool has_rows)
 {
     FactSource source = {&self->census, self->source.views, self->source.session};
     Sheet sheet = sheet_make(fact->columns);
@@ -105,7 +105,7 @@ static bool find_relation(void *context, const char *schema, const char *name, c
 {
     Directory *self = context;
     const SystemRelation *system = system_find(schema, name);
-    const Fact *fact = text_equal(schema, FACTS_SCHEMA) ? fact_find(name) : NULL;
+    const FactView *fact = text_equal(schema, FACTS_SCHEMA) ? fact_find(name) : NULL;
 
     *out = recall(self, schema, name);
     if (*out != NULL)
@@ -125,7 +125,7 @@ static bool find_relation(void *context, const char *schema, const char *name, c
 static bool find_hollow_relation(void *context, const char *schema, const char *name,
                                  const Relation **out, SqlError *err)
 {
-    const Fact *fact = text_equal(schema, FACTS_SCHEMA) ? fact_find(name) : NULL;
+    const FactView *fact = text_equal(schema, FACTS_SCHEMA) ? fact_find(name) : NULL;
 
     if (fact == NULL)
         return find_relation(context, schema, name, out, err);

@@ -4,7 +4,7 @@
 #include "query/catalog/system.h"
 #include "query/catalog/type_traits.h"
 
-#define NAMED_COLUMNS "oid oid; name; schema; schema_oid oid; is_visible bool"
+#define NAMED_COLUMNS "oid oid; name; schema; schema_oid oid"
 
 static void fill_named(const Census *census, uint32_t oid, CensusName named, Sheet *sheet)
 {
@@ -12,7 +12,6 @@ static void fill_named(const Census *census, uint32_t oid, CensusName named, She
     sheet_text(sheet, named.name);
     sheet_text(sheet, named.schema);
     sheet_number(sheet, census_schema_oid(census, named.schema));
-    sheet_flag(sheet, named.is_visible);
 }
 
 static void fill_schemas(const FactSource *source, Sheet *sheet)
@@ -35,6 +34,7 @@ static bool is_searched_before(const SessionFacts *session, const char *schema, 
 static void fill_search_path(const FactSource *source, Sheet *sheet)
 {
     const SessionFacts *session = source->session;
+    int64_t place = 0;
 
     if (!is_searched_before(session, PG_CATALOG, session->search_path_count)) {
         sheet_number(sheet, 0);
@@ -45,7 +45,7 @@ static void fill_search_path(const FactSource *source, Sheet *sheet)
 
         if (census_schema_oid(source->census, schema) != 0 &&
             !is_searched_before(session, schema, at)) {
-            sheet_number(sheet, (int64_t)at + 1);
+            sheet_number(sheet, ++place);
             sheet_text(sheet, schema);
         }
     }
@@ -136,6 +136,10 @@ static void fill_key_columns(const FactSource *source, Sheet *sheet)
 
         for (size_t place = 0; index->kind == KIND_INDEX && place < index->relation.column_count;
              place++) {
+            char *id = text_format("%u.%zu", index->relation.oid, place + 1);
+
+            sheet_text(sheet, id);
+            free(id);
             sheet_number(sheet, index->relation.oid);
             sheet_number(sheet, (int64_t)place + 1);
             sheet_text(sheet, index->relation.columns[place].name);
@@ -151,7 +155,6 @@ static void fill_type(const Census *census, const CensusType *entry, bool is_arr
     CensusName named = {base->schema, name, entry->named.is_visible};
 
     fill_named(census, is_array ? base->array_oid : base->oid, named, sheet);
-    sheet_flag(sheet, is_array);
     sheet_text(sheet, base->oid < OID_FIRST_USER ? base->sql_name : NULL);
     sheet_letter(sheet, traits.kind);
     sheet_letter(sheet, is_array && base->category != 'P' ? (char)'A' : base->category);
@@ -208,7 +211,7 @@ static void fill_settings(const FactSource *source, Sheet *sheet)
 
 #define LAYOUT_COLUMNS "length int2; alignment char; storage char; collation_oid oid"
 
-static const Fact facts[] = {
+static const FactView facts[] = {
     {"schemas", "oid oid; name", true, fill_schemas},
     {"search_path", "place int4; name", true, fill_search_path},
     {"relations", NAMED_COLUMNS "; kind char; width int2; has_key bool", true, fill_relations},
@@ -218,10 +221,10 @@ static const Fact facts[] = {
      true, fill_columns},
     {"keys", NAMED_COLUMNS "; table_oid oid; table_name; width int2; numbers text; zeroes text",
      true, fill_keys},
-    {"key_columns", "key_oid oid; place int4; name", true, fill_key_columns},
+    {"key_columns", "id text; key_oid oid; place int4; name", true, fill_key_columns},
     /* An array has the sql_name of its elements. Only a built-in type has one. */
     {"types",
-     NAMED_COLUMNS "; is_array bool; sql_name text; kind char; category char; is_preferred bool; "
+     NAMED_COLUMNS "; sql_name text; kind char; category char; is_preferred bool; "
                    "element_oid oid; array_oid oid; input_oid int8; " LAYOUT_COLUMNS,
      true, fill_types},
     {"labels", "oid oid; type_oid oid; place int4; name", true, fill_labels},
@@ -229,10 +232,13 @@ static const Fact facts[] = {
     {"settings", "name text; setting text", false, fill_settings},
 };
 
-const Fact *fact_find(const char *name)
+const FactView *fact_find(const char *name)
 {
-    for (size_t at = 0; at < COUNT_OF(facts); at++)
-        if (text_equal(name, facts[at].name))
-            return &facts[at];
-    return text_equal(name, functions_fact.name) ? &functions_fact : NULL;
+    const FactGroup groups[] = {{facts, COUNT_OF(facts)}, function_facts, naming_facts};
+
+    for (size_t group = 0; group < COUNT_OF(groups); group++)
+        for (size_t at = 0; at < groups[group].count; at++)
+            if (text_equal(name, groups[group].items[at].name))
+                return &groups[group].items[at];
+    return NULL;
 }

@@ -20,11 +20,24 @@ typedef struct {
     const char *columns; /* as sheet_make takes them */
     bool needs_census;
     void (*fill)(const FactSource *source, Sheet *sheet);
-} Fact;
+} FactView;
 
-extern const Fact functions_fact;
+typedef struct {
+    const FactView *items;
+    size_t count;
+} FactGroup;
+
+extern const FactGroup function_facts;
+extern const FactGroup naming_facts;
+
+/* A spelling is a name that leads to an object. Its parts have no quotes, and this between them. */
+#define SPELLING_DOT "\x1F"
+#define SPELLING_COLUMNS "spelling text; oid oid"
+
+/* Adds the rows of one object to a fact of spellings. */
+void fact_fill_spellings(CensusName named, uint32_t oid, Sheet *sheet);
 
 /* NULL if there is none. */
-const Fact *fact_find(const char *name);
+const FactView *fact_find(const char *name);
 
 #endif

@@ -92,6 +92,10 @@ static const SystemRelation relations[] = {
      "table_schema=schema; table_name=r.name; column_name=c.name; "
      "privilege_type varchar='SELECT'; is_grantable varchar='NO'",
      "pg_walberg.columns c join pg_walberg.relations r on r.oid = relation_oid where kind <> 'i'"},
+    {13265, "collations",
+     "collation_catalog=current_database(); collation_schema='pg_catalog'; "
+     "collation_name=collname; pad_attribute varchar='NO PAD'",
+     "pg_catalog.pg_collation"},
     {13325, "enabled_roles", "role_name=current_user", ""},
     {13250, "character_sets",
      "character_set_catalog; character_set_schema; character_set_name='UTF8'; "
@@ -99,6 +103,28 @@ static const SystemRelation relations[] = {
      "default_collate_catalog=current_database(); default_collate_schema; default_collate_name",
      ""},
     {13236, "applicable_roles", "grantee; role_name; is_grantable varchar", NULL},
+    {13245, "attributes",
+     "udt_catalog; udt_schema; udt_name; attribute_name; ordinal_position int4; "
+     "attribute_default varchar; is_nullable varchar; data_type varchar; "
+     "character_maximum_length int4; character_octet_length int4; character_set_catalog; "
+     "character_set_schema; character_set_name; collation_catalog; collation_schema; "
+     "collation_name; numeric_precision int4; numeric_precision_radix int4; numeric_scale int4; "
+     "datetime_precision int4; interval_type varchar; interval_precision int4; "
+     "attribute_udt_catalog; attribute_udt_schema; attribute_udt_name; scope_catalog; "
+     "scope_schema; scope_name; maximum_cardinality int4; dtd_identifier; "
+     "is_derived_reference_attribute varchar",
+     NULL},
+    {13463, "user_defined_types",
+     "user_defined_type_catalog; user_defined_type_schema; user_defined_type_name; "
+     "user_defined_type_category varchar; is_instantiable varchar; is_final varchar; "
+     "ordering_form varchar; ordering_category varchar; ordering_routine_catalog; "
+     "ordering_routine_schema; ordering_routine_name; reference_type varchar; "
+     "data_type varchar; character_maximum_length int4; character_octet_length int4; "
+     "character_set_catalog; character_set_schema; character_set_name; collation_catalog; "
+     "collation_schema; collation_name; numeric_precision int4; numeric_precision_radix int4; "
+     "numeric_scale int4; datetime_precision int4; interval_type varchar; "
+     "interval_precision int4; source_dtd_identifier; ref_dtd_identifier",
+     NULL},
     {13260, "check_constraints",
      "constraint_catalog; constraint_schema; constraint_name; check_clause varchar", NULL},
     {13320, "domains",

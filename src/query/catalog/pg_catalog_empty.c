@@ -12,6 +12,10 @@ static const SystemRelation relations[] = {
      NULL},
     {2604, "pg_attrdef", "oid oid; adrelid oid; adnum int2; adbin pg_node_tree", NULL},
     {1261, "pg_auth_members", "roleid oid; member oid; grantor oid; admin_option bool", NULL},
+    {12085, "pg_available_extension_versions",
+     "name; version text; installed bool; superuser bool; trusted bool; relocatable bool; "
+     "schema; requires name[]; comment text",
+     NULL},
     {12081, "pg_available_extensions",
      "name; default_version text; installed_version text; comment text", NULL},
     {2605, "pg_cast",
@@ -91,6 +95,8 @@ static const SystemRelation relations[] = {
     {6237, "pg_publication_namespace", "oid oid; pnpubid oid; pnnspid oid", NULL},
     {6106, "pg_publication_rel",
      "oid oid; prpubid oid; prrelid oid; prqual pg_node_tree; prattrs int2vector", NULL},
+    {12068, "pg_publication_tables",
+     "pubname; schemaname; tablename; attnames name[]; rowfilter text", NULL},
     {12257, "pg_replication_slots",
      "slot_name; plugin; slot_type text; datoid oid; database; temporary bool; active bool; "
      "active_pid int4; xmin xid; catalog_xmin xid; restart_lsn pg_lsn; "
@@ -117,6 +123,13 @@ static const SystemRelation relations[] = {
      "deptype char",
      NULL},
     {2396, "pg_shdescription", "objoid oid; classoid oid; description text", NULL},
+    {12227, "pg_stat_replication",
+     "pid int4; usesysid oid; usename; application_name text; client_addr inet; "
+     "client_hostname text; client_port int4; backend_start timestamptz; backend_xmin xid; "
+     "state text; sent_lsn pg_lsn; write_lsn pg_lsn; flush_lsn pg_lsn; replay_lsn pg_lsn; "
+     "write_lag interval; flush_lag interval; replay_lag interval; sync_priority int4; "
+     "sync_state text; reply_time timestamptz",
+     NULL},
     {12192, "pg_stat_user_indexes",
      "relid oid; indexrelid oid; schemaname; relname; indexrelname; idx_scan int8; "
      "idx_tup_read int8; idx_tup_fetch int8",
@@ -152,6 +165,8 @@ static const SystemRelation relations[] = {
      NULL},
     {3764, "pg_ts_template",
      "oid oid; tmplname; tmplnamespace oid; tmplinit regproc; tmpllexize regproc", NULL},
+    {12327, "pg_user_mappings",
+     "umid oid; srvid oid; srvname; umuser oid; usename; umoptions text[]", NULL},
 };
 
 const SystemGroup pg_catalog_empty_group = {PG_CATALOG, relations, COUNT_OF(relations)};

@@ -25,6 +25,7 @@ void sheet_number(Sheet *sheet, int64_t number);
 void sheet_letter(Sheet *sheet, char letter);
 void sheet_flag(Sheet *sheet, bool flag);
 
+/* select unnest(ARRAY) as NAME, ... */
 void sheet_append_select(const Sheet *sheet, Buffer *out);
 void sheet_free(Sheet *sheet);
 

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cmd/cli.h"
+#include "query/engine/engine.h"
 #include "support/faulty_store.h"
 
 enum {
@@ -109,5 +110,6 @@ static bool open_faulty_store(const StoreOptions *options, Store **out, Error *e
 
 int main(int argc, char **argv)
 {
+    engine_serve_if_worker(argc, argv);
     return cli_main(argc, argv, open_faulty_store);
 }

@@ -1,28 +1,31 @@
-/* The functions that describe what is in the catalog. They read the views of catalog/facts.c. */
+/* The functions that describe what is in the catalog. */
+#include "query/sql/builtins/catalog_lookup.h"
 #include "query/sql/builtins/tables.h"
 
 #define NOTHING .duckdb = "NULL"
-#define KEY_COLUMNS                                                                               \
-    "(select string_agg(quote_ident(c.name), ', ' order by place) from pg_walberg.key_columns c " \
-    "where key_oid = k.oid)"
 
-/* The three forms of a question about privileges, for an object that is given by its oid or name.
- * `rest` are the arguments after the object. Anyone may read anything, and do nothing else. */
-#define MAY(privileges) \
-    "regexp_matches(" privileges ", '(^|,) *(select|usage|connect|execute|member) *(,|$$)', 'i')"
-#define PRIVILEGE_ROWS(name, object)                                 \
-    {name, object ",text", "bool", .duckdb = MAY("$2")},             \
-        {name, "name," object ",text", "bool", .duckdb = MAY("$3")}, \
-    {                                                                \
-        name, "oid," object ",text", "bool", .duckdb = MAY("$3")     \
-    }
-#define PRIVILEGE(name) PRIVILEGE_ROWS(name, "text"), PRIVILEGE_ROWS(name, "oid")
-#define COLUMN_PRIVILEGE_ROWS(column)                                                  \
-    {"has_column_privilege", column ",text", "bool", .duckdb = MAY("$3")},             \
-        {"has_column_privilege", "name," column ",text", "bool", .duckdb = MAY("$4")}, \
-    {                                                                                  \
-        "has_column_privilege", "oid," column ",text", "bool", .duckdb = MAY("$4")     \
-    }
+/* Anyone may read anything, and do nothing else. */
+#define READING "select|usage|connect|execute|member"
+#define PRIVILEGE                                                                                \
+    "\\s*(" READING "|insert|update|delete|truncate|references|trigger|create|temp|temporary)( " \
+    "with (grant|admin) option)?\\s*"
+
+/* A question about an object: with no user, with a user's name, and with a user's oid. `finder` is
+ * a function that fails if there is no such object. */
+// clang-format off
+#define ASK(name, type, finder) \
+    {name, type ",text", "bool", .postgres = "_walberg_may(" finder "($1), $2)"}, \
+    {name, "name," type ",text", "bool", .postgres = "_walberg_may(" finder "($2), $3)"}, \
+    {name, "oid," type ",text", "bool", .postgres = "_walberg_may(" finder "($2), $3)"}
+#define ASK_BY_OID_OR_NAME(name, finder) ASK(name, "oid", ""), ASK(name, "text", finder)
+#define ASK_OF_COLUMN(table, column) \
+    {"has_column_privilege", table "," column ",text", "bool", \
+     .postgres = "has_table_privilege($1, $3)"}, \
+    {"has_column_privilege", "name," table "," column ",text", "bool", \
+     .postgres = "has_table_privilege($2, $4)"}, \
+    {"has_column_privilege", "oid," table "," column ",text", "bool", \
+     .postgres = "has_table_privilege($2, $4)"}
+// clang-format on
 
 /* A size in units of 2^bits, if that takes fewer than 10240 of them. */
 #define HALF_UNITS(bits) "(abs(CAST($1 AS HUGEINT)) >> (" #bits " - 1))"
@@ -30,18 +33,17 @@
 #define IF_FEW(bits, unit) "WHEN " HALF_UNITS(bits) " < 20479 THEN " IN_UNITS(bits, unit)
 
 static const Builtin rows[] = {
+    {"_walberg_look_up", "text,text,any", "text", .rewrite = lookup_rewrite},
+
     /* These skip the schemas that do not exist, as that of "$user" mostly does not. */
-    {"current_schema", "", "name",
-     .postgres =
-         "(select name from pg_walberg.search_path where place > 0 order by place limit 1)"},
+    {"current_schema", "", "name", .postgres = LOOK_UP("search_path", "name", "1")},
     {"current_schemas", "bool", "name[]",
      .postgres = "case when $1 is not null then array(select name from pg_walberg.search_path "
                  "where $1 or place > 0 order by place) end"},
 
     {"pg_table_is_visible", "oid", "bool",
-     .postgres = "(select is_visible from pg_walberg.relations where oid = $1)"},
-    {"pg_type_is_visible", "oid", "bool",
-     .postgres = "(select is_visible from pg_walberg.types where oid = $1)"},
+     .postgres = LOOK_UP("relation_labels", "is_visible", "$1")},
+    {"pg_type_is_visible", "oid", "bool", .postgres = LOOK_UP("type_labels", "is_visible", "$1")},
     /* All of these that there are belong to pg_catalog. */
     {"pg_function_is_visible", "oid", "bool", .duckdb = "$1 = $1"},
     {"pg_collation_is_visible", "oid", "bool", .duckdb = "$1 = $1"},
@@ -60,38 +62,38 @@ static const Builtin rows[] = {
     {"pg_encoding_to_char", "int4", "name",
      .duckdb = "CASE WHEN $1 = 6 THEN 'UTF8' WHEN $1 = 0 THEN 'SQL_ASCII' WHEN $1 IS NOT NULL THEN "
                "'' END"},
+    {"pg_client_encoding", "", "name", .postgres = "current_setting('client_encoding')"},
+    {"getdatabaseencoding", "", "name", .duckdb = "'UTF8'"},
     {"pg_tablespace_location", "oid", "text", .duckdb = "CASE WHEN $1 IS NOT NULL THEN '' END"},
     {"pg_is_in_recovery", "", "bool", .duckdb = "false"},
     {"pg_my_temp_schema", "", "oid", .duckdb = "0"},
     {"pg_is_other_temp_schema", "oid", "bool", .duckdb = "$1 <> $1"},
     {"pg_relation_is_publishable", "regclass", "bool", .duckdb = "$1 <> $1"},
 
-    {"pg_get_viewdef", "oid", "text",
-     .postgres = "(select definition from pg_walberg.views where oid = $1)"},
+    {"pg_get_viewdef", "oid", "text", .postgres = LOOK_UP("views", "definition", "$1")},
     {"pg_get_viewdef", "oid,bool", "text", .postgres = "pg_get_viewdef($1)"},
     {"pg_get_viewdef", "oid,int4", "text", .postgres = "pg_get_viewdef($1)"},
     {"pg_get_viewdef", "text", "text", .postgres = "pg_get_viewdef(regclassin($1))"},
     {"pg_get_viewdef", "text,bool", "text", .postgres = "pg_get_viewdef(regclassin($1))"},
     {"pg_get_constraintdef", "oid", "text",
-     .postgres =
-         "(select 'PRIMARY KEY (' || string_agg(quote_ident(name), ', ' order by place) || ')' "
-         "from pg_walberg.key_columns where key_oid = $1)"},
+     .postgres = "'PRIMARY KEY (' || " LOOK_UP("key_texts", "columns", "$1") " || ')'"},
     {"pg_get_constraintdef", "oid,bool", "text", .postgres = "pg_get_constraintdef($1)"},
-    {"pg_get_indexdef", "oid", "text", .postgres = "_walberg_index($1, false)"},
-    {"pg_get_indexdef", "oid,int4,bool", "text",
-     .postgres = "case when $2 = 0 then _walberg_index($1, $3) else (select quote_ident(name) "
-                 "from pg_walberg.key_columns where key_oid = $1 and place = $2) end"},
-    {"_walberg_index", "oid,bool", "text",
-     .postgres = "(select 'CREATE UNIQUE INDEX ' || quote_ident(name) || ' ON ' || "
-                 "case when $2 and is_visible then '' else quote_ident(schema) || '.' end || "
-                 "quote_ident(table_name) || ' USING btree (' || " KEY_COLUMNS " || ')' "
-                 "from pg_walberg.keys k where oid = $1)"},
+    {"pg_get_indexdef", "oid", "text", .postgres = LOOK_UP("key_texts", "statement", "$1")},
+    ARGUMENTS_ONCE("pg_get_indexdef", "oid,int4,bool", "text",
+                   .postgres =
+                       "case when $2 = 0 and $3 then _walberg_short_index($1) when $2 = 0 then "
+                       "pg_get_indexdef($1) "
+                       "when _walberg_key_column($1, 1) is not null and $2 is not null then "
+                       "coalesce(_walberg_key_column($1, $2), '') end"),
+    {"_walberg_short_index", "oid", "text",
+     .postgres = LOOK_UP("key_texts", "short_statement", "$1")},
+    {"_walberg_key_column", "oid,int4", "text",
+     .postgres = "quote_ident(" LOOK_UP("key_columns", "name", "$1::text || '.' || $2::text") ")"},
     {"pg_get_function_arguments", "oid", "text",
-     .postgres = "(select arguments from pg_walberg.functions where oid = $1)"},
+     .postgres = LOOK_UP("functions", "arguments", "$1")},
     {"pg_get_function_identity_arguments", "oid", "text",
      .postgres = "pg_get_function_arguments($1)"},
-    {"pg_get_function_result", "oid", "text",
-     .postgres = "(select result from pg_walberg.functions where oid = $1)"},
+    {"pg_get_function_result", "oid", "text", .postgres = LOOK_UP("functions", "result", "$1")},
 
     /* The lake keeps none of these. */
     {"obj_description", "oid", "text", NOTHING},
@@ -134,20 +136,30 @@ static const Builtin rows[] = {
      .postgres = "case when abs($1) < 10240 then $1::text || ' bytes' else "
                  "pg_size_pretty(trunc($1)::int8) end"},
 
-    PRIVILEGE("has_table_privilege"),
-    PRIVILEGE("has_any_column_privilege"),
-    PRIVILEGE("has_sequence_privilege"),
-    PRIVILEGE("has_schema_privilege"),
-    PRIVILEGE("has_database_privilege"),
-    PRIVILEGE("has_function_privilege"),
-    PRIVILEGE("has_type_privilege"),
-    PRIVILEGE("has_tablespace_privilege"),
-    PRIVILEGE_ROWS("pg_has_role", "name"),
-    PRIVILEGE_ROWS("pg_has_role", "oid"),
-    COLUMN_PRIVILEGE_ROWS("text,text"),
-    COLUMN_PRIVILEGE_ROWS("text,int2"),
-    COLUMN_PRIVILEGE_ROWS("oid,text"),
-    COLUMN_PRIVILEGE_ROWS("oid,int2"),
+    {"_walberg_may", "any,text", "bool",
+     .duckdb = "CASE WHEN NOT regexp_full_match($2, '" PRIVILEGE "(," PRIVILEGE ")*', 'i') "
+               "THEN wb_fail('22023', 'unrecognized privilege type: \"' || $2 || '\"') IS NULL "
+               "WHEN $1 IS NOT NULL THEN regexp_matches($2, '(^|,)\\s*(" READING
+               ")\\s*(,|$$)', 'i') END"},
+    ASK_BY_OID_OR_NAME("has_table_privilege", "regclassin"),
+    ASK_BY_OID_OR_NAME("has_any_column_privilege", "regclassin"),
+    ASK_BY_OID_OR_NAME("has_sequence_privilege", "regclassin"),
+    ASK_BY_OID_OR_NAME("has_schema_privilege", "_walberg_schema"),
+    ASK_BY_OID_OR_NAME("has_type_privilege", "regtypein"),
+    ASK_BY_OID_OR_NAME("has_database_privilege", ""),
+    ASK_BY_OID_OR_NAME("has_function_privilege", ""),
+    ASK_BY_OID_OR_NAME("has_tablespace_privilege", ""),
+    ASK("pg_has_role", "name", ""),
+    ASK("pg_has_role", "oid", ""),
+    ASK_OF_COLUMN("text", "text"),
+    ASK_OF_COLUMN("text", "int2"),
+    ASK_OF_COLUMN("oid", "text"),
+    ASK_OF_COLUMN("oid", "int2"),
+    /* Every list of privileges in the catalog is NULL. */
+    {"aclexplode", "aclitem[]", "(grantor oid,grantee oid,privilege_type text,is_grantable bool)",
+     .duckdb = "CASE WHEN len($1) > 0 THEN [{'f0': CAST(0 AS BIGINT), 'f1': CAST(0 AS BIGINT), "
+               "'f2': wb_fail('0A000', 'walberg cannot explode ' || $1[1]), 'f3': false}] END",
+     .kind = BUILTIN_SET},
 
     {"_pg_expandarray", "anyarray", "(x anyelement,n int4)",
      .duckdb = "list_transform($1, lambda item, place: {'f0': item, 'f1': CAST(place AS INTEGER)})",

@@ -1,9 +1,10 @@
 /* From the name of an object to its oid and back, for regclass and its kin. */
 #include "base/text.h"
+#include "query/catalog/facts.h"
 #include "query/catalog/system.h"
 #include "query/catalog/type_traits.h"
+#include "query/sql/builtins/catalog_lookup.h"
 #include "query/sql/builtins/tables.h"
-#include "query/sql/call.h"
 
 #define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyz_0123456789"
 
@@ -16,10 +17,8 @@
     "lambda part: if(part[1] = '\"', replace(part[2:-2], '\"\"', '\"'), " \
     "translate(part, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')))"
 
-/* The object that the name in $1 leads to, of a view that has `is_visible`. */
-#define NAMED_BY(text)                                                                      \
-    "name = _walberg_name_part(" text ", 1) and coalesce(schema = _walberg_name_part(" text \
-    ", 2), is_visible)"
+#define NAME_PART "\\s*(" QUOTED "|[^.\"\\s]+)\\s*"
+#define SPELLED(fact, text) LOOK_UP(fact "_spellings", "oid", "_walberg_spelling(" text ")")
 
 /* A number stands for itself, and "-" for 0. */
 #define INPUT(find, state, what) \
@@ -39,16 +38,6 @@ static bool split_plain_name(Call *call, const char **schema, const char **name)
     return (*name)[strspn(*name, PLAIN_LETTERS)] == '\0';
 }
 
-static const Relation *find_in(Translator *t, const char *schema, const char *name)
-{
-    const Names *names = t->request->names;
-    const Relation *found = NULL;
-
-    if (!t->failed && !names->find_relation(names->context, schema, name, &found, t->err))
-        t->failed = true;
-    return t->failed ? NULL : found;
-}
-
 static uint32_t constant_relation(Call *call)
 {
     const SessionFacts *session = call->translator->request->session;
@@ -57,10 +46,11 @@ static uint32_t constant_relation(Call *call)
 
     if (!split_plain_name(call, &schema, &name))
         return 0;
-    const Relation *found = find_in(call->translator, schema != NULL ? schema : PG_CATALOG, name);
+    const Relation *found =
+        lookup_relation(call->translator, schema != NULL ? schema : PG_CATALOG, name);
 
     for (size_t at = 0; schema == NULL && found == NULL && at < session->search_path_count; at++)
-        found = find_in(call->translator, session->search_path[at], name);
+        found = lookup_relation(call->translator, session->search_path[at], name);
     return found != NULL ? found->oid : 0;
 }
 
@@ -102,17 +92,18 @@ static const Builtin rows[] = {
      .duckdb = "CASE WHEN NOT regexp_full_match($1, '" IDENTIFIER "(\\." IDENTIFIER ")*') "
                "THEN [wb_fail('22023', 'string is not a valid identifier: \"' || $1 || '\"')] "
                "ELSE " PARTS " END"},
-    /* Counted from the end. */
-    {"_walberg_name_part", "text,int4", "text", .duckdb = PARTS "[-$2]"},
+    /* As in catalog/facts.h. It leaves out the database, of which there is only one. */
+    ARGUMENTS_ONCE("_walberg_spelling", "text", "text",
+                   .duckdb = "CASE WHEN NOT regexp_full_match($1, '" NAME_PART "(\\." NAME_PART
+                             "){0,2}') "
+                             "THEN wb_fail('42602', 'invalid name syntax: ' || $1) "
+                             "ELSE array_to_string(" PARTS "[-2:], '" SPELLING_DOT "') END"),
     {"_walberg_number", "text", "oid",
      .duckdb =
          "CASE WHEN $1 = '-' THEN 0 WHEN regexp_full_match($1, '[0-9]+') THEN wb_in_oid($1) END"},
-    /* The lambda names the lookup once, and keeps DuckDB from raising the error ahead of it. */
-    {"_walberg_found", "oid,text,text,text", "oid",
-     .duckdb = "list_transform([{'oid': $1, 'name': $2}], lambda it: CASE WHEN it.oid IS NOT NULL "
-               "THEN it.oid ELSE "
-               "CAST(wb_fail($3, $4 || ' \"' || replace(it.name, '\"', '') || '\" does not exist') "
-               "AS BIGINT) END)[1]"},
+    ARGUMENTS_ONCE("_walberg_found", "oid,text,text,text", "oid",
+                   .duckdb = "CASE WHEN $1 IS NOT NULL THEN $1 ELSE CAST(wb_fail($3, $4 || ' \"' "
+                             "|| replace($2, '\"', '') || '\" does not exist') AS BIGINT) END"),
     /* A type's name with no modifier and no brackets, as pg_type has it. */
     {"_walberg_type_name", "text", "text",
      .postgres =
@@ -129,39 +120,38 @@ static const Builtin rows[] = {
          "'timestamp without time zone': 'timestamp', 'timestamp with time zone': "
          "'timestamptz'}[$1]"},
 
-    {"to_regclass", "text", "regclass",
-     .postgres = "(select min(oid::int8) from pg_walberg.relations where " NAMED_BY("$1") ")"},
+    {"to_regclass", "text", "regclass", .postgres = SPELLED("relation", "$1")},
     {"regclassin", "text", "oid", .rewrite = relation_in},
     {"_walberg_relation", "text", "oid", .postgres = INPUT("to_regclass($1)", "42P01", "relation")},
-    {"regclassout", "oid", "text",
-     .postgres =
-         OUTPUT("(select case when is_visible then '' else quote_ident(schema) || '.' end || "
-                "quote_ident(name) from pg_walberg.relations where oid = $1)")},
+    ARGUMENTS_ONCE("regclassout", "oid", "text",
+                   .postgres = OUTPUT(LOOK_UP("relation_labels", "label", "$1"))),
 
+    ARGUMENTS_ONCE("_walberg_type_or_array", "oid,bool", "oid",
+                   .postgres = "case when $2 then nullif(" LOOK_UP("type_labels", "array_oid",
+                                                                   "$1") ", 0) else $1 end"),
     {"to_regtype", "text", "regtype",
-     .postgres =
-         "(select min(case when $1 like '%]' and not is_array then array_oid else oid end::int8) "
-         "from pg_walberg.types where " NAMED_BY("_walberg_type_name($1)") ")"},
+     .postgres = "_walberg_type_or_array(" SPELLED(
+         "type", "_walberg_type_name($1)") ", rtrim($1) like '%]')"},
     {"regtypein", "text", "oid", .rewrite = type_in},
     {"_walberg_type", "text", "oid", .postgres = INPUT("to_regtype($1)", "42704", "type")},
-    {"regtypeout", "oid", "text", .postgres = OUTPUT("nullif(format_type($1, null), '?\?\?')")},
+    ARGUMENTS_ONCE("regtypeout", "oid", "text",
+                   .postgres = OUTPUT("_walberg_type_label($1, null)")),
 
-    {"to_regnamespace", "text", "regnamespace",
-     .postgres = "(select oid from pg_walberg.schemas where name = _walberg_name_part($1, 1))"},
-    {"regnamespacein", "text", "oid", .postgres = INPUT("to_regnamespace($1)", "3F000", "schema")},
-    {"regnamespaceout", "oid", "text",
-     .postgres = OUTPUT("(select quote_ident(name) from pg_walberg.schemas where oid = $1)")},
-
-    {"to_regproc", "text", "regproc",
+    {"_walberg_schema", "text", "oid",
      .postgres =
-         "(select min(oid::int8) from pg_walberg.functions where name = _walberg_name_part($1, 1) "
-         "and coalesce(_walberg_name_part($1, 2), 'pg_catalog') = 'pg_catalog')"},
+         "_walberg_found(" LOOK_UP("schema_spellings", "oid", "$1") ", $1, '3F000', 'schema')"},
+    {"to_regnamespace", "text", "regnamespace", .postgres = SPELLED("schema", "$1")},
+    {"regnamespacein", "text", "oid", .postgres = INPUT("to_regnamespace($1)", "3F000", "schema")},
+    ARGUMENTS_ONCE("regnamespaceout", "oid", "text",
+                   .postgres = OUTPUT("quote_ident(" LOOK_UP("schemas", "name", "$1") ")")),
+
+    {"to_regproc", "text", "regproc", .postgres = SPELLED("function", "$1")},
     {"regprocin", "text", "oid", .postgres = INPUT("to_regproc($1)", "42883", "function")},
-    {"regprocout", "oid", "text",
-     .postgres = OUTPUT("(select name from pg_walberg.functions where oid = $1)")},
+    ARGUMENTS_ONCE("regprocout", "oid", "text",
+                   .postgres = OUTPUT(LOOK_UP("functions", "name", "$1"))),
 
     {"to_regrole", "text", "regrole",
-     .postgres = "case when _walberg_name_part($1, 1) = current_user then 10 end"},
+     .postgres = "case when _walberg_spelling($1) = current_user then 10 end"},
     {"regrolein", "text", "oid", .postgres = INPUT("to_regrole($1)", "42704", "role")},
     {"regroleout", "oid", "text",
      .postgres = OUTPUT("case when $1 = 10 then quote_ident(current_user) end")},

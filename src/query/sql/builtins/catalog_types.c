@@ -1,5 +1,8 @@
 /* What a type's oid and modifier mean. sql/expr/type_name.h says how a modifier is packed. */
+#include "query/sql/builtins/catalog_lookup.h"
 #include "query/sql/builtins/tables.h"
+
+#define OF_TYPE(column) LOOK_UP("type_labels", column, "$1")
 
 #define IS_STRING "$1 IN (1042, 1043)"
 #define IS_BITS "$1 IN (1560, 1562)"
@@ -16,27 +19,27 @@
     "WHEN 7168 THEN 'hour to second' WHEN 6144 THEN 'minute to second' END"
 
 static const Builtin rows[] = {
-    {"format_type", "oid,int4", "text",
-     .postgres =
-         "case when $1 = 0 then '-' when $1 is not null then coalesce((select _walberg_modified("
-         "case when is_array then element_oid else oid end, $2, coalesce(sql_name, "
-         "case when is_visible then '' else quote_ident(schema) || '.' end || "
-         "quote_ident(case when is_array then substr(name, 2) else name::text end))) || "
-         "case when is_array then '[]' else '' end from pg_walberg.types where oid = $1), '?\?\?') "
-         "end"},
+    ARGUMENTS_ONCE("format_type", "oid,int4", "text",
+                   .postgres = "case when $1 = 0 then '-' when $1 is not null then "
+                               "coalesce(_walberg_type_label($1, $2), '?\?\?') end"),
+    {"_walberg_type_label", "oid,int4", "text",
+     .postgres = "_walberg_modified(" OF_TYPE("base_oid") ", $2, " OF_TYPE("label") ") || " OF_TYPE(
+         "brackets")},
+    {"oidvectortypes", "oidvector", "text",
+     .postgres = "array_to_string($1::oid[]::regtype[]::text[], ', ')"},
     /* With no modifier, "character" and "bit" would mean a length of 1. */
-    {"_walberg_modified", "oid,int4,text", "text",
-     .duckdb = "CASE WHEN $2 = -1 AND $1 = 1042 THEN 'bpchar' "
-               "WHEN $2 = -1 AND $1 = 1560 THEN '\"bit\"' "
-               "WHEN $2 IS NULL OR $2 < 0 THEN $3 "
-               "WHEN " IS_STRING " THEN $3 || '(' || ($2 - 4) || ')' "
-               "WHEN " IS_BITS " THEN $3 || '(' || $2 || ')' "
-               "WHEN " IS_TIME " THEN replace($3, ' with', '(' || $2 || ') with') "
-               "WHEN " IS_NUMERIC " THEN $3 || '(' || " DIGITS
-               " || ',' || (xor(($2 - 4) & 2047, 1024) - 1024) || ')' "
-               "WHEN " IS_INTERVAL " THEN concat($3, ' ' || " INTERVAL_FIELDS
-               ", '(' || " SECOND_DIGITS " || ')') "
-               "ELSE $3 END"},
+    ARGUMENTS_ONCE("_walberg_modified", "oid,int4,text", "text",
+                   .duckdb = "CASE WHEN $2 = -1 AND $1 = 1042 THEN 'bpchar' "
+                             "WHEN $2 = -1 AND $1 = 1560 THEN '\"bit\"' "
+                             "WHEN $2 IS NULL OR $2 < 0 THEN $3 "
+                             "WHEN " IS_STRING " THEN $3 || '(' || ($2 - 4) || ')' "
+                             "WHEN " IS_BITS " THEN $3 || '(' || $2 || ')' "
+                             "WHEN " IS_TIME " THEN replace($3, ' with', '(' || $2 || ') with') "
+                             "WHEN " IS_NUMERIC " THEN $3 || '(' || " DIGITS
+                             " || ',' || (xor(($2 - 4) & 2047, 1024) - 1024) || ')' "
+                             "WHEN " IS_INTERVAL " THEN concat($3, ' ' || " INTERVAL_FIELDS
+                             ", '(' || " SECOND_DIGITS " || ')') "
+                             "ELSE $3 END"),
 
     {"_pg_char_max_length", "oid,int4", "int4",
      .duckdb =

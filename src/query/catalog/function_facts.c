@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "query/catalog/facts.h"
+#include "query/catalog/system.h"
 #include "query/catalog/type_traits.h"
 #include "query/sql/builtin.h"
 
@@ -82,29 +83,54 @@ static void fill_function(uint32_t oid, const Builtin *row, Sheet *sheet)
     signature_free(&result);
 }
 
-static void fill_type_function(void *sheet, uint32_t oid, const char *name)
+typedef struct {
+    void (*fill)(uint32_t oid, const Builtin *row, Sheet *sheet);
+    Sheet *sheet;
+} Filler;
+
+static void visit_type_function(void *context, uint32_t oid, const char *name)
 {
-    fill_function(oid, &(Builtin){.name = name, .arguments = "internal", .result = "internal"},
-                  sheet);
+    const Filler *filler = context;
+
+    filler->fill(oid, &(Builtin){.name = name, .arguments = "internal", .result = "internal"},
+                 filler->sheet);
 }
 
-static void fill_functions(const FactSource *source, Sheet *sheet)
+static void fill_each(Filler filler)
 {
     size_t count;
     const Builtin *const *rows = builtin_all(&count);
 
-    (void)source;
-    type_visit_functions(fill_type_function, sheet);
+    type_visit_functions(visit_type_function, &filler);
     /* That leaves out the operators, and the helpers whose names start with an underscore. */
     for (size_t at = 0; at < count; at++)
         if (isalpha((unsigned char)rows[at]->name[0]))
-            fill_function(OID_FIRST_BUILTIN + (uint32_t)at, rows[at], sheet);
+            filler.fill(OID_FIRST_BUILTIN + (uint32_t)at, rows[at], filler.sheet);
 }
 
-const Fact functions_fact = {
-    "functions",
-    "oid oid; name; kind char; is_set bool; is_volatile bool; width int2; argument_oids text; "
-    "arguments text; result_oid oid; result text",
-    false,
-    fill_functions,
+static void fill_functions(const FactSource *source, Sheet *sheet)
+{
+    (void)source;
+    fill_each((Filler){fill_function, sheet});
+}
+
+static void fill_spelling(uint32_t oid, const Builtin *row, Sheet *sheet)
+{
+    fact_fill_spellings((CensusName){PG_CATALOG, row->name, true}, oid, sheet);
+}
+
+static void fill_spellings(const FactSource *source, Sheet *sheet)
+{
+    (void)source;
+    fill_each((Filler){fill_spelling, sheet});
+}
+
+static const FactView facts[] = {
+    {"functions",
+     "oid oid; name; kind char; is_set bool; is_volatile bool; width int2; argument_oids text; "
+     "arguments text; result_oid oid; result text",
+     false, fill_functions},
+    {"function_spellings", SPELLING_COLUMNS, false, fill_spellings},
 };
+
+const FactGroup function_facts = {facts, COUNT_OF(facts)};
