@@ -6,6 +6,34 @@ import sys
 
 from tools.cloud.environment import ACCESS_KEY, REGION, SECRET_KEY
 
+JVM_FLAGS = (
+    # Short queries never repay the optimising compiler. Without it the code cache would default to
+    # a size that Spark overflows, so that the same methods are compiled again and again.
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=256m",
+    # Each step of growth costs a full collection.
+    "-XX:+UseSerialGC",
+    "-Xms2g",
+    "-XX:MetaspaceSize=512m",
+    # For accented paths.
+    "-Dfile.encoding=UTF-8",
+    # Iceberg's client for Glue has no properties for keys.
+    f"-Daws.accessKeyId={ACCESS_KEY}",
+    f"-Daws.secretAccessKey={SECRET_KEY}",
+    f"-Daws.region={REGION}",
+)
+# Planning and compiling a query take longer than running it on a test's rows.
+QUICK_PLANS = {
+    "spark.sql.adaptive.enabled": "false",
+    # Each session that a procedure clones would have a class loader, and compile everything anew.
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.codegen.cache.maxEntries": "2000",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.ui.explainMode": "simple",
+}
+
 
 def start_spark(scratch):
     # Imported here so that a run without Spark tests does not pay for the import.
@@ -13,19 +41,14 @@ def start_spark(scratch):
 
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     os.environ["PYSPARK_PYTHON"] = sys.executable
-    settings = {
+    settings = QUICK_PLANS | {
         "spark.driver.extraClassPath": os.environ["WALBERG_SPARK_JARS"] + "/*",
-        # Short queries never repay the optimising compiler. The encoding is for accented paths.
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
-        f"-Dfile.encoding=UTF-8 -Dderby.system.home={scratch} "
-        # Iceberg's client for Glue has no properties for keys.
-        f"-Daws.accessKeyId={ACCESS_KEY} -Daws.secretAccessKey={SECRET_KEY} -Daws.region={REGION}",
+        "spark.driver.extraJavaOptions": " ".join([*JVM_FLAGS, f"-Dderby.system.home={scratch}"]),
         "spark.driver.memory": "2g",
         "spark.local.dir": str(scratch / "local"),
         "spark.sql.caseSensitive": "true",
         "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
         "spark.sql.session.timeZone": "UTC",
-        "spark.sql.shuffle.partitions": "2",
         "spark.sql.warehouse.dir": str(scratch / "warehouse"),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
