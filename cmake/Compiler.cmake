@@ -28,6 +28,12 @@ if(WALBERG_SANITIZE)
     add_link_options(-fsanitize=${WALBERG_SANITIZE})
     # gcc's shared UBSan ignores log_path beside ASan, and ./dev finds reports by their files.
     add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+    # These builds link hundreds of programs with a sanitizer's runtime, and gold halves that time.
+    include(CheckLinkerFlag)
+    check_linker_flag(C -fuse-ld=gold HAS_GOLD)
+    if(HAS_GOLD)
+        add_link_options(-fuse-ld=gold)
+    endif()
 endif()
 if(WALBERG_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
