@@ -17,6 +17,7 @@ from testbed.pgbench import (
     wait_for_more_checkpoints,
 )
 from testbed.random_workload import TABLES
+from testbed.variants import variant
 from tools.cloud import faults
 
 SHORT_RUN_KILLS = 4
@@ -28,7 +29,7 @@ CHECKPOINTS_PATH = "/v1/namespaces/_walberg/tables/checkpoints"
 MOMENTS = ("a commit is on its way", "a commit's reply is on its way", "an upload", "any")
 
 
-@every_catalog
+@pytest.mark.parametrize("backend", [variant("hadoop"), variant("rest"), "glue"])
 def test_a_short_run_ends_equal_for_each_engine(mirror, pyiceberg, spark_reader):
     run_model(mirror, SEED, SHORT_RUN_KILLS)
 

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
+from testbed.variants import variant
 from testbed.waiting import assert_holds_for
 from testbed.workloads import churn, create_accounts, writing
 
@@ -94,7 +95,8 @@ def test_sigterm_while_the_server_is_away_exits_0(private_mirror):
 
 
 @pytest.mark.parametrize(
-    ("timeout_seconds", "stall_seconds"), [(3, 8), pytest.param(5, 60, marks=pytest.mark.soak)]
+    ("timeout_seconds", "stall_seconds"),
+    [variant(3, 8), pytest.param(5, 60, marks=pytest.mark.soak)],
 )
 def test_a_stalled_store_does_not_cost_the_connection(new_mirror, timeout_seconds, stall_seconds):
     mirror = new_mirror(settings={"wal_sender_timeout": f"{timeout_seconds}s"})
@@ -175,7 +177,7 @@ def test_an_idle_slot_keeps_freeing_wal(private_mirror):
     process.stop()
 
 
-@every_version
+@other_versions_in_soak
 def test_an_idle_walberg_does_not_hold_up_a_fast_shutdown(private_mirror):
     mirror = private_mirror
     mirror.execute(create_accounts())
@@ -204,7 +206,7 @@ def test_the_servers_session_timeouts_do_not_stop_walberg(mirror):
     assert process.records("warn") == []
 
 
-@every_version
+@other_versions_in_soak
 @pytest.mark.sanitize
 def test_over_tls(private_mirror):
     """Each message is a TLS record, and libpq reads one at a time; a large value is many."""

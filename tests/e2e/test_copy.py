@@ -69,7 +69,7 @@ def test_a_kill_during_the_copy_redoes_only_unfinished_tables(mirror, proxy):
     assert copied_tables(second) == {"public.unfinished"}
 
 
-@pytest.mark.threads
+@pytest.mark.threads(soak=True)
 def test_a_table_has_no_rows_until_its_whole_copy_is_in(mirror):
     mirror.execute(create_accounts(rows=400_000))
 

@@ -120,6 +120,7 @@ def test_filters_on_types_with_an_order_of_their_own(mirror, duckdb, pyiceberg, 
     assert_filters_match(mirror, [spark_reader], equal_to_the_extremes)
 
 
+@pytest.mark.variant
 def test_filters_on_types_held_as_text(mirror, all_readers):
     load_in_several_files(mirror, type_samples.PRINTED)
 

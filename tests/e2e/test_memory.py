@@ -61,6 +61,7 @@ def test_one_huge_transaction_appears_all_at_once(mirror, rows):
     assert values_by_snapshot(mirror, "count(*)") <= {0, rows}
 
 
+@pytest.mark.variant
 @sizes
 def test_a_huge_copy_and_then_a_huge_update(mirror, rows):
     mirror.execute(TABLE, fill(rows))

@@ -11,6 +11,7 @@ import pytest
 from testbed.cloud_lakes import CATALOGS, backends, every_backend
 from testbed.comparison import describe_difference
 from testbed.spark import add_catalog
+from testbed.variants import variant
 from testbed.workloads import churn, create_accounts, create_documents, insert_documents, writing
 from tools.cloud import faults
 
@@ -61,7 +62,7 @@ def change(mirror, step):
 
 
 @every_backend
-@pytest.mark.parametrize("state", ["running", "stopped", "stopped, without its cache"])
+@pytest.mark.parametrize("state", ["running", "stopped", variant("stopped, without its cache")])
 def test_walberg_resumes_exactly_after_compaction_and_expiry(
     mirror, compact_and_expire, all_readers, state
 ):

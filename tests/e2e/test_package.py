@@ -76,9 +76,13 @@ def test_the_tarball(build_dir, tmp_path):
 
 
 @pytest.mark.timeout(BUILD_TIMEOUT_SECONDS)
-def test_a_build_from_a_git_url(tmp_path):
+@pytest.mark.parametrize("is_optimised", [False, pytest.param(True, marks=pytest.mark.soak)])
+def test_a_build_from_a_git_url(tmp_path, is_optimised):
     """A clone holds the last commit only, so this also finds a file that was never added."""
     clone = tmp_path / "walberg clone"
     run("git", "clone", "--quiet", CHECKOUT.as_uri(), clone)
+    if not is_optimised:
+        # A third of the work. ./dev keeps the configuration that it finds.
+        run("cmake", "--preset", "release", "-DCMAKE_BUILD_TYPE=None", cwd=clone)
     run("./dev", "build", cwd=clone)
     assert_does_the_main_job(clone / "build/release/walberg", tmp_path / "home")

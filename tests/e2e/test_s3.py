@@ -73,7 +73,7 @@ def run_storm(mirror, hits):
 
 
 @pytest.mark.sanitize
-@pytest.mark.threads
+@pytest.mark.threads(soak=True)
 @on_hadoop
 def test_a_storm_of_faults_loses_and_doubles_nothing(mirror):
     run_storm(mirror, hits=2)

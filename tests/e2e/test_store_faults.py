@@ -8,6 +8,8 @@ import signal
 
 import pytest
 
+from testbed.variants import variant
+
 MODES = ("fail", "lost", "kill")
 READS = ("get", "list", "read")
 READ_STRIDE = 10
@@ -82,8 +84,17 @@ def fail_in_turn(new_mirror, phase, mode, calls):
             return
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("phase", ["copy", "stream"])
+@pytest.mark.parametrize(
+    ("phase", "mode"),
+    [
+        ("copy", "fail"),
+        variant("copy", "lost"),
+        ("copy", "kill"),
+        variant("stream", "fail"),
+        ("stream", "lost"),
+        variant("stream", "kill"),
+    ],
+)
 def test_each_write_and_some_reads_fail_in_one_of_the_ways(new_mirror, phase, mode):
     mirror = new_mirror()
     assert not survives(mirror, phase, mode, NO_CALL)

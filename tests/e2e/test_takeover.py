@@ -157,7 +157,6 @@ def test_a_run_that_is_meant_to_end_does_not_stand_by_for_ever(mirror):
     mirror.wait_until_equal(first)
 
 
-@pytest.mark.sanitize
 @backends("folder", "rest", soak=["hadoop", "glue"])
 def test_takeover_moves_the_tables_and_fences_their_running_owner(mirror):
     mirror.execute(HISTORY, create_accounts())

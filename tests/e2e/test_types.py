@@ -3,7 +3,7 @@
 import pytest
 
 from testbed import type_samples
-from testbed.servers import every_version
+from testbed.servers import every_version, other_versions_in_soak
 from testbed.type_samples import WideTable
 
 
@@ -20,7 +20,7 @@ def copy_and_stream(mirror, wide):
     mirror.once()
 
 
-@every_version
+@other_versions_in_soak
 def test_every_reader_returns_every_type_exactly(mirror, wide, all_readers):
     copy_and_stream(mirror, wide)
 

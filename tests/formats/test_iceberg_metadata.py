@@ -13,6 +13,7 @@ from ledger_shell import LedgerError, LedgerShell
 from pyiceberg import expressions
 
 from testbed.spark import hadoop_catalog, spark_identifier
+from testbed.variants import variant
 from tools import duckdb_reader
 
 UTC = datetime.timezone.utc
@@ -276,7 +277,7 @@ def test_we_go_on_after_sparks_maintenance(ledger, duckdb, spark):
     assert ledger.spark_ids(spark) == ledger.pyiceberg_ids() == [9]
 
 
-@pytest.mark.parametrize("procedure", ["rollback_to_snapshot", "set_current_snapshot"])
+@pytest.mark.parametrize("procedure", ["rollback_to_snapshot", variant("set_current_snapshot")])
 def test_sparks_rollback_is_noticed(ledger, spark, procedure):
     commit_rows_and_deletes(ledger)
     older = ledger.metadata()["snapshots"][-2]["snapshot-id"]

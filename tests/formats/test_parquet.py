@@ -23,10 +23,12 @@ from testbed.parquet import (
     table_of,
 )
 from testbed.spark import hadoop_catalog
+from testbed.variants import variant
 
 SMALL_MEMORY = 400_000  # gives the sample several row groups of several pages
 NOT_IN_SPARK = ("time", "uuid")
 NUMBERS = {"INT32", "INT64"}
+CODECS = ("none", "snappy", "gzip", "zstd", "lz4", "brotli")
 ENCODINGS = {
     "PLAIN": set(),
     "RLE": {"BOOLEAN"},
@@ -222,10 +224,16 @@ def test_iceberg_java_reads_dictionaries_that_give_way_to_plain_pages(tool, tmp_
     assert_same(held(spark.table(f"{catalog}.db.t").toArrow().sort_by("id")), held(table))
 
 
+def ways_to_write():
+    """Every combination. The quick ones have each encoding and each codec in both versions."""
+    for (i, encoding), version, (j, codec) in itertools.product(
+        enumerate(ENCODINGS), ["1.0", "2.0"], enumerate(CODECS)
+    ):
+        yield (pytest.param if i % 3 == j % 3 else variant)(encoding, version, codec)
+
+
 @pytest.mark.sanitize
-@pytest.mark.parametrize("codec", ["none", "snappy", "gzip", "zstd", "lz4", "brotli"])
-@pytest.mark.parametrize("version", ["1.0", "2.0"])
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(("encoding", "version", "codec"), list(ways_to_write()))
 def test_we_read_what_pyarrow_writes(tool, path, encoding, version, codec):
     table = sample_table(400)
     options = {"store_decimal_as_integer": codec in ("none", "gzip", "lz4")}

@@ -2,11 +2,14 @@
 # The parts of ./dev test and ./dev soak. Each passes its arguments on to the tool that it runs.
 
 JOBS=${WALBERG_DEV_JOBS:-$(nproc)}
-TEST_FUZZ_SECONDS=3
+TEST_FUZZ_SECONDS=1
 SOAK_FUZZ_SECONDS=120
-UNDER_ASAN='sanitize and not soak and not other_version'
-UNDER_TSAN='threads and not soak and not other_version'
-THREADLESS_TESTS='^(row|codec|source|cmd)$'
+QUICK='not soak and not variant'
+UNDER_ASAN='sanitize and not other_version'
+UNDER_TSAN='threads and not threads(soak=True) and not other_version'
+THREADLESS_LAYERS='row|codec|source|cmd'
+# They take long under TSan, and start no threads.
+SLOW_UNDER_TSAN='test_(hadoop_catalog|ledger_faults)'
 FUZZ_INPUT_TIMEOUT_SECONDS=20
 SOAK_TEST_TIMEOUT_SECONDS=7200
 
@@ -60,17 +63,25 @@ check_lint() {
 check_builds() {
     need_fuzzer
     build asan walberg test_programs unit_tests
-    build tsan walberg test_programs unit_tests
+    build_threaded_tests walberg test_programs
     build fuzz fuzzers
+}
+
+# build_threaded_tests [TARGET...]: builds the unit tests that check_unit runs under TSan.
+build_threaded_tests() {
+    local tests
+    mapfile -t tests < <(find tests/unit -name 'test_*.c' |
+        grep -vE "/($THREADLESS_LAYERS)/|/$SLOW_UNDER_TSAN\.c$" | xargs basename --suffix .c)
+    build tsan "${tests[@]}" "$@"
 }
 
 check_unit() {
     need_unit_tests
     build asan unit_tests
     sanitized asan ctest --preset asan --parallel "$JOBS" "$@"
-    build tsan unit_tests
+    build_threaded_tests
     sanitized tsan ctest --preset tsan --parallel "$JOBS" --no-tests=ignore \
-        --label-exclude "$THREADLESS_TESTS" "$@"
+        --label-exclude "^($THREADLESS_LAYERS)$" --exclude-regex "^$SLOW_UNDER_TSAN$" "$@"
 }
 
 # check_fuzz [SECONDS [TARGET...]]
@@ -108,6 +119,8 @@ run_pytest() {
     local preset=$1
     shift
     need_pytest
+    # Packages are installed without bytecode, so each process would compile all that it imports.
+    unset PYTHONDONTWRITEBYTECODE
     if [[ $preset == release ]]; then need_compiler; else need_unit_tests; fi
     build "$preset" walberg test_programs
     WALBERG_BUILD=$PWD/build/$preset sanitized "$preset" \
@@ -142,15 +155,19 @@ sanitized() {
     return "$status"
 }
 
-check_formats() {
-    run_pytest release -m 'not soak and not contract' --ignore tests/e2e --ignore tests/query "$@"
+# One session, so that Spark and the servers start once. It leaves out what check_sanitize runs.
+check_release() {
+    local marks="$QUICK and not package and not contract"
+    run_pytest release -m "$marks and not ($UNDER_ASAN) and not ($UNDER_TSAN)" "$@"
 }
 
-# check_folder FOLDER ARGUMENT...: in a run of all parts, it leaves out what check_sanitize runs.
+check_formats() {
+    run_pytest release -m "$QUICK and not contract" --ignore tests/e2e --ignore tests/query "$@"
+}
+
+# check_folder FOLDER ARGUMENT...
 check_folder() {
-    local marks='not soak and not package'
-    [[ -z ${RUNS_ALL_PARTS:-} ]] || marks+=" and not ($UNDER_ASAN)"
-    run_pytest release -m "$marks" -o "testpaths=$1" "${@:2}"
+    run_pytest release -m "$QUICK and not package" -o "testpaths=$1" "${@:2}"
 }
 
 check_e2e() {
@@ -162,22 +179,29 @@ check_query() {
 }
 
 check_sanitize() {
-    run_pytest asan -m "$UNDER_ASAN" "$@"
-    run_pytest tsan -m "$UNDER_TSAN" "$@"
+    run_pytest asan -m "$QUICK and $UNDER_ASAN" "$@"
+    run_pytest tsan -m "$QUICK and $UNDER_TSAN" "$@"
 }
 
 check_package() {
     need_packager
-    run_pytest release -m package "$@"
+    run_pytest release -m "$QUICK and package" "$@"
 }
 
 soak_builds() {
     check_builds
 }
 
+soak_unit() {
+    need_unit_tests
+    build tsan unit_tests
+    sanitized tsan ctest --preset tsan --parallel "$JOBS" "$@"
+}
+
 soak_models() {
     need_postgres 16 17
     need_trino
+    need_packager
     run_pytest release -m soak --timeout "$SOAK_TEST_TIMEOUT_SECONDS" "$@"
 }
 
@@ -187,6 +211,10 @@ soak_release() {
 
 soak_sanitize() {
     run_pytest asan -m 'not soak and not package' "$@"
+}
+
+soak_threads() {
+    run_pytest tsan -m 'threads and not soak and not other_version' "$@"
 }
 
 soak_fuzz() {

@@ -24,7 +24,7 @@ run_in_turn() {
 # run_all PREFIX 'PART...' 'PART...': tests spend much of their time waiting for servers. So the
 # first parts, which only compute, run meanwhile at the lowest priority. Their output comes last.
 run_all() {
-    local prefix=$1 computing waiting folder passed RUNS_ALL_PARTS=yes
+    local prefix=$1 computing waiting folder passed
     read -ra computing <<<"$2"
     read -ra waiting <<<"$3"
     folder=$(mktemp --directory --tmpdir walberg-parts-XXXXXX)
@@ -42,12 +42,13 @@ run_all() {
     ((passed == ${#computing[@]} + ${#waiting[@]}))
 }
 
-# run_parts PREFIX 'PART...' 'PART...' [PART [ARGUMENT...]]: runs the part named, or else all.
+# run_parts PREFIX 'PART...' 'PART...' 'PART...' [PART [ARGUMENT...]]: runs the part named, or else
+# those of the first two lists.
 run_parts() {
-    if (($# == 3)); then
-        run_all "$@"
+    if (($# == 4)); then
+        run_all "${@:1:3}"
         return
     fi
-    [[ " $2 $3 " == *" $4 "* ]] || die "there is no part '$4'; choose from: $2 $3"
-    "$1_$4" "${@:5}"
+    [[ " $2 $3 $4 " == *" $5 "* ]] || die "there is no part '$5'; choose from: $2 $3 $4"
+    "$1_$5" "${@:6}"
 }
