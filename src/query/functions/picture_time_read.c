@@ -133,7 +133,7 @@ static bool read_value(TimeReader *reader, TimePart *part, int64_t *value)
 {
     static const char *const halves[][2] = {{"AM", "PM"}, {"A.M.", "P.M."}};
     static const char *const eras[][2] = {{"AD", "BC"}, {"A.D.", "B.C."}};
-    size_t size;
+    size_t size = 0;
 
     switch (part->kind) {
     case PART_HALF:
