@@ -32,7 +32,9 @@ if(WALBERG_SANITIZE)
     include(CheckLinkerFlag)
     check_linker_flag(C -fuse-ld=gold HAS_GOLD)
     if(HAS_GOLD)
-        add_link_options(-fuse-ld=gold)
+        # Unasked, it hides the runtime's hooks for C++ from the libraries that need them.
+        add_link_options(-fuse-ld=gold
+            LINKER:--dynamic-list-cpp-new,--export-dynamic-symbol=__cxa_throw)
     endif()
 endif()
 if(WALBERG_FUZZ)
