@@ -28,12 +28,13 @@ def make_package(build_dir, generator, folder, pattern):
 
 
 def assert_does_the_main_job(walberg, home):
-    """Copies a table and then streams changes to it, with nothing of ./dev's environment."""
+    """Copies a table, streams changes to it and queries it, with nothing of ./dev's environment."""
     home.mkdir()
+    surroundings = {"cwd": home, "env": {"HOME": str(home), "PATH": os.defpath}}
 
     def sync_and_read():
         command = [walberg, "sync", "--source", server.url(), "--warehouse", "./lake", "--once"]
-        run(*command, cwd=home, env={"HOME": str(home), "PATH": os.defpath})
+        run(*command, **surroundings)
         scan = duckdb_reader.scan(home / "lake" / "public" / "fruit")
         with duckdb_reader.connect() as duckdb:
             return duckdb.execute(f"select id, name from {scan} order by id").fetchall()
@@ -48,10 +49,13 @@ def assert_does_the_main_job(walberg, home):
             update fruit set name = 'quince' where id = 2;
             delete from fruit where id = 1;""")
         assert sync_and_read() == [(2, "quince"), (3, "plum"), (4, "fig")]
+    query = ["query", "--warehouse", "./lake", "--csv", "-c", "select sum(id) from fruit"]
+    assert run(walberg, *query, **surroundings) == "sum\n9\n"
 
 
 def assert_is_a_release(prefix):
     assert (prefix / "share/doc/walberg/LICENSE").read_text() == (CHECKOUT / "LICENSE").read_text()
+    assert "DuckDB" in (prefix / "share/doc/walberg/LICENSE.duckdb").read_text()
     assert "not stripped" not in run("file", "--brief", prefix / "bin/walberg")
     assert str(CHECKOUT) not in run("readelf", "--dynamic", prefix / "bin/walberg")
 
