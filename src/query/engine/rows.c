@@ -7,6 +7,7 @@ struct Rows {
     Process *process; /* NULL once the last frame has come */
     Buffer last_frame;
     Reader unread;
+    bool has_failed;
 };
 
 bool interrupt_check(const Interrupt *interrupt, SqlError *err)
@@ -32,6 +33,7 @@ static bool receive(Rows *rows, const Interrupt *interrupt, SqlError *err)
     Frame frame;
 
     if (!process_receive(rows->process, interrupt, &frame, err)) {
+        rows->has_failed = true;
         release_worker(rows);
         return false;
     }
@@ -66,7 +68,8 @@ bool rows_next(Rows *rows, const Interrupt *interrupt, Slice *message, SqlError 
     *message = (Slice){0};
     while (rows->unread.left == 0) {
         if (rows->process == NULL)
-            return true;
+            return !rows->has_failed ||
+                   sql_fail(err, SQLSTATE_WRONG_STATE, "the query has already failed");
         if (!receive(rows, interrupt, err))
             return false;
     }

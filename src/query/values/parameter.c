@@ -80,12 +80,21 @@ bool parameter_of_type_to_text(SqlType type, Slice binary, Buffer *out, SqlError
                          : append_value(type.base, binary, out, err);
 }
 
+static bool refuse_oid(uint32_t oid, SqlError *err)
+{
+    sql_error_format(err, SQLSTATE_NOT_SUPPORTED,
+                     "binary parameters of the type with OID %u are not supported", oid);
+    return sql_hint(err, "send the parameter as text");
+}
+
 bool parameter_to_text(uint32_t oid, Slice binary, Buffer *out, SqlError *err)
 {
     SqlType type = sql_type(OID_TEXT);
 
     if (oid != 0 && oid < OID_FIRST_USER && !sql_type_find(oid, &type))
-        return sql_fail(err, SQLSTATE_NOT_SUPPORTED,
-                        "the binary format of the type with OID %u is not supported", oid);
+        return refuse_oid(oid, err);
+    /* No label starts so, and an array, a record or a version number does. */
+    if (oid >= OID_FIRST_USER && binary.size > 0 && binary.data[0] <= 1)
+        return refuse_oid(oid, err);
     return parameter_of_type_to_text(type, binary, out, err);
 }

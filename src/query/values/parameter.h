@@ -7,7 +7,8 @@
 #include "query/type.h"
 
 /* Appends text that Postgres would read as the same value, in any time zone. A type that is not
- * built in is taken for an enum. The caller checks that the text is UTF-8 with no NUL. */
+ * built in is taken for an enum, and refused if it cannot be one. The caller checks that the text
+ * is UTF-8 with no NUL. */
 MUST_CHECK bool parameter_to_text(uint32_t oid, Slice binary, Buffer *out, SqlError *err);
 
 /* The same, for a type that is known in full, such as hstore or an array of an enum. */
