@@ -8,6 +8,7 @@
 static bool read_text(Request *request, const char **out, SqlError *err)
 {
     *out = reader_text(&request->body);
+    CHECK(*out != NULL);
     return check_utf8(slice_of_text(*out), err);
 }
 

@@ -60,6 +60,8 @@ static void assign(Settings *settings, Kept **place, Kept *value)
 {
     Kept *old = *place;
 
+    if (value == old)
+        return;
     if (value != NULL)
         value->references++;
     *place = value;

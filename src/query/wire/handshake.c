@@ -83,19 +83,18 @@ static bool read_options(Handshake *handshake, const char *at, SqlError *err)
 
 static bool read_pairs(Handshake *handshake, Reader *reader, Properties *out, SqlError *err)
 {
-    Property *pairs = ARENA_ARRAY(&handshake->arena, Property, reader->left / 2);
-    const char *key;
+    Property *pairs = ARENA_ARRAY(&handshake->arena, Property, reader->left / 2 + 1);
 
     *out = (Properties){.items = pairs};
-    while (*(key = reader_text(reader)) != '\0') {
-        const char *value = reader_text(reader);
+    while (reader->left > 0 && *reader->next != '\0') {
+        const char *key = arena_text(&handshake->arena, reader_text(reader));
+        const char *value = arena_text(&handshake->arena, reader_text(reader));
 
         if (!text_is_utf8(slice_of_text(key)) || !text_is_utf8(slice_of_text(value)))
             return sql_fail(err, SQLSTATE_BAD_CHARACTER, "the startup message is not in UTF-8");
-        pairs[out->count++] =
-            (Property){arena_text(&handshake->arena, key), arena_text(&handshake->arena, value)};
+        pairs[out->count++] = (Property){key, value};
     }
-    return (!reader->failed && reader->left == 0) ||
+    return reader->left == 1 ||
            sql_fail(err, SQLSTATE_PROTOCOL_VIOLATION,
                     "invalid startup packet layout: expected terminator as last byte");
 }

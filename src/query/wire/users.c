@@ -160,14 +160,15 @@ static bool rewrite(const char *path, const char *name, const char *password, bo
     Buffer before = {0};
     Buffer after = {0};
     UserList parsed = {0};
-    bool ok = (read_text(path, &before, err) || err->kind == ERROR_NOT_FOUND) &&
-              (user_list_parse(buffer_slice(&before), &parsed, err) || error_wrap(err, "%s", path));
+    bool ok = read_text(path, &before, err) || err->kind == ERROR_NOT_FOUND;
+    Slice text = slice_make(buffer_text(&before), before.size);
 
+    ok = ok && (user_list_parse(text, &parsed, err) || error_wrap(err, "%s", path));
     if (ok) {
         const User *old = user_list_find(&parsed, name);
 
         *replaced = old != NULL;
-        compose(buffer_slice(&before), old, name, password, &after);
+        compose(text, old, name, password, &after);
         ok = replace(path, buffer_slice(&after), err);
     }
     user_list_free(&parsed);
