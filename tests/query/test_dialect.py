@@ -76,6 +76,8 @@ def test_numerics_keep_their_scales(twins):
             "nullif(d, 0), nullif(s, 0), nullif(s, 0.0), nullif(v, 'ab'), array[d, 1]",
         ),
         "select coalesce(sum(d), 0) from t where false",
+        "with q as (select coalesce(d, 0) z from t) select * from (select z from q) r order by 1",
+        "select (select coalesce(sum(amount), 0) from k where t_id = t.id) from t order by id",
         "values (1), (2.50), (null)",
         "select * from (select 1 union all select 2.5 union all select 1e40) q order by 1",
     )
@@ -93,6 +95,7 @@ def test_aggregates(twins):
         "select count(k.*), count(k), count(*) from t left join k on k.t_id = t.id",
         "select 1 from t having count(*) > 1",
         "select 1 from t having true",
+        "select sum(10 / s) filter (where s <> 0), avg(1 / d) filter (where d <> 0) from t",
         "select pg_typeof(sum(d)) from t",
         "select id, (select count(*) from k where t_id = t.id having count(*) < 2)"
         " from t order by 1",
@@ -173,6 +176,8 @@ def test_times(twins):
         "select interval '90' day, interval '1' year, interval '-1.5' hour, interval '2' second",
         "select interval '1 year 2 mons 3 days' month, '1:02:03.456'::interval(1)",
         "select now() = current_timestamp, current_date = now()::date, localtime is null",
+        "select count(distinct x), max(x), bool_and(x > '-1 day +24:30') from (values"
+        " (interval '1 day -23 hours'), ('1 hour'), ('-1 mon 32 days'), ('3 days')) v(x)",
         "select '23:59:59.7'::time(0), '1960-01-01 00:00:00.5'::timestamp(0)",
         *over_rows(
             "at, at::date, at::timestamp, at::time, ts::timestamptz, day::timestamptz, ts::date",

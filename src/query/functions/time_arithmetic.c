@@ -124,6 +124,22 @@ ROW_FUNCTION(justify)
     return interval_make(months, days, us, &result->interval, err);
 }
 
+/* DuckDB compares intervals by their lengths only if their parts have one sign. */
+ROW_FUNCTION(give_one_sign)
+{
+    Int128 months = in[0].interval.months;
+    Int128 days = in[0].interval.days;
+    Int128 us = in[0].interval.microseconds;
+
+    if ((months < 0 || days < 0 || us < 0) && (months > 0 || days > 0 || us > 0)) {
+        us = interval_length_us(in[0].interval);
+        months = days = 0;
+        carry(&days, &us, DAY_US);
+        carry(&months, &days, MONTH_DAYS);
+    }
+    return interval_make(months, days, us, &result->interval, err);
+}
+
 /* Field by field. A month that is borrowed has the length of the earlier timestamp's. */
 ROW_FUNCTION(age)
 {
@@ -219,6 +235,7 @@ static const Function rows[] = {
      .detail = DETAIL(bool, false)},
     {"wb_interval_divide", "INTERVAL,DOUBLE", "INTERVAL", .row = scale_interval,
      .detail = DETAIL(bool, true)},
+    {"wb_one_sign", "INTERVAL", "INTERVAL", .row = give_one_sign},
     {"wb_justify", "INTERVAL,BOOLEAN,BOOLEAN", "INTERVAL", .row = justify},
     {"wb_age", "TIMESTAMP,TIMESTAMP", "INTERVAL", .row = age},
     {"wb_age", "TIMESTAMPTZ,TIMESTAMPTZ", "INTERVAL", .row = age},

@@ -41,6 +41,8 @@ void chance_bind(Translator *t, size_t first, Expr *value)
         const char *draw = t->draws.items[i - 1];
         Texts parts = split(t, value->sql, draw);
 
+        if (parts.count > 1)
+            value->exact_text = NULL; /* it would be a second draw */
         if (parts.count <= 2 || value->rows != NULL)
             continue;
         const char *name = sql_new_name(t, 'r');

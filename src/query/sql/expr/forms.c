@@ -156,6 +156,8 @@ const char *form_canonical(Translator *t, Expr value)
     /* Values of one declared length are all padded alike. */
     if (type.base->oid == OID_BPCHAR && type.modifier < 0)
         return sql_format(t, "rtrim(%s, ' ')", value.sql);
+    if (type.base->form == FORM_INTERVAL)
+        return sql_format(t, "wb_one_sign(%s)", value.sql);
     if (type_is_citext(type))
         return sql_format(t, "lower(%s)", value.sql);
     if (type.base->oid == OID_JSON || type.base->oid == OID_XML || type.base->category == 'G')
@@ -219,7 +221,7 @@ const char *form_sort_key(Translator *t, Expr value)
     /* DuckDB misjudges an interval whose parts differ in sign. */
     if (value.type.base->form == FORM_INTERVAL)
         return sql_format(t, "wb_justify(%s, true, true)", value.sql);
-    return value.type.base->form == FORM_TEXT ? text_sort_key(t, value) : value.sql;
+    return value.type.base->form == FORM_TEXT ? text_sort_key(t, value) : form_canonical(t, value);
 }
 
 const char *form_text(Translator *t, Expr value)

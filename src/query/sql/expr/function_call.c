@@ -89,6 +89,21 @@ static void analyze_order(Call *call, const Tree *node, Exprs *arguments)
         call->order = sql_format(t, " ORDER BY %s", sql_join(t, &items, ", "));
 }
 
+/* DuckDB works the arguments out also for the rows that FILTER rejects, where they may fail. */
+static void apply_filter(Call *call, Expr condition, Exprs *arguments)
+{
+    Translator *t = call->translator;
+
+    call->filter = sql_format(t, " FILTER (WHERE %s)", condition.sql);
+    for (size_t i = 0; i < arguments->count && !(call->is_distinct && call->order != NULL); i++) {
+        Expr *argument = &arguments->items[i];
+
+        if (!argument->is_constant && argument->origin.scan == NULL && argument->members == NULL)
+            *argument = expr_make(argument->type, sql_format(t, "CASE WHEN %s THEN %s END",
+                                                             condition.sql, argument->sql));
+    }
+}
+
 static void analyze_parts(Call *call, const Tree *node)
 {
     Translator *t = call->translator;
@@ -97,8 +112,7 @@ static void analyze_parts(Call *call, const Tree *node)
 
     analyze_order(call, node, &arguments);
     if (filter != NULL)
-        call->filter =
-            sql_format(t, " FILTER (WHERE %s)", analyze_condition(t, filter, "FILTER").sql);
+        apply_filter(call, analyze_condition(t, filter, "FILTER"), &arguments);
     if (tree_get(node, "over") != NULL)
         call->window = analyze_window(t, tree_get(node, "over"));
     for (size_t i = 0; i < arguments.count; i++)

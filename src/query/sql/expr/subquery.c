@@ -9,7 +9,7 @@
 static Expr search_rows(Translator *t, const char *symbol, Expr value, const Query *query, bool all)
 {
     const char *alias = sql_new_name(t, 't');
-    const char *rows = sql_format(t, "SELECT 1 FROM (%s) %s", query_text(t, query), alias);
+    const char *rows = sql_format(t, "SELECT 1 FROM (%s) %s", query_rows(t, query), alias);
     const Range *range = query_range(t, &query->targets, alias);
     Exprs columns = {0};
 
@@ -70,5 +70,12 @@ Expr analyze_subquery(Translator *t, const Tree *link)
         return expr_make(type_array_of(t, type),
                          sql_format(t, "(ARRAY(%s))", query_text(t, &query)));
     /* In a cast, so that `x IN (this)` stays a list. */
-    return form_cast(t, type, sql_format(t, "(%s)", query_text(t, &query)));
+    Expr value = form_cast(t, type, sql_format(t, "(%s)", query_text(t, &query)));
+    Expr *result = &query.targets.items[0].value;
+
+    if (result->exact_text != NULL) {
+        result->sql = result->exact_text;
+        value.exact_text = sql_format(t, "(%s)", query_text(t, &query));
+    }
+    return value;
 }

@@ -62,7 +62,7 @@ static Range *from_subquery(Translator *t, const Tree *node, const char *alias, 
 
     scope->first_visible = first_visible;
     query_settle(t, &query);
-    *rows = sql_format(t, "(%s)", query_text(t, &query));
+    *rows = sql_format(t, "(%s)", query_rows(t, &query));
     return query_range(t, &query.targets, alias);
 }
 

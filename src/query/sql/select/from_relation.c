@@ -100,7 +100,7 @@ static Range *read_view(Translator *t, const Relation *view, const char *alias, 
     }
     Query query = expand_view(t, view);
 
-    *rows = sql_format(t, "(%s)", query_text(t, &query));
+    *rows = sql_format(t, "(%s)", query_rows(t, &query));
     if (t->scans.count == scan_count) {
         SharedView *shared = SQL_ARRAY(t, SharedView, 1);
 

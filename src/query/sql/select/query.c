@@ -175,14 +175,29 @@ void query_settle(Translator *t, Query *query)
     }
 }
 
-const char *query_text(Translator *t, const Query *query)
+static const char *write_query(Translator *t, const Query *query, bool with_exact_text)
 {
     Texts results = {0};
 
-    for (size_t i = 0; i < query->targets.count; i++)
-        SQL_PUSH(t, &results, sql_format(t, "%s AS c%zu", query->targets.items[i].value.sql, i));
+    for (size_t i = 0; i < query->targets.count; i++) {
+        const Expr *value = &query->targets.items[i].value;
+
+        SQL_PUSH(t, &results, sql_format(t, "%s AS c%zu", value->sql, i));
+        if (with_exact_text && value->exact_text != NULL)
+            SQL_PUSH(t, &results, sql_format(t, "%s AS e%zu", value->exact_text, i));
+    }
     return sql_format(t, "%sSELECT %s%s%s", query->with, query->distinct,
                       results.count > 0 ? sql_join(t, &results, ", ") : "true AS c0", query->rest);
+}
+
+const char *query_text(Translator *t, const Query *query)
+{
+    return write_query(t, query, false);
+}
+
+const char *query_rows(Translator *t, const Query *query)
+{
+    return write_query(t, query, true);
 }
 
 Range *query_range(Translator *t, const Targets *results, const char *alias)
@@ -193,6 +208,8 @@ Range *query_range(Translator *t, const Targets *results, const char *alias)
         const Target *result = &results->items[i];
         Expr value = expr_make(result->value.type, sql_format(t, "%s.c%zu", alias, i));
 
+        if (result->value.exact_text != NULL)
+            value.exact_text = sql_format(t, "%s.e%zu", alias, i);
         value.origin = result->value.origin;
         if (value.origin.prunable_in != NULL)
             value.origin.prunable_in = t->scope;

@@ -25,7 +25,10 @@ void query_settle(Translator *t, Query *query);
 /* Its columns are c0, c1 and so on. */
 const char *query_text(Translator *t, const Query *query);
 
-/* A range for its results, as read through `alias`. */
+/* The same for FROM, where a result that has `exact_text` gives that in one more column. */
+const char *query_rows(Translator *t, const Query *query);
+
+/* A range for those results, as read through `alias`. */
 Range *query_range(Translator *t, const Targets *results, const char *alias);
 
 #endif

@@ -129,7 +129,7 @@ static const char *analyze_common_table(Translator *t, const Tree *node, bool ma
     return sql_format(t, "%s AS %s(%s)", declare(t, node, &query),
                       tree_is(node, "ctematerialized", "CTEMaterializeAlways") ? "MATERIALIZED "
                                                                                : "",
-                      query_text(t, &query));
+                      query_rows(t, &query));
 }
 
 const char *analyze_with(Translator *t, const Tree *clause)
