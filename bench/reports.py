@@ -83,14 +83,13 @@ def _client(url: str) -> Iterator[Engine]:
 
 
 @contextmanager
-def _plain_parquet(workload: Backlog) -> Iterator[Engine]:
-    """DuckDB writes the file with its own defaults, and reads it in this process."""
-    file = workload.folder / "orders.parquet"
+def _plain_parquet(workload: Backlog, codec: str) -> Iterator[Engine]:
+    """DuckDB writes the file, and reads it in this process."""
+    file = workload.folder / f"orders.{codec}.parquet"
     metadata = duckdb_reader.latest_metadata(workload.warehouse / "public" / "orders")
+    rows = f"from {duckdb_reader.scan_metadata(metadata)} order by id"
     with duckdb_reader.connect() as reader:
-        reader.execute(
-            f"copy (from {duckdb_reader.scan_metadata(metadata)} order by id) to '{file}'"
-        )
+        reader.execute(f"copy ({rows}) to '{file}' (compression {codec})")
     with duckdb.connect() as connection:
         connection.execute(f"set timezone = 'UTC'; create view orders as from '{file}'")
         yield lambda sql: connection.execute(sql).fetchall()
@@ -136,13 +135,19 @@ def reports(rig: Rig, runs: int, *, quick: bool) -> Iterator[Result]:
         _client(rig.server.url()) as postgres,
         _serving(workload) as url,
         _client(url) as walberg,
-        _plain_parquet(workload) as plain,
+        # DuckDB's default, and the lake's.
+        _plain_parquet(workload, "snappy") as plain,
+        _plain_parquet(workload, "zstd") as packed,
     ):
-        engines = {"Postgres": postgres, "walberg": walberg, "DuckDB": plain}
+        engines = {"Postgres": postgres, "walberg": walberg, "DuckDB": plain, "zstd": packed}
         for name in REPORTS:
             medians.append(_time_report(name, engines, runs))
             times = (f"{label} {1000 * each:6.1f} ms" for label, each in medians[-1].items())
             say(f"  {name:<22}{';  '.join(times)}; answers equal")
-    for baseline, limit in ("Postgres", POSTGRES_SHARE_MAX), ("DuckDB", DUCKDB_RATIO_MAX):
-        ratio = geometric_mean(each["walberg"] / each[baseline] for each in medians)
-        yield Result(f"reports: against {baseline}", ratio, None if quick else limit, "times")
+    ratios = {
+        label: geometric_mean(each["walberg"] / each[label] for each in medians)
+        for label in engines
+    }
+    say(f"  walberg takes {ratios['zstd']:.2f} times DuckDB's time on a file packed with zstd")
+    for label, limit in ("Postgres", POSTGRES_SHARE_MAX), ("DuckDB", DUCKDB_RATIO_MAX):
+        yield Result(f"reports: against {label}", ratios[label], None if quick else limit, "times")

@@ -68,7 +68,9 @@ def test_the_sums_agree_in_every_answer_under_pgbench(mirror, wanted):
 def test_moments_of_a_table(mirror):
     mirror.execute(SCHEMA, "create table other(id int primary key)")
     mirror.once()
-    with serve(mirror).connect() as session, session.cursor() as cursor:
+    trace = mirror.folder / "trace"
+    server = serve(mirror, environment={"STORE_TRACE": str(trace)})
+    with server.connect() as session, session.cursor() as cursor:
         history = [mirror.database.rows(ROWS)]
         changes = "update t set n = 11 where id = 1", "delete from t where id = 2", "truncate t"
         for change in *changes, "insert into t values (3, 30)":
@@ -92,6 +94,8 @@ def test_moments_of_a_table(mirror):
 
         listed = list_snapshots(mirror, "public.t")
         assert [rows_as_of(session, each["time"]) for each in listed] == history
+    assert {line.split()[1] for line in trace.read_text().splitlines()} <= {"get", "read", "list"}
+
     table = mirror.lake.table("t")
     assert [int(each["snapshot"]) for each in listed] == table.snapshot_ids
     counts = [(each["added"], each["deleted"], each["rows"]) for each in listed]

@@ -88,12 +88,14 @@ def test_partitions_deletes_and_evolution(lake):
         "alter table s.events add column late int",
     )
     columns = "id, old, amount, late"
-    conditions = "true", "id >= 29", "old = '[*]'", "amount < 0", "ratio > 3", "id = 5000000000"
+    conditions = "true", "id >= 29", "old = '[*]'", "amount < 0", "ratio < 1", "id = 5000000000"
     conditions += "at < timestamp '1969-12-31 00:00'", "at >= timestamp '1969-12-31 12:00'"
     lake.assert_same(
         *(f"select {columns} from s.events where {each} order by id" for each in conditions),
         "select count(*) from s.events",
     )
+    # Spark skips that file, though it too ranks NaN above all numbers.
+    assert lake.rows("select id from s.events where ratio > 9") == [(5000000000,)]
     assert lake.files_read("select id from s.events where old = 'c'").startswith("1/")
     with lake.session.transaction():
         lake.session.execute(f"set local walberg.as_of = '{then}'")
@@ -157,18 +159,27 @@ def test_nested_columns_are_jsonb(lake):
 @pytest.mark.soak
 def test_types_that_spark_cannot_write(open_mirror, new_cloud_lake):
     row = {"id": uuid.UUID(int=2**127 + 1), "code": b"abc", "clock": datetime.time(1, 2, 3, 4)}
-    schema = pa.schema([("id", pa.uuid()), ("code", pa.binary(3)), ("clock", pa.time64("us"))])
+    row |= {"stamp": datetime.datetime(2026, 1, 2), "ratio": float("inf"), "flag": True}
+    types = pa.uuid(), pa.binary(3), pa.time64("us"), pa.timestamp("us"), pa.float32(), pa.bool_()
+    fields = list(zip(row, types, strict=True))
+    schema = pa.schema([*fields, ("nested", pa.struct(fields))])
+    stored = row | {"id": row["id"].bytes}
+    columns = [pa.array([stored[name]], kind) for name, kind in fields]
+    nested = {"id": str(row["id"]), "code": r"\x616263", "clock": "01:02:03.000004"}
+    nested |= {"stamp": "2026-01-02T00:00:00", "ratio": "Infinity", "flag": True}
     with open_mirror(lake=new_cloud_lake("rest")) as mirror:
         catalog = mirror.lake.pyiceberg_catalog()
         catalog.create_namespace(("a",))
         catalog.create_namespace(("a", "b"))
         table = catalog.create_table(("a", "b", "odd"), schema)
-        table.append(pa.Table.from_pylist([row | {"id": row["id"].bytes}], schema))
+        table.append(
+            pa.table([*columns, pa.StructArray.from_arrays(columns, list(row))], schema=schema)
+        )
         with serve(mirror).connect() as session:
             sql = (
                 """select * from "a.b".odd where id = %s and code = 'abc' and clock > '01:02:03'"""
             )
-            assert session.execute(sql, [row["id"]]).fetchall() == [tuple(row.values())]
+            assert session.execute(sql, [row["id"]]).fetchall() == [(*row.values(), nested)]
             listed = "select schemaname from pg_tables where tablename = 'odd'"
             assert session.execute(listed).fetchall() == [("a.b",)]
 

@@ -67,6 +67,8 @@ void cache_claims_sort(CacheClaims *claims)
 {
     size_t kept = 0;
 
+    if (claims->count == 0)
+        return;
     qsort(claims->items, claims->count, sizeof(CacheClaim), by_name);
     for (size_t i = 0; i < claims->count; i++)
         if (kept == 0 || by_name(&claims->items[i], &claims->items[kept - 1]) != 0)
@@ -156,7 +158,7 @@ static void note_file(Survey *survey, const char *name)
         return;
     memcpy(stored.claim.name, name, NAME_DIGITS);
     stored.claim.bytes = (uint64_t)status.st_size;
-    stored.used = status.st_mtim;
+    stored.used = status.st_atim;
     LIST_PUSH(&survey->stored, stored);
 }
 

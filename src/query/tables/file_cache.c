@@ -50,13 +50,14 @@ void file_cache_free(FileCache *cache)
     free(cache);
 }
 
-/* Also marks it as used. */
+/* Also marks it as used, by its time of access: DuckDB reads a modified file's footer anew. */
 static bool is_present(const CacheRequest *request)
 {
+    static const struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
     struct stat status;
 
     return stat(request->path, &status) == 0 && (uint64_t)status.st_size == request->bytes &&
-           utimensat(AT_FDCWD, request->path, NULL, 0) == 0;
+           utimensat(AT_FDCWD, request->path, times, 0) == 0;
 }
 
 static bool download(Store *store, const CacheRequest *request, int descriptor, const char *draft,

@@ -160,10 +160,10 @@ static void it_outlasts_its_folder(void **state)
 
 static bool use_a_pair(void *context, size_t item, Error *failure)
 {
-    const char digits[] = {(char)('0' + item / 4 % OBJECT_COUNT), '0', '\0'};
+    static const char *const pairs[] = {"00", "10", "20", "30", "40", "50", "60", "70"};
 
     (void)context;
-    return use(digits, failure);
+    return use(pairs[item / 4 % COUNT_OF(pairs)], failure);
 }
 
 static void threads_get_whole_files(void **state)

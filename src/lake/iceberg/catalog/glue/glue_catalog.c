@@ -121,8 +121,8 @@ static bool glue_load(Catalog *catalog, TableName name, LoadManner manner, Table
 {
     GlueCatalog *self = (GlueCatalog *)catalog;
     Arena arena = {0};
-    bool ok = glue_name_check(name, self->settings.names, err) &&
-              load(self, name, manner, &arena, out, err);
+    GlueNames names = manner.is_peek ? GLUE_NAMES_ASCII : self->settings.names;
+    bool ok = glue_name_check(name, names, err) && load(self, name, manner, &arena, out, err);
 
     arena_free(&arena);
     return ok;
