@@ -14,7 +14,10 @@
 #define THIS_PROGRAM "/proc/self/exe"
 
 static const char *const kept_variables[] = {
-    "LD_LIBRARY_PATH=", "TZDIR=", "ASAN_OPTIONS=", "UBSAN_OPTIONS=", "TSAN_OPTIONS=",
+    "LD_LIBRARY_PATH=",
+    "TZDIR=",
+    "ASAN_OPTIONS=",
+    "UBSAN_OPTIONS=",
 };
 
 static bool can_be_worker;
@@ -51,8 +54,9 @@ static bool open_pair(int *ours, int *theirs)
 static int spawn(pid_t *id, int data, int control)
 {
     char *arguments[] = {"walberg", WORKER_ARGUMENT, NULL};
-    char *variables[COUNT_OF(kept_variables) + 2] = {"TZ=UTC"};
-    size_t count = 1;
+    /* DuckDB is not instrumented, so ThreadSanitizer cannot see how it orders its threads. */
+    char *variables[COUNT_OF(kept_variables) + 3] = {"TZ=UTC", "TSAN_OPTIONS=report_bugs=0"};
+    size_t count = 2;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
 
