@@ -13,8 +13,6 @@ from testbed import raw_client as raw
 from testbed.query_server import run_on_lake, serve
 from testbed.raw_client import RawClient, message
 
-pytestmark = pytest.mark.sanitize
-
 # SASLprep maps the first to "IX ", and refuses the second, which is then taken byte for byte.
 PASSWORDS = {"ann": "plain", "bob": "\u2168\u00ad\u00a0", "cy": "\u2168\u0007"}
 
@@ -68,6 +66,7 @@ def test_passwords(guarded):
 
 
 @pytest.mark.threads
+@pytest.mark.sanitize
 def test_tls(guarded):
     checked = {"sslmode": "verify-full", "sslrootcert": guarded.certificate}
     assert logs_in(guarded, "ann", "plain", channel_binding="disable", **checked)

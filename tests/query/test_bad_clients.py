@@ -14,8 +14,6 @@ from testbed.query_server import serve, sync_and_serve
 from testbed.raw_client import SYNC, RawClient, bind, execute, message, parse, query, run
 from testbed.waiting import wait_until
 
-pytestmark = pytest.mark.sanitize
-
 SCHEMA = "create table t(id int primary key); insert into t select generate_series(1, 3000)"
 ENDLESS = "select count(*) from t a, t b, t c, t d where a.id + b.id + c.id + d.id = a.id * d.id"
 FLOOD = "select repeat('x', 500) || a.id, b.id from t a, t b"
@@ -83,6 +81,9 @@ def test_statements_at_and_past_the_limits(server):
             answer = client.ask(query(sql))
             assert error(state) in answer if state else answer[-1] == ("Z", b"T"), sql[:40]
         assert client.value("rollback; select 1") == "1"
+    process = server.process
+    if not process.is_instrumented():
+        wait_until(lambda: process.anonymous_bytes() < 32 * MIB, "the parser's memory to go back")
 
 
 def test_a_session_holds_only_so_much(server):
@@ -148,6 +149,7 @@ def test_cancel(server):
 
 
 @pytest.mark.threads
+@pytest.mark.sanitize
 def test_places_come_free_and_silent_sockets_take_none(twins):
     server = serve(twins.mirror, "--query-max-connections", "1")
     with contextlib.ExitStack() as stack:

@@ -18,8 +18,6 @@ from testbed.raw_client import (
     run,
 )
 
-pytestmark = pytest.mark.sanitize
-
 SCHEMA = """
 create table t(id int primary key, at date); insert into t values (1, '2026-01-01'), (2, null);
 create table growing(id serial primary key); insert into growing default values;
@@ -34,6 +32,7 @@ def grow(mirror):
     return mirror.database.value(COUNT)
 
 
+@pytest.mark.sanitize
 def test_transactions(twins):
     assert_same_talk(
         twins,
@@ -66,6 +65,7 @@ def test_transactions(twins):
     )
 
 
+@pytest.mark.sanitize
 def test_settings_follow_their_transaction(twins):
     assert_same_talk(
         twins,
@@ -116,6 +116,7 @@ def test_values_are_read_as_postgres_reads_them(twins):
     assert_same_talk(twins, quiet, "commit", *steps, "show missing", "show max_identifier_length")
 
 
+@pytest.mark.sanitize
 def test_time_zones(twins):
     zones = [
         *("'europe/PARIS'", "'utc'", "'EST5EDT'", "'Etc/GMT+3'", "2", "-3.5", "'0'", "local"),
@@ -150,6 +151,7 @@ def test_what_cannot_be_honoured_is_refused(server):
         assert connection.info.server_version == 150000
 
 
+@pytest.mark.sanitize
 def test_prepare_and_execute(twins):
     assert_same_talk(
         twins,

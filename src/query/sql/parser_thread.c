@@ -1,11 +1,13 @@
 #include "query/sql/parser_thread.h"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include "base/thread.h"
 #include "query/sql/parse.h"
 
 #define SHORT_TEXT_MAX (32 * KIB)
+#define STACK_KEPT_BYTES (4 * MIB) /* with the thread's own variables, which lie at the top */
 
 typedef struct {
     bool trims;
@@ -25,6 +27,21 @@ typedef struct {
 static Lane short_lane = {LANE};
 static Lane long_lane = {LANE, .trims = true};
 
+/* The far end of the stack is the lowest, and nothing is there between two tasks. */
+static void give_back_memory(void)
+{
+    pthread_attr_t attributes;
+    void *lowest;
+    size_t size;
+
+    (void)malloc_trim(0);
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &lowest, &size) == 0 && size > STACK_KEPT_BYTES)
+        (void)madvise(lowest, size - STACK_KEPT_BYTES, MADV_DONTNEED);
+    CHECK(pthread_attr_destroy(&attributes) == 0);
+}
+
 static _Noreturn void *serve(void *argument)
 {
     Lane *lane = argument;
@@ -38,7 +55,7 @@ static _Noreturn void *serve(void *argument)
         mutex_unlock(&lane->mutex);
         condition_broadcast(&lane->changed);
         if (lane->trims)
-            (void)malloc_trim(0);
+            give_back_memory();
     }
 }
 
