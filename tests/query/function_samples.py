@@ -248,6 +248,7 @@ BY_FUNCTION = {
     "*(float4,float4) *(float4,float8) *(float8,float4) *(float8,float8)": PLAIN_FLOATS,
     # Postgres overflows here, and gives what it gets.
     "right": {1: COUNTS},
+    "width_bucket(float8,float8,float8,int4)": dict.fromkeys(range(3), PLAIN_FLOATS[0]),
     "age": dict.fromkeys(range(2), TIMESTAMPS[:-2]),
     # Postgres raises an error if a square overflows, even for avg.
     "avg(float8) stddev(float8) stddev_samp(float8) stddev_pop(float8) "

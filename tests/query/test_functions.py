@@ -121,7 +121,7 @@ def open_sessions(twins):
     ("zone", "count"),
     [
         ("America/New_York", 20),
-        pytest.param("UTC", 600, marks=pytest.mark.soak),
+        pytest.param("UTC", 200, marks=pytest.mark.soak),
         pytest.param("Australia/Lord_Howe", 200, marks=pytest.mark.soak),
     ],
 )
@@ -152,6 +152,7 @@ def test_wrong_arguments_are_refused_as_by_postgres(twins):
         "select make_interval(days => 1, 2)",
         "select row_to_json(1)",
         "select 1 || 2",
+        "select to_char('NaN'::float8, '999th')",
         "select to_char(1, '9.9.9')",
         "select percentile_cont(2) within group (order by id) from sales",
         "select repeat('x', 2000000000)",

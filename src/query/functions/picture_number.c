@@ -109,6 +109,7 @@ static bool spell(const Datum *value, Layout *layout, Buffer *out, SqlError *err
 /* The characters for the places of the digits and the point, with a space where there is none. */
 static void fill_places(const Layout *layout, Slice number, Buffer *places)
 {
+    buffer_reserve(places, layout->whole + number.size);
     const uint8_t *point = memchr(number.data, '.', number.size);
     size_t whole = point ? (size_t)(point - number.data) : number.size;
 
@@ -208,6 +209,9 @@ bool number_picture_write(Slice picture, const Datum *value, Buffer *out, SqlErr
 
         fill_places(&layout, number, &places);
         draw((Picture){.rest = picture}, &layout, &places, is_negative, out);
+        if (layout.counts[MARK_ORDINAL] > 0 && layout.counts[MARK_POINT] == 0 && !is_negative &&
+            ascii_is_letter(places.data[places.size - 1]))
+            is_valid = sql_fail(err, SQLSTATE_INVALID_TEXT, "only a finite number has an ordinal");
     }
     buffer_free(&spelled);
     buffer_free(&places);

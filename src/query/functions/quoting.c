@@ -4,27 +4,12 @@
 
 #include "query/functions/characters.h"
 #include "query/functions/tables.h"
-
-/* Those of Postgres 15 that cannot be a name everywhere. */
-static const char keywords[] =
-    " "
-    "all analyse analyze and any array as asc asymmetric authorization between bigint binary "
-    "bit boolean both case cast char character check coalesce collate collation column "
-    "concurrently constraint create cross current_catalog current_date current_role "
-    "current_schema current_time current_timestamp current_user dec decimal default deferrable "
-    "desc distinct do else end except exists extract false fetch float for foreign freeze from "
-    "full grant greatest group grouping having ilike in initially inner inout int integer "
-    "intersect interval into is isnull join lateral leading least left like limit localtime "
-    "localtimestamp national natural nchar none normalize not notnull null nullif numeric "
-    "offset on only or order out outer overlaps overlay placing position precision primary "
-    "real references returning right row select session_user setof similar smallint some "
-    "substring symmetric table tablesample then time timestamp to trailing treat trim true "
-    "union unique user using values varchar variadic verbose when where window with "
-    "xmlattributes xmlconcat xmlelement xmlexists xmlforest xmlnamespaces xmlparse xmlpi "
-    "xmlroot xmlserialize xmltable ";
+#include "query/keywords.h"
 
 static bool is_keyword(Slice name)
 {
+    static const char keywords[] =
+        " " KEYWORDS_COLUMN_NAMES " " KEYWORDS_TYPE_NAMES " " KEYWORDS_RESERVED " ";
     Slice all = slice_make(keywords, sizeof keywords - 1);
 
     for (size_t at = 0; (at = slice_find(all, at, name)) < all.size; at++)

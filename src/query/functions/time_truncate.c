@@ -11,6 +11,12 @@ static const int64_t lengths[] = {
     [UNIT_CENTURY] = 1200,     [UNIT_MILLENNIUM] = 12000,
 };
 
+static int64_t excess(int64_t value, TimeUnit unit)
+{
+    CHECK(lengths[unit] > 0);
+    return value % lengths[unit];
+}
+
 static bool check_unit(TimeUnit unit, Slice name, SqlError *err)
 {
     return (unit != UNIT_UNKNOWN && unit <= UNIT_MILLENNIUM) ||
@@ -38,7 +44,7 @@ static bool truncate_timestamp(TimeUnit unit, int64_t us, const Zone *zone, int6
     LocalTime local = local_time(us, zone);
 
     if (unit <= UNIT_HOUR)
-        return timestamp_make(us - local.time_us % lengths[unit], out, err);
+        return timestamp_make(us - excess(local.time_us, unit), out, err);
     return timestamp_of_local(first_day(unit, local.days), 0, zone, out, err);
 }
 
@@ -82,9 +88,9 @@ ROW_FUNCTION(truncate_interval)
         return false;
     if (unit == UNIT_WEEK)
         return fail_time_unit(in[0].bytes, true, err);
-    span.microseconds -= unit <= UNIT_HOUR ? span.microseconds % lengths[unit] : span.microseconds;
+    span.microseconds -= unit <= UNIT_HOUR ? excess(span.microseconds, unit) : span.microseconds;
     if (unit > UNIT_DAY)
-        span = (Interval){.months = span.months - (int32_t)(span.months % lengths[unit])};
+        span = (Interval){.months = span.months - (int32_t)excess(span.months, unit)};
     result->interval = span;
     return true;
 }

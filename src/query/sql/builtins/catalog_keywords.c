@@ -1,4 +1,5 @@
 /* Postgres 15's keywords, which drivers and editors ask for. */
+#include "query/keywords.h"
 #include "query/sql/builtins/tables.h"
 
 #define UNRESERVED                                                                                \
@@ -30,23 +31,6 @@
     "unencrypted unknown unlisten unlogged until update vacuum valid validate validator value "   \
     "varying version view views volatile whitespace within without work wrapper write xml year "  \
     "yes zone"
-#define COLUMN_NAMES                                                                           \
-    "between bigint bit boolean char character coalesce dec decimal exists extract float "     \
-    "greatest grouping inout int integer interval least national nchar none normalize nullif " \
-    "numeric out overlay position precision real row setof smallint substring time timestamp " \
-    "treat trim values varchar xmlattributes xmlconcat xmlelement xmlexists xmlforest "        \
-    "xmlnamespaces xmlparse xmlpi xmlroot xmlserialize xmltable"
-#define TYPE_NAMES                                                                              \
-    "authorization binary collation concurrently cross current_schema freeze full ilike inner " \
-    "is isnull join left like natural notnull outer overlaps right similar tablesample verbose"
-#define RESERVED                                                                                  \
-    "all analyse analyze and any array as asc asymmetric both case cast check collate column "    \
-    "constraint create current_catalog current_date current_role current_time current_timestamp " \
-    "current_user default deferrable desc distinct do else end except false fetch for foreign "   \
-    "from grant group having in initially intersect into lateral leading limit localtime "        \
-    "localtimestamp not null offset on only or order placing primary references returning "       \
-    "select session_user some symmetric table then to trailing true union unique user using "     \
-    "variadic when where window with"
 #define NEED_AS                                                                                 \
     "array as char character create day except fetch filter for from grant group having hour "  \
     "intersect into isnull limit minute month notnull offset on order over overlaps precision " \
@@ -63,9 +47,11 @@ static const Builtin rows[] = {
      // clang-format off
      .duckdb = "list_sort("
                KEYWORDS(UNRESERVED, "U", "unreserved") " || "
-               KEYWORDS(COLUMN_NAMES, "C", "unreserved (cannot be function or type name)") " || "
-               KEYWORDS(TYPE_NAMES, "T", "reserved (can be function or type name)") " || "
-               KEYWORDS(RESERVED, "R", "reserved") ")",
+               KEYWORDS(KEYWORDS_COLUMN_NAMES, "C",
+                       "unreserved (cannot be function or type name)") " || "
+               KEYWORDS(KEYWORDS_TYPE_NAMES, "T",
+                       "reserved (can be function or type name)") " || "
+               KEYWORDS(KEYWORDS_RESERVED, "R", "reserved") ")",
      // clang-format on
      .kind = BUILTIN_SET},
 };
