@@ -11,6 +11,8 @@ if(duckdb_INCLUDE_DIR)
     target_compile_definitions(lib::duckdb INTERFACE IS_SANITIZED=${is_sanitized})
     target_link_libraries(lib::duckdb INTERFACE ${CMAKE_DL_LIBS})
     set(UNUSED_ENGINE_SOURCES "/src/query/engine/no_worker\\.c$")
+    # Nothing links this. It keeps the file compiled and linted.
+    add_library(no_worker OBJECT src/query/engine/no_worker.c)
 else()
     message(WARNING "duckdb.h is missing, so this walberg cannot run queries: run ./dev build")
     set(UNUSED_ENGINE_SOURCES "/src/query/engine/worker/[^/]*$")

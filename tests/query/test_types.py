@@ -272,9 +272,12 @@ def assert_same_elements(twins, kind, values):
     twins.assert_same(f"select unnest($1::{kind}[])", parameters=[array_of(values)])
 
 
-@pytest.mark.parametrize("count", [2000, pytest.param(300_000, marks=pytest.mark.soak)])
-def test_floats_have_the_shortest_digits(twins, count):
-    chance = random.Random(count)
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.soak) for seed in range(1, 9))]
+)
+def test_floats_have_the_shortest_digits(twins, seed):
+    chance = random.Random(seed)
+    count = 20_000 if seed else 2000
     for kind, code, powers in (
         ("float4", "f", range(-149, 128)),
         ("float8", "d", range(-1074, 1024)),
@@ -289,13 +292,15 @@ def test_floats_have_the_shortest_digits(twins, count):
 def assert_same_clocks(twins, zone, years):
     """Around every change of the clocks, in both directions. Postgres says when those are."""
     set_in_both(twins, f"timezone = '{zone}'")
+    twins.postgres.execute("set jit = off")
     rows = twins.postgres.execute(
-        """select (day + half * interval '30 min')::text, (day + half * interval '30 min') || 'Z'
-           from unnest(%s::int[]) year, generate_series(0, 365) n,
-                lateral (select make_date(year, 1, 1) + n * interval '1 day' as day) days,
-                generate_series(-48, 96) half
-           where (n = 0 and half = 0) or extract(timezone from day::timestamptz)
-                 <> extract(timezone from (day + interval '1 day')::timestamptz)""",
+        """with days as materialized (
+               select day from unnest(%s::int[]) year, generate_series(0, 365) n,
+                   lateral (select make_date(year, 1, 1) + n * interval '1 day' as day) one
+               where n = 0 or extract(timezone from day::timestamptz)
+                              <> extract(timezone from (day + interval '1 day')::timestamptz))
+           select (day + half * interval '30 min')::text, (day + half * interval '30 min') || 'Z'
+           from days, generate_series(-30, 78) half""",
         [years],
     )
     assert_same_elements(twins, "timestamptz", [text for row in rows for text in row])

@@ -12,8 +12,8 @@ bool time_word_is(Slice name, const char *names)
 
     for (;; names++) {
         if (*names != ' ' && *names != '\0') {
-            differs =
-                differs || matched == name.size || ascii_lower(name.data[matched++]) != *names;
+            differs = differs || matched == name.size ||
+                      ascii_lower(name.data[matched++]) != (uint8_t)*names;
             continue;
         }
         if (!differs && matched == name.size)
