@@ -12,6 +12,9 @@ from testbed.query_server import ask, run_on_lake, serve, sync_and_serve
 SUMS = [f"select coalesce(sum({column}), 0) from {table}" for table, column in BALANCES.items()]
 ALL_SUMS = "select " + ", ".join(f"({each})" for each in SUMS)
 CHECKPOINT_TIMES = "select distinct checkpoint, created_at from _walberg.checkpoints order by 1"
+# When each snapshot of t first came into a checkpoint.
+CHANGE_TIMES = """select min(created_at) from _walberg.checkpoints where table_name = 't'
+                  group by snapshot_id order by 1"""
 ROWS = "select * from t order by id"
 SCHEMA = "create table t(id int primary key, n int); insert into t values (1, 10), (2, 20)"
 
@@ -84,7 +87,7 @@ def test_moments_of_a_table(mirror):
             assert cursor.execute(ROWS).fetchall() == history[-1]
             assert value(session, "select count(*) from t") == len(history[-1])
 
-        times = [time for _, time in session.execute(CHECKPOINT_TIMES)]
+        times = [time for (time,) in session.execute(CHANGE_TIMES)]
         assert [rows_as_of(session, time) for time in times] == history
         before = [time - time.resolution for time in times]
         assert [rows_as_of(session, time) for time in before[1:]] == history[:-1]

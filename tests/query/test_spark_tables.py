@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from testbed.lake import local_path
 from testbed.query_server import ask, run_on_lake, serve
 from testbed.spark import hadoop_catalog
 
@@ -107,11 +108,9 @@ def test_partitions_deletes_and_evolution(lake):
     assert counts == [(30, 0, 30), (0, 6, 24), (1, 0, 25), (4, 4, 25)]
 
     # With its manifests gone, only the summaries in the list can rule out the other partitions.
-    keep = lake.run(
-        "select path from s.events.manifests where partition_summaries[0].lower_bound = 'c'"
-    )
-    for (path,) in set(lake.run("select path from s.events.manifests")) - set(keep):
-        lake.mirror.lake.folder.joinpath(path.removeprefix("file:")).unlink()
+    for path, summaries in lake.run("select path, partition_summaries from s.events.manifests"):
+        if summaries[0].lower_bound != "c":
+            local_path(path).unlink()
     with serve(lake.mirror).connect() as cold:
         for condition in "old = 'c'", "at > '2025-12-31'":
             assert cold.execute(f"select id from s.events where {condition}").fetchall() == [
