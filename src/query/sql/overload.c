@@ -205,7 +205,7 @@ static bool complain(const Call *call)
 
     for (size_t i = 0; i < call->count; i++)
         SQL_PUSH(t, &types, type_label(t, call->arguments[i].type));
-    if (call->is_operator)
+    if (call->is_operator && types.count > 0)
         translator_fail_with(t, SQLSTATE_UNDEFINED_FUNCTION,
                              "add a cast; docs/functions.md lists the operators that walberg has",
                              "operator does not exist: %s%s%s %s",

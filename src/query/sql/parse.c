@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "query/sql/parser_thread.h"
 
-/* A tree takes about twenty times the size of its JSON. This is enough for an IN of 100,000. */
-#define TREE_TEXT_MAX (8 * MIB)
+/* A tree takes about twenty times the size of its JSON. This is enough for an IN of 65,535. */
+#define TREE_TEXT_MAX (4 * MIB)
 
 /* The parser counts characters, from 1. */
 static size_t byte_position(const char *text, int character)

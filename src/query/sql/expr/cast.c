@@ -108,16 +108,19 @@ static Expr numeric_text(Translator *t, Expr number)
     return expr_make(sql_type(OID_NUMERIC), sql_format(t, "wb_numeric_of(%s)", number.sql));
 }
 
+static unsigned integer_digits(Form form)
+{
+    return form == FORM_INT2 ? 5 : form == FORM_INT4 ? 10 : 19;
+}
+
 static Expr convert_number(Translator *t, Expr value, SqlType to)
 {
-    static const unsigned digits[] = {[FORM_INT2] = 5, [FORM_INT4] = 10, [FORM_INT8] = 19};
-
     if (type_has_form(to, FORM_NUMERIC)) {
         if (!type_is_integer(value.type))
             return numeric_text(t, value);
         if (value.literal != NULL || value.is_null)
             return literal_read(t, literal_unknown(t, value.literal), to);
-        return form_cast(t, type_fixed(digits[value.type.base->form], 0), value.sql);
+        return form_cast(t, type_fixed(integer_digits(value.type.base->form), 0), value.sql);
     }
     if (!type_has_form(value.type, FORM_NUMERIC) || type_is_fixed(value.type))
         return form_cast(t, to, value.sql);

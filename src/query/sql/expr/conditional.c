@@ -77,6 +77,7 @@ static const char *write_extreme(Translator *t, const Exprs *values, const void 
 
     for (size_t i = 0; i < values->count; i++)
         SQL_PUSH(t, &keys, form_sort_key(t, values->items[i]));
+    CHECK(keys.count > 0);
     if (keys.items[0] == values->items[0].sql)
         return write_call(t, values, name);
     const char *list = sql_join(t, &keys, ", ");

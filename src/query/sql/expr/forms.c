@@ -75,7 +75,8 @@ const char *form_name(Translator *t, SqlType type)
         return sql_format(t, "%s[]", form_name(t, type_of_elements(type)));
     if (type_is_fixed(type))
         return sql_format(t, "DECIMAL(%u,%u)", type.precision, type.scale);
-    return type.base->form == FORM_RECORD ? record_name(t, type) : form_names[type.base->form];
+    return type.base->form < COUNT_OF(form_names) ? form_names[type.base->form]
+                                                  : record_name(t, type);
 }
 
 const char *form_of_stored(Translator *t, Type stored)

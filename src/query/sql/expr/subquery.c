@@ -15,6 +15,7 @@ static Expr search_rows(Translator *t, const char *symbol, Expr value, const Que
 
     for (size_t i = 0; i < range->columns.count; i++)
         SQL_PUSH(t, &columns, range->columns.items[i]->value);
+    CHECK(columns.count > 0);
     Expr test = compare(t, symbol, value,
                         value.members ? record_of(t, columns.items, NULL, columns.count)
                                       : columns.items[0]);

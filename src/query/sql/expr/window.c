@@ -52,12 +52,12 @@ static Window resolve(Translator *t, const Tree *definition, const char *base_na
 
 static const char *range_offset(Translator *t, Expr offset, const Exprs *sorted)
 {
-    if (sorted->count != 1)
+    if (sorted->count != 1) {
         translator_fail(
             t, SQLSTATE_WINDOWING_ERROR,
             "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column");
-    if (t->failed)
         return "";
+    }
     SqlType type = sorted->items[0].type;
 
     if (type_category(type) == 'D' || sql_type_is(type, OID_INTERVAL))

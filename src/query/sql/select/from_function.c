@@ -100,6 +100,7 @@ Range *from_function(Translator *t, const Tree *function, const char *alias, con
     }
     if (t->failed)
         return range;
+    CHECK(outputs.values.count > 0);
     bool is_single = outputs.values.count == 1;
 
     given_name = outputs.column ? outputs.column : given_name;
