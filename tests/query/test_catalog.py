@@ -1,9 +1,11 @@
 """pg_catalog, information_schema and their functions, against those of the source."""
 
+import contextlib
+
 import pytest
 
 from testbed import shop
-from testbed.query_server import ask, serve
+from testbed.query_server import Twins, ask, serve
 
 pytestmark = pytest.mark.sanitize
 
@@ -254,3 +256,26 @@ def test_what_a_driver_asks_on_connecting_does_not_list_the_lake(twins):
         assert connection.pgconn.get_result().ntuples > 0
         assert connection.pgconn.get_result() is None
     server.process.stop()
+
+
+@pytest.mark.soak
+def test_two_thousand_tables(mirror):
+    columns = ", ".join(f"column_{number} numeric(9,2)" for number in range(19))
+    for first in range(0, 2000, 200):
+        mirror.execute(
+            "".join(
+                f"create table table_{number}(id int primary key, {columns});"
+                for number in range(first, first + 200)
+            )
+        )
+    mirror.execute("analyze")  # Or Postgres takes minutes over its own catalog.
+    mirror.start("--copy", "only").expect_success(timeout=900)
+
+    with contextlib.closing(Twins(mirror, serve(mirror))) as twins:
+        twins.assert_same(
+            """select table_name, column_name, data_type, numeric_scale,
+                      format('%I.%I', table_schema, table_name)::regclass
+               from information_schema.columns where table_schema = 'public' order by 1, 2""",
+            """select conname, pg_get_constraintdef(oid), pg_get_indexdef(conindid)
+               from pg_constraint where connamespace = 2200 order by 1""",
+        )

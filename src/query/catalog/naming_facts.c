@@ -145,9 +145,8 @@ static const FactView facts[] = {
     {"schema_spellings", SPELLING_COLUMNS, true, fill_schema_spellings},
     {"relation_labels", "oid oid; is_visible bool; label text", true, fill_relation_labels},
     {"relation_spellings", SPELLING_COLUMNS, true, fill_relation_spellings},
-    /* An array has the label of its elements. */
     {"type_labels",
-     "oid oid; is_visible bool; base_oid oid; array_oid oid; brackets text; label text", true,
+     "oid oid; is_visible bool; base_oid oid; array_oid oid; brackets text; base_label text", true,
      fill_type_labels},
     {"type_spellings", SPELLING_COLUMNS, true, fill_type_spellings},
     {"key_texts", "oid oid; columns text; statement text; short_statement text", true,

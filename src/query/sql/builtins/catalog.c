@@ -79,12 +79,11 @@ static const Builtin rows[] = {
      .postgres = "'PRIMARY KEY (' || " LOOK_UP("key_texts", "columns", "$1") " || ')'"},
     {"pg_get_constraintdef", "oid,bool", "text", .postgres = "pg_get_constraintdef($1)"},
     {"pg_get_indexdef", "oid", "text", .postgres = LOOK_UP("key_texts", "statement", "$1")},
-    ARGUMENTS_ONCE("pg_get_indexdef", "oid,int4,bool", "text",
-                   .postgres =
-                       "case when $2 = 0 and $3 then _walberg_short_index($1) when $2 = 0 then "
-                       "pg_get_indexdef($1) "
-                       "when _walberg_key_column($1, 1) is not null and $2 is not null then "
-                       "coalesce(_walberg_key_column($1, $2), '') end"),
+    {"pg_get_indexdef", "oid,int4,bool", "text",
+     .postgres = "case when $2 = 0 and $3 then _walberg_short_index($1) when $2 = 0 then "
+                 "pg_get_indexdef($1) "
+                 "when _walberg_key_column($1, 1) is not null and $2 is not null then "
+                 "coalesce(_walberg_key_column($1, $2), '') end"},
     {"_walberg_short_index", "oid", "text",
      .postgres = LOOK_UP("key_texts", "short_statement", "$1")},
     {"_walberg_key_column", "oid,int4", "text",

@@ -23,7 +23,7 @@
 /* A number stands for itself, and "-" for 0. */
 #define INPUT(find, state, what) \
     "_walberg_found(coalesce(_walberg_number($1), " find "::oid), $1, '" state "', '" what "')"
-#define OUTPUT(find) "coalesce(" find "::text, case when $1 = 0 then '-' else $1::text end)"
+#define OUTPUT(find) "coalesce(" find "::text, regexp_replace($1::text, '^0$', '-'))"
 
 /* Takes apart a constant such as name or schema.name, if nothing in it needs folding or quotes. */
 static bool split_plain_name(Call *call, const char **schema, const char **name)
@@ -123,32 +123,31 @@ static const Builtin rows[] = {
     {"to_regclass", "text", "regclass", .postgres = SPELLED("relation", "$1")},
     {"regclassin", "text", "oid", .rewrite = relation_in},
     {"_walberg_relation", "text", "oid", .postgres = INPUT("to_regclass($1)", "42P01", "relation")},
-    ARGUMENTS_ONCE("regclassout", "oid", "text",
-                   .postgres = OUTPUT(LOOK_UP("relation_labels", "label", "$1"))),
+    {"regclassout", "oid", "text", .postgres = OUTPUT(LOOK_UP("relation_labels", "label", "$1"))},
 
-    ARGUMENTS_ONCE("_walberg_type_or_array", "oid,bool", "oid",
-                   .postgres = "case when $2 then nullif(" LOOK_UP("type_labels", "array_oid",
-                                                                   "$1") ", 0) else $1 end"),
+    {"_walberg_type_or_array", "oid,bool", "oid",
+     .postgres =
+         "case when $2 then nullif(" LOOK_UP("type_labels", "array_oid", "$1") ", 0) else $1 end"},
     {"to_regtype", "text", "regtype",
      .postgres = "_walberg_type_or_array(" SPELLED(
          "type", "_walberg_type_name($1)") ", rtrim($1) like '%]')"},
     {"regtypein", "text", "oid", .rewrite = type_in},
     {"_walberg_type", "text", "oid", .postgres = INPUT("to_regtype($1)", "42704", "type")},
-    ARGUMENTS_ONCE("regtypeout", "oid", "text",
-                   .postgres = OUTPUT("_walberg_type_label($1, null)")),
+    {"regtypeout", "oid", "text",
+     .postgres = OUTPUT(LOOK_UP("type_labels", "base_label",
+                                "$1") " || " LOOK_UP("type_labels", "brackets", "$1"))},
 
     {"_walberg_schema", "text", "oid",
      .postgres =
          "_walberg_found(" LOOK_UP("schema_spellings", "oid", "$1") ", $1, '3F000', 'schema')"},
     {"to_regnamespace", "text", "regnamespace", .postgres = SPELLED("schema", "$1")},
     {"regnamespacein", "text", "oid", .postgres = INPUT("to_regnamespace($1)", "3F000", "schema")},
-    ARGUMENTS_ONCE("regnamespaceout", "oid", "text",
-                   .postgres = OUTPUT("quote_ident(" LOOK_UP("schemas", "name", "$1") ")")),
+    {"regnamespaceout", "oid", "text",
+     .postgres = OUTPUT("quote_ident(" LOOK_UP("schemas", "name", "$1") ")")},
 
     {"to_regproc", "text", "regproc", .postgres = SPELLED("function", "$1")},
     {"regprocin", "text", "oid", .postgres = INPUT("to_regproc($1)", "42883", "function")},
-    ARGUMENTS_ONCE("regprocout", "oid", "text",
-                   .postgres = OUTPUT(LOOK_UP("functions", "name", "$1"))),
+    {"regprocout", "oid", "text", .postgres = OUTPUT(LOOK_UP("functions", "name", "$1"))},
 
     {"to_regrole", "text", "regrole",
      .postgres = "case when _walberg_spelling($1) = current_user then 10 end"},

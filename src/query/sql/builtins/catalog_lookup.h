@@ -13,7 +13,8 @@
 bool lookup_rewrite(Call *call);
 
 /* Two rows, for a function whose body names an argument several times. An argument may be a lookup
- * itself, and long, so a lambda takes each once. The second row holds the body. */
+ * itself, and long, so a lambda takes each once. The second row holds the body, in which there
+ * must be no LOOK_UP: DuckDB would read its lists anew for every row. */
 // clang-format off
 #define ARGUMENTS_ONCE(name, arguments, result, ...) \
     {name, arguments, result, .rewrite = lookup_bind_arguments}, \

@@ -19,12 +19,10 @@
     "WHEN 7168 THEN 'hour to second' WHEN 6144 THEN 'minute to second' END"
 
 static const Builtin rows[] = {
-    ARGUMENTS_ONCE("format_type", "oid,int4", "text",
-                   .postgres = "case when $1 = 0 then '-' when $1 is not null then "
-                               "coalesce(_walberg_type_label($1, $2), '?\?\?') end"),
-    {"_walberg_type_label", "oid,int4", "text",
-     .postgres = "_walberg_modified(" OF_TYPE("base_oid") ", $2, " OF_TYPE("label") ") || " OF_TYPE(
-         "brackets")},
+    {"format_type", "oid,int4", "text",
+     .postgres = "coalesce(_walberg_modified(" OF_TYPE("base_oid") ", $2, " OF_TYPE(
+         "base_label") ") || " OF_TYPE("brackets") ", _walberg_no_type($1))"},
+    {"_walberg_no_type", "oid", "text", .duckdb = "['?\?\?', '-'][1 + CAST($1 = 0 AS INTEGER)]"},
     {"oidvectortypes", "oidvector", "text",
      .postgres = "array_to_string($1::oid[]::regtype[]::text[], ', ')"},
     /* With no modifier, "character" and "bit" would mean a length of 1. */
