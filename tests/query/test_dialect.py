@@ -207,6 +207,16 @@ def test_conditions(twins):
     )
 
 
+def test_long_lists(twins):
+    pairs = ", ".join(f"({number}, {number % 8})" for number in range(3000))
+    numbers = ", ".join(map(str, range(3, 20_000)))
+    twins.assert_same(
+        f"select id from t where (id, s) in ({pairs})",
+        f"select id from t where id in ({numbers}) order by id",
+        f"select id from t where id <> all('{{{numbers}}}') order by id",
+    )
+
+
 def test_a_random_number_is_drawn_once_for_each_call(twins):
     twins.assert_same(
         *(

@@ -14,6 +14,11 @@
 #include "query/sql/select/grouping.h"
 #include "query/sql/select/targets.h"
 
+enum {
+    /* DuckDB's time to plan a filter grows with the square of its ORs, unless they are hidden. */
+    PLANNED_CHOICES_MAX = 32
+};
+
 const char *expr_list(Translator *t, const Expr *items, size_t count)
 {
     Texts texts = {.items = SQL_ARRAY(t, const char *, count), .count = count};
@@ -55,7 +60,11 @@ Expr expr_all(Translator *t, const Expr *conditions, size_t count)
 
 Expr expr_any(Translator *t, const Expr *conditions, size_t count)
 {
-    return count > 0 ? connect(t, conditions, count, " OR ") : expr_bool("false");
+    Expr result = count > 0 ? connect(t, conditions, count, " OR ") : expr_bool("false");
+
+    if (count > PLANNED_CHOICES_MAX)
+        result.filter = sql_format(t, "coalesce(%s, false)", expr_filter(result));
+    return result;
 }
 
 static Expr negate_if(Translator *t, bool negates, Expr condition)
