@@ -59,7 +59,7 @@ int main(int argc, char **argv)
         manifest_writer_add(&writer, &(NewFile){content, "/new", summary, "/a", "/a"});
         manifest_writer_remove(
             &writer,
-            &(ManifestEntry){{content, "/old", 1, 2, 3}, 3, "ORC", NULL, &(int64_t){1}, 1});
+            &(ManifestEntry){{content, "/old", 1, 2, 3}, 3, "ORC", NULL, &(int64_t){1}, 1, NULL});
         Manifest manifest = manifest_writer_finish(&writer);
 
         manifest.location = content == CONTENT_DATA ? "data" : "deletes";
