@@ -111,15 +111,24 @@ static bool apply(Loader *loader, const Given *given, size_t index, Settings *ou
     return option->fallback == NULL || value_apply(loader, option, &fallback, out, err);
 }
 
+static bool refuse_flag(const Command *command, const Option *option, Error *err)
+{
+    Suggestion suggestion = suggestion_for(option->name);
+
+    for (size_t at = 0; at < OPTIONS_TOTAL; at++)
+        if ((option_table[at].commands & command->id) != 0 && option_is_flag(&option_table[at]))
+            suggestion_offer(&suggestion, option_table[at].name);
+    error_set(err, ERROR_USAGE, "--%s is not an option of %s", option->name, command->name);
+    if (suggestion.nearest != NULL)
+        return error_hint(err, "did you mean --%s?", suggestion.nearest);
+    return error_hint(err, "leave it out; walberg help %s lists the options", command->name);
+}
+
 static bool check_flags(const Command *command, const Given *flags, Error *err)
 {
-    for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
-        if (flags->values[at] == NULL || (option_table[at].commands & command->id) != 0)
-            continue;
-        error_set(err, ERROR_USAGE, "%s is not an option of %s", flags->values[at]->origin,
-                  command->name);
-        return error_hint(err, "leave it out; walberg help %s lists the options", command->name);
-    }
+    for (size_t at = 0; at < OPTIONS_TOTAL; at++)
+        if (flags->values[at] != NULL && (option_table[at].commands & command->id) == 0)
+            return refuse_flag(command, &option_table[at], err);
     return true;
 }
 
