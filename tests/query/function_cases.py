@@ -46,7 +46,8 @@ def choose_types(builtin, chance):
         choices["any"] = ["int4", "numeric", "text", "date", "interval", "inet", "int4[]"]
     types = [chance.choice(choices.get(name, [name])) for name in declared]
     if "_object" in builtin.name and "any" in builtin.arguments:
-        types[::2] = [name.replace("jsonb", "text").replace("json", "text") for name in types[::2]]
+        keys = [name for name in SCALARS if name != "jsonb"]
+        return [name for value in types[1::2] or types for name in (chance.choice(keys), value)]
     return types
 
 
