@@ -185,9 +185,7 @@ def test_every_value_as_a_parameter(twins, binary):
 
 @pytest.mark.parametrize("binary", [False, True])
 @pytest.mark.parametrize("column", ["a_mood", "many_mood", "a_citext", "a_hstore", "a_ltree"])
-def test_a_sources_own_type_as_a_parameter(twins, column, binary, request):
-    if binary and column in ("many_mood", "a_hstore", "a_ltree"):
-        request.applymarker(pytest.mark.xfail(reason="the session gives only the type's number"))
+def test_a_sources_own_type_as_a_parameter(twins, column, binary):
     [[value]] = ask(twins.postgres, f"select {column} from wide where id = 0", binary=binary).rows
     sql = f"select id from wide where {column} = $1".encode()
     result = twins.walberg.pgconn.exec_params(sql, [value], None, [int(binary)])
@@ -215,26 +213,19 @@ def test_a_bad_binary_parameter(twins, oid, value, state):
     assert result.error_field(ord("C")) == state.encode(), result.get_error_message()
 
 
-CUT_SHORT = pytest.mark.xfail(reason="the translator takes the first character")
-KINDS = [
-    pytest.param(kind, marks=[CUT_SHORT] if kind == '"char"' else [])
-    for kind in type_inputs.BY_TYPE
-]
-
-
 def input_problems(twins, kind, texts, **options):
     for text in texts:
         problem = twins.difference(f"select $1::{kind}", [text], **options)
         yield problem and f"{text!r}: {problem}"
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", type_inputs.BY_TYPE)
 def test_input_is_read_as_postgres_reads_it(twins, kind):
     assert_no_problems(input_problems(twins, kind, type_inputs.BY_TYPE[kind]))
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", type_inputs.BY_TYPE)
 def test_input_is_sent_as_postgres_sends_it(twins, kind):
     assert_no_problems(input_problems(twins, kind, type_inputs.BY_TYPE[kind], binary=True))
 
@@ -255,7 +246,6 @@ def test_what_postgres_reads_and_the_engine_cannot_hold(twins):
         assert ask(twins.walberg, sql).state == state
 
 
-@pytest.mark.xfail(reason="the session does not set ValueStyle.now_us")
 def test_now_and_today(twins):
     with twins.new_sessions() as sessions, sessions.walberg.transaction():
         sessions.walberg.execute("set timezone = 'Pacific/Kiritimati'")

@@ -2,6 +2,7 @@
 #include "query/session/state.h"
 #include "query/sql/parse.h"
 #include "query/tables/execution.h"
+#include "query/values/parameter.h"
 
 #define POSTGRES_EPOCH_US INT64_C(946684800000000)
 
@@ -40,15 +41,15 @@ static Plan *plan_create(Session *session)
 
     plan->session = session;
     plan->style = (ValueStyle){
-        .time_zone = arena_text(&plan->arena, settings_get(settings, "TimeZone")->detail),
+        .time_zone = arena_text(&plan->arena, settings_get(settings, "TimeZone")->text),
         .iso_intervals = text_equal(settings_get(settings, "IntervalStyle")->text, "iso_8601"),
         .extra_float_digits = (int)settings_get(settings, "extra_float_digits")->number,
+        .now_us = session->transaction.start_us,
     };
     plan->facts = (SessionFacts){
         .user = session->options.user,
         .database = session->options.database,
         .process_id = session->options.process_id,
-        .time_zone = plan->style.time_zone,
         .server_start_us = session->service->start_us,
         .transaction_start_us = session->transaction.start_us,
         .statement_start_us = session->statement_start_us,
@@ -235,6 +236,24 @@ bool resolve_type(Session *session, const Tree *type_name, uint32_t *oid, SqlErr
     Plan *plan = plan_create(session);
     bool ok = sql_resolve_type(type_name, &plan->request, oid, err);
 
+    plan_close(plan);
+    return ok;
+}
+
+bool decode_parameter(Session *session, uint32_t oid, Slice binary, Buffer *out, SqlError *err)
+{
+    if (oid < OID_FIRST_USER)
+        return parameter_to_text(oid, binary, out, err);
+    Plan *plan = plan_create(session);
+    const Names *names = plan->request.names;
+    const BaseType *base = NULL;
+    bool ok = names->find_type(names->context, NULL, NULL, oid, &base, err);
+
+    if (ok && base != NULL)
+        ok = parameter_of_type_to_text((SqlType){.base = base, .is_array = base->oid != oid},
+                                       binary, out, err);
+    else if (ok)
+        ok = parameter_to_text(oid, binary, out, err);
     plan_close(plan);
     return ok;
 }

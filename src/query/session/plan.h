@@ -58,6 +58,10 @@ void plan_close(Plan *plan);
 /* The oid of a TypeName node. */
 MUST_CHECK bool resolve_type(Session *session, const Tree *type_name, uint32_t *oid, SqlError *err);
 
+/* As parameter_to_text, and also for the source's own types. */
+MUST_CHECK bool decode_parameter(Session *session, uint32_t oid, Slice binary, Buffer *out,
+                                 SqlError *err);
+
 /* Runs a SELECT that gives one row, and copies that DataRow to `arena`. No digit of a float is left
  * out of it, whatever the session's settings are. */
 MUST_CHECK bool evaluate_row(Session *session, const Tree *select, const Arguments *arguments,

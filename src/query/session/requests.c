@@ -1,7 +1,6 @@
 #include "query/session/requests.h"
 
 #include "query/sql/parse.h"
-#include "query/values/parameter.h"
 
 #define PARAMETER_BYTES_MAX (32 * MIB) /* for those of one Bind, as text */
 
@@ -139,8 +138,8 @@ static bool read_value(Request *request, bool is_binary, Parameter *out, SqlErro
 
     if (!row_value(&request->body, &value))
         return true;
-    bool ok =
-        check_read(request, err) && (!is_binary || parameter_to_text(out->oid, value, &text, err));
+    bool ok = check_read(request, err) &&
+              (!is_binary || decode_parameter(request->session, out->oid, value, &text, err));
 
     value = is_binary ? buffer_slice(&text) : value;
     ok = ok && check_utf8(value, err);

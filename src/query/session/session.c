@@ -62,7 +62,6 @@ static bool preset(Session *session, SqlError *err)
 
     (void)snprintf(limit, sizeof limit, "%lld", (long long)service->config->connections_max);
     settings_preset(settings, "max_connections", (SettingValue){.text = limit});
-    settings_preset(settings, "TimeZone", (SettingValue){.text = "UTC", .detail = "UTC"});
     settings_preset(settings, "session_authorization",
                     (SettingValue){.text = session->options.user});
     settings_preset(settings, "walberg.as_of", service->as_of);

@@ -10,9 +10,8 @@
 typedef struct SettingRule SettingRule;
 
 typedef struct {
-    const char *text;   /* as SHOW gives it */
-    const char *detail; /* for a time zone, the value of TZ */
-    int64_t number;     /* for an amount, or for a time in microseconds since 1970 */
+    const char *text; /* as SHOW gives it */
+    int64_t number;   /* for an amount, or for a time in microseconds since 1970 */
 } SettingValue;
 
 /* A check finds the client's text in `value.text`, and leaves the value as it is to be kept. */

@@ -43,15 +43,13 @@ struct Settings {
 
 static Kept *keep(Settings *settings, SettingValue value)
 {
-    const char *detail = value.detail != NULL ? value.detail : "";
     size_t text_size = strlen(value.text) + 1;
-    size_t size = sizeof(Kept) + text_size + strlen(detail) + 1;
+    size_t size = sizeof(Kept) + text_size;
     Kept *kept = memory_zeroed(1, size);
 
     kept->size = size;
     kept->value.number = value.number;
     kept->value.text = memcpy(kept->bytes, value.text, text_size);
-    kept->value.detail = memcpy(kept->bytes + text_size, detail, strlen(detail) + 1);
     settings->bytes += size;
     return kept;
 }

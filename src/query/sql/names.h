@@ -31,7 +31,6 @@ typedef struct {
     size_t search_path_count;
     const Setting *settings;
     size_t setting_count;
-    const char *time_zone; /* a value for the variable TZ: a zone's name, or <+02>-02 */
     int64_t server_start_us;
     int64_t transaction_start_us;
     int64_t statement_start_us;

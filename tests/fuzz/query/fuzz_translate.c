@@ -118,7 +118,7 @@ static void translate(const Tree *select, bool describes, Arena *arena)
     const TranslateRequest request = {
         .names = &(Names){NULL, find_relation, find_type},
         .session = &(SessionFacts){"o'$2", "lake", 1, path, COUNT_OF(path), settings,
-                                   COUNT_OF(settings), .time_zone = "UTC"},
+                                   COUNT_OF(settings), .server_start_us = 0},
         .parameters = parameters,
         .parameter_count = COUNT_OF(parameters),
         .describes = describes,

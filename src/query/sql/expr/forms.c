@@ -220,8 +220,6 @@ const char *form_sort_key(Translator *t, Expr value)
     if (value.type.base->form == FORM_NUMERIC && !type_is_fixed(value.type))
         return sql_format(t, "wb_numeric_key(%s)", value.sql);
     /* DuckDB misjudges an interval whose parts differ in sign. */
-    if (value.type.base->form == FORM_INTERVAL)
-        return sql_format(t, "wb_justify(%s, true, true)", value.sql);
     return value.type.base->form == FORM_TEXT ? text_sort_key(t, value) : form_canonical(t, value);
 }
 

@@ -74,8 +74,6 @@ static const char *read_text_form(Translator *t, Expr text, SqlType type)
         return text.sql;
     if (type.base->category == 'E')
         return read_enum(t, text, type);
-    if (oid == OID_CHAR)
-        return sql_format(t, "left(%s, 1)", text.sql);
     if (oid == OID_JSON || oid == OID_JSONB)
         return sql_format(t, "wb_in_%s(%s)", type.base->name, text.sql);
     return sql_format(t, "wb_in_text(%s, %u)", text.sql, oid);
