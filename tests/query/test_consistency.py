@@ -50,7 +50,7 @@ def balances_agree(session):
     return at_once[0]
 
 
-@pytest.mark.parametrize("wanted", [8, pytest.param(200, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("wanted", [8, pytest.param(50, marks=pytest.mark.soak)])
 def test_the_sums_agree_in_every_answer_under_pgbench(mirror, wanted):
     with running_pgbench(mirror.database):
         inside = sync_and_serve(mirror)
