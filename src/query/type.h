@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "base/check.h"
-#include "query/oids.h"
+#include "row/postgres_oids.h"
 
 /* With DuckDB's type. An array is a LIST of its elements. */
 typedef enum {

@@ -2,8 +2,8 @@
 #include "query/functions/characters.h"
 #include "query/functions/json.h"
 #include "query/functions/tables.h"
-#include "query/oids.h"
 #include "query/values/output.h"
+#include "row/postgres_oids.h"
 
 /* From Postgres's usual form to ISO 8601's: a T before the time, and minutes in the offset. */
 static void respell_timestamp(Buffer *text, bool has_offset)

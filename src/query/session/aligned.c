@@ -3,7 +3,7 @@
 #include <wchar.h>
 
 #include "base/text.h"
-#include "query/oids.h"
+#include "row/postgres_oids.h"
 
 #define PAGE_BYTES (4 * MIB)
 

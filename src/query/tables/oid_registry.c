@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/thread.h"
-#include "query/oids.h"
+#include "row/postgres_oids.h"
 
 enum {
     OID_COUNT = (1 << 30) - OID_FIRST_USER

@@ -3,7 +3,7 @@
 #define WALBERG_QUERY_VALUES_QUOTING_H
 
 #include "base/buffer.h"
-#include "query/oids.h"
+#include "row/postgres_oids.h"
 
 static inline char array_delimiter(uint32_t element_oid)
 {

@@ -1,36 +1,8 @@
 /* Which lake type a Postgres type gets, and which decoder fills it. */
 #include "source/postgres/value.h"
 
+#include "row/postgres_oids.h"
 #include "source/postgres/value_decoders.h"
-
-/* From pg_type. Built-in types keep their numbers from version to version. */
-enum {
-    OID_BOOL = 16,
-    OID_BYTEA = 17,
-    OID_CHAR = 18,
-    OID_NAME = 19,
-    OID_INT8 = 20,
-    OID_INT2 = 21,
-    OID_INT4 = 23,
-    OID_TEXT = 25,
-    OID_OID = 26,
-    OID_XID = 28,
-    OID_CID = 29,
-    OID_JSON = 114,
-    OID_FLOAT4 = 700,
-    OID_FLOAT8 = 701,
-    OID_BPCHAR = 1042,
-    OID_VARCHAR = 1043,
-    OID_DATE = 1082,
-    OID_TIME = 1083,
-    OID_TIMESTAMP = 1114,
-    OID_TIMESTAMPTZ = 1184,
-    OID_NUMERIC = 1700,
-    OID_UUID = 2950,
-    OID_JSONB = 3802,
-    OID_XID8 = 5069,
-    OID_FIRST_USER = 16384,
-};
 
 /* A numeric's modifier is 4 more than: the precision << 16, and the scale in 11 signed bits. */
 enum {

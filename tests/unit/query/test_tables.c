@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/errand.h"
 #include "base/file.h"
-#include "query/oids.h"
 #include "query/tables/file_cache.h"
 #include "query/tables/oid_registry.h"
+#include "row/postgres_oids.h"
 #include "support/assertions.h"
 #include "support/temporary_folder.h"
 

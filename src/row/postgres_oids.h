@@ -1,6 +1,6 @@
 /* The numbers of Postgres's own types, which are the same on every server. */
-#ifndef WALBERG_QUERY_OIDS_H
-#define WALBERG_QUERY_OIDS_H
+#ifndef WALBERG_ROW_POSTGRES_OIDS_H
+#define WALBERG_ROW_POSTGRES_OIDS_H
 
 enum {
     OID_BOOL = 16,
