@@ -200,6 +200,13 @@ def test_an_idle_worker_ends(open_shell):
     assert shell.rows("select 2") == [["2"]]
 
 
+def test_queries_spill_after_the_cache_has_been_deleted(open_shell):
+    shell = open_shell()
+    shutil.rmtree(shell.scratch)
+    start_spilling(shell)
+    shell.process.kill()
+
+
 def start_spilling(shell):
     worker = shell.warm_worker()
     shell.send(SPILLING.replace("2000000", "50000000"), quiet=True)

@@ -1,13 +1,8 @@
 /* The worker that was used last is used next, so its caches are warm, and the others grow old. */
 #include "query/engine/pool.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/thread.h"
-#include "query/engine/spill.h"
 
 enum {
     WORKERS_MAX = 256,
@@ -25,7 +20,6 @@ typedef struct {
 
 struct Engine {
     EngineOptions options;
-    Spill spill;
     size_t crowd; /* this many workers keep all cores in use */
     Thread reaper;
     Mutex mutex;
@@ -33,8 +27,7 @@ struct Engine {
     Condition reaper_has_work;
     Idle idle[IDLE_WORKERS_MAX]; /* the oldest first */
     size_t idle_count;
-    size_t count; /* idle or not */
-    uint64_t started_count;
+    size_t count;       /* idle or not */
     bool reaper_sleeps; /* for good, as no worker was idle */
     bool is_closing;
 };
@@ -73,8 +66,8 @@ static void *reap(void *argument)
     return NULL;
 }
 
-/* Gives an idle worker, or else a number for a new one, or else neither. */
-static Process *reserve(Engine *engine, uint64_t *number)
+/* Gives an idle worker, or else a place for a new one, or else neither. */
+static Process *reserve(Engine *engine, bool *has_place)
 {
     int64_t until_ms = clock_monotonic_ms() + CROWDED_WAIT_MS;
     Process *process = NULL;
@@ -88,7 +81,7 @@ static Process *reserve(Engine *engine, uint64_t *number)
         process = engine->idle[--engine->idle_count].process;
     } else if (engine->count < WORKERS_MAX) {
         engine->count++;
-        *number = ++engine->started_count;
+        *has_place = true;
     }
     mutex_unlock(&engine->mutex);
     return process;
@@ -96,24 +89,19 @@ static Process *reserve(Engine *engine, uint64_t *number)
 
 bool engine_take(Engine *engine, const Interrupt *interrupt, Process **out, SqlError *err)
 {
-    uint64_t number = 0;
+    bool has_place = false;
 
-    while ((*out = reserve(engine, &number)) != NULL) {
-        if (process_is_alive(*out))
+    while ((*out = reserve(engine, &has_place)) != NULL) {
+        if (process_is_usable(*out))
             return true;
         end_worker(engine, *out);
     }
-    if (number == 0) {
+    if (!has_place) {
         sql_error_format(err, SQLSTATE_INSUFFICIENT_RESOURCES,
                          "%d queries are under way, and no more can be", WORKERS_MAX);
         return sql_hint(err, "close the cursors that are done with, or try again later");
     }
-    WorkerSetup setup = {.memory_bytes = engine->options.memory_bytes};
-
-    if (engine->spill.path != NULL && snprintf(setup.spill_folder, PATH_MAX, "%s/%" PRIu64,
-                                               engine->spill.path, number) >= PATH_MAX)
-        setup.spill_folder[0] = '\0';
-    if (process_start(&setup, interrupt, out, err))
+    if (process_start(&engine->options, interrupt, out, err))
         return true;
     end_worker(engine, NULL);
     return false;
@@ -139,17 +127,11 @@ void engine_give_back(Engine *engine, Process *process)
 static Engine *create(const EngineOptions *options)
 {
     Engine *engine = NEW(Engine);
-    Error trouble;
 
     engine->options = *options;
     if (options->idle_ms == 0)
         engine->options.idle_ms = USUAL_IDLE_MS;
     engine->crowd = MIN_OF(2 * thread_core_count(), IDLE_WORKERS_MAX);
-    if (options->scratch_folder != NULL &&
-        !spill_open(options->scratch_folder, &engine->spill, &trouble)) {
-        error_wrap(&trouble, "each query must fit in --query-memory");
-        log_error(LOG_WARN, &trouble);
-    }
     mutex_init(&engine->mutex);
     condition_init(&engine->came_free);
     condition_init(&engine->reaper_has_work);
@@ -184,7 +166,6 @@ void engine_close(Engine *engine)
     mutex_unlock(&engine->mutex);
     thread_join(engine->reaper);
     CHECK(engine->count == 0);
-    spill_close(&engine->spill);
     condition_destroy(&engine->reaper_has_work);
     condition_destroy(&engine->came_free);
     mutex_destroy(&engine->mutex);

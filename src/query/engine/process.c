@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "query/engine/spawn.h"
 #include "query/engine/spill.h"
 
@@ -23,7 +23,7 @@ enum {
 struct Process {
     Child child; /* its id is 0 once it has been waited for */
     uint64_t memory_bytes;
-    char *spill_folder;
+    Spill spill;
     uint64_t query_count;
     bool is_busy;  /* it owes us an END or an ERROR */
     bool is_spent; /* it says so, or is dead, or has half a query */
@@ -51,9 +51,7 @@ void process_end(Process *process)
     (void)kill_and_wait(process);
     close(process->child.data);
     close(process->child.control);
-    if (process->spill_folder[0] != '\0')
-        spill_remove_folder(process->spill_folder);
-    free(process->spill_folder);
+    spill_close(&process->spill);
     buffer_free(&process->input);
     free(process);
 }
@@ -217,16 +215,33 @@ bool process_settle(Process *process)
     return !process->is_busy && !process->is_spent;
 }
 
-bool process_is_alive(const Process *process)
+bool process_is_usable(const Process *process)
 {
     struct pollfd watched = {.fd = process->child.data, .events = POLLIN};
 
-    return poll(&watched, 1, 0) == 0;
+    return poll(&watched, 1, 0) == 0 &&
+           (process->spill.path == NULL || access(process->spill.path, F_OK) == 0);
 }
 
-bool process_start(const WorkerSetup *setup, const Interrupt *interrupt, Process **out,
+static void give_spill_folder(Process *process, const char *scratch_folder, WorkerSetup *setup)
+{
+    Error trouble;
+
+    if (scratch_folder == NULL)
+        return;
+    if (!spill_open(scratch_folder, &process->spill, &trouble)) {
+        error_wrap(&trouble, "each query must fit in --query-memory");
+        log_error(LOG_WARN, &trouble);
+    } else if (snprintf(setup->spill_folder, PATH_MAX, "%s/files", process->spill.path) >=
+               PATH_MAX) {
+        setup->spill_folder[0] = '\0';
+    }
+}
+
+bool process_start(const EngineOptions *options, const Interrupt *interrupt, Process **out,
                    SqlError *err)
 {
+    WorkerSetup setup = {.memory_bytes = options->memory_bytes};
     Child child;
     Buffer frame = {0};
     Frame ready;
@@ -235,11 +250,10 @@ bool process_start(const WorkerSetup *setup, const Interrupt *interrupt, Process
         return sql_classify(err, SQLSTATE_INSUFFICIENT_RESOURCES);
     Process *process = NEW(Process);
 
-    *process = (Process){.child = child,
-                         .memory_bytes = setup->memory_bytes,
-                         .spill_folder = text_copy(setup->spill_folder)};
+    *process = (Process){.child = child, .memory_bytes = options->memory_bytes};
+    give_spill_folder(process, options->scratch_folder, &setup);
     (void)buffer_extend(&frame, sizeof(FrameHeader));
-    buffer_append(&frame, setup, sizeof *setup);
+    buffer_append(&frame, &setup, sizeof setup);
     bool ok = send_frame(process, FRAME_SETUP, &frame, interrupt, err) &&
               process_receive(process, interrupt, &ready, err);
 

@@ -12,8 +12,8 @@ typedef struct {
 } Frame;
 
 /* Returns once it is ready for a query. */
-MUST_CHECK bool process_start(const WorkerSetup *setup, const Interrupt *interrupt, Process **out,
-                              SqlError *err);
+MUST_CHECK bool process_start(const EngineOptions *options, const Interrupt *interrupt,
+                              Process **out, SqlError *err);
 
 /* Kills it, waits for that, and removes its files. */
 void process_end(Process *process);
@@ -32,7 +32,7 @@ Buffer process_take_frame(Process *process);
 /* Cancels any query that it runs. Returns whether it can take another. */
 bool process_settle(Process *process);
 
-/* For one that has been idle. */
-bool process_is_alive(const Process *process);
+/* For one that has been idle: it may have died, or lost its folder with the rest of the cache. */
+bool process_is_usable(const Process *process);
 
 #endif

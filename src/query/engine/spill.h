@@ -1,5 +1,5 @@
-/* The folder in which an engine's workers keep what does not fit in memory, each in a folder of its
- * own. It is locked while the engine lives, so the next engine can tell what a killed one left. */
+/* The folder in which one worker keeps what does not fit in memory. The engine holds a lock on it,
+ * so that others can tell what a killed engine left. */
 #ifndef WALBERG_QUERY_ENGINE_SPILL_H
 #define WALBERG_QUERY_ENGINE_SPILL_H
 
