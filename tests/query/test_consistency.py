@@ -83,6 +83,11 @@ def test_moments_of_a_table(mirror):
                 mirror.once()
                 # The first look, though it was at another table, fixed the moment.
                 assert cursor.execute(ROWS).fetchall() == history[-1]
+                # A look at another time leaves it fixed.
+                session.execute("set local walberg.as_of = '2999-01-01'")
+                assert cursor.execute(ROWS).fetchall() == mirror.database.rows(ROWS)
+                session.execute("reset walberg.as_of")
+                assert cursor.execute(ROWS).fetchall() == history[-1]
             history.append(mirror.database.rows(ROWS))
             assert cursor.execute(ROWS).fetchall() == history[-1]
             assert value(session, "select count(*) from t") == len(history[-1])

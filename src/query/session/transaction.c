@@ -9,10 +9,11 @@ void sight_release(Sight *sight)
     free(sight);
 }
 
-static void drop_sight(Transaction *transaction)
+static void drop_sights(Transaction *transaction)
 {
-    sight_release(transaction->sight);
-    transaction->sight = NULL;
+    sight_release(transaction->present);
+    sight_release(transaction->past);
+    transaction->present = transaction->past = NULL;
 }
 
 Sight *transaction_sight(Session *session)
@@ -20,24 +21,25 @@ Sight *transaction_sight(Session *session)
     Transaction *transaction = &session->transaction;
     const SettingValue *as_of = settings_get(session->settings, "walberg.as_of");
     int64_t as_of_us = as_of->text[0] != '\0' ? as_of->number : MOMENT_LATEST;
+    Sight **kept = as_of_us == MOMENT_LATEST ? &transaction->present : &transaction->past;
 
-    if (transaction->sight == NULL || transaction->sight->as_of_us != as_of_us) {
-        drop_sight(transaction);
-        transaction->sight = NEW(Sight);
-        *transaction->sight = (Sight){
+    if (*kept == NULL || (*kept)->as_of_us != as_of_us) {
+        sight_release(*kept);
+        *kept = NEW(Sight);
+        **kept = (Sight){
             .moment = moment_take(session->service->shelf, as_of_us, &session->interrupt),
             .as_of_us = as_of_us,
             .references = 1,
         };
     }
-    transaction->sight->references++;
-    return transaction->sight;
+    (*kept)->references++;
+    return *kept;
 }
 
 void transaction_move_on(Session *session)
 {
     if (session->transaction.status == TRANSACTION_IMPLICIT)
-        drop_sight(&session->transaction);
+        drop_sights(&session->transaction);
 }
 
 static Savepoint mark_place(Session *session)
@@ -74,7 +76,7 @@ static void commit(Session *session)
     settings_commit(session->settings);
     portals_close_unheld(session);
     keep_savepoints(&session->transaction, 0);
-    drop_sight(&session->transaction);
+    drop_sights(&session->transaction);
     session->transaction.status = TRANSACTION_NONE;
 }
 

@@ -36,7 +36,9 @@ typedef struct {
     int64_t start_us;
     Savepoint start;
     LIST(Savepoint) savepoints;
-    Sight *sight; /* NULL until a query needs it */
+    /* NULL until a query needs them. A look into the past must not move the present. */
+    Sight *present;
+    Sight *past;
 } Transaction;
 
 /* Starts an implicit one if there is none. */
