@@ -154,6 +154,25 @@ def test_order_and_distinct(twins):
     )
 
 
+def test_a_sorted_subquery_is_read_in_its_order(twins):
+    # DuckDB keeps the order by chance while the rows are few.
+    many = "select g % 7 as k, -g as n from generate_series(1, 150000) g"
+    twins.assert_same(
+        "select md5(string_agg(n::text, ',')), md5(json_agg(n)::text), jsonb_object_agg(k, n)"
+        f" from (select * from ({many} order by n) q where k > 0) r",
+        f"with q as ({many} order by k, n) select md5(array_agg(n)::text) from q"
+        " group by k order by k",
+        f"select distinct on (k) * from ({many} order by k, n) q",
+        f"select (select md5(array_agg(n)::text) from ({many} where g % 2 = t.id % 2"
+        " order by n) q) from t where id < 3 order by id",
+        "select * from (select count(*) from (select * from t order by id) q) r",
+        "select array_agg(m) from (select distinct m from t order by m desc) q",
+        "select json_agg(q) from (select ok from t group by ok order by sum(n) limit 2) q",
+        "select array_agg(id) from (select id from t union select 9 order by 1 desc) q",
+        "select array_agg(label) from (select from t order by id) a, (table k limit 0) b",
+    )
+
+
 def test_text(twins):
     twins.assert_same(
         *over_rows(

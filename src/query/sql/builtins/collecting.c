@@ -2,6 +2,15 @@
 #include "query/sql/builtins/tables.h"
 #include "query/sql/call.h"
 #include "query/sql/expr/forms.h"
+#include "query/sql/select/ordering.h"
+
+static void keep_input_order(Call *call)
+{
+    SortKeys input = ordering_of_input(call->translator->scope);
+
+    if (input.count > 0 && call->order == NULL && call->window == NULL && !call->is_distinct)
+        call->order = ordering_clause(call->translator, &input);
+}
 
 /* Postgres finds distinct values by sorting them, and queries have come to rely on that. With
  * DISTINCT, DuckDB could order them only by themselves and not by a key, so the list is sorted. */
@@ -24,6 +33,7 @@ static Expr collect(Call *call)
 
 static bool array_agg(Call *call)
 {
+    keep_input_order(call);
     call->result = form_cast(call->translator, call->result_type, collect(call).sql);
     return true;
 }
@@ -31,6 +41,7 @@ static bool array_agg(Call *call)
 /* DuckDB's takes only a constant to put between. */
 static bool string_agg(Call *call)
 {
+    keep_input_order(call);
     if (call->arguments[1].literal != NULL) {
         if (call->is_distinct)
             call->order = sql_format(call->translator, " ORDER BY %s %s", call->arguments[0].sql,
@@ -49,6 +60,8 @@ static bool json_agg(Call *call)
     SqlType type = call->arguments[0].type;
     Expr element = expr_make(type, "item");
     bool has_lines = type_is_list(type) || type.base->form == FORM_RECORD;
+
+    keep_input_order(call);
     const char *texts = call->is_distinct
                             ? form_map(t, collect(call), element, form_json(t, element))
                             : call_expand(call, "list$($j1$)");
@@ -59,6 +72,15 @@ static bool json_agg(Call *call)
                              sql_type_is(call->result_type, OID_JSONB) ? "wb_in_jsonb" : "", texts,
                              has_lines ? "\n " : ""));
     return true;
+}
+
+static bool object_agg(Call *call)
+{
+    keep_input_order(call);
+    return call_return(call, call->result_type,
+                       sql_format(call->translator,
+                                  "%s(wb_json_object(flatten(list$([$j1, $j2]$)), ' '))",
+                                  sql_type_is(call->result_type, OID_JSONB) ? "wb_in_jsonb" : ""));
 }
 
 /* The values of WITHIN GROUP in their order, with the NULLs last. */
@@ -138,15 +160,14 @@ static bool mode(Call *call)
 
 #define AGGREGATE .kind = BUILTIN_AGGREGATE
 #define ORDERED .kind = BUILTIN_ORDERED
-#define OBJECT "wb_json_object(flatten(list$([$j1, $j2]$)), ' ')"
 
 static const Builtin rows[] = {
     {"array_agg", "anyelement", "anyarray", .rewrite = array_agg, AGGREGATE},
     {"string_agg", "text,text", "text", .rewrite = string_agg, AGGREGATE},
     {"json_agg", "any", "json", .rewrite = json_agg, AGGREGATE},
     {"jsonb_agg", "any", "jsonb", .rewrite = json_agg, AGGREGATE},
-    {"json_object_agg", "any,any", "json", .duckdb = OBJECT, AGGREGATE},
-    {"jsonb_object_agg", "any,any", "jsonb", .duckdb = "wb_in_jsonb(" OBJECT ")", AGGREGATE},
+    {"json_object_agg", "any,any", "json", .rewrite = object_agg, AGGREGATE},
+    {"jsonb_object_agg", "any,any", "jsonb", .rewrite = object_agg, AGGREGATE},
     {"percentile_cont", "float8,float8", "float8", .rewrite = percentile, ORDERED},
     {"percentile_cont", "float8,interval", "interval", .rewrite = percentile, ORDERED},
     {"percentile_cont", "float8[],float8", "float8[]", .rewrite = percentile, ORDERED},

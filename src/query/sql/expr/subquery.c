@@ -10,7 +10,7 @@ static Expr search_rows(Translator *t, const char *symbol, Expr value, const Que
 {
     const char *alias = sql_new_name(t, 't');
     const char *rows = sql_format(t, "SELECT 1 FROM (%s) %s", query_rows(t, query), alias);
-    const Range *range = query_range(t, &query->targets, alias);
+    const Range *range = query_range(t, query, alias);
     Exprs columns = {0};
 
     for (size_t i = 0; i < range->columns.count; i++)

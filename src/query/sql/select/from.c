@@ -63,7 +63,7 @@ static Range *from_subquery(Translator *t, const Tree *node, const char *alias, 
     scope->first_visible = first_visible;
     query_settle(t, &query);
     *rows = sql_format(t, "(%s)", query_rows(t, &query));
-    return query_range(t, &query.targets, alias);
+    return query_range(t, &query, alias);
 }
 
 static RangeColumn *find_shared(Translator *t, const Range *range, const char *name,

@@ -13,7 +13,7 @@ enum {
 struct SharedView {
     const Relation *relation;
     const char *alias;
-    Targets columns;
+    Query query;
 };
 
 static const Relation *ask(Translator *t, const char *schema, const char *name)
@@ -95,7 +95,7 @@ static Range *read_view(Translator *t, const Relation *view, const char *alias, 
         if (text_equal(shared->relation->name, view->name) &&
             text_equal(shared->relation->schema, view->schema)) {
             *rows = shared->alias;
-            return query_range(t, &shared->columns, alias);
+            return query_range(t, &shared->query, alias);
         }
     }
     Query query = expand_view(t, view);
@@ -104,12 +104,12 @@ static Range *read_view(Translator *t, const Relation *view, const char *alias, 
     if (t->scans.count == scan_count) {
         SharedView *shared = SQL_ARRAY(t, SharedView, 1);
 
-        *shared = (SharedView){view, sql_new_name(t, 'v'), query.targets};
+        *shared = (SharedView){view, sql_new_name(t, 'v'), query};
         SQL_PUSH(t, &t->shared_views, shared);
         SQL_PUSH(t, &t->shared_view_queries, sql_format(t, "%s AS %s", shared->alias, *rows));
         *rows = shared->alias;
     }
-    return query_range(t, &query.targets, alias);
+    return query_range(t, &query, alias);
 }
 
 Range *from_relation(Translator *t, const Tree *relation, const char *alias, const char **rows)
@@ -121,7 +121,7 @@ Range *from_relation(Translator *t, const Tree *relation, const char *alias, con
 
     if (common != NULL) {
         *rows = common->alias;
-        range = query_range(t, &common->columns, alias);
+        range = query_range(t, &common->results, alias);
     } else if (found != NULL) {
         range = found->definition ? read_view(t, found, alias, rows)
                                   : read_table(t, found, alias, rows);

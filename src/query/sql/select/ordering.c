@@ -14,15 +14,32 @@ bool ordering_is_descending(Translator *t, const Tree *sort)
     return tree_is(sort, "sortby_dir", "SORTBY_DESC") || text_equal(symbol, ">");
 }
 
-const char *ordering_item(Translator *t, const Tree *sort, Expr value)
+static SortKey sort_key(Translator *t, const Tree *sort, Expr value)
 {
     bool descending = ordering_is_descending(t, sort);
     bool nulls_first = tree_is(sort, "sortby_nulls", "SORTBY_NULLS_DEFAULT")
                            ? descending
                            : tree_is(sort, "sortby_nulls", "SORTBY_NULLS_FIRST");
 
-    return sql_format(t, "%s %s NULLS %s", form_sort_key(t, cast_settle(t, value)),
-                      descending ? "DESC" : "ASC", nulls_first ? "FIRST" : "LAST");
+    return (SortKey){
+        form_sort_key(t, cast_settle(t, value)),
+        sql_format(t, "%s NULLS %s", descending ? "DESC" : "ASC", nulls_first ? "FIRST" : "LAST")};
+}
+
+const char *ordering_item(Translator *t, const Tree *sort, Expr value)
+{
+    SortKey item = sort_key(t, sort, value);
+
+    return sql_format(t, "%s %s", item.key, item.direction);
+}
+
+const char *ordering_clause(Translator *t, const SortKeys *keys)
+{
+    Texts items = {0};
+
+    for (size_t i = 0; i < keys->count; i++)
+        SQL_PUSH(t, &items, sql_format(t, "%s %s", keys->items[i].key, keys->items[i].direction));
+    return items.count > 0 ? sql_format(t, " ORDER BY %s", sql_join(t, &items, ", ")) : "";
 }
 
 static const char *distinct_on(Translator *t, const Exprs *values, bool *has_keys)
@@ -85,14 +102,13 @@ static Exprs analyze_distinct(Translator *t, const Tree *nodes, bool has_on, Que
     return values;
 }
 
-const char *ordering_analyze(Translator *t, const Tree *select, Query *query)
+void ordering_analyze(Translator *t, const Tree *select, Query *query)
 {
     const Tree *sorts = tree_get(select, "sortClause");
     const Tree *distinct = tree_get(select, "distinctClause");
     bool has_on = tree_body(tree_item(distinct, 0)) != NULL;
     bool is_plain = distinct != NULL && !has_on;
     Exprs sorted = {0};
-    Texts items = {0};
 
     if (tree_count(sorts) > COLUMNS_MAX || tree_count(distinct) > COLUMNS_MAX)
         translator_fail(t, SQLSTATE_TOO_MANY_COLUMNS, "target lists can have at most %d entries",
@@ -113,9 +129,31 @@ const char *ordering_analyze(Translator *t, const Tree *select, Query *query)
                 "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
         has_on &= is_among(&distinguishing, value);
         SQL_PUSH(t, &sorted, value);
-        SQL_PUSH(t, &items, ordering_item(t, sort, value));
+        SQL_PUSH(t, &query->order, sort_key(t, sort, value));
     }
-    return items.count > 0 ? sql_format(t, " ORDER BY %s", sql_join(t, &items, ", ")) : "";
+}
+
+SortKeys ordering_of_input(const Scope *scope)
+{
+    for (size_t i = 0; i < scope->ranges.count; i++)
+        if (scope->ranges.items[i]->order.count > 0)
+            return scope->ranges.items[i]->order;
+    return (SortKeys){0};
+}
+
+const char *ordering_finish(Translator *t, const Tree *select, bool is_grouped, Query *query)
+{
+    const Tree *distinct = tree_get(select, "distinctClause");
+    bool has_on = tree_body(tree_item(distinct, 0)) != NULL;
+    SortKeys input = is_grouped ? (SortKeys){0} : ordering_of_input(t->scope);
+
+    for (size_t i = 0; has_on && i < input.count; i++)
+        SQL_PUSH(t, &query->order, input.items[i]);
+    const char *clause = ordering_clause(t, &query->order);
+
+    if (query->order.count == 0 && distinct == NULL)
+        query->order = input;
+    return clause;
 }
 
 static const char *limit_part(Translator *t, const Tree *node, const char *word, const char *state)

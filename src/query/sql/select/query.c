@@ -47,11 +47,13 @@ static void analyze_plain(Translator *t, const Tree *select, Query *query)
     scope->clause = result_clause;
     for (size_t i = 0; i < query->targets.count; i++)
         target_analyze(t, &query->targets.items[i]);
-    const char *order = ordering_analyze(t, select, query);
+    ordering_analyze(t, select, query);
     const char *having = having_condition(t, tree_get(select, "havingClause"));
+    const char *grouping = grouping_finish(t, groups, having, &query->targets);
+    bool is_grouped = *grouping != '\0' || scope->aggregate != NULL;
+    const char *order = ordering_finish(t, select, is_grouped, query);
 
-    query->rest = sql_format(t, "%s%s%s%s", grouping_join_sets(t, from), where,
-                             grouping_finish(t, groups, having, &query->targets), order);
+    query->rest = sql_format(t, "%s%s%s%s", grouping_join_sets(t, from), where, grouping, order);
 }
 
 /* Returns the rows' text, and their columns in `columns`. */
@@ -97,7 +99,7 @@ static void analyze_derived(Translator *t, const Tree *select, Query *query)
     const char *rows =
         lists ? analyze_values(t, lists, &columns) : analyze_set_operation(t, select, &columns);
     const char *alias = sql_new_name(t, 't');
-    Range *range = query_range(t, &columns, alias);
+    Range *range = query_range(t, &(Query){.targets = columns}, alias);
     Texts names = {0};
 
     SQL_PUSH(t, &t->scope->ranges, range);
@@ -109,9 +111,10 @@ static void analyze_derived(Translator *t, const Tree *select, Query *query)
                           .is_analyzed = true});
     }
     t->scope->clause = (Clause){.name = "ORDER BY"};
+    ordering_analyze(t, select, query);
     query->rest = sql_format(t, " FROM (%s) %s(%s)%s", rows, alias,
                              names.count > 0 ? sql_join(t, &names, ", ") : "c0",
-                             ordering_analyze(t, select, query));
+                             ordering_clause(t, &query->order));
 }
 
 static void refuse_writing(Translator *t, const char *what)
@@ -175,7 +178,7 @@ void query_settle(Translator *t, Query *query)
     }
 }
 
-static const char *write_query(Translator *t, const Query *query, bool with_exact_text)
+static const char *write_query(Translator *t, const Query *query, bool is_for_from)
 {
     Texts results = {0};
 
@@ -183,11 +186,15 @@ static const char *write_query(Translator *t, const Query *query, bool with_exac
         const Expr *value = &query->targets.items[i].value;
 
         SQL_PUSH(t, &results, sql_format(t, "%s AS c%zu", value->sql, i));
-        if (with_exact_text && value->exact_text != NULL)
+        if (is_for_from && value->exact_text != NULL)
             SQL_PUSH(t, &results, sql_format(t, "%s AS e%zu", value->exact_text, i));
     }
+    if (results.count == 0)
+        SQL_PUSH(t, &results, "true AS c0");
+    for (size_t i = 0; is_for_from && i < query->order.count; i++)
+        SQL_PUSH(t, &results, sql_format(t, "%s AS o%zu", query->order.items[i].key, i));
     return sql_format(t, "%sSELECT %s%s%s", query->with, query->distinct,
-                      results.count > 0 ? sql_join(t, &results, ", ") : "true AS c0", query->rest);
+                      sql_join(t, &results, ", "), query->rest);
 }
 
 const char *query_text(Translator *t, const Query *query)
@@ -200,12 +207,15 @@ const char *query_rows(Translator *t, const Query *query)
     return write_query(t, query, true);
 }
 
-Range *query_range(Translator *t, const Targets *results, const char *alias)
+Range *query_range(Translator *t, const Query *query, const char *alias)
 {
     Range *range = SQL_ARRAY(t, Range, 1);
 
-    for (size_t i = 0; i < results->count; i++) {
-        const Target *result = &results->items[i];
+    for (size_t i = 0; i < query->order.count; i++)
+        SQL_PUSH(t, &range->order,
+                 (SortKey){sql_format(t, "%s.o%zu", alias, i), query->order.items[i].direction});
+    for (size_t i = 0; i < query->targets.count; i++) {
+        const Target *result = &query->targets.items[i];
         Expr value = expr_make(result->value.type, sql_format(t, "%s.c%zu", alias, i));
 
         if (result->value.exact_text != NULL)

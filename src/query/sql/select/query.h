@@ -11,6 +11,7 @@ typedef struct {
      * prune its scan. */
     Targets targets;
     const char *rest; /* from FROM on */
+    SortKeys order;   /* its own ORDER BY, or the order in which it passes on a subquery's rows */
 } Query;
 
 /* `select` is the body of a SelectStmt. */
@@ -25,10 +26,11 @@ void query_settle(Translator *t, Query *query);
 /* Its columns are c0, c1 and so on. */
 const char *query_text(Translator *t, const Query *query);
 
-/* The same for FROM, where a result that has `exact_text` gives that in one more column. */
+/* The same for FROM, where a result that has `exact_text` gives that in one more column, and so
+ * does each key of the order. */
 const char *query_rows(Translator *t, const Query *query);
 
-/* A range for those results, as read through `alias`. */
-Range *query_range(Translator *t, const Targets *results, const char *alias);
+/* A range for its results and their order, as read through `alias`. */
+Range *query_range(Translator *t, const Query *query, const char *alias);
 
 #endif

@@ -16,6 +16,13 @@ typedef struct {
 
 typedef LIST(RangeColumn *) RangeColumns;
 
+typedef struct {
+    const char *key;
+    const char *direction; /* with the place of NULLs */
+} SortKey;
+
+typedef LIST(SortKey) SortKeys;
+
 /* An item of FROM. */
 struct Range {
     const char *schema; /* NULL unless it is a relation with no alias */
@@ -25,6 +32,7 @@ struct Range {
     bool is_joined;        /* so its columns are named alone through the join's range */
     bool is_scalar;        /* a function's single value, which its name alone stands for */
     const char *presence;  /* NULL just where an outer join found no row; itself NULL if never */
+    SortKeys order;        /* of a subquery that sorts its rows */
 };
 
 /* What an expression may hold. */

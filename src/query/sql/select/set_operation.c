@@ -54,7 +54,7 @@ static SqlType unify_column(Translator *t, Queries *sides, size_t column, const 
 static const char *drop_duplicates(Translator *t, const char *rows, const Targets *columns)
 {
     const char *alias = sql_new_name(t, 't');
-    const Range *range = query_range(t, columns, alias);
+    const Range *range = query_range(t, &(Query){.targets = *columns}, alias);
     Exprs values = {0};
 
     for (size_t i = 0; i < columns->count; i++)

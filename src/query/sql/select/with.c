@@ -28,6 +28,7 @@ static const char *declare(Translator *t, const Tree *node, const Query *query)
     const Tree *names = tree_get(node, "aliascolnames");
 
     *table = (CommonTable){.name = tree_text(node, "ctename"), .alias = sql_new_name(t, 'w')};
+    table->results.order = query->order;
     translator_point_at(t, node);
     if (find_in(t->scope, table->name) != NULL)
         translator_fail(t, SQLSTATE_DUPLICATE_ALIAS,
@@ -41,7 +42,7 @@ static const char *declare(Translator *t, const Tree *node, const Query *query)
 
         column.name = i < tree_count(names) ? tree_string(tree_item(names, i)) : column.name;
         column.value.origin.prunable_in = NULL;
-        SQL_PUSH(t, &table->columns, column);
+        SQL_PUSH(t, &table->results.targets, column);
     }
     SQL_PUSH(t, &t->scope->common_tables, table);
     return table->alias;
@@ -93,6 +94,7 @@ static const char *analyze_recursive(Translator *t, const Tree *node, const Tree
     Query first = analyze_query(t, tree_get(select, "larg"));
 
     widen(t, &first);
+    first.order = (SortKeys){0};
     const char *alias = declare(t, node, &first);
     Query next = analyze_query(t, tree_get(select, "rarg"));
 

@@ -7,7 +7,7 @@
 struct CommonTable {
     const char *name;
     const char *alias; /* in DuckDB */
-    Targets columns;
+    Query results;     /* only its targets and its order */
 };
 
 /* Adds them to the present scope, and returns the clause. Takes NULL. */
