@@ -351,6 +351,9 @@ def test_arrays_and_records(twins):
         "select array[]::int[], '{1.50,NULL}'::numeric[], array['2026-01-01']::date[]",
         "select row_to_json(q) from (select id, d, at, w from t) q order by id",
         "select k::text, (k).label, (k).* from k order by id",
+        "select row(k.*)::text, row(0, (k).*)::text, row(k.*) = row(k.*) from k order by id",
+        "select k = k, k.* <> k.*, k <= k, k in (k, k), k in (select k from k) from k order by id",
+        "select a.id, b.id from k a join k b on a = b order by 1",
         "select k::text from t left join k on t_id = t.id order by t.id, k.id",
     )
 

@@ -89,7 +89,7 @@ const char **compare_operands(Translator *t, const char *symbol, Expr *values, s
 
 static bool are_rows(Translator *t, Expr left, Expr right)
 {
-    if (left.members == NULL || right.members == NULL)
+    if (!left.is_row || !right.is_row)
         return false;
     if (left.type.field_count != right.type.field_count)
         translator_fail(t, SQLSTATE_SYNTAX_ERROR, "unequal number of entries in row expressions");
@@ -172,7 +172,8 @@ Expr compare_in(Translator *t, Expr value, const Expr *items, size_t count)
 
     values[0] = value;
     memcpy(values + 1, items, count * sizeof *items);
-    if (value.members != NULL || count == 1 || !common_type_find(values, count + 1, &type)) {
+    if (type_has_form(value.type, FORM_RECORD) || count == 1 ||
+        !common_type_find(values, count + 1, &type)) {
         for (size_t i = 0; i < count; i++)
             values[i] = compare(t, "=", value, items[i]);
         return expr_any(t, values, count);

@@ -4,6 +4,7 @@
 #include "query/sql/expr/cast.h"
 #include "query/sql/expr/common_type.h"
 #include "query/sql/expr/forms.h"
+#include "query/sql/select/targets.h"
 
 Expr record_of(Translator *t, const Expr *values, const char *const *names, size_t count)
 {
@@ -28,11 +29,30 @@ Expr record_of(Translator *t, const Expr *values, const char *const *names, size
                   .members = values};
 }
 
+Expr row_of(Translator *t, const Exprs *values)
+{
+    Expr row = record_of(t, values->items, NULL, values->count);
+
+    row.is_row = row.members != NULL;
+    return row;
+}
+
+/* Stars are expanded as in a list of results. */
 Expr analyze_row(Translator *t, const Tree *row)
 {
-    Exprs values = analyze_list(t, tree_get(row, "args"));
+    const Tree *nodes = tree_get(row, "args");
+    Exprs values = {0};
 
-    return record_of(t, values.items, NULL, values.count);
+    for (size_t i = 0; i < tree_count(nodes) && values.count <= COLUMNS_MAX; i++) {
+        Expr value = analyze_expr(t, tree_item(nodes, i));
+
+        if (!target_is_star(tree_item(nodes, i)) || !type_has_form(value.type, FORM_RECORD))
+            SQL_PUSH(t, &values, value);
+        else
+            for (size_t field = 0; field < value.type.field_count; field++)
+                SQL_PUSH(t, &values, form_field(t, value, field));
+    }
+    return row_of(t, &values);
 }
 
 static Expr array_of(Translator *t, const Exprs *elements, SqlType element)

@@ -32,7 +32,8 @@ struct Expr {
 
     Origin origin;
     Facts facts;
-    const Expr *members; /* of a ROW(), one for each field */
+    const Expr *members; /* of a record that is made here, one for each field */
+    bool is_row;         /* ROW(): it compares field by field, while in a record NULLs are equal */
     const char *rows;    /* of a function that returns rows: the LIST of them */
     /* These may be NULL. A numeric that is one of several with different scales, as text with its
      * own scale; and a quicker form of a condition, for where NULL counts as false. */

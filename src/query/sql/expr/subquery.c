@@ -16,9 +16,7 @@ static Expr search_rows(Translator *t, const char *symbol, Expr value, const Que
     for (size_t i = 0; i < range->columns.count; i++)
         SQL_PUSH(t, &columns, range->columns.items[i]->value);
     CHECK(columns.count > 0);
-    Expr test = compare(t, symbol, value,
-                        value.members ? record_of(t, columns.items, NULL, columns.count)
-                                      : columns.items[0]);
+    Expr test = compare(t, symbol, value, value.is_row ? row_of(t, &columns) : columns.items[0]);
     const char *decided =
         sql_format(t, "EXISTS (%s WHERE %s%s)", rows, all ? "NOT " : "", test.sql);
     Expr result = expr_bool(
@@ -35,7 +33,7 @@ static Expr compare_with_rows(Translator *t, const Tree *link, Query *query)
     const char *symbol = names ? tree_last_name(names) : "=";
     bool all = tree_is(link, "subLinkType", "ALL_SUBLINK");
     Expr value = analyze_expr(t, tree_get(link, "testexpr"));
-    size_t width = value.members ? value.type.field_count : 1;
+    size_t width = value.is_row ? value.type.field_count : 1;
 
     translator_point_at(t, link);
     if (query->targets.count != width)
@@ -43,7 +41,7 @@ static Expr compare_with_rows(Translator *t, const Tree *link, Query *query)
                         query->targets.count > width ? "many" : "few");
     if (t->failed)
         return expr_null();
-    if (value.members != NULL || !compare_has(symbol))
+    if (type_has_form(value.type, FORM_RECORD) || !compare_has(symbol))
         return search_rows(t, symbol, value, query, all);
     Expr values[] = {value, query->targets.items[0].value};
     const char **keys = compare_operands(t, symbol, values, COUNT_OF(values));

@@ -16,6 +16,7 @@ static void take_group(Translator *t, const Group *group, Expr *value)
 {
     value->exact_text = NULL;
     value->members = NULL;
+    value->is_row = false;
     /* The key is NULL also in a grouping set that leaves it out. */
     if (group->key != group->sql)
         value->sql = sql_format(t, "CASE WHEN %s IS NOT NULL THEN any_value(%s) END", group->key,

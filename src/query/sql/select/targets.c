@@ -98,8 +98,11 @@ const char *target_name(Translator *t, const Tree *node)
     return tree_get(node, "CaseExpr") ? "case" : "?column?";
 }
 
-static bool ends_in_star(const Tree *parts)
+bool target_is_star(const Tree *node)
 {
+    const Tree *parts =
+        tree_get(tree_body(node), tree_get(node, "ColumnRef") ? "fields" : "indirection");
+
     return tree_get(tree_item(parts, tree_count(parts) - 1), "A_Star") != NULL;
 }
 
@@ -124,9 +127,9 @@ Targets targets_list(Translator *t, const Tree *nodes)
         const Tree *value = tree_get(result, "val");
         const char *name = tree_text(result, "name");
 
-        if (ends_in_star(tree_get(tree_get(value, "ColumnRef"), "fields")))
+        if (target_is_star(value) && tree_get(value, "ColumnRef") != NULL)
             scope_expand_star(t, tree_body(value), &targets);
-        else if (ends_in_star(tree_get(tree_get(value, "A_Indirection"), "indirection")))
+        else if (target_is_star(value))
             expand_record(t, value, &targets);
         else
             SQL_PUSH(t, &targets,

@@ -7,6 +7,9 @@
 /* Names them and expands the stars. GROUP BY comes between this and their analysis. */
 Targets targets_list(Translator *t, const Tree *nodes);
 
+/* Whether it is `*`, `t.*` or `(record).*`. */
+bool target_is_star(const Tree *node);
+
 /* Does nothing the second time. */
 void target_analyze(Translator *t, Target *target);
 
