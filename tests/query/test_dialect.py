@@ -50,6 +50,7 @@ def test_numbers(twins):
         "select 2147483647, 2147483648, -2147483648, 9223372036854775808, -/* 5 */ ( 1 ), -0",
         "select 1e-30 + 1e60, 12345678901234567890123456789012345678901 * 1.5, 'NaN'::numeric",
         "select 2.5::int, 3.5::int, (-2.5)::int, 2.5::float8::int, 3.5::float8::int, '12'::int2",
+        "select 0.9999999999999999::float8, 9007199254740993.1::float8, 16777217.5::float4",
         "select (-1)::oid, true::int, '1.50'::jsonb::numeric, '$1,000'::money::numeric",
         "select 1.005::numeric(5,2), 1250::numeric(3,-2), 0.1::float8::numeric, 1.5::numeric(40,3)",
         "select round(2.5), round(2.5::float8), round(3.5::float8), round(-2.5::float8), round(5)",

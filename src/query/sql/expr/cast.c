@@ -1,5 +1,7 @@
 #include "query/sql/expr/cast.h"
 
+#include <float.h>
+
 #include "query/sql/call.h"
 #include "query/sql/expr/forms.h"
 #include "query/sql/expr/literal.h"
@@ -122,6 +124,10 @@ static Expr convert_number(Translator *t, Expr value, SqlType to)
             return literal_read(t, literal_unknown(t, value.literal), to);
         return form_cast(t, type_fixed(integer_digits(value.type.base->form), 0), value.sql);
     }
+    /* DuckDB rounds twice where a DECIMAL has more digits than the float holds. */
+    if (type_is_float(to) &&
+        value.type.precision > (sql_type_is(to, OID_FLOAT4) ? FLT_DIG : DBL_DIG))
+        return form_cast(t, to, sql_format(t, "CAST(%s AS VARCHAR)", value.sql));
     if (!type_has_form(value.type, FORM_NUMERIC) || type_is_fixed(value.type))
         return form_cast(t, to, value.sql);
     if (type_is_integer(to))
