@@ -307,6 +307,12 @@ def test_set_operations_and_with(twins):
         "select t_id from k intersect all select 1 from t order by 1",
         "select t_id from k except all select 1 order by t_id",
         "select count(*) from (select n from t except select 1) q",
+        "select n, c, i from t where id > 1 except select 5, 'x', '1 day' order by 1",
+        "select c from t except all select 'ab' except all select 'B ' order by 1",
+        "select c from t intersect all select c from t intersect all"
+        " select x::char(5)::bpchar from (values ('ab'), (null)) v(x) order by 1",
+        "select c from t intersect select 'ab   ' order by 1",
+        "select c from t except select 'B' order by 1",
         "select count(*) from (select n from t union select 1.000) q",
         "(select id from t order by id desc limit 1) union all (select 0) order by 1",
         "select 1 union select 2 intersect select 2 order by 1",
