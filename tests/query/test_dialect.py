@@ -123,6 +123,10 @@ def test_grouping(twins):
         "select n, count(*) from t where id > 2 group by grouping sets ((n), ()) order by 1, 2",
         "select ok, (select count(*) from k where (k.id > 2) = t.ok) from t group by ok order by 1",
         "select (select label from k where k.id = t.s), count(*) from t group by 1 order by 1",
+        "select (select label from k where k.id = t.s), count(*) from t"
+        " group by (select label from k where k.id = t.s) order by 1",
+        "select case when n > 1 then x end from t group by n, case when n > 1 then x end"
+        " order by 1",
         "select 'a', 1, null, count(*) from t group by 1, 2, 3",
         "select case when d > 0 then 1 else 0.5 end > 0.7, count(*) from t group by 1 order by 1",
         "select unnest(a), count(*) from t group by 1 order by 1",
@@ -150,6 +154,8 @@ def test_order_and_distinct(twins):
         "select distinct day from t order by day desc",
         "select count(*) from (select distinct n, true from t) q",
         "select distinct m from t order by m",
+        "select distinct (select max(id) from k where t_id = t.id) from t"
+        " order by (select max(id) from k where t_id = t.id)",
         "select distinct on (day) day, id from t order by day, id desc",
         "select distinct on (n) id from t order by n, id desc",
     )

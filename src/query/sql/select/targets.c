@@ -164,6 +164,35 @@ static Target *find_numbered(Translator *t, Targets *targets, const Tree *consta
     return NULL;
 }
 
+/* Apart from their places in the text. */
+static bool are_alike(const Tree *a, const Tree *b)
+{
+    if (!json_is_array(a) && !json_is_object(a))
+        return json_equal(a, b) != 0;
+    if (tree_count(a) != tree_count(b) || json_object_size(a) != json_object_size(b))
+        return false;
+    for (size_t i = 0; i < tree_count(a); i++)
+        if (!are_alike(tree_item(a, i), tree_item(b, i)))
+            return false;
+    for (void *at = json_object_iter((Tree *)a); at != NULL;
+         at = json_object_iter_next((Tree *)a, at)) {
+        const char *member = json_object_iter_key(at);
+
+        if (strcmp(member, "location") != 0 && !are_alike(tree_get(a, member), tree_get(b, member)))
+            return false;
+    }
+    return true;
+}
+
+/* Two translations of one expression can differ, as in the aliases of a subquery. */
+static Target *find_repeated(Targets *targets, const Tree *node)
+{
+    for (size_t i = 0; i < targets->count; i++)
+        if (are_alike(node, targets->items[i].node))
+            return &targets->items[i];
+    return NULL;
+}
+
 Target *targets_find(Translator *t, Targets *targets, const Tree *node, const char *clause)
 {
     const Tree *fields = tree_get(tree_get(node, "ColumnRef"), "fields");
@@ -173,7 +202,9 @@ Target *targets_find(Translator *t, Targets *targets, const Tree *node, const ch
     translator_point_at(t, tree_body(node));
     if (tree_get(node, "A_Const") != NULL)
         return find_numbered(t, targets, tree_body(node), clause);
-    if (name == NULL || (strcmp(clause, "GROUP BY") == 0 && scope_has_column(t, name)))
+    if (name == NULL)
+        return find_repeated(targets, node);
+    if (strcmp(clause, "GROUP BY") == 0 && scope_has_column(t, name))
         return NULL;
     for (size_t i = 0; i < targets->count; i++) {
         Target *target = &targets->items[i];

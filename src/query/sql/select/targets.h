@@ -13,8 +13,8 @@ bool target_is_star(const Tree *node);
 /* Does nothing the second time. */
 void target_analyze(Translator *t, Target *target);
 
-/* The one that an item of `clause` names by its number or its name, or NULL. In GROUP BY a column
- * of FROM comes before a result of the same name. */
+/* The one that an item of `clause` names by its number or its name, or repeats; or NULL. In GROUP
+ * BY a column of FROM comes before a result of the same name. */
 Target *targets_find(Translator *t, Targets *targets, const Tree *node, const char *clause);
 
 /* What Postgres calls the result of an expression with no AS. */
