@@ -349,6 +349,11 @@ def test_windows(twins):
         ),
         "select id, sum(id) over w, sum(id) over (p order by id desc) from t"
         " window p as (partition by ok), w as (p order by id rows 1 preceding) order by id",
+        "select sum(x) over (order by p rows 1 preceding), sum(x order by p)"
+        " from unnest('{NULL,-0.5,-1e-30,7.10,1e-60,1e25,NaN,2,-2}'::numeric[])"
+        " with ordinality u(x, p) group by p, x order by p",
+        "select max(running), max(total) from (select sum(g / 3.0) over (order by g) running,"
+        " sum(g / 7.0) over () total from generate_series(1, 20000) g) q",
         "select ok, sum(sum(d)) over (order by ok), sum(d) / sum(sum(d)) over () from t"
         " group by ok order by 1",
     )

@@ -10,6 +10,31 @@
     "to_microseconds(CAST(sum$((hour($1) * 60 + minute($1)) * 60000000 + microsecond($1)$) AS " \
     "BIGINT))"
 
+/* A sum of numeric text from DuckDB's own aggregates, as a list of each row's frame would make the
+ * time quadratic. A value is split into three DECIMALs. One that is too long for them is kept. */
+#define FITS "regexp_full_match($1, '-?[0-9]{1,25}(\\.[0-9]{1,50})?')"
+#define FRACTION "split_part($1, '.', 2)"
+#define PART_SUM(part, scale) \
+    "wb_numeric_of(sum$(CASE WHEN " FITS " THEN CAST(" part " AS DECIMAL(38," scale ")) END$))"
+#define FRACTION_SUM(first) \
+    PART_SUM("regexp_extract($1, '^-?') || '0.' || substr(" FRACTION ", " first ", 25)", "25")
+#define FITTING_SUM                                                                                \
+    "wb_numeric_round(wb_numeric_total([" PART_SUM(                                                \
+        "split_part($1, '.', 1)",                                                                  \
+        "0") ", " FRACTION_SUM("1") ", wb_numeric_multiply(" FRACTION_SUM("26") ", "               \
+                                                                                "'0."              \
+                                                                                "0000000000000000" \
+                                                                                "000000001')]), "  \
+                                                                                "CAST(max$(CASE "  \
+                                                                                "WHEN " FITS       \
+                                                                                " THEN "           \
+                                                                                "strlen(" FRACTION \
+                                                                                ") END$) AS "      \
+                                                                                "INTEGER))"
+#define WINDOW_SUM                                     \
+    "wb_numeric_total(list_concat([" FITTING_SUM "], " \
+    "string_split(string_agg$(CASE WHEN NOT " FITS " THEN $1 END, ','$), ',')))"
+
 static bool sum(Call *call)
 {
     Translator *t = call->translator;
@@ -23,9 +48,9 @@ static bool sum(Call *call)
     if (type_is_fixed(type) || type_is_integer(type))
         return call_return(call, type_fixed(DECIMAL_PRECISION_MAX, type.scale), "sum$($1$)");
     /* DuckDB's C interface for aggregates is not safe with a window or an order. */
+    call->order = NULL;
     return call_return(call, sql_type(OID_NUMERIC),
-                       call->window || call->order ? "wb_numeric_total(list$($1$))"
-                                                   : "wb_numeric_sum$($1$)");
+                       call->window ? WINDOW_SUM : "wb_numeric_sum$($1$)");
 }
 
 static bool average(Call *call)
