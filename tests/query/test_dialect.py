@@ -238,6 +238,9 @@ def test_long_lists(twins):
     numbers = ", ".join(map(str, range(3, 20_000)))
     twins.assert_same(
         f"select id from t where (id, s) in ({pairs})",
+        "with q as (select g, g % 7 k from generate_series(1, 100000) g) select count(*) from q"
+        " where (k, g) in (select k, max(g) from q group by k)"
+        " and (k, g) not in (select k, g from q where g % 2 = 0)",
         f"select id from t where id in ({numbers}) order by id",
         f"select id from t where id <> all('{{{numbers}}}') order by id",
     )
@@ -266,6 +269,8 @@ def test_subqueries(twins):
             "d > all(select amount from k), d < any(select amount from k where t_id = t.id)",
             "(id, 'one') in (select t_id, label from k)",
             "(id, 'x') not in (select t_id, label from k)",
+            "(s, ok) in (select s, ok from t), (s, x) not in (select t_id - 9, label from k)",
+            "(id, n) in (select t_id, 1 from k where k.id <= t.id), (id, c) in (select 1, 'ab')",
             "x like any(select label || '%' from k), id in ((select 1), (select 3))",
             "array(select label from k where t_id = t.id order by id desc)",
             "(select label from k where t_id = t.id order by amount desc limit 1)",

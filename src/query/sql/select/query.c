@@ -136,6 +136,7 @@ Query analyze_query(Translator *t, const Tree *select)
     Query query = {.with = "", .distinct = "", .rest = ""};
     Scope *scope = SQL_ARRAY(t, Scope, 1);
     size_t first_draw = t->draws.count;
+    uint64_t earlier = t->dependencies;
 
     if (tree_get(select, "intoClause") != NULL)
         refuse_writing(t, "SELECT INTO");
@@ -143,6 +144,7 @@ Query analyze_query(Translator *t, const Tree *select)
         refuse_writing(t, "SELECT with a lock on rows");
     if (t->failed)
         return query;
+    t->dependencies = 0;
     scope_enter(t, scope);
     query.with = analyze_with(t, tree_get(select, "withClause"));
     if (tree_get(select, "valuesLists") != NULL || tree_get(select, "larg") != NULL)
@@ -157,7 +159,8 @@ Query analyze_query(Translator *t, const Tree *select)
             origin->prunable_in = NULL;
     }
     scope_leave(t);
-    t->dependencies |= DEPENDS_ON_RUN;
+    query.is_correlated = (t->dependencies & ~DEPENDS_ON_RUN) != 0;
+    t->dependencies |= earlier | DEPENDS_ON_RUN;
     t->draws.count = first_draw;
     return query;
 }

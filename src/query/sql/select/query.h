@@ -12,6 +12,7 @@ typedef struct {
     Targets targets;
     const char *rest; /* from FROM on */
     SortKeys order;   /* its own ORDER BY, or the order in which it passes on a subquery's rows */
+    bool is_correlated;
 } Query;
 
 /* `select` is the body of a SelectStmt. */
