@@ -313,13 +313,13 @@ def test_deleted_rows(shell, tmp_path, duckdb):
     deletes = [[[0, 7, 8, 65536, 69999], [], [*range(100, 9000), 2**32 - 1]], [[], [5], []]]
     scan = f"read_parquet({paths}, file_row_number = true)"
     for number, files in enumerate(deletes):
-        test = f"not wb_live({number}, file_index, file_row_number)"
+        test = f"wb_live({number}, file_index, file_row_number) = 0"
         expected = [[f"({i},{row})"] for i, rows in enumerate(files) for row in rows if row < 70000]
         # The second has rows of several files in one batch.
         for source in scan, f"(select file_index, * from {scan} order by range, 1 limit 210000)":
             sql = f"select row(file_index, range) as r from {source} where {test} order by r"
             assert shell.rows(sql, deletes=deletes) == expected
-    assert shell.ask(f"from {scan} where wb_live(0, file_index, 0)")["state"] == "XX000"
+    assert shell.ask(f"from {scan} where wb_live(0, file_index, 0) > 0")["state"] == "XX000"
 
 
 def test_a_function_sees_only_the_values_that_reach_it(shell, tmp_path, duckdb):
@@ -327,7 +327,7 @@ def test_a_function_sees_only_the_values_that_reach_it(shell, tmp_path, duckdb):
     path = tmp_path / "words.parquet"
     rows = "select i, if(i = 5, 'x', '1') as word from range(9000) t(i)"
     duckdb.connection.execute(f"copy ({rows}) to '{path}'")
-    live = f"(select word from '{path}' where wb_live(0, file_index, file_row_number))"
+    live = f"(select word from '{path}' where wb_live(0, file_index, file_row_number) > 0)"
     for sql in (
         f"select sum(wb_in_int4(word)) from '{path}' where i % 10000 <> 5",
         f"select sum(case when word <> 'x' then wb_in_int4(word) end) from '{path}'",

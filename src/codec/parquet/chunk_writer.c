@@ -8,6 +8,9 @@
 
 enum {
     PAGE_ROWS_MAX = 16384,
+    /* Pages with a dictionary end at multiples of this where they can. A reader works on dictionary
+     * indexes only in a batch that lies within one page, and DuckDB's batches are of this size. */
+    PAGE_ROWS_STEP = 2048,
     DICTIONARY_VALUES_MIN = 16, /* fewer cannot repay the header of a second page */
     VERDICT_VALUES_MIN = 256,   /* fewer say little about the rest of the column */
     TRIAL_FIRST_PAGE = 2,       /* so that small files compress nothing twice */
@@ -222,6 +225,21 @@ static bool add_large_row(ChunkWriter *writer, PageEncoder *encoder, const Colum
     return flush_stage(writer, encoder, err);
 }
 
+/* How many more rows the page may take before it is looked at again. */
+static size_t rows_allowed(const ChunkWriter *writer, const PageEncoder *encoder)
+{
+    const Stage *stage = &writer->stage;
+    size_t steps = stage->row_count / PAGE_ROWS_STEP;
+    size_t past = stage->row_count % PAGE_ROWS_STEP;
+
+    if (writer->is_too_varied || stage->row_count == PAGE_ROWS_MAX)
+        return PAGE_ROWS_MAX - stage->row_count;
+    if (steps > 0 && past == 0 &&
+        stage_size(stage) / steps > encoder->page_bytes - stage_size(stage))
+        return 0;
+    return PAGE_ROWS_STEP - past;
+}
+
 bool chunk_writer_append(ChunkWriter *writer, PageEncoder *encoder, const Column *column,
                          RowRun rows, Error *err)
 {
@@ -231,7 +249,7 @@ bool chunk_writer_append(ChunkWriter *writer, PageEncoder *encoder, const Column
         RowRun part = rows;
         bool ok = true;
 
-        part.count = MIN_OF(part.count, PAGE_ROWS_MAX - stage->row_count);
+        part.count = MIN_OF(part.count, rows_allowed(writer, encoder));
         part.count = stage_fit(column, part, encoder->page_bytes - stage_size(stage));
         if (part.count > 0) {
             stage_append(stage, writer->field, column, part);

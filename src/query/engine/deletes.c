@@ -132,8 +132,9 @@ static bool live(const Invocation *call, const Vector *arguments, size_t count, 
     return true;
 }
 
+/* DuckDB filters on a comparison without branching, and on a BOOLEAN with a branch for each row. */
 static const Function functions[] = {
-    {"wb_live", "INTEGER,UBIGINT,BIGINT", "BOOLEAN", .vector = live, .takes_any_value = true},
+    {"wb_live", "INTEGER,UBIGINT,BIGINT", "TINYINT", .vector = live, .takes_any_value = true},
 };
 
 const FunctionTable delete_functions = FUNCTION_TABLE(functions);

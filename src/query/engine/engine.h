@@ -46,7 +46,7 @@ typedef struct {
 
 /* The deleted rows of each file of one read_parquet, in its order. Each is a 32-bit roaring bitmap
  * in the portable format, or empty. For the set at index N, the query tests
- * wb_live(N, file_index, file_row_number). */
+ * wb_live(N, file_index, file_row_number) > 0. */
 typedef struct {
     const Slice *files;
     size_t count;

@@ -7,6 +7,10 @@
 
 typedef struct Vector Vector;
 
+enum {
+    TEXT_CELL_SIZE = 16
+};
+
 /* A list's value in `data`: where its items lie among the elements. */
 typedef struct {
     uint64_t first;
@@ -32,7 +36,7 @@ static inline bool vector_is_null(const Vector *vector, size_t row)
 /* Of text or bytes. A short value lies in its 16 bytes, and a longer one is pointed to. */
 static inline Slice vector_bytes(const Vector *vector, size_t row)
 {
-    const uint8_t *cell = (const uint8_t *)vector->data + row * 16;
+    const uint8_t *cell = (const uint8_t *)vector->data + row * TEXT_CELL_SIZE;
     const uint8_t *data = cell + 4;
     uint32_t size;
 

@@ -53,16 +53,25 @@ VECTOR_FUNCTION(truncate_all)
     const int64_t *values = in[1].data;
     int64_t *out = result->data;
     const Zone *zone = zone_for(call, in[1].kind);
+    bool is_utc = zone == NULL || zone_is_utc(zone);
+    TimeUnit unit = UNIT_UNKNOWN;
+    const uint8_t *named = NULL; /* the cell of the vector that gave the unit */
 
     for (size_t row = 0; row < count; row++) {
+        const uint8_t *cell = (const uint8_t *)in[0].data + row * TEXT_CELL_SIZE;
+
         out[row] = values[row];
         if (vector_is_null(result, row) || !timestamp_is_finite(values[row]))
             continue;
-        Slice name = vector_bytes(&in[0], row);
-        TimeUnit unit = time_unit_named(name);
-
-        if (!check_unit(unit, name, err) ||
-            !truncate_timestamp(unit, values[row], zone, &out[row], err))
+        if (named == NULL || memcmp(named, cell, TEXT_CELL_SIZE) != 0) {
+            named = cell;
+            unit = time_unit_named(vector_bytes(&in[0], row));
+            if (!check_unit(unit, vector_bytes(&in[0], row), err))
+                return false;
+        }
+        if (is_utc && unit == UNIT_DAY)
+            out[row] -= floor_modulo(values[row], DAY_US);
+        else if (!truncate_timestamp(unit, values[row], zone, &out[row], err))
             return false;
     }
     return true;

@@ -115,7 +115,7 @@ static void append_group(ScanSql *sql, Group *group)
     Slice *deleted = ARENA_ARRAY(&sql->arena, Slice, group->deleted.count);
 
     memcpy(deleted, group->deleted.items, group->deleted.count * sizeof(Slice));
-    buffer_printf(&sql->text, " WHERE wb_live(%zu, file_index, file_row_number)",
+    buffer_printf(&sql->text, " WHERE wb_live(%zu, file_index, file_row_number) > 0",
                   sql->deletes.count);
     LIST_PUSH(&sql->deletes, (DeleteSet){deleted, group->deleted.count});
 }
