@@ -18,19 +18,12 @@
     "wb_numeric_of(sum$(CASE WHEN " FITS " THEN CAST(" part " AS DECIMAL(38," scale ")) END$))"
 #define FRACTION_SUM(first) \
     PART_SUM("regexp_extract($1, '^-?') || '0.' || substr(" FRACTION ", " first ", 25)", "25")
-#define FITTING_SUM                                                                                \
-    "wb_numeric_round(wb_numeric_total([" PART_SUM(                                                \
-        "split_part($1, '.', 1)",                                                                  \
-        "0") ", " FRACTION_SUM("1") ", wb_numeric_multiply(" FRACTION_SUM("26") ", "               \
-                                                                                "'0."              \
-                                                                                "0000000000000000" \
-                                                                                "000000001')]), "  \
-                                                                                "CAST(max$(CASE "  \
-                                                                                "WHEN " FITS       \
-                                                                                " THEN "           \
-                                                                                "strlen(" FRACTION \
-                                                                                ") END$) AS "      \
-                                                                                "INTEGER))"
+#define WHOLE_SUM PART_SUM("split_part($1, '.', 1)", "0")
+#define HIGH_SUM FRACTION_SUM("1")
+#define LOW_SUM "wb_numeric_multiply(" FRACTION_SUM("26") ", '0.0000000000000000000000001')"
+#define SCALE "CAST(max$(CASE WHEN " FITS " THEN strlen(" FRACTION ") END$) AS INTEGER)"
+#define FITTING_SUM \
+    "wb_numeric_round(wb_numeric_total([" WHOLE_SUM ", " HIGH_SUM ", " LOW_SUM "]), " SCALE ")"
 #define WINDOW_SUM                                     \
     "wb_numeric_total(list_concat([" FITTING_SUM "], " \
     "string_split(string_agg$(CASE WHEN NOT " FITS " THEN $1 END, ','$), ',')))"
