@@ -184,6 +184,7 @@ def test_text(twins):
     twins.assert_same(
         *over_rows(
             "c, c = 'ab', c = 'ab      ', c = v, c = x, c in ('ab', 'é'), c < 'b', c::text",
+            "c in ('ab '::text, 'z'), c in (x, 'ab ')",
             "c like 'ab', c like 'ab%', v like 'ab', c::varchar, c::char(1), v::char(4)",
             r"x like 'a\%b', x like 'a_b', x ilike 'a\_B', x not like 'a%', x like 'a\\b'",
             r"x like 'a!%b' escape '!', x like 'a\b' escape '', x like 'a\b' escape '!', x like x",

@@ -178,9 +178,13 @@ Expr compare_in(Translator *t, Expr value, const Expr *items, size_t count)
             values[i] = compare(t, "=", value, items[i]);
         return expr_any(t, values, count);
     }
-    /* The list takes the common type first, which differs from the operator's for a real. */
-    for (size_t i = 1; sql_type_is(type, OID_FLOAT4) && i <= count; i++)
-        values[i] = cast_convert(t, values[i], type);
+    /* The list takes the common type first, which differs from the operator's for a real or a
+     * char(n). */
+    for (size_t i = 1; i <= count; i++)
+        if (sql_type_is(type, OID_FLOAT4) ||
+            (sql_type_is(type, OID_BPCHAR) && values[i].is_constant &&
+             !type_is_unknown(values[i].type)))
+            values[i] = cast_convert(t, values[i], type);
     const char **keys = compare_operands(t, "=", values, count + 1);
     Expr result =
         expr_bool(sql_format(t, "(%s IN (%s))", keys[0],
