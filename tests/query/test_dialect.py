@@ -369,6 +369,7 @@ def test_arrays_and_records(twins):
     twins.assert_same(
         *over_rows(
             "a[1], a[0], a[-1], a[9], a[s], a[2:], a[:1], a[0:2], a[-5:-1], w[id], j['k']",
+            "j[0], j['0'], j[-1], j[s]",
             "array[s, b], array[v, 'z'], array[id]::text[], a::numeric[], array[m], a = '{3}'",
             "row(id, x, d, w), (row(id, x)).f2, array[row(id, at)], row(id, row(v))::text",
         ),

@@ -124,8 +124,11 @@ static Expr select_elements(Translator *t, Expr value, const Tree *indices)
     bool is_slice = tree_flag(indices, "is_slice");
     SqlType type = value.type;
 
-    if (sql_type_is(type, OID_JSONB) && !is_slice)
-        return call_operator(t, "->", &value, analyze_expr(t, upper));
+    if (sql_type_is(type, OID_JSONB) && !is_slice) {
+        Expr path[] = {value, cast_convert(t, analyze_expr(t, upper), sql_type(OID_TEXT))};
+
+        return call_function(t, "jsonb_extract_path", path, COUNT_OF(path));
+    }
     if (!type_is_list(type))
         return expr_fail(t, SQLSTATE_DATATYPE_MISMATCH,
                          "cannot subscript type %s because it does not support subscripting",
