@@ -281,7 +281,7 @@ const Option option_table[] = {
         .least = MIB,
         .most = 64 * TIB,
         .fallback = "10GiB",
-        .help = "How much of that folder the files that queries fetch may take.",
+        .help = "How much of that folder the files that queries fetch or unpack may take.",
     },
     {
         .heading = "Serving queries",

@@ -196,6 +196,15 @@ void thrift_skip(ThriftReader *reader)
     skip_field(reader, 0);
 }
 
+void thrift_copy(ThriftReader *reader, ThriftWriter *writer)
+{
+    Reader value = *reader->input;
+
+    thrift_skip(reader);
+    put_header(writer, reader->id, reader->type);
+    buffer_append_slice(writer->out, reader_slice(&value, value.left - reader->input->left));
+}
+
 void thrift_skip_struct(ThriftReader reader)
 {
     skip_fields(reader, 0);

@@ -80,6 +80,9 @@ uint64_t thrift_get_u63(ThriftReader *reader);
 /* The number of structs that follow. It is at most the number of bytes left. */
 size_t thrift_get_struct_list(ThriftReader *reader);
 
+/* Gives the writer the current field as it is. */
+void thrift_copy(ThriftReader *reader, ThriftWriter *writer);
+
 /* Skips the remaining fields. */
 void thrift_skip_struct(ThriftReader reader);
 

@@ -119,6 +119,47 @@ def test_only_repetitive_columns_get_a_dictionary(tool, path):
     assert [chunk.has_dictionary_page for chunk in chunks(path)] == [False, True]
 
 
+def test_pages_with_a_dictionary_end_where_duckdbs_batches_do(tool, path):
+    """Fewer than three batches of these words fit in a page."""
+    tool.write(path, table_of({"word": pa.array(["first", "other"] * 10_000)}))
+
+    # In Thrift: a data page's header opens, and its count of values is 4096.
+    assert path.read_bytes().count(b"\x1c\x15\x80\x40") == 20_000 // 4096
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("writer", ["ours", "snappy", "gzip"])
+def test_an_unpacked_copy_has_the_same_rows(tool, path, tmp_path, duck, writer):
+    table, copy = sample_table(1500), tmp_path / "copy.parquet"
+    if writer == "ours":
+        tool.write(path, table, memory=SMALL_MEMORY)
+    else:
+        pq.write_table(
+            table,
+            path,
+            compression=writer,
+            row_group_size=600,
+            data_page_size=500,
+            data_page_version="1.0",
+        )
+    tool.run("unpack", path, [], to=str(copy))
+
+    assert {chunk.compression for chunk in chunks(copy)} == {"UNCOMPRESSED"}
+    assert pq.ParquetFile(copy).schema == pq.ParquetFile(path).schema
+    assert_same(held(pq.read_table(copy)), held(pq.read_table(path)))
+    for sql in (
+        "select row_group_id, stats_min_value, stats_max_value from parquet_metadata('{}')",
+        "select t::text from read_parquet('{}', file_row_number = true) t",
+    ):
+        assert duck.sql(sql.format(copy)).fetchall() == duck.sql(sql.format(path)).fetchall()
+
+
+def test_pages_of_version_2_are_not_unpacked(tool, path, tmp_path):
+    pq.write_table(sample_table(10), path, data_page_version="2.0")
+    with pytest.raises(RefusedError, match="pages of kind 3"):
+        tool.run("unpack", path, [], to=str(tmp_path / "copy.parquet"))
+
+
 def test_pages_have_checksums(tool, path, sample):
     tool.write(path, sample)
     data = bytearray(path.read_bytes())

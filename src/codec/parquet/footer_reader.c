@@ -153,6 +153,18 @@ static bool is_inside(const GroupParser *parser, uint64_t start, uint64_t size)
     return start >= PARQUET_MAGIC_SIZE && start + size <= parser->data_end;
 }
 
+bool footer_locate_chunk(Reader *metadata, uint64_t data_end, ChunkLocation *out, Error *err)
+{
+    ChunkClaim claim = {0};
+
+    read_chunk_metadata(thrift_fields(metadata), &claim);
+    *out = (ChunkLocation){.start = chunk_start(&claim), .end = chunk_start(&claim) + claim.size};
+    if (metadata->failed ||
+        !is_inside(&(GroupParser){.data_end = data_end}, out->start, claim.size))
+        return corrupt(err);
+    return choose_compression(claim.codec, &out->compression, err);
+}
+
 static bool locate_chunk(const GroupParser *parser, size_t index, uint64_t row_count,
                          ChunkLocation *out, Error *err)
 {

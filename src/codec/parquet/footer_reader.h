@@ -31,6 +31,10 @@ typedef struct {
 /* Gives the footer's bytes, which it reads into `tail`. */
 MUST_CHECK bool footer_fetch(const ParquetSource *source, Buffer *tail, Slice *out, Error *err);
 
+/* Reads one ColumnMetaData, of a file whose footer starts at `data_end`. */
+MUST_CHECK bool footer_locate_chunk(Reader *metadata, uint64_t data_end, ChunkLocation *out,
+                                    Error *err);
+
 /* Free `out` even after a failure. */
 MUST_CHECK bool footer_read(const ParquetSource *source, const Schema *schema, Footer *out,
                             Error *err);

@@ -16,6 +16,7 @@
 #include "base/random.h"
 #include "base/text.h"
 
+#define CACHE_DRAFT_SUFFIX ".part" /* while a file is being made */
 #define LEASE_SUFFIX ".lease"
 #define LEASE_BYTES_MAX GIB
 
@@ -40,7 +41,7 @@ typedef struct {
     LIST(Stored) stored;
 } Survey;
 
-bool cache_folder_fail(Error *err, int code, const char *verb, const char *path)
+static bool fail_in_folder(Error *err, int code, const char *verb, const char *path)
 {
     error_system(err, code, "cannot %s %s", verb, path);
     if (code == ENOENT)
@@ -90,7 +91,7 @@ static bool lock(int descriptor, const char *path, Error *err)
 {
     while (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK)
-            return cache_folder_fail(err, errno, "lock", path);
+            return fail_in_folder(err, errno, "lock", path);
         if (!errand_check(err))
             return false;
         clock_sleep_ms(LOCK_POLL_MS);
@@ -106,13 +107,14 @@ static bool is_named(int descriptor, const char *path)
     return fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino;
 }
 
-bool cache_folder_hold_draft(const char *draft, int *descriptor, Error *err)
+/* Opens the draft for writing, once no one else has it. Closing it lets go. */
+static bool hold_draft(const char *draft, int *descriptor, Error *err)
 {
     for (;;) {
         int opened = open(draft, O_WRONLY | O_CREAT | O_CLOEXEC, FILE_MODE);
 
         if (opened < 0)
-            return cache_folder_fail(err, errno, "make", draft);
+            return fail_in_folder(err, errno, "make", draft);
         bool ok = lock(opened, draft, err);
 
         /* Its last holder has renamed or removed it, unless that one died. */
@@ -124,6 +126,42 @@ bool cache_folder_hold_draft(const char *draft, int *descriptor, Error *err)
         if (!ok || !errand_check(err))
             return false;
     }
+}
+
+/* By its time of access, since DuckDB reads a modified file's footer anew. */
+bool cache_folder_has(const char *path, uint64_t bytes)
+{
+    static const struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
+    struct stat status;
+
+    return stat(path, &status) == 0 && (uint64_t)status.st_size == bytes &&
+           utimensat(AT_FDCWD, path, times, 0) == 0;
+}
+
+bool cache_folder_make(const char *path, uint64_t bytes, CacheFill *fill, void *context, Error *err)
+{
+    if (cache_folder_has(path, bytes))
+        return true;
+    char *draft = text_format("%s" CACHE_DRAFT_SUFFIX, path);
+    int descriptor = -1;
+    bool ok = hold_draft(draft, &descriptor, err);
+    bool is_published = false;
+
+    /* Without the sync, a power cut could leave a file of the right size with the wrong bytes. */
+    if (ok && !cache_folder_has(path, bytes)) {
+        ok =
+            (ftruncate(descriptor, 0) == 0 || error_system(err, errno, "cannot write %s", draft)) &&
+            fill(context, descriptor, draft, err) &&
+            (fdatasync(descriptor) == 0 || error_system(err, errno, "cannot write %s", draft)) &&
+            (rename(draft, path) == 0 || fail_in_folder(err, errno, "make", path));
+        is_published = ok;
+    }
+    if (descriptor >= 0 && !is_published)
+        (void)unlink(draft);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(draft);
+    return ok;
 }
 
 static bool read_lease(Survey *survey, const char *name, Error *err)
@@ -238,7 +276,7 @@ static bool write_lease(const char *folder, CacheClaims claims, CacheLease *out,
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
 
     if (descriptor < 0) {
-        cache_folder_fail(err, errno, "make", path);
+        fail_in_folder(err, errno, "make", path);
         free(path);
         return false;
     }
@@ -257,7 +295,7 @@ bool cache_folder_lease(const char *folder, uint64_t bytes_max, CacheClaims clai
     bool has_room = true;
 
     if (survey.folder == NULL)
-        return cache_folder_fail(err, errno, "open", folder);
+        return fail_in_folder(err, errno, "open", folder);
     bool ok =
         lock(dirfd(survey.folder), folder, err) &&
         (has_all(survey.folder, claims) || make_room(&survey, bytes_max, claims, &has_room, err)) &&

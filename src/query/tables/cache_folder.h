@@ -1,4 +1,4 @@
-/* The folder of fetched files, as processes share it.
+/* The folder of fetched and unpacked files, as processes share it.
  *
  * A query's lease is a file there that names what it reads, and that it keeps locked; so the lease
  * of a dead process shows. A file counts in full from when it is named, and is not removed while
@@ -12,9 +12,6 @@
 #include <stdint.h>
 
 #include "base/error.h"
-
-/* Follows the name of a file while it is being fetched. */
-#define CACHE_DRAFT_SUFFIX ".part"
 
 enum {
     CACHE_NAME_SIZE = 40 /* 32 hex digits, and NULs */
@@ -48,10 +45,13 @@ MUST_CHECK bool cache_folder_lease(const char *folder, uint64_t bytes_max, Cache
                                    CacheLease *out, Error *err);
 void cache_lease_end(CacheLease *lease);
 
-/* Opens the draft for writing, once no one else has it. Closing it lets go. */
-MUST_CHECK bool cache_folder_hold_draft(const char *draft, int *descriptor, Error *err);
+/* Whether the file is there and whole. It also marks it as used. */
+bool cache_folder_has(const char *path, uint64_t bytes);
 
-/* As error_system, for a path in the folder. */
-bool cache_folder_fail(Error *err, int code, const char *verb, const char *path);
+/* Has `fill` write a leased file, unless it is there. Whoever comes first makes it, and the others
+ * wait and then find it done. */
+typedef bool CacheFill(void *context, int descriptor, const char *draft, Error *err);
+MUST_CHECK bool cache_folder_make(const char *path, uint64_t bytes, CacheFill *fill, void *context,
+                                  Error *err);
 
 #endif

@@ -8,7 +8,8 @@
 
 struct Execution {
     Rows *rows;
-    CacheLease lease;
+    CacheLease fetched;
+    CacheLease unpacked;
 };
 
 /* All that it takes to start. */
@@ -19,8 +20,8 @@ typedef struct {
     const ValueStyle *style;
     const Interrupt *interrupt;
     Arena arena;
-    ScanPlan *plans;     /* for each scan */
-    const char ***paths; /* for each file of each plan */
+    ScanPlan *plans;       /* for each scan */
+    UnpackRequest *places; /* for each file that is read, scan after scan */
     ScanSql sql;
 } Start;
 
@@ -94,48 +95,57 @@ static size_t count_files_read(const Start *start, size_t scan)
     return scan_reads_files(&start->translation->scans[scan]) ? start->plans[scan].files.count : 0;
 }
 
-static bool locate_files(Start *start, CacheLease *lease, SqlError *err)
+static bool locate_files(Start *start, Execution *execution, SqlError *err)
 {
-    LIST(CacheRequest) requests = {0};
-    LIST(const char **) places = {0};
+    LIST(CacheRequest) remote = {0};
+    size_t count = 0;
 
-    start->paths = ARENA_ARRAY(&start->arena, const char **, start->translation->scan_count);
+    for (size_t scan = 0; scan < start->translation->scan_count; scan++)
+        count += count_files_read(start, scan);
+    UnpackRequest *place = start->places = ARENA_ARRAY(&start->arena, UnpackRequest, count);
+
     for (size_t scan = 0; scan < start->translation->scan_count; scan++) {
-        size_t count = count_files_read(start, scan);
-        const char **paths = ARENA_ARRAY(&start->arena, const char *, count);
-
-        start->paths[scan] = paths;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count_files_read(start, scan); i++, place++) {
             const ScanFile *file = &start->plans[scan].files.items[i];
 
-            paths[i] = file_location_path(file->location);
-            if (paths[i] != NULL)
-                continue;
-            LIST_PUSH(&requests, (CacheRequest){file->location, file->bytes, NULL});
-            LIST_PUSH(&places, &paths[i]);
+            *place = (UnpackRequest){file->location, file->bytes,
+                                     file_location_path(file->location), NULL};
+            if (place->path == NULL)
+                LIST_PUSH(&remote, (CacheRequest){file->location, file->bytes, NULL});
         }
     }
-    bool ok = file_cache_take(start->shelf->files, requests.items, requests.count, &start->arena,
-                              lease, err);
+    bool ok = file_cache_take(start->shelf->files, remote.items, remote.count, &start->arena,
+                              &execution->fetched, err);
 
-    for (size_t i = 0; i < places.count; i++)
-        *places.items[i] = requests.items[i].path;
-    free(requests.items);
-    free(places.items);
+    for (size_t i = 0, next = 0; next < remote.count; i++)
+        if (start->places[i].path == NULL)
+            start->places[i].path = remote.items[next++].path;
+    if (ok)
+        unpacker_take(start->shelf->unpacker, start->places, count, &start->arena,
+                      &execution->unpacked);
+    free(remote.items);
     return ok;
+}
+
+static void end_leases(Execution *execution)
+{
+    cache_lease_end(&execution->fetched);
+    cache_lease_end(&execution->unpacked);
 }
 
 static bool write_sql(Start *start, SqlError *err)
 {
     const Translation *translation = start->translation;
+    const UnpackRequest *places = start->places;
     Buffer *text = &start->sql.text;
 
     for (size_t i = 0; i < translation->scan_count; i++) {
         buffer_printf(text, "%s s%zu AS NOT MATERIALIZED (", i == 0 ? "WITH" : ",", i);
         if (!scan_sql_append(&start->sql, start->shelf->cache, &translation->scans[i],
-                             &start->plans[i], start->paths[i], &err->error))
+                             &start->plans[i], places, &err->error))
             return shelf_blame(name_of(table_of(start, i)), err);
         buffer_append_text(text, ") ");
+        places += count_files_read(start, i);
     }
     buffer_append_text(text, translation->sql);
     return true;
@@ -177,7 +187,7 @@ bool execution_start(Engine *engine, Moment *moment, const Translation *translat
     ShelfVisit visit;
 
     shelf_enter(start.shelf, interrupt, &visit);
-    bool ok = (plan_scans(&start, err) && locate_files(&start, &execution->lease, err) &&
+    bool ok = (plan_scans(&start, err) && locate_files(&start, execution, err) &&
                write_sql(&start, err)) ||
               explain_missing(&start, err);
 
@@ -195,7 +205,7 @@ bool execution_next(Execution *execution, const Interrupt *interrupt, Slice *mes
     if (!rows_next(execution->rows, interrupt, message, err))
         return false;
     if (message->size == 0)
-        cache_lease_end(&execution->lease);
+        end_leases(execution);
     return true;
 }
 
@@ -204,7 +214,7 @@ void execution_close(Execution *execution)
     if (execution == NULL)
         return;
     rows_close(execution->rows);
-    cache_lease_end(&execution->lease);
+    end_leases(execution);
     free(execution);
 }
 

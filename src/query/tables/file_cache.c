@@ -1,11 +1,6 @@
 #include "query/tables/file_cache.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/errand.h"
@@ -34,12 +29,11 @@ typedef struct {
     const CacheRequest *requests;
 } Fetching;
 
-FileCache *file_cache_create(Store *store, const char *cache_folder, uint64_t bytes_max)
+FileCache *file_cache_create(Store *store, const char *folder, uint64_t bytes_max)
 {
     FileCache *cache = NEW(FileCache);
 
-    *cache = (FileCache){store, text_format("%s/objects", cache_folder), bytes_max,
-                         pool_create("fetch", FETCH_THREADS)};
+    *cache = (FileCache){store, text_copy(folder), bytes_max, pool_create("fetch", FETCH_THREADS)};
     return cache;
 }
 
@@ -50,63 +44,36 @@ void file_cache_free(FileCache *cache)
     free(cache);
 }
 
-/* Also marks it as used, by its time of access: DuckDB reads a modified file's footer anew. */
-static bool is_present(const CacheRequest *request)
-{
-    static const struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
-    struct stat status;
+typedef struct {
+    Store *store;
+    const CacheRequest *request;
+} Download;
 
-    return stat(request->path, &status) == 0 && (uint64_t)status.st_size == request->bytes &&
-           utimensat(AT_FDCWD, request->path, times, 0) == 0;
-}
-
-static bool download(Store *store, const CacheRequest *request, int descriptor, const char *draft,
-                     Error *err)
+static bool download(void *context, int descriptor, const char *draft, Error *err)
 {
+    const Download *wanted = context;
+    const CacheRequest *request = wanted->request;
     uint8_t *piece = memory_resize(NULL, 1, MIN_OF(request->bytes, PIECE_BYTES) + 1);
-    bool ok = ftruncate(descriptor, 0) == 0 || error_system(err, errno, "cannot write %s", draft);
+    bool ok = true;
 
     for (uint64_t offset = 0; ok && offset < request->bytes; offset += PIECE_BYTES) {
         size_t size = MIN_OF(request->bytes - offset, PIECE_BYTES);
 
-        ok = errand_check(err) && store_read(store, request->location, offset, piece, size, err) &&
+        ok = errand_check(err) &&
+             store_read(wanted->store, request->location, offset, piece, size, err) &&
              file_write(descriptor, draft, slice_make(piece, size), err);
     }
     free(piece);
-
-    /* Or a power cut could leave a file of the right size with the wrong bytes. */
-    return ok && (fdatasync(descriptor) == 0 || error_system(err, errno, "cannot write %s", draft));
+    return ok;
 }
 
-static bool publish(const char *draft, const char *path, Error *err)
-{
-    return rename(draft, path) == 0 || cache_folder_fail(err, errno, "make", path);
-}
-
-/* Whoever holds the draft fetches it, and the others then find it done. */
 static bool fetch_one(void *context, size_t item, Error *err)
 {
     const Fetching *fetching = context;
     const CacheRequest *request = &fetching->requests[item];
 
-    if (is_present(request))
-        return true;
-    char *draft = text_format("%s" CACHE_DRAFT_SUFFIX, request->path);
-    int descriptor = -1;
-    bool ok = cache_folder_hold_draft(draft, &descriptor, err);
-    bool is_published = false;
-
-    if (ok && !is_present(request)) {
-        ok = download(fetching->cache->store, request, descriptor, draft, err) &&
-             publish(draft, request->path, err);
-        is_published = ok;
-    }
-    if (descriptor >= 0 && !is_published)
-        (void)unlink(draft);
-    if (descriptor >= 0)
-        close(descriptor);
-    free(draft);
-    return ok;
+    return cache_folder_make(request->path, request->bytes, download,
+                             &(Download){fetching->cache->store, request}, err);
 }
 
 static bool fetch_missing(FileCache *cache, const CacheRequest *requests, size_t count, Error *err)
@@ -114,7 +81,7 @@ static bool fetch_missing(FileCache *cache, const CacheRequest *requests, size_t
     LIST(CacheRequest) missing = {0};
 
     for (size_t i = 0; i < count; i++)
-        if (!is_present(&requests[i]))
+        if (!cache_folder_has(requests[i].path, requests[i].bytes))
             LIST_PUSH(&missing, requests[i]);
     bool ok = pool_for_each(cache->pool, missing.count, fetch_one,
                             &(Fetching){cache, missing.items}, err);

@@ -17,7 +17,7 @@ typedef struct {
 } CacheRequest;
 
 /* It makes nothing until it is used. The store must outlive it. */
-FileCache *file_cache_create(Store *store, const char *cache_folder, uint64_t bytes_max);
+FileCache *file_cache_create(Store *store, const char *folder, uint64_t bytes_max);
 void file_cache_free(FileCache *cache);
 
 /* Fetches those that are missing, and keeps them all until the lease is ended, which it must be

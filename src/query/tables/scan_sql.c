@@ -85,18 +85,18 @@ static Group *group_for(Grouping *grouping, const Outline *root)
     return &grouping->groups.items[grouping->groups.count - 1];
 }
 
-static bool add_file(Grouping *grouping, Cache *cache, const ScanFile *file, const char *path,
-                     Error *err)
+static bool add_file(Grouping *grouping, Cache *cache, const ScanFile *file,
+                     const UnpackRequest *place, Error *err)
 {
     const FileOutline *outline;
-    bool ok = file_outline_get(cache, file, path, grouping->table->columns, grouping->scan->reads,
-                               &outline, err);
+    bool ok = file_outline_get(cache, file, place->path, grouping->table->columns,
+                               grouping->scan->reads, &outline, err);
 
     if (ok) {
         Group *group = group_for(grouping, &outline->root);
 
         buffer_append_text(&group->paths, group->paths.size > 0 ? ", " : "");
-        ok = duck_append_path(&group->paths, path, err);
+        ok = duck_append_path(&group->paths, place->copy ? place->copy : place->path, err);
         LIST_PUSH(&group->deleted, file->deleted);
         group->has_deletes |= file->deleted.size > 0;
     }
@@ -138,7 +138,7 @@ static void append_fileless(ScanSql *sql, const Scan *scan, const ScanPlan *plan
 }
 
 bool scan_sql_append(ScanSql *sql, Cache *cache, const Scan *scan, const ScanPlan *plan,
-                     const char *const *paths, Error *err)
+                     const UnpackRequest *places, Error *err)
 {
     Grouping grouping = {.scan = scan, .table = (const MomentTable *)scan->relation};
     bool ok = true;
@@ -151,7 +151,7 @@ bool scan_sql_append(ScanSql *sql, Cache *cache, const Scan *scan, const ScanPla
         grouping.has_json |=
             scan->reads[i] && table_column_is_json(&grouping.table->columns.items[i]);
     for (size_t i = 0; ok && i < plan->files.count; i++)
-        ok = add_file(&grouping, cache, &plan->files.items[i], paths[i], err);
+        ok = add_file(&grouping, cache, &plan->files.items[i], &places[i], err);
     for (size_t i = 0; i < grouping.groups.count; i++) {
         buffer_append_text(&sql->text, i > 0 ? " UNION ALL " : "");
         append_group(sql, &grouping.groups.items[i]);

@@ -15,9 +15,9 @@ typedef struct {
 /* If not, the number of its rows is all that counts, and no file is needed. */
 bool scan_reads_files(const Scan *scan);
 
-/* `paths` says where each of the plan's files is on this machine, if the scan reads them. */
+/* `places` says where each of the plan's files is on this machine, if the scan reads them. */
 MUST_CHECK bool scan_sql_append(ScanSql *sql, Cache *cache, const Scan *scan, const ScanPlan *plan,
-                                const char *const *paths, Error *err);
+                                const UnpackRequest *places, Error *err);
 
 void scan_sql_free(ScanSql *sql);
 

@@ -1,16 +1,21 @@
 #include "query/tables/shelf.h"
 
+#include "base/text.h"
+
 /* For parsed metadata, manifests, deleted rows and checkpoints. */
 #define MEMORY_BYTES_MAX (256 * MIB)
 
 bool shelf_open(const ShelfOptions *options, Shelf **out, Error *err)
 {
     Shelf *shelf = NEW(Shelf);
+    char *folder = text_format("%s/objects", options->cache_folder);
 
     shelf->options = *options;
     shelf->cache = cache_create(MEMORY_BYTES_MAX);
     shelf->oids = oid_registry_create();
-    shelf->files = file_cache_create(options->store, options->cache_folder, options->cache_bytes);
+    shelf->files = file_cache_create(options->store, folder, options->cache_bytes);
+    shelf->unpacker = unpacker_create(shelf->cache, folder, options->cache_bytes);
+    free(folder);
     LakeReaderOptions reading = {options->store, options->catalog, options->patience, shelf->cache};
 
     if (!lake_reader_open(&reading, &shelf->reader, err)) {
@@ -25,6 +30,7 @@ void shelf_close(Shelf *shelf)
 {
     if (shelf == NULL)
         return;
+    unpacker_free(shelf->unpacker);
     file_cache_free(shelf->files);
     lake_reader_close(shelf->reader);
     oid_registry_free(shelf->oids);

@@ -7,6 +7,7 @@
 #include "query/tables/file_cache.h"
 #include "query/tables/moment.h"
 #include "query/tables/oid_registry.h"
+#include "query/tables/unpacked.h"
 
 struct Shelf {
     ShelfOptions options;
@@ -14,6 +15,7 @@ struct Shelf {
     LakeReader *reader;
     OidRegistry *oids;
     FileCache *files;
+    Unpacker *unpacker;
 };
 
 /* Every relation that a moment gives is one of these. */

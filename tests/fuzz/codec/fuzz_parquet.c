@@ -1,7 +1,8 @@
 /* Reads field 1 of the input as every type that it may be, in order and by number; and its
- * outline. */
+ * outline. It also unpacks it. */
 #include "codec/parquet/outline.h"
 #include "codec/parquet/reader.h"
+#include "codec/parquet/unpack.h"
 
 enum {
     BATCH_COUNT_MAX = 8,
@@ -119,9 +120,31 @@ static void read_outline(Slice input)
     arena_free(&arena);
 }
 
+static bool collect(void *context, Slice bytes, Error *err)
+{
+    (void)err;
+    buffer_append_slice(context, bytes);
+    return true;
+}
+
+static void unpack(Slice input)
+{
+    ParquetSource source = {read_input, &input, input.size};
+    Buffer copy = {0};
+    uint64_t foreseen;
+    uint64_t written;
+    Error err;
+
+    if (parquet_unpack(&source, NULL, MIB, &foreseen, &err) &&
+        parquet_unpack(&source, &(ParquetSink){collect, &copy}, MIB, &written, &err))
+        CHECK(foreseen == written && written == copy.size);
+    buffer_free(&copy);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     input_size = size;
+    unpack(slice_make(data, size));
     read_outline(slice_make(data, size));
     for (TypeKind kind = TYPE_BOOLEAN; kind <= TYPE_BINARY; kind++) {
         for (int is_list = 0; is_list < 2; is_list++) {

@@ -3,6 +3,7 @@
  *   parquet_tool write FILE   takes {"fields": [...], "columns": [...], "memory": N} on stdin
  *   parquet_tool read FILE    takes {"fields": [...]} and perhaps "take": [row, ...], and prints
  *                             {"columns": [...], "bytes_read": N}
+ *   parquet_tool unpack FILE  takes {"fields": [], "to": PATH}
  *
  * A value is null, a list of values, or the bytes that a Column holds, in hex. */
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 
 #include "base/file.h"
 #include "codec/parquet/reader.h"
+#include "codec/parquet/unpack.h"
 #include "codec/parquet/writer.h"
 
 enum {
@@ -195,6 +197,20 @@ static bool read_file(OpenFile *file, json_t *request, const Schema *schema, Bat
     return ok;
 }
 
+static bool unpack_file(OpenFile *file, const char *path, Error *err)
+{
+    OpenFile copy = {.path = path, .descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644)};
+    ParquetSource source = {read_bytes, file, (uint64_t)lseek(file->descriptor, 0, SEEK_END)};
+    uint64_t foreseen;
+    uint64_t written;
+    bool ok = parquet_unpack(&source, NULL, GIB, &foreseen, err) &&
+              parquet_unpack(&source, &(ParquetSink){write_bytes, &copy}, GIB, &written, err);
+
+    CHECK(!ok || (foreseen == written && written == (uint64_t)lseek(copy.descriptor, 0, SEEK_END)));
+    close(copy.descriptor);
+    return ok;
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc == 3);
@@ -210,7 +226,9 @@ int main(int argc, char **argv)
     Schema schema = parse_schema(json_object_get(request, "fields"), &arena);
 
     batch_init(&rows, &schema);
+    const char *copy = json_string_value(json_object_get(request, "to"));
     bool ok = is_writing ? write_file(&file, request, &schema, &rows, &err)
+              : copy     ? unpack_file(&file, copy, &err)
                          : read_file(&file, request, &schema, &rows, &err);
 
     if (!ok)

@@ -101,11 +101,9 @@ static void count_name(void *count, const char *name)
 
 static size_t count_files(void)
 {
-    char *objects = text_format("%s/objects", cache_path);
     size_t count = 0;
 
-    ASSERT_SUCCEEDS(store_list(store, objects, count_name, &count, &err));
-    free(objects);
+    ASSERT_SUCCEEDS(store_list(store, cache_path, count_name, &count, &err));
     return count;
 }
 
