@@ -54,11 +54,12 @@ Engine = Callable[[str], Rows]
 
 
 @contextmanager
-def _serving(workload: Backlog) -> Iterator[str]:
-    """Gives the URL of a `walberg query` with its default options."""
+def _serving(workload: Backlog, *options: str) -> Iterator[str]:
+    """Gives the URL of a `walberg query`."""
     command = [
         *(str(workload.rig.walberg), "query", "--query-addr", "127.0.0.1:0"),
         *("--warehouse", str(workload.warehouse), "--cache-dir", str(workload.state / "cache")),
+        *options,
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -83,13 +84,13 @@ def _client(url: str) -> Iterator[Engine]:
 
 
 @contextmanager
-def _plain_parquet(workload: Backlog, codec: str) -> Iterator[Engine]:
-    """DuckDB writes the file, and reads it in this process."""
-    file = workload.folder / f"orders.{codec}.parquet"
+def _plain_parquet(workload: Backlog) -> Iterator[Engine]:
+    """DuckDB writes the file with its defaults, and reads it in this process."""
+    file = workload.folder / "orders.parquet"
     metadata = duckdb_reader.latest_metadata(workload.warehouse / "public" / "orders")
     rows = f"from {duckdb_reader.scan_metadata(metadata)} order by id"
     with duckdb_reader.connect() as reader:
-        reader.execute(f"copy ({rows}) to '{file}' (compression {codec})")
+        reader.execute(f"copy ({rows}) to '{file}'")
     with duckdb.connect() as connection:
         connection.execute(f"set timezone = 'UTC'; create view orders as from '{file}'")
         yield lambda sql: connection.execute(sql).fetchall()
@@ -135,19 +136,22 @@ def reports(rig: Rig, runs: int, *, quick: bool) -> Iterator[Result]:
         _client(rig.server.url()) as postgres,
         _serving(workload) as url,
         _client(url) as walberg,
-        # DuckDB's default, and the lake's.
-        _plain_parquet(workload, "snappy") as plain,
-        _plain_parquet(workload, "zstd") as packed,
+        # With no room for decompressed copies, it reads as in a first query.
+        _serving(workload, "--cache-size", "1MiB") as cold_url,
+        _client(cold_url) as cold,
+        _plain_parquet(workload) as plain,
     ):
-        engines = {"Postgres": postgres, "walberg": walberg, "DuckDB": plain, "zstd": packed}
+        engines = {"Postgres": postgres, "walberg": walberg, "DuckDB": plain, "cold": cold}
         for name in REPORTS:
             medians.append(_time_report(name, engines, runs))
             times = (f"{label} {1000 * each:6.1f} ms" for label, each in medians[-1].items())
             say(f"  {name:<22}{';  '.join(times)}; answers equal")
-    ratios = {
-        label: geometric_mean(each["walberg"] / each[label] for each in medians)
-        for label in engines
-    }
-    say(f"  walberg takes {ratios['zstd']:.2f} times DuckDB's time on a file packed with zstd")
+
+    def ratio(ours: str, theirs: str) -> float:
+        return geometric_mean(each[ours] / each[theirs] for each in medians)
+
     for label, limit in ("Postgres", POSTGRES_SHARE_MAX), ("DuckDB", DUCKDB_RATIO_MAX):
-        yield Result(f"reports: against {label}", ratios[label], None if quick else limit, "times")
+        say(f"  cold, walberg takes {ratio('cold', label):.2f} times the time of {label}")
+        yield Result(
+            f"reports: against {label}", ratio("walberg", label), None if quick else limit, "times"
+        )
