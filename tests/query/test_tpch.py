@@ -38,6 +38,11 @@ CHANGES = [
     "update supplier set s_nationkey = 20 where s_suppkey % 10 = 0",
     "update nation set n_comment = 'changed'",
 ]
+# These would take minutes if each inner subquery were joined with all the outer rows.
+NESTED = [
+    "select count(*) from lineitem l where exists (select from orders"
+    " where o_orderkey = l_orderkey and o_orderkey in (select l_partkey from lineitem))"
+]
 
 
 def load(connection, generator, table, folder):
@@ -68,5 +73,6 @@ def test_all_queries_after_updates_and_deletes(mirror, tmp_path, scale):
     assert len(queries) == 22
     with contextlib.closing(Twins(mirror, serve(mirror))) as twins:
         twins.assert_same(*queries)
+        twins.assert_same("set statement_timeout = '60s'", *NESTED)
         for sql in queries:
             assert any(row[0] is not None for row in ask(twins.walberg, sql).rows), sql

@@ -53,12 +53,11 @@ static const char *write_statement(Translator *t, const Query *query)
 {
     const char *sql = query_text(t, query);
 
-    if (*query->with != '\0')
-        sql = sql_format(t, "SELECT * FROM (%s)", sql);
     if (t->shared_view_queries.count == 0)
         return sql;
-    return sql_format(t, "SELECT * FROM (WITH %s %s)", sql_join(t, &t->shared_view_queries, ", "),
-                      sql);
+    if (*query->with != '\0')
+        sql = sql_format(t, "SELECT * FROM (%s)", sql);
+    return sql_format(t, "WITH %s %s", sql_join(t, &t->shared_view_queries, ", "), sql);
 }
 
 static void translate(Translator *t, const Tree *select, Translation *out)

@@ -72,7 +72,7 @@ typedef struct {
 } SettingChange;
 
 typedef struct {
-    /* A SELECT that may follow "WITH s0 AS (...), s1 AS (...) ", so it never starts with WITH. */
+    /* A SELECT in which the words s0, s1 and so on, outside constants, stand for the scans. */
     const char *sql;
     Scan *scans;
     size_t scan_count;

@@ -5,8 +5,12 @@
 
 #include "base/buffer.h"
 
-/* Some translations repeat an argument, so nesting them could double the text without end. */
 #define TRANSLATION_BYTES_MAX (128 * MIB)
+/* Some translations repeat an argument, so nesting them could double the text without end. One
+ * text may have this size, and more for each part and each byte of a constant in the statement. */
+#define TEXT_BYTES_BASE (2 * MIB)
+#define TEXT_BYTES_A_PART KIB
+#define TEXT_BYTES_A_QUOTED_BYTE 16
 
 static void PRINTF_LIKE(4, 0)
     fail(Translator *t, const char *state, const char *hint, const char *format, va_list arguments)
@@ -54,13 +58,17 @@ void translator_point_at(Translator *t, const Tree *node)
         t->position = (size_t)location + 1;
 }
 
+void translator_count_part(Translator *t)
+{
+    t->text_allowance += TEXT_BYTES_A_PART;
+}
+
 static void charge(Translator *t, size_t bytes)
 {
     t->bytes_used += bytes;
     if (t->bytes_used > TRANSLATION_BYTES_MAX)
-        translator_fail_with(t, SQLSTATE_TOO_COMPLEX,
-                             "give parts of a deeply nested expression names in a subquery",
-                             "the statement is too complex");
+        translator_fail_with(t, SQLSTATE_TOO_COMPLEX, "split it, or pass fewer values",
+                             "the statement is too large");
 }
 
 void *translator_alloc(Translator *t, size_t count, size_t size)
@@ -83,6 +91,10 @@ void *translator_grow(Translator *t, void *items, size_t count, size_t *capacity
 
 static const char *keep(Translator *t, Buffer *text)
 {
+    if (text->size > TEXT_BYTES_BASE + t->text_allowance)
+        translator_fail_with(t, SQLSTATE_TOO_COMPLEX,
+                             "give parts of a deeply nested expression names in a subquery",
+                             "the statement is too complex");
     charge(t, text->size);
     const char *kept = t->failed ? "" : arena_slice_text(t->arena, buffer_slice(text));
 
@@ -127,6 +139,7 @@ const char *sql_quote(Translator *t, const char *text)
         buffer_append_byte(&quoted, (uint8_t)*at);
     }
     buffer_append_byte(&quoted, '\'');
+    t->text_allowance += TEXT_BYTES_A_QUOTED_BYTE * quoted.size;
     return keep(t, &quoted);
 }
 

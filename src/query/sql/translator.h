@@ -23,6 +23,7 @@ typedef struct {
     const TranslateRequest *request;
     Arena *arena;
     size_t bytes_used;
+    size_t text_allowance;
     SqlError *err;
     bool failed;
     size_t position; /* of the node at hand, for errors */
@@ -65,6 +66,9 @@ void translator_refuse(Translator *t, const char *what);
 
 /* Has errors point at `node`, if it has a place in the client's text. */
 void translator_point_at(Translator *t, const Tree *node);
+
+/* For each expression and column, which lets the translation be longer. */
+void translator_count_part(Translator *t);
 
 /* These allocate in the arena, and fail the translation once that is too much. */
 NEVER_NULL void *translator_alloc(Translator *t, size_t count, size_t size);

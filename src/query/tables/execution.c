@@ -1,10 +1,14 @@
 #include "query/tables/execution.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "query/tables/scan_sql.h"
 #include "query/tables/scan_tests.h"
 #include "store/file_location.h"
+
+/* With the files' names: room for about a million of those. */
+#define QUERY_TEXT_MAX (128 * MIB)
 
 struct Execution {
     Rows *rows;
@@ -133,22 +137,49 @@ static void end_leases(Execution *execution)
     cache_lease_end(&execution->unpacked);
 }
 
+/* DuckDB takes a common table expression inside a correlated subquery for correlated too, and then
+ * joins each subquery over it with all outer rows. So a scan's text stands where it is named. */
+static void put_scans(Buffer *out, const char *sql, const char *const *scans, size_t count)
+{
+    bool quoted = false;
+
+    for (const char *at = sql; *at != '\0' && out->size <= QUERY_TEXT_MAX;) {
+        if (!quoted && at > sql && strchr(" (", at[-1]) != NULL && at[0] == 's' &&
+            isdigit((unsigned char)at[1])) {
+            char *end;
+            size_t index = strtoul(at + 1, &end, 10);
+
+            CHECK(index < count);
+            buffer_printf(out, "(%s)", scans[index]);
+            at = end;
+        } else {
+            quoted ^= *at == '\'';
+            buffer_append_byte(out, (uint8_t)*at++);
+        }
+    }
+}
+
 static bool write_sql(Start *start, SqlError *err)
 {
     const Translation *translation = start->translation;
     const UnpackRequest *places = start->places;
+    const char **scans = ARENA_ARRAY(&start->arena, const char *, translation->scan_count);
     Buffer *text = &start->sql.text;
 
     for (size_t i = 0; i < translation->scan_count; i++) {
-        buffer_printf(text, "%s s%zu AS NOT MATERIALIZED (", i == 0 ? "WITH" : ",", i);
         if (!scan_sql_append(&start->sql, start->shelf->cache, &translation->scans[i],
                              &start->plans[i], places, &err->error))
             return shelf_blame(name_of(table_of(start, i)), err);
-        buffer_append_text(text, ") ");
         places += count_files_read(start, i);
+        scans[i] = arena_slice_text(&start->arena, buffer_slice(text));
+        text->size = 0;
     }
-    buffer_append_text(text, translation->sql);
-    return true;
+    put_scans(text, translation->sql, scans, translation->scan_count);
+    if (text->size <= QUERY_TEXT_MAX)
+        return true;
+    sql_fail(err, SQLSTATE_TOO_COMPLEX,
+             "the statement reads too many files, or one too many times");
+    return sql_hint(err, "have the tables compacted, or name a subquery in WITH");
 }
 
 static bool run(Start *start, Rows **out, SqlError *err)

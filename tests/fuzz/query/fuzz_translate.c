@@ -107,7 +107,7 @@ static void check_text(const char *sql)
         CHECK(depth >= 0 && *at >= ' ' && *at <= '~' && strchr(";\"$\\", *at) == NULL);
         CHECK(!text_starts_with(at, "--") && !text_starts_with(at, "/*"));
     }
-    CHECK(!quoted && depth == 0 && text_starts_with(sql, "SELECT "));
+    CHECK(!quoted && depth == 0);
 }
 
 static void translate(const Tree *select, bool describes, Arena *arena)

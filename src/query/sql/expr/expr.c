@@ -262,6 +262,7 @@ Expr analyze_expr(Translator *t, const Tree *node)
 
     if (t->failed)
         return expr_null();
+    translator_count_part(t);
     t->dependencies = 0;
     Expr value = dispatch(t, node);
 

@@ -52,6 +52,7 @@ RangeColumn *range_add(Translator *t, Range *range, const char *name, Expr value
 {
     RangeColumn *column = SQL_ARRAY(t, RangeColumn, 1);
 
+    translator_count_part(t);
     *column = (RangeColumn){.name = name, .value = value, .range = range};
     SQL_PUSH(t, &range->columns, column);
     return column;
