@@ -81,7 +81,12 @@ def test_a_query_fetches_only_what_it_needs_and_only_once(mirror):
         twins.assert_same(ALL)
         assert len(cached_sizes(mirror)) == FILES
         names = [name for (name,) in twins.walberg.execute(TABLES)]
-        assert names == ["_walberg.checkpoints", "_walberg.quarantine", "public.empty", "shop.orders"]
+        assert names == [
+            "_walberg.checkpoints",
+            "_walberg.quarantine",
+            "public.empty",
+            "shop.orders",
+        ]
         twins.assert_same_error('table shop."No/such"', "table nowhere.orders")
         assert {request.method for request in proxy.requests} <= {"GET", "HEAD"}
 

@@ -1,4 +1,4 @@
-/* What the comparison with Postgres in tests/query/test_types.py cannot reach. */
+/* What the comparison with Postgres in tests/query/test_wire_types.py cannot reach. */
 #include <time.h>
 
 #include "query/values/codec.h"
