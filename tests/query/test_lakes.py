@@ -57,7 +57,8 @@ def mirror(open_mirror, new_cloud_lake, backend):
 @backends("hadoop", soak=["rest", "glue"])
 def test_a_query_fetches_only_what_it_needs_and_only_once(mirror):
     proxy = mirror.proxy("s3")
-    with contextlib.closing(Twins(mirror, serve(mirror))) as twins:
+    server = serve(mirror, "--cache-size", "4MiB")  # room for all files, and for no copies of them
+    with contextlib.closing(Twins(mirror, server)) as twins:
         twins.assert_same(one_file(2))
         paths = [request.path for request in proxy.requests]
         assert len([request for request in proxy.requests if is_data(request)]) == 2  # and deletes
