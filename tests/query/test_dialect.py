@@ -74,6 +74,7 @@ def test_numerics_keep_their_scales(twins):
         *over_rows(
             "coalesce(d, 0), coalesce(n, d), case when ok then d else 1 end, greatest(d, 1)",
             "coalesce(d, 0) + 1, coalesce(d, 0) * 1.0, coalesce(d, 0)::text, least(n, 0.5, d)",
+            "nullif(coalesce(d, -1), 4.5), nullif(coalesce(d, 0), 0), nullif(greatest(d, 1), n)",
             "nullif(d, 0), nullif(s, 0), nullif(s, 0.0), nullif(v, 'ab'), array[d, 1]",
         ),
         "select coalesce(sum(d), 0) from t where false",

@@ -105,6 +105,10 @@ Expr conditional_nullif(Translator *t, Expr value, Expr other)
     if (!(type_is_integer(value.type) && type_is_integer(type)) && !type_is_float(value.type) &&
         type_category(value.type) != 'D')
         value = cast_convert(t, value, type);
-    return expr_make(value.type, sql_format(t, "CASE WHEN %s = %s THEN NULL ELSE %s END", keys[0],
-                                            keys[1], value.sql));
+    const char *test = sql_format(t, "CASE WHEN %s = %s THEN NULL", keys[0], keys[1]);
+    Expr result = expr_make(value.type, sql_format(t, "%s ELSE %s END", test, value.sql));
+
+    if (value.exact_text != NULL)
+        result.exact_text = sql_format(t, "%s ELSE %s END", test, value.exact_text);
+    return result;
 }
