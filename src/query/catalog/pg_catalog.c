@@ -2,6 +2,14 @@
  * everything. The only database, 16384, has the name that the client asked for. */
 #include "query/catalog/system.h"
 
+static const char table_statistics[] =
+    "relid oid=oid; schemaname=schema; relname=name; seq_scan int8; seq_tup_read int8; "
+    "idx_scan int8; idx_tup_fetch int8; n_tup_ins int8; n_tup_upd int8; n_tup_del int8; "
+    "n_tup_hot_upd int8; n_live_tup int8; n_dead_tup int8; n_mod_since_analyze int8; "
+    "n_ins_since_vacuum int8; last_vacuum timestamptz; last_autovacuum timestamptz; "
+    "last_analyze timestamptz; last_autoanalyze timestamptz; vacuum_count int8; "
+    "autovacuum_count int8; analyze_count int8; autoanalyze_count int8";
+
 static const SystemRelation relations[] = {
     {2615, "pg_namespace", "oid oid=; nspname=name; nspowner oid=10; nspacl aclitem[]",
      "pg_walberg.schemas"},
@@ -129,27 +137,14 @@ static const SystemRelation relations[] = {
      "schemaname=schema; tablename=table_name; indexname=name; tablespace; "
      "indexdef text=pg_get_indexdef(oid)",
      "pg_walberg.keys"},
-    {12161, "pg_stat_user_tables",
-     "relid oid=oid; schemaname=schema; relname=name; seq_scan int8; seq_tup_read int8; "
-     "idx_scan int8; idx_tup_fetch int8; n_tup_ins int8; n_tup_upd int8; n_tup_del int8; "
-     "n_tup_hot_upd int8; n_live_tup int8; n_dead_tup int8; n_mod_since_analyze int8; "
-     "n_ins_since_vacuum int8; last_vacuum timestamptz; last_autovacuum timestamptz; "
-     "last_analyze timestamptz; last_autoanalyze timestamptz; vacuum_count int8; "
-     "autovacuum_count int8; analyze_count int8; autoanalyze_count int8",
+    {12161, "pg_stat_user_tables", table_statistics,
      "pg_walberg.relations where kind = 'r' and schema_oid <> 11"},
     {12179, "pg_statio_user_tables",
      "relid oid=oid; schemaname=schema; relname=name; heap_blks_read int8; heap_blks_hit int8; "
      "idx_blks_read int8; idx_blks_hit int8; toast_blks_read int8; toast_blks_hit int8; "
      "tidx_blks_read int8; tidx_blks_hit int8",
      "pg_walberg.relations where kind = 'r' and schema_oid <> 11"},
-    {12142, "pg_stat_all_tables",
-     "relid oid=oid; schemaname=schema; relname=name; seq_scan int8; seq_tup_read int8; "
-     "idx_scan int8; idx_tup_fetch int8; n_tup_ins int8; n_tup_upd int8; n_tup_del int8; "
-     "n_tup_hot_upd int8; n_live_tup int8; n_dead_tup int8; n_mod_since_analyze int8; "
-     "n_ins_since_vacuum int8; last_vacuum timestamptz; last_autovacuum timestamptz; "
-     "last_analyze timestamptz; last_autoanalyze timestamptz; vacuum_count int8; "
-     "autovacuum_count int8; analyze_count int8; autoanalyze_count int8",
-     "pg_walberg.relations where kind = 'r'"},
+    {12142, "pg_stat_all_tables", table_statistics, "pg_walberg.relations where kind = 'r'"},
     {12222, "pg_stat_activity",
      "datid oid=16384; datname=current_database(); pid int4=pg_backend_pid(); leader_pid int4; "
      "usesysid oid=10; usename=current_user; "
