@@ -1,6 +1,5 @@
 """Passwords, TLS, and where the server may listen."""
 
-import socket
 import ssl
 import struct
 import subprocess
@@ -171,10 +170,6 @@ def test_mistakes_in_the_options(guarded, twins, tmp_path):
 
 
 def test_ipv6(twins):
-    try:
-        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
-    except OSError:
-        pytest.skip("this machine has no IPv6")
     process = run_on_lake(twins.mirror, "query", "--query-addr", "[::1]:0")
     process.wait_for_log(r"serving queries on \[::1\]:")
     port = int(process.said("serving queries")[0].message.rpartition(":")[2])

@@ -260,12 +260,11 @@ def test_only_one_select_runs(shell, tmp_path):
     assert shell.rows("select current_setting('lock_configuration')") == [["t"]]
 
 
-def test_a_select_cannot_write_a_file(open_shell, build_dir, tmp_path):
+@pytest.mark.unsanitized  # with a sanitizer, a worker must be able to write its reports
+def test_a_select_cannot_write_a_file(open_shell, tmp_path):
     landlock_create_ruleset, version_only = 444, 1
-    if ctypes.CDLL(None).syscall(landlock_create_ruleset, None, 0, version_only) < 1:
-        pytest.skip("this kernel has no Landlock")
-    if build_dir.name in ("asan", "tsan"):
-        pytest.skip("a sanitizer must be able to write its reports")
+    version = ctypes.CDLL(None).syscall(landlock_create_ruleset, None, 0, version_only)
+    assert version >= 1, "the tests need a kernel with Landlock"
     shell = open_shell()
     shell.rows(f"from enable_logging(storage = 'file', storage_path = '{tmp_path}/logs')")
     assert "Permission denied" in shell.ask("select write_log('words')")["message"]
@@ -339,8 +338,8 @@ def test_a_function_sees_only_the_values_that_reach_it(shell, tmp_path, duckdb):
 @pytest.fixture
 def lonely_walberg(build_dir, tmp_path):
     """A copy of the program with no library beside it."""
-    if "libduckdb.so" in subprocess.check_output(["/sbin/ldconfig", "-p"], text=True):
-        pytest.skip("this machine has DuckDB on its path")
+    libraries = subprocess.check_output(["/sbin/ldconfig", "-p"], text=True)
+    assert "libduckdb.so" not in libraries, "the tests need a machine with no DuckDB on its path"
     (tmp_path / "bin").mkdir()
     return Path(shutil.copy(build_dir / "walberg", tmp_path / "bin"))
 

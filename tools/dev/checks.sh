@@ -210,7 +210,7 @@ soak_release() {
 }
 
 soak_sanitize() {
-    run_pytest asan -m 'not soak and not package' "$@"
+    run_pytest asan -m 'not soak and not package and not unsanitized' "$@"
 }
 
 soak_threads() {
