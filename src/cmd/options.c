@@ -242,6 +242,18 @@ const Option option_table[] = {
         .help = "The compressed size at which a data file is closed.",
     },
     {
+        .name = "max-held-log",
+        .commands = FOR_SYNC,
+        .type = OPTION_SIZE,
+        .field = PIPELINE(max_held_bytes),
+        .argument = "SIZE",
+        .least = KIB,
+        .most = 64 * TIB,
+        .fallback = "10GiB",
+        .help = "The most changes kept in the cache for a failing table. Past it, the table is "
+                "copied again.",
+    },
+    {
         .name = "jobs",
         .commands = FOR_SYNC,
         .type = OPTION_COUNT,

@@ -82,7 +82,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 43
+    OPTIONS_TOTAL = 44
 };
 
 extern const Option option_table[OPTIONS_TOTAL];

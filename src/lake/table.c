@@ -194,6 +194,7 @@ static bool check_commit(TableCommit *commit, Error *err)
 
     CHECK(delta == NULL || (delta->table == commit->table && !delta->may_be_committed));
     commit->may_be_made = false;
+    commit->is_culprit = false;
     return check_no_round_lost(commit->table, err);
 }
 

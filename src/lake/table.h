@@ -107,6 +107,7 @@ typedef struct {
     StampUpdate update;
     unsigned stage;
     bool may_be_made; /* set by lake_commit, also when it fails */
+    bool is_culprit;  /* set by a lake_commit that fails: the failure is this table's own */
 } TableCommit;
 
 /* Removes its files too, unless a commit of it succeeded or may have. Any thread. Takes NULL. */

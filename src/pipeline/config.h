@@ -37,6 +37,7 @@ typedef struct {
     int64_t commit_interval_ms;
     uint64_t memory_bytes;
     uint64_t target_file_bytes;
+    uint64_t max_held_bytes; /* parked for one table that is behind */
     int64_t jobs;
     int64_t copy_jobs;
     const char *cache_folder;

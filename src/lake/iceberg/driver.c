@@ -289,8 +289,10 @@ static bool commit(TableCommit *commits, size_t count, Error *err)
                                      .stage = commits[i].stage};
     bool ok = ledger_commit_all(requests, count, err);
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         commits[i].may_be_made = requests[i].may_be_made;
+        commits[i].is_culprit = requests[i].is_culprit;
+    }
     arena_free(&arena);
     return ok;
 }

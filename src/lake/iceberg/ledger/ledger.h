@@ -67,6 +67,7 @@ typedef struct {
     const StampUpdate *update;
     unsigned stage;
     bool may_be_made; /* set by the call: only then can the table name the new files */
+    bool is_culprit;  /* set by a call that fails */
 } LedgerCommit;
 
 /* As lake_commit, for at least one ledger. Unless a change removes all files, an owned table's live

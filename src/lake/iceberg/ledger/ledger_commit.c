@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "lake/iceberg/ledger/commit.h"
+#include "lake/iceberg/ledger/culprits.h"
 #include "lake/iceberg/memo.h"
 
 enum {
@@ -25,8 +25,9 @@ static const LedgerOptions *options_of(Group group)
     return &group.items[0].ledger->options;
 }
 
-static bool blame(const Commit *commit, Error *err)
+static bool blame(Commit *commit, Error *err)
 {
+    commit->is_culprit = true;
     return error_wrap(err, "committing to %s.%s", commit->ledger->name.space,
                       commit->ledger->name.name);
 }
@@ -63,7 +64,8 @@ static bool take_results(Group group, const CatalogChange *changes, Error *err)
 
     for (size_t i = 0; i < group.count; i++)
         if (!group.items[i].is_made)
-            ok &= commit_adopt(&group.items[i], (changes++)->result, err);
+            ok &= commit_adopt(&group.items[i], (changes++)->result, err) ||
+                  blame(&group.items[i], err);
     return ok;
 }
 
@@ -74,6 +76,7 @@ static void note_failure(Group group, size_t sent_count, ErrorKind kind)
 
         if (commit->is_made)
             continue;
+        commit->is_culprit = sent_count == 1;
         commit->is_in_doubt |= kind == ERROR_UNKNOWN;
         commit->is_unsettled |= sent_count > 1 || kind == ERROR_CONFLICT;
         commit->ledger->is_behind = true;
@@ -84,6 +87,8 @@ static bool attempt(Group group, Error *err)
 {
     const LedgerOptions *options = options_of(group);
 
+    for (size_t i = 0; i < group.count; i++)
+        group.items[i].is_culprit = false;
     if (!pool_for_each(options->pool, group.count, ready_one, group.items, err))
         return false;
     CatalogChange *changes = NEW_ARRAY(CatalogChange, group.count);
@@ -156,8 +161,10 @@ static bool publish(Group group, Error *err)
 
         if (tries == COMMIT_TRIES_MAX && err->kind == ERROR_CONFLICT)
             settle(group);
-        if (!goes_on || tries == COMMIT_TRIES_MAX)
+        if (!goes_on || tries == COMMIT_TRIES_MAX) {
+            culprits_find(group.items, group.count, err);
             return explain_failure(group, err);
+        }
         if (tries > 1)
             clock_sleep_ms(random_backoff_ms(tries - 1, BACKOFF_FIRST_MS, BACKOFF_MOST_MS));
     }
@@ -259,8 +266,9 @@ static bool check_request(LedgerCommit *request, Error *err)
     bool removes_all = request->change != NULL && request->change->removes_all;
 
     /* Only a new copy can build on rows that were rolled back. */
-    return check_owner(request->ledger, err) &&
-           (removes_all || ledger_check_history(request->ledger, err));
+    request->is_culprit = !check_owner(request->ledger, err) ||
+                          (!removes_all && !ledger_check_history(request->ledger, err));
+    return !request->is_culprit;
 }
 
 bool ledger_commit_all(LedgerCommit *requests, size_t count, Error *err)
@@ -277,8 +285,10 @@ bool ledger_commit_all(LedgerCommit *requests, size_t count, Error *err)
     bool ok = pool_for_each(pool, count, prepare_one, all.items, err) && publish(all, err) &&
               publish_in_stages(all, requests, err);
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         requests[i].may_be_made = commit_may_be_made(&all.items[i]);
+        requests[i].is_culprit = !ok && all.items[i].is_culprit;
+    }
     CHECK(pool_for_each(pool, count, end_one, all.items, err));
     free(all.items);
     return ok;
