@@ -38,6 +38,18 @@ const char *system_table_position(const Table *table, const Source *source)
     return is_usable ? stamp.position : NULL;
 }
 
+bool system_table_append(Table *table, const Batch *rows, Error *err)
+{
+    if (rows->count == 0)
+        return true;
+    TableLoad *load = table_load_create(table);
+
+    if (table_load_append(load, rows, err) && table_load_finish(load, err))
+        return table_adopt(table, load, err);
+    table_load_discard(load);
+    return false;
+}
+
 void system_append_text(Column *column, const char *text)
 {
     if (text != NULL)

@@ -16,6 +16,9 @@ MUST_CHECK bool system_table_require(Lake *lake, TableName name, const Schema *s
 /* This pipeline's position in the table, if that is one of this source's. Otherwise NULL. */
 const char *system_table_position(const Table *table, const Source *source);
 
+/* Writes the rows, if there are any, for the table's next commit. */
+MUST_CHECK bool system_table_append(Table *table, const Batch *rows, Error *err);
+
 /* NULL gives NULL. */
 void system_append_text(Column *column, const char *text);
 

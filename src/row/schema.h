@@ -11,6 +11,7 @@ typedef struct {
     bool is_key;
     int32_t id;         /* given by the table format; 0 until then */
     int32_t element_id; /* of a list */
+    uint32_t origin;    /* the source's number for the column, which a rename keeps; 0 if none */
 } Field;
 
 /* The fields marked `is_key` name one row. Where none is marked the rows are a multiset, and a row
