@@ -5,6 +5,7 @@ project(walberg VERSION 0.1.0 LANGUAGES C
 option(WALBERG_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(WALBERG_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(WALBERG_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+set(WALBERG_SANITIZE_LEVEL 1 CACHE STRING "How far a build with sanitizers is optimised")
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)

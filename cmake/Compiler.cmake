@@ -23,8 +23,8 @@ endif()
 
 if(WALBERG_SANITIZE)
     # Reports need only the line tables, which are much quicker to build.
-    add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=${WALBERG_SANITIZE}
-        -fno-sanitize-recover=all)
+    add_compile_options(-O${WALBERG_SANITIZE_LEVEL} -g1 -fno-omit-frame-pointer
+        -fsanitize=${WALBERG_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${WALBERG_SANITIZE})
     # gcc's shared UBSan ignores log_path beside ASan, and ./dev finds reports by their files.
     add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")

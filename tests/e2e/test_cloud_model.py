@@ -45,7 +45,7 @@ def test_200_kills(mirror, pyiceberg, spark_reader, run):
     mirror.assert_equal(*TABLES, readers=[pyiceberg, spark_reader])
 
 
-@pytest.mark.sanitize
+@pytest.mark.variant
 @pytest.mark.threads
 @pytest.mark.parametrize("backend", ["rest"])
 def test_a_short_run_without_spark(mirror):

@@ -146,7 +146,7 @@ def test_a_column_rewritten_between_the_snapshot_and_the_read_leaves_no_empty_mi
     mirror.catch_up()
 
 
-@pytest.mark.threads
+@pytest.mark.threads(soak=True)
 def test_a_copy_that_blocks_ddl_gives_way(mirror):
     mirror.execute(create_accounts(rows=1_000_000))
     stall = mirror.stall("/accounts/data/")

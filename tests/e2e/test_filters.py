@@ -10,6 +10,7 @@ from testbed.oracle import source_rows
 from testbed.readers import Filter
 from testbed.servers import every_version
 from testbed.type_samples import WideTable
+from testbed.variants import variant
 
 COMPARISONS = {
     "=": operator.eq,
@@ -113,10 +114,17 @@ def assert_filters_match(mirror, readers, choose_filters):
     assert not wrong, "\n".join(wrong)
 
 
-def test_filters_on_types_with_an_order_of_their_own(mirror, duckdb, pyiceberg, spark_reader):
+@pytest.mark.parametrize("name", ["duckdb", variant("pyiceberg")])
+def test_filters_on_types_with_an_order_of_their_own(request, mirror, name):
     load_in_several_files(mirror, type_samples.ORDERED)
 
-    assert_filters_match(mirror, [duckdb, pyiceberg], equal_to_each_value)
+    assert_filters_match(mirror, [request.getfixturevalue(name)], equal_to_each_value)
+
+
+@pytest.mark.variant
+def test_sparks_filters_on_types_with_an_order_of_their_own(mirror, spark_reader):
+    load_in_several_files(mirror, type_samples.ORDERED)
+
     assert_filters_match(mirror, [spark_reader], equal_to_the_extremes)
 
 
@@ -148,6 +156,7 @@ def test_bounds_let_a_reader_skip_files(mirror, pyiceberg):
         assert pyiceberg.planned_files(table, Filter(name, "=", least)) <= 4, name
 
 
+@pytest.mark.variant
 def test_filters_inside_a_file_of_many_pages(mirror, all_readers):
     mirror.execute(
         """create table t as

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
 
 TABLE = "create table t(id int primary key, v int); insert into t values (1, 1), (2, 2)"
 
@@ -17,7 +17,7 @@ def assert_stops(mirror, cause):
     assert (mirror.lake.table("t").position, mirror.rows("t")) == before
 
 
-@every_version
+@other_versions_in_soak
 def test_the_publication_is_altered_and_put_back(mirror):
     mirror.execute(TABLE)
     mirror.once()
@@ -107,7 +107,7 @@ def test_the_source_is_restored_and_its_log_grows_past_the_lake(
     assert_stops(mirror, "restored")
 
 
-@every_version
+@other_versions_in_soak
 @pytest.mark.sanitize
 def test_a_slot_that_only_missed_acknowledgements_is_no_gap(mirror):
     mirror.execute(TABLE)

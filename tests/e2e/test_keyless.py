@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
 
 WITHOUT_IDENTITY = {
     "no key": "create table t (id int, v text)",
@@ -23,7 +23,7 @@ def multiset(mirror):
     mirror.execute("create table t (id int, v text)", "alter table t replica identity full")
 
 
-@every_version
+@other_versions_in_soak
 @pytest.mark.usefixtures("multiset")
 def test_a_delete_removes_one_of_two_identical_rows(mirror):
     mirror.execute("insert into t values (1, null), (1, null), (1, '')")

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from testbed.cloud_lakes import backends
+from testbed.variants import variant
 
 MIB = 1 << 20
 BUDGET_MIB = 32
@@ -13,16 +14,12 @@ SAMPLE_SECONDS = 0.01
 
 TABLE = "create table t (id bigint primary key, n int, note text)"
 
-sizes = pytest.mark.parametrize(
-    "rows",
-    [1_000_000, pytest.param(20_000_000, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])],
-)
+HUGE = pytest.param(20_000_000, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])
 
 
-def fill(rows):
-    return (
-        f"insert into t select id, 0, repeat(md5(id::text), 3) from generate_series(1, {rows}) id"
-    )
+def fill(rows, hashes=3):
+    note = f"repeat(md5(id::text), {hashes})"
+    return f"insert into t select id, 0, {note} from generate_series(1, {rows}) id"
 
 
 def run_within_budget(mirror):
@@ -48,12 +45,13 @@ def values_by_snapshot(mirror, aggregate):
     return {mirror.reader.query(f"select {aggregate} from {scan}")[0][0] for scan in scans}
 
 
-@sizes
+@pytest.mark.parametrize("rows", [200_000, variant(1_000_000), HUGE])
 @backends("folder", soak=["rest"])
 def test_one_huge_transaction_appears_all_at_once(mirror, rows):
     mirror.execute(TABLE)
     mirror.once()
-    mirror.execute(fill(rows))
+    # Fewer rows are wider, so that they still exceed the budget and the allowance.
+    mirror.execute(fill(rows, hashes=max(3, 4_000_000 // rows)))
 
     run_within_budget(mirror)
 
@@ -62,7 +60,7 @@ def test_one_huge_transaction_appears_all_at_once(mirror, rows):
 
 
 @pytest.mark.variant
-@sizes
+@pytest.mark.parametrize("rows", [1_000_000, HUGE])
 def test_a_huge_copy_and_then_a_huge_update(mirror, rows):
     mirror.execute(TABLE, fill(rows))
     run_within_budget(mirror)

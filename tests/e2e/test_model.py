@@ -7,13 +7,15 @@ import signal
 import pytest
 
 from testbed.model import MOST_STORE_CALLS, SEED, run_model
+from testbed.variants import variant
 from testbed.workloads import writing
 
 
 @pytest.mark.sanitize
-@pytest.mark.threads
-def test_a_short_run(mirror):
-    run_model(mirror, SEED, kills=25)
+@pytest.mark.threads(soak=True)
+@pytest.mark.parametrize("kills", [12, variant(25)])
+def test_a_short_run(mirror, kills):
+    run_model(mirror, SEED, kills)
 
 
 @pytest.mark.soak

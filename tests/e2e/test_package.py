@@ -79,14 +79,26 @@ def test_the_tarball(build_dir, tmp_path):
     assert_does_the_main_job(prefix / "bin/walberg", tmp_path / "home")
 
 
-@pytest.mark.timeout(BUILD_TIMEOUT_SECONDS)
-@pytest.mark.parametrize("is_optimised", [False, pytest.param(True, marks=pytest.mark.soak)])
-def test_a_build_from_a_git_url(tmp_path, is_optimised):
-    """A clone holds the last commit only, so this also finds a file that was never added."""
-    clone = tmp_path / "walberg clone"
+def clone_into(folder):
+    """A clone holds the last commit only, so its tests also find a file that was never added."""
+    clone = folder / "walberg clone"
     run("git", "clone", "--quiet", CHECKOUT.as_uri(), clone)
+    return clone
+
+
+def test_a_clone_from_a_git_url_begins_to_build(tmp_path):
+    clone = clone_into(tmp_path)
+    run("cmake", "--preset", "release", "-DCMAKE_BUILD_TYPE=None", cwd=clone)
+    run("cmake", "--build", "--preset", "release", "--target", "walberg_base", cwd=clone)
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(BUILD_TIMEOUT_SECONDS)
+@pytest.mark.parametrize("is_optimised", [False, True])
+def test_a_build_from_a_git_url(tmp_path, is_optimised):
+    clone = clone_into(tmp_path)
     if not is_optimised:
-        # A third of the work. ./dev keeps the configuration that it finds.
+        # ./dev keeps the configuration that it finds.
         run("cmake", "--preset", "release", "-DCMAKE_BUILD_TYPE=None", cwd=clone)
     run("./dev", "build", cwd=clone)
     assert_does_the_main_job(clone / "build/release/walberg", tmp_path / "home")

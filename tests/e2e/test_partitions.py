@@ -2,7 +2,7 @@
 
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
 from testbed.workloads import RANDOM_TEXT_FUNCTION
 
 pytestmark = pytest.mark.sanitize
@@ -27,7 +27,7 @@ KEYS_ON_LEAVES = """
 """
 
 
-@every_version
+@other_versions_in_soak
 def test_changes_in_every_leaf_reach_the_one_table(mirror):
     mirror.execute(EVENTS)
     mirror.catch_up()
@@ -43,7 +43,7 @@ def test_changes_in_every_leaf_reach_the_one_table(mirror):
     assert list(mirror.lake.mirrors()) == [("public", "events")]
 
 
-@every_version
+@other_versions_in_soak
 def test_rows_move_between_partitions_with_their_large_values(mirror):
     mirror.execute(EVENTS, RANDOM_TEXT_FUNCTION, "update events set v = random_text(9000)")
     mirror.once()
@@ -53,7 +53,7 @@ def test_rows_move_between_partitions_with_their_large_values(mirror):
     mirror.catch_up()
 
 
-@every_version
+@other_versions_in_soak
 def test_truncating_the_root_empties_the_table(mirror):
     mirror.execute(EVENTS)
     mirror.once()

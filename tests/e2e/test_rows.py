@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
 
 pytestmark = pytest.mark.sanitize
 
@@ -46,7 +46,7 @@ CHANGES = {
 }
 
 
-@every_version
+@other_versions_in_soak
 @pytest.mark.parametrize("grouping", ["one transaction", "one round", "a round each"])
 def test_changes_to_a_row_collapse_to_the_last(mirror, grouping):
     # Each case has a table of its own, named for it, so that a difference says which case failed.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
 
 TABLES = """
     create type mood as enum ('sad', 'glad');
@@ -128,7 +128,7 @@ def test_a_change_while_running(mirror, case):
 
 @pytest.mark.sanitize
 @pytest.mark.threads
-@every_version
+@other_versions_in_soak
 def test_a_change_that_no_write_follows_is_found_by_the_timer(mirror):
     table, change = CHANGES["rewrite values in the same type"]
     mirror.execute(TABLES)
@@ -155,7 +155,7 @@ def test_a_change_that_the_list_of_columns_no_longer_shows(mirror, case):
     mirror.catch_up()
 
 
-@every_version
+@other_versions_in_soak
 def test_harmless_changes_while_running(mirror):
     mirror.execute(TABLES)
     process = mirror.start_streaming()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from testbed.servers import every_version
+from testbed.servers import other_versions_in_soak
 from testbed.workloads import RANDOM_TEXT_FUNCTION, create_documents, insert_documents
 
 pytestmark = pytest.mark.sanitize
@@ -17,7 +17,7 @@ def documents(mirror):
     mirror.once()
 
 
-@every_version
+@other_versions_in_soak
 @pytest.mark.usefixtures("documents")
 def test_an_update_in_the_round_of_the_insert(mirror):
     mirror.execute(
@@ -86,7 +86,7 @@ def test_a_value_from_before_a_truncate_does_not_return(mirror):
     mirror.catch_up("--commit-interval", "1h")
 
 
-@every_version
+@other_versions_in_soak
 def test_a_key_that_is_itself_stored_out_of_line(mirror):
     mirror.execute(
         "create table t (id text primary key, n int, body text)",

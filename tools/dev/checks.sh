@@ -3,6 +3,7 @@
 
 JOBS=${WALBERG_DEV_JOBS:-$(nproc)}
 TEST_FUZZ_SECONDS=1
+TEST_FUZZ_RUNS=2000
 SOAK_FUZZ_SECONDS=120
 QUICK='not soak and not variant'
 UNDER_ASAN='sanitize and not other_version'
@@ -51,20 +52,33 @@ check_lint() {
     need_clang_tool clang-format
     c_files | xargs "$CLANG_TOOL" --dry-run --Werror || status=1
     need_clang_tool clang-tidy
+    tidy src || status=1
+    # Following each path through the tests takes long, and is left to soak_lint.
+    tidy tests '--checks=-clang-analyzer-*' || status=1
+    return "$status"
+}
+
+# tidy FOLDER [OPTION...]
+tidy() {
     # This preset compiles every C file, the fuzz targets too. Configuring again finds new ones.
     mkdir -p build/fuzz
     flock build/fuzz/lock cmake --preset fuzz >/dev/null
-    c_files | grep '\.c$' | xargs -P "$JOBS" -n 1 "$CLANG_TOOL" --quiet -p build/fuzz 2>&1 |
-        sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
-    return "$status"
+    find "$1" -name '*.c' | sort |
+        xargs -P "$JOBS" -n 1 "$CLANG_TOOL" --quiet -p build/fuzz "${@:2}" 2>&1 |
+        sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
 # What the other parts would build when they come to need it.
 check_builds() {
+    build_sanitized fuzz-brief
+}
+
+# build_sanitized FUZZ_PRESET
+build_sanitized() {
     need_fuzzer
     build asan walberg test_programs unit_tests
     build_threaded_tests walberg test_programs
-    build fuzz fuzzers
+    build "$1" fuzzers
 }
 
 # build_threaded_tests [TARGET...]: builds the unit tests that check_unit runs under TSan.
@@ -84,29 +98,37 @@ check_unit() {
         --label-exclude "^($THREADLESS_LAYERS)$" --exclude-regex "^$SLOW_UNDER_TSAN$" "$@"
 }
 
-# check_fuzz [SECONDS [TARGET...]]
+# check_fuzz [SECONDS [TARGET...]]: without SECONDS, the run is too brief to repay optimising.
 check_fuzz() {
-    local seconds=${1:-$TEST_FUZZ_SECONDS} targets=("${@:2}")
+    if (($# == 0)); then
+        run_fuzzers fuzz-brief "$TEST_FUZZ_RUNS" "$TEST_FUZZ_SECONDS"
+    else
+        run_fuzzers fuzz -1 "$@"
+    fi
+}
+
+# run_fuzzers PRESET RUNS SECONDS [TARGET...]: each ends at the first limit; -1 runs is no limit.
+run_fuzzers() {
+    local targets=("${@:4}")
     need_fuzzer
-    build fuzz fuzzers
+    build "$1" fuzzers
     ((${#targets[@]} > 0)) ||
         mapfile -t targets < <(find tests/fuzz -name 'fuzz_*.c' -exec basename {} .c \; | sort)
     ((${#targets[@]} > 0)) || die "there are no fuzz targets in tests/fuzz"
     export -f fuzz die
     export FUZZ_INPUT_TIMEOUT_SECONDS
-    # shellcheck disable=SC2016
-    printf '%s\n' "${targets[@]}" | xargs -P "$JOBS" -n 1 bash -ec 'fuzz "$1" "$0"' "$seconds"
+    printf '%s\n' "${targets[@]}" | xargs -P "$JOBS" -n 1 bash -ec 'fuzz "$@"' fuzz "${@:1:3}"
 }
 
 # The corpus stays in build/, so that each run goes on from what the last one found.
 fuzz() {
-    local target=$1 seconds=$2
-    local folder=build/fuzz/runs/$target seeder=build/fuzz/tests/seeds_${target#fuzz_}
+    local programs=build/$1/tests runs=$2 seconds=$3 target=$4
+    local folder=build/fuzz/runs/$target seeder=$programs/seeds_${target#fuzz_}
     mkdir -p "$folder/corpus"
     if [[ -x $seeder ]]; then
         "$seeder" "$folder/corpus"
     fi
-    if ! "build/fuzz/tests/$target" "$folder/corpus" "-max_total_time=$seconds" \
+    if ! "$programs/$target" "$folder/corpus" "-runs=$runs" "-max_total_time=$seconds" \
         "-timeout=$FUZZ_INPUT_TIMEOUT_SECONDS" "-artifact_prefix=$folder/" >"$folder/log" 2>&1; then
         grep -v '^#[0-9]*[[:space:]][A-Z]' "$folder/log" >&2
         die "$target failed; the input is in $folder"
@@ -185,11 +207,17 @@ check_sanitize() {
 
 check_package() {
     need_packager
-    run_pytest release -m "$QUICK and package" "$@"
+    run_pytest release -m "$QUICK and package" -o testpaths=tests/e2e/test_package.py "$@"
 }
 
 soak_builds() {
-    check_builds
+    build_sanitized fuzz
+}
+
+soak_lint() {
+    need_fuzzer
+    need_clang_tool clang-tidy
+    tidy tests
 }
 
 soak_unit() {
