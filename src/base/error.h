@@ -12,6 +12,7 @@ typedef enum {
     ERROR_FATAL,     /* trying again will not help */
     ERROR_USAGE,     /* walberg's own options are wrong */
     ERROR_DECISION,  /* going on could make the lake wrong: a person must decide */
+    ERROR_GAP,       /* the lake lacks changes that the log cannot give: only a copy mends it */
     ERROR_RETRY,     /* a passing fault; nothing was changed */
     ERROR_NOT_FOUND, /* the object or table does not exist */
     ERROR_CONFLICT,  /* someone else got there first; nothing was changed */

@@ -90,7 +90,7 @@ static int report(const Error *err)
     log_error(LOG_ERROR, err);
     if (err->kind == ERROR_USAGE)
         return EXIT_USAGE;
-    return err->kind == ERROR_DECISION ? EXIT_DECISION : EXIT_FAILURE;
+    return err->kind == ERROR_DECISION || err->kind == ERROR_GAP ? EXIT_DECISION : EXIT_FAILURE;
 }
 
 int cli_main(int argc, char **argv, StoreOpener *open_store)

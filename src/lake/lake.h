@@ -53,6 +53,7 @@ MUST_CHECK bool lake_create_table(Lake *lake, TableName name, TableSharing shari
  * into first.
  *
  *   ERROR_DECISION  another process has claimed a table, or it was replaced or altered
+ *   ERROR_GAP       a table was rolled back
  *   ERROR_RETRY     another engine changed files that a delta was built on, or removed its own; or
  *                   another process wrote the table before our first commit
  *   ERROR_UNKNOWN   the outcome could not be learned

@@ -35,7 +35,7 @@ int64_t table_snapshot_id(const Table *table);               /* 0 if there is no
 /* The snapshot that the next commit will leave, if it is of `delta`, which may be NULL. */
 int64_t table_snapshot_id_after(const Table *table, const TableDelta *delta);
 
-/* Fails with ERROR_DECISION if the current rows are older than the stamp says, because someone
+/* Fails with ERROR_GAP if the current rows are older than the stamp says, because someone
  * rolled the table back. */
 MUST_CHECK bool table_check_history(const Table *table, Error *err);
 

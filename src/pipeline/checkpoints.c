@@ -131,7 +131,7 @@ bool checkpoints_check(Checkpoints *checkpoints, const Mirror *mirrors, Error *e
         if (!mirrors[i].resumes || recorded == NULL || !source_is_position(source, recorded) ||
             source_covers(source, mirrors[i].position, recorded))
             continue;
-        error_set(err, ERROR_DECISION,
+        error_set(err, ERROR_GAP,
                   "the lake table of %s was rolled back, which leaves a gap: it is at %s, but had "
                   "reached %s",
                   label, mirrors[i].position, recorded);

@@ -41,7 +41,7 @@ const char *checkpoints_position(const Checkpoints *checkpoints);
 const char *
 checkpoints_evidence(const Checkpoints *checkpoints); /* the source's, for that position */
 
-/* Fails with ERROR_DECISION if a table that resumes is older than the last checkpoint says. */
+/* Fails with ERROR_GAP if a table that resumes is older than the last checkpoint says. */
 MUST_CHECK bool checkpoints_check(Checkpoints *checkpoints, const Mirror *mirrors, Error *err);
 
 /* Makes the table if need be, and fences earlier processes. Unless `resuming`, the pipeline starts

@@ -44,11 +44,11 @@ static bool check_origin(const Mirror *mirror, const Source *source, Error *err)
 {
     const char *origin = table_stamp(mirror->table).source;
 
-    if (origin == NULL || strcmp(origin, source_identity(source)) == 0)
+    if (origin == NULL || source_continues(source, origin, table_stamp(mirror->table).position))
         return true;
-    error_set(err, ERROR_DECISION,
+    error_set(err, ERROR_GAP,
               "%s was mirrored from another source, or from this one before a restore or a "
-              "failover, which leaves a gap: it was [%s] and is now [%s]",
+              "failover that lost commits, which leaves a gap: it was [%s] and is now [%s]",
               mirror->source->label, origin, source_identity(source));
     return error_hint(err, "check --source; if it is right, " HINT_START_OVER);
 }

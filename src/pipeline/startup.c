@@ -31,7 +31,7 @@ static bool choose_course(Mirror *mirror, CopyMode copy, Error *err)
     mirror->position = text_copy(table_stamp(mirror->table).position);
     if (table_check_history(mirror->table, err))
         return true;
-    if (err->kind == ERROR_DECISION)
+    if (err->kind == ERROR_GAP)
         error_hint(err, CURE_MOVE_AWAY, label);
     return error_wrap(err, "there is a gap in %s", label);
 }

@@ -1,7 +1,5 @@
 #include "pipeline/system_table.h"
 
-#include "base/text.h"
-
 bool system_table_open(Lake *lake, TableName name, const Schema *schema, Table **out, Error *err)
 {
     if (!lake_open_table(lake, name, TABLE_SHARED, out, err)) {
@@ -32,8 +30,9 @@ bool system_table_require(Lake *lake, TableName name, const Schema *schema, Tabl
 const char *system_table_position(const Table *table, const Source *source)
 {
     Stamp stamp = table ? table_stamp(table) : (Stamp){0};
-    bool is_usable = stamp.position != NULL && text_equal(stamp.source, source_identity(source)) &&
-                     source_is_position(source, stamp.position);
+    bool is_usable = stamp.position != NULL && stamp.source != NULL &&
+                     source_is_position(source, stamp.position) &&
+                     source_continues(source, stamp.source, stamp.position);
 
     return is_usable ? stamp.position : NULL;
 }

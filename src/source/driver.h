@@ -12,6 +12,7 @@ typedef struct {
                      StandbyJudge *keeps_waiting, void *context, Error *err);
     bool (*leave)(const SourceOptions *options, const SourceFootprint *footprint, Error *err);
 
+    bool (*continues)(const Source *source, const char *identity, const char *position);
     bool (*is_position)(const char *text);
     bool (*covers)(const char *a, const char *b);
     char *(*merge)(const char *a, const char *b);

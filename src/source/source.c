@@ -62,6 +62,11 @@ const SourceTable *source_table(const Source *source, size_t table)
     return source->driver->table(source, table);
 }
 
+bool source_continues(const Source *source, const char *identity, const char *position)
+{
+    return source->driver->continues(source, identity, position);
+}
+
 bool source_is_position(const Source *source, const char *text)
 {
     return source->driver->is_position(text);

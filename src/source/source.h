@@ -86,6 +86,11 @@ const char *source_identity(const Source *source);
 size_t source_table_count(const Source *source);
 const SourceTable *source_table(const Source *source, size_t table);
 
+/* Whether the log of `identity`, up to `position`, is a part of this source's log, as after a
+ * failover that lost nothing. Such a position compares with this source's. Both may be any text,
+ * and `position` may be NULL for none. Any thread. */
+bool source_continues(const Source *source, const char *identity, const char *position);
+
 /* Any thread may ask these too. A position from outside must pass the first before the others. */
 bool source_is_position(const Source *source, const char *text);
 bool source_covers(const Source *source, const char *a, const char *b); /* a includes all of b */
@@ -107,8 +112,8 @@ typedef struct {
     const char *evidence;            /* as source_evidence gave it at that position; may be NULL */
 } Resumption;
 
-/* Fails with ERROR_DECISION if a table has changed or the log has a gap. A gap may also show in the
- * first reads, before any change does. */
+/* Fails with ERROR_DECISION if a table has changed, and ERROR_GAP for a gap in the log. That may
+ * also show in the first reads, before any change does. */
 MUST_CHECK bool source_resume(Source *source, const Resumption *from, Error *err);
 
 /* Fails if a copy of the table would be refused, or short. */

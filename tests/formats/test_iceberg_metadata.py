@@ -285,7 +285,7 @@ def test_sparks_rollback_is_noticed(ledger, spark, procedure):
     for step in (None, compact, compact, expire):
         if step:
             step(spark, ledger)
-        with pytest.raises(LedgerError, match=r"decision: .*rolled back"):
+        with pytest.raises(LedgerError, match=r"gap: .*rolled back"):
             ledger.open()
 
 

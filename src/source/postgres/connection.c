@@ -51,6 +51,7 @@ static const struct {
     {"max_wal_senders", ERROR_RETRY,
      "raise max_wal_senders and restart Postgres: walberg needs one, and one more to start a copy"},
     {"too many", ERROR_RETRY, "lower --copy-jobs, or raise the limit on connections"},
+    {"hot standby", ERROR_RETRY, HINT_FIND_PRIMARY},
     {"", ERROR_RETRY, "check that Postgres is running, and the host and port in --source"},
 };
 
@@ -148,13 +149,14 @@ bool connection_open(Connection *connection, const char *address, ConnectionKind
                                 "keepalives_interval",
                                 "keepalives_count",
                                 "tcp_user_timeout",
+                                "target_session_attrs",
                                 "dbname",
                                 "client_encoding",
                                 "replication",
                                 NULL};
     const char *mode = kind == CONNECTION_REPLICATION ? "database" : "false";
-    const char *const values[] = {"walberg", "10",    "30",        "10", "3",
-                                  "60000",   address, "SQL_ASCII", mode, NULL};
+    const char *const values[] = {"walberg", "10",    "30",        "10", "3", "60000",
+                                  "primary", address, "SQL_ASCII", mode, NULL};
 
     *connection = (Connection){.cancel = cancel};
     if (!check_address(address, err))
@@ -171,6 +173,33 @@ void connection_close(Connection *connection)
 {
     PQfinish(connection->pg);
     connection->pg = NULL;
+}
+
+static void append_option(Buffer *out, const char *keyword, const char *value)
+{
+    buffer_printf(out, "%s='", keyword);
+    for (const char *next = value; *next != '\0'; next++)
+        buffer_printf(out, "%s%c", *next == '\'' || *next == '\\' ? "\\" : "", *next);
+    buffer_printf(out, "' ");
+}
+
+/* Of two values for one keyword, libpq takes the later. */
+const char *connection_address(const Connection *connection, const char *address, Arena *arena)
+{
+    PQconninfoOption *options = memory_require(PQconninfoParse(address, NULL));
+    Buffer text = {0};
+
+    for (const PQconninfoOption *option = options; option->keyword != NULL; option++)
+        if (option->val != NULL)
+            append_option(&text, option->keyword, option->val);
+    append_option(&text, "host", PQhost(connection->pg));
+    append_option(&text, "hostaddr", PQhostaddr(connection->pg));
+    append_option(&text, "port", PQport(connection->pg));
+    const char *narrowed = arena_text(arena, buffer_text(&text));
+
+    buffer_free(&text);
+    PQconninfoFree(options);
+    return narrowed;
 }
 
 int connection_version(const Connection *connection)

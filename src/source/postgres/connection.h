@@ -5,6 +5,7 @@
 
 #include <libpq-fe.h>
 
+#include "base/arena.h"
 #include "base/flag.h"
 
 #define SQLSTATE_NO_PRIVILEGE "42501"
@@ -14,8 +15,12 @@
 #define SQLSTATE_UNDEFINED_TABLE "42P01"
 #define SQLSTATE_UNDEFINED_COLUMN "42703"
 #define SQLSTATE_UNDEFINED_SCHEMA "3F000"
+#define SQLSTATE_UNDEFINED_FILE "58P01"
 #define SQLSTATE_LIMIT_EXCEEDED "53400"
 #define SQLSTATE_WRONG_STATE "55000"
+
+#define HINT_FIND_PRIMARY \
+    "point --source at the primary, or list all hosts in it: postgres://one,two/database"
 
 #define BEGIN_READING_SQL "begin isolation level repeatable read, read only;"
 
@@ -34,6 +39,9 @@ typedef struct {
 MUST_CHECK bool connection_open(Connection *connection, const char *address, ConnectionKind kind,
                                 const Flag *cancel, Error *err);
 void connection_close(Connection *connection);
+
+/* `address`, with which it was opened, narrowed to the host that it has reached. */
+const char *connection_address(const Connection *connection, const char *address, Arena *arena);
 
 /* As in server_version_num. */
 int connection_version(const Connection *connection);

@@ -7,12 +7,14 @@
 #include "source/postgres/publication.h"
 #include "source/postgres/setup.h"
 #include "source/postgres/snapshot.h"
+#include "source/postgres/timeline.h"
 #include "source/postgres/turn.h"
 
 typedef struct {
     Source base;
     Server server;
     Connection replication; /* until the stream takes it */
+    Timeline timeline;
     SlotState slot;
     Plan plan;
     Watch watch;
@@ -60,21 +62,18 @@ static uint64_t distance(const char *from, const char *to)
     return covers(from, to) ? 0 : to_lsn(to) - to_lsn(from);
 }
 
-/* After a promotion or a recovery to a point in time, the same position can mean other changes. So
- * the timeline is a part of the identity. */
 static bool identify(Postgres *self, const Flag *cancel, Error *err)
 {
-    PGresult *result;
-
-    if (!connection_open(&self->replication, self->server.address, CONNECTION_REPLICATION, cancel,
-                         err) ||
-        !connection_query_row(&self->replication, &result, err, "IDENTIFY_SYSTEM"))
+    if (!server_connect(&self->server, &self->replication, CONNECTION_REPLICATION, cancel, err) ||
+        !timeline_read(&self->timeline, &self->server, &self->replication, err))
         return false;
-    self->base.identity =
-        arena_printf(&self->server.arena, "postgres system=%s timeline=%s database=%u",
-                     PQgetvalue(result, 0, 0), PQgetvalue(result, 0, 1), self->server.database_oid);
-    PQclear(result);
+    self->base.identity = self->timeline.identity;
     return true;
+}
+
+static bool continues(const Source *source, const char *identity, const char *position)
+{
+    return timeline_continues(&((const Postgres *)source)->timeline, identity, position);
 }
 
 static void close_source(Source *source)
@@ -257,6 +256,7 @@ const SourceDriver postgres_driver = {
     .close = close_source,
     .stand_by = turn_stand_by,
     .leave = setup_leave,
+    .continues = continues,
     .is_position = is_position,
     .covers = covers,
     .merge = merge,

@@ -61,7 +61,7 @@ bool publications_check(Server *server, Error *err)
             return false;
         if (state == STATE_INTACT)
             continue;
-        error_set(err, ERROR_DECISION,
+        error_set(err, ERROR_GAP,
                   "the publication \"%s\" was %s, which leaves a gap in the changes",
                   server->publications[which], state == STATE_MISSING ? "dropped" : "altered");
         return error_hint(err, HINT_START_OVER);

@@ -6,7 +6,7 @@
 
 #include "source/postgres/plan.h"
 
-/* Fails with ERROR_DECISION if one is missing or publishes less than it did. */
+/* Fails with ERROR_GAP if one is missing or publishes less than it did. */
 MUST_CHECK bool publications_check(Server *server, Error *err);
 
 /* Fails with ERROR_USAGE if they serve another slot: that would be another pipeline of our name. */

@@ -34,8 +34,8 @@ static char *default_slot(Arena *arena, const char *pipeline, const char *databa
 static bool check_abilities(const char *wal_level, bool is_standby, Error *err)
 {
     if (is_standby) {
-        error_set(err, ERROR_FATAL, "the source is a standby, where no publication can be made");
-        return error_hint(err, "point --source at the primary");
+        error_set(err, ERROR_RETRY, "the source is a standby, and walberg reads only a primary");
+        return error_hint(err, HINT_FIND_PRIMARY);
     }
     if (strcmp(wal_level, "logical") != 0) {
         error_set(err, ERROR_FATAL, "the source has wal_level = %s, which is too low", wal_level);
@@ -50,6 +50,8 @@ static bool read_facts(Server *server, const SourceOptions *options, const PGres
     Arena *arena = &server->arena;
     const char *database = PQgetvalue(facts, 0, 4);
 
+    server->address = connection_address(&server->control, options->address, arena);
+    server->life = arena_text(arena, PQgetvalue(facts, 0, 6));
     server->encoding_name = arena_text(arena, PQgetvalue(facts, 0, 2));
     if (!check_abilities(PQgetvalue(facts, 0, 0), result_bool(facts, 0, 1), err) ||
         !encoding_open(server->encoding_name, &server->encoding, err))
@@ -71,13 +73,14 @@ bool server_open(Server *server, const SourceOptions *options, Error *err)
 {
     PGresult *facts;
 
-    *server = (Server){.address = options->address};
+    *server = (Server){0};
     if (!connection_open(&server->control, options->address, CONNECTION_SQL, options->cancel,
                          err) ||
-        !connection_query_row(&server->control, &facts, err,
-                              "select current_setting('wal_level'), pg_is_in_recovery(),"
-                              " current_setting('server_encoding'), current_user, datname, oid"
-                              " from pg_database where datname = current_database()"))
+        !connection_query_row(
+            &server->control, &facts, err,
+            "select current_setting('wal_level'), pg_is_in_recovery(),"
+            " current_setting('server_encoding'), current_user, datname, oid,"
+            " pg_postmaster_start_time() from pg_database where datname = current_database()"))
         return false;
     bool ok = read_facts(server, options, facts, err);
     PQclear(facts);
@@ -89,6 +92,24 @@ void server_close(Server *server)
     connection_close(&server->control);
     encoding_close(server->encoding);
     arena_free(&server->arena);
+}
+
+bool server_connect(const Server *server, Connection *connection, ConnectionKind kind,
+                    const Flag *cancel, Error *err)
+{
+    PGresult *result = NULL;
+    bool ok = connection_open(connection, server->address, kind, cancel, err) &&
+              connection_query_row(connection, &result, err, "select pg_postmaster_start_time()");
+
+    if (ok) {
+        ok = strcmp(PQgetvalue(result, 0, 0), server->life) == 0 ||
+             error_set(err, ERROR_RETRY,
+                       "the source has restarted, or --source now leads to another server");
+        PQclear(result);
+    }
+    if (!ok)
+        connection_close(connection);
+    return ok;
 }
 
 char *server_to_utf8(Server *server, Arena *arena, const char *name)

@@ -20,7 +20,8 @@ typedef struct {
     Connection control;
     Encoding *encoding;
     Arena arena;
-    const char *address;
+    const char *address; /* of just the host that `control` has reached */
+    const char *life;    /* when that server started, which tells it from any other */
     const char *encoding_name;
     const char *user;     /* quoted, for hints */
     const char *database; /* the same */
@@ -33,6 +34,11 @@ typedef struct {
 /* Connects, and checks that the server can do logical decoding. Close it even after a failure. */
 MUST_CHECK bool server_open(Server *server, const SourceOptions *options, Error *err);
 void server_close(Server *server);
+
+/* Opens another connection, from any thread. ERROR_RETRY if the address now leads to another
+ * server, as a name or a proxy does after a failover. */
+MUST_CHECK bool server_connect(const Server *server, Connection *connection, ConnectionKind kind,
+                               const Flag *cancel, Error *err);
 
 /* A name from the server, as UTF-8. */
 char *server_to_utf8(Server *server, Arena *arena, const char *name);

@@ -50,7 +50,7 @@ static bool find_start(Server *server, const SlotState *slot, Lsn *start,
             "taking over the replication slot \"%s\", which no table of this warehouse has been "
             "following; another warehouse that did will have a gap",
             server->slot);
-    if (!slot_export_open(&export, server->address, server->control.cancel, err))
+    if (!slot_export_open(&export, server, server->control.cancel, err))
         return false;
     *start = export.position;
     slot_export_close(&export);

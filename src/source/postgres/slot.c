@@ -50,14 +50,14 @@ static bool check_continuity(const char *name, const SlotState *slot, Lsn positi
 
     lsn_format(position, lake);
     if (!slot->exists)
-        return error_set(err, ERROR_DECISION, "the replication slot \"%s\" is gone", name);
+        return error_set(err, ERROR_GAP, "the replication slot \"%s\" is gone", name);
     if (slot->is_invalid)
-        return error_set(err, ERROR_DECISION,
+        return error_set(err, ERROR_GAP,
                          "Postgres has invalidated the replication slot \"%s\" (see "
                          "max_slot_wal_keep_size)",
                          name);
     if (slot->confirmed > position)
-        return error_set(err, ERROR_DECISION,
+        return error_set(err, ERROR_GAP,
                          "the replication slot \"%s\" is at %s, ahead of the lake at %s: it was "
                          "made again or read by someone else, or the lake was restored",
                          name, lsn_format(slot->confirmed, confirmed), lake);
@@ -75,7 +75,7 @@ bool slot_check(const Server *server, const SlotState *slot, Lsn position, Error
     if (position == 0)
         return true;
     if (position > slot->log_end) {
-        error_set(err, ERROR_DECISION,
+        error_set(err, ERROR_GAP,
                   "the source's log ends before the lake's position, which leaves a gap: the "
                   "source was restored to an earlier state");
         return error_hint(err, HINT_START_OVER);
@@ -121,13 +121,13 @@ bool slot_drop(Server *server, Error *err)
     }
 }
 
-bool slot_export_open(SlotExport *export, const char *address, const Flag *cancel, Error *err)
+bool slot_export_open(SlotExport *export, const Server *server, const Flag *cancel, Error *err)
 {
     PGresult *result;
 
     *export = (SlotExport){0};
     (void)snprintf(export->slot, sizeof export->slot, "walberg_copy_%016" PRIx64, random_u64());
-    if (!connection_open(&export->connection, address, CONNECTION_REPLICATION, cancel, err))
+    if (!server_connect(server, &export->connection, CONNECTION_REPLICATION, cancel, err))
         return false;
     if (!connection_query_row(
             &export->connection, &result, err,

@@ -33,7 +33,7 @@ typedef struct {
     char snapshot[64]; /* for SET TRANSACTION SNAPSHOT, until the export is closed */
 } SlotExport;
 
-MUST_CHECK bool slot_export_open(SlotExport *export, const char *address, const Flag *cancel,
+MUST_CHECK bool slot_export_open(SlotExport *export, const Server *server, const Flag *cancel,
                                  Error *err);
 void slot_export_close(SlotExport *export);
 

@@ -116,7 +116,7 @@ bool pg_snapshot_open(const Server *server, const Plan *plan, const size_t *tabl
 {
     SlotExport export;
 
-    if (!slot_export_open(&export, server->address, cancel, err))
+    if (!slot_export_open(&export, server, cancel, err))
         return false;
     PgSnapshot *snapshot = NEW(PgSnapshot);
     SnapshotPlan *chunking = &snapshot->base.plan;

@@ -107,11 +107,14 @@ static bool explain_failure(const Connection *connection, Error *err)
         err->kind = ERROR_RETRY;
         error_hint(err, "if Postgres fails here each time, " HINT_START_OVER);
     }
-    /* The server says these of an invalid slot, a missing slot or a missing publication. */
-    if (!connection_failed_with(connection, SQLSTATE_WRONG_STATE) &&
-        !connection_failed_with(connection, SQLSTATE_UNDEFINED_OBJECT))
+    /* The server says this of an invalid slot, but also when it shuts down while it waits for a
+     * standby. The next session's look at the slot tells which. */
+    if (connection_failed_with(connection, SQLSTATE_WRONG_STATE))
+        err->kind = ERROR_RETRY;
+    /* It says this of a missing slot or a missing publication. */
+    if (!connection_failed_with(connection, SQLSTATE_UNDEFINED_OBJECT))
         return error_wrap(err, "reading the log");
-    err->kind = ERROR_DECISION;
+    err->kind = ERROR_GAP;
     error_wrap(err, "there is a gap in the log");
     return error_hint(err, HINT_START_OVER);
 }

@@ -45,7 +45,7 @@ Recheck recheck_plan(Witness witness, Lsn confirmed, Lsn position)
 static bool report_restore(Error *err)
 {
     error_set(
-        err, ERROR_DECISION,
+        err, ERROR_GAP,
         "the source's log is not the one that the lake was made from, which leaves a gap: the "
         "source was restored to an earlier state");
     return error_hint(err, HINT_START_OVER);

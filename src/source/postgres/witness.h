@@ -37,7 +37,7 @@ typedef struct {
 Recheck recheck_plan(Witness witness, Lsn confirmed, Lsn position);
 
 /* While it is open, tell it of each transaction, and of how far the server has sent. It closes once
- * the stream is past `until`. Both fail with ERROR_DECISION. */
+ * the stream is past `until`. Both fail with ERROR_GAP. */
 MUST_CHECK bool recheck_transaction(Recheck *recheck, Witness transaction, Error *err);
 MUST_CHECK bool recheck_progress(Recheck *recheck, Lsn sent, Error *err);
 

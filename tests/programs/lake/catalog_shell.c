@@ -38,7 +38,7 @@ typedef struct {
 static const char *const kinds[] = {
     [ERROR_FATAL] = "fatal",     [ERROR_USAGE] = "usage",         [ERROR_DECISION] = "decision",
     [ERROR_RETRY] = "retry",     [ERROR_NOT_FOUND] = "not found", [ERROR_CONFLICT] = "conflict",
-    [ERROR_UNKNOWN] = "unknown", [ERROR_CANCELLED] = "cancelled",
+    [ERROR_UNKNOWN] = "unknown", [ERROR_CANCELLED] = "cancelled", [ERROR_GAP] = "gap",
 };
 
 static const char *text_at(const json_t *object, const char *key)

@@ -134,6 +134,7 @@ static void answer(Shell *shell, const json_t *request)
     } else {
         const char *kind = err.kind == ERROR_RETRY      ? "retry"
                            : err.kind == ERROR_DECISION ? "decision"
+                           : err.kind == ERROR_GAP      ? "gap"
                                                         : "other";
 
         json_build_set(reply, "error", json_build_text(err.message));

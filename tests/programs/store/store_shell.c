@@ -261,7 +261,7 @@ static void answer(Shell *shell)
     static const char *const kinds[] = {
         [ERROR_FATAL] = "fatal",     [ERROR_USAGE] = "usage",         [ERROR_DECISION] = "decision",
         [ERROR_RETRY] = "retry",     [ERROR_NOT_FOUND] = "not found", [ERROR_CONFLICT] = "conflict",
-        [ERROR_UNKNOWN] = "unknown", [ERROR_CANCELLED] = "cancelled",
+        [ERROR_UNKNOWN] = "unknown", [ERROR_CANCELLED] = "cancelled", [ERROR_GAP] = "gap",
     };
     Error err;
 

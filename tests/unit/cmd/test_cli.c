@@ -52,6 +52,7 @@ static void the_kind_of_error_decides_the_status(void **state)
     (void)state;
     assert_int_equal(exit_status(ERROR_USAGE, NULL), 2);
     assert_int_equal(exit_status(ERROR_DECISION, NULL), 3);
+    assert_int_equal(exit_status(ERROR_GAP, NULL), 3);
     assert_int_equal(exit_status(ERROR_FATAL, NULL), 1);
     assert_int_equal(exit_status(ERROR_RETRY, NULL), 1);
 }

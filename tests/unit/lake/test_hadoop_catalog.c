@@ -272,7 +272,7 @@ static void a_stale_draft_is_waited_for_once_and_its_late_rename_is_noticed(void
     book_commit(ledger, NULL, "2");
     assert_int_equal(link(DRAFT, book_path("copy")), 0);
     assert_int_equal(rename(book_path("copy"), book_version_path(3)), 0);
-    ASSERT_FAILS(book_try_commit(ledger, "b", "3", &err), ERROR_DECISION, "overwritten");
+    ASSERT_FAILS(book_try_commit(ledger, "b", "3", &err), ERROR_GAP, "overwritten");
 
     book.faulty->before_call = rename_draft_when_awaited;
     book_commit(book_claim(&book.options), "b", "3");

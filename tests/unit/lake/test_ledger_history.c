@@ -42,12 +42,12 @@ static void a_rollback_is_noticed_until_it_is_undone(void **state)
 {
     (void)state;
     book_engine_roll_back(older_id);
-    ASSERT_FAILS(history_is_whole(), ERROR_DECISION, "rolled back");
-    ASSERT_FAILS(book_try_commit(writer, "c", "3", &err), ERROR_DECISION, "rolled back");
+    ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
+    ASSERT_FAILS(book_try_commit(writer, "c", "3", &err), ERROR_GAP, "rolled back");
     book_engine_roll_back(ledger_snapshot_id(writer));
     ASSERT_SUCCEEDS(history_is_whole());
     book_engine_roll_back(-1);
-    ASSERT_FAILS(history_is_whole(), ERROR_DECISION, "rolled back");
+    ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
 }
 
 static void a_rollback_is_noticed_after_maintenance(void **state)
@@ -55,7 +55,7 @@ static void a_rollback_is_noticed_after_maintenance(void **state)
     (void)state;
     book_engine_roll_back(older_id);
     maintain();
-    ASSERT_FAILS(history_is_whole(), ERROR_DECISION, "rolled back");
+    ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
 }
 
 static void one_compaction_needs_no_earlier_metadata(void **state)
@@ -65,7 +65,7 @@ static void one_compaction_needs_no_earlier_metadata(void **state)
     book_engine_commit("!c");
     book_engine_expire();
     book_engine_remove_old_versions();
-    ASSERT_FAILS(history_is_whole(), ERROR_DECISION, "rolled back");
+    ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
 }
 
 static void a_claim_notices_a_rollback_since_the_opening(void **state)
@@ -74,7 +74,7 @@ static void a_claim_notices_a_rollback_since_the_opening(void **state)
 
     (void)state;
     book_engine_roll_back(older_id);
-    ASSERT_FAILS(ledger_claim(ledger, &err), ERROR_DECISION, "rolled back");
+    ASSERT_FAILS(ledger_claim(ledger, &err), ERROR_GAP, "rolled back");
 }
 
 static void only_a_new_copy_clears_a_rollback(void **state)
@@ -83,8 +83,8 @@ static void only_a_new_copy_clears_a_rollback(void **state)
     book_engine_roll_back(older_id);
     Ledger *ledger = book_claim(&book.options);
 
-    ASSERT_FAILS(history_is_whole(), ERROR_DECISION, "rolled back");
-    ASSERT_FAILS(book_try_commit(ledger, NULL, "3", &err), ERROR_DECISION, "rolled back");
+    ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
+    ASSERT_FAILS(book_try_commit(ledger, NULL, "3", &err), ERROR_GAP, "rolled back");
     book_commit(ledger, "!c", "3");
     ASSERT_SUCCEEDS(ledger_check_history(ledger, &err));
     ASSERT_SUCCEEDS(history_is_whole());

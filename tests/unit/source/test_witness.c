@@ -39,7 +39,7 @@ static void the_witness_alone_must_come_before_the_position(void **state)
     assert_false(recheck_transaction(&behind, (Witness){500, 77, 123457}, &err));
     assert_false(recheck_transaction(&behind, (Witness){900, 78, 1}, &err));
     assert_false(recheck_progress(&behind, 900, &err));
-    assert_int_equal(err.kind, ERROR_DECISION);
+    assert_int_equal(err.kind, ERROR_GAP);
 }
 
 static void a_slot_past_the_witness_must_have_nothing_before_the_position(void **state)

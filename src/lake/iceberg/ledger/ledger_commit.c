@@ -122,13 +122,14 @@ static bool is_in_doubt(Group group)
 
 static bool explain_failure(Group group, Error *err)
 {
+    bool is_fenced = err->kind == ERROR_DECISION || err->kind == ERROR_GAP;
     bool has_change = false;
 
     for (size_t i = 0; i < group.count; i++)
         has_change |= group.items[i].has_change;
 
     /* With no files at stake, being fenced matters more than whether the stamp was stored first. */
-    if (is_in_doubt(group) && (has_change || err->kind != ERROR_DECISION)) {
+    if (is_in_doubt(group) && (has_change || !is_fenced)) {
         err->kind = ERROR_UNKNOWN;
         return error_wrap(err, "a commit may or may not have been made");
     }

@@ -122,7 +122,7 @@ bool ledger_view_check_stamp(const Ledger *ledger, const LedgerView *view, Error
         return error_set(err, ERROR_RETRY, "another process has just written to %s.%s",
                          ledger->name.space, ledger->name.name);
     if (found->owner != NULL && found->epoch <= known->epoch) {
-        error_set(err, ERROR_DECISION,
+        error_set(err, ERROR_GAP,
                   "another engine has overwritten or rolled back walberg's last commit to %s.%s",
                   ledger->name.space, ledger->name.name);
         return error_hint(err, CURE_MOVE_AWAY, ledger->location);
@@ -233,7 +233,7 @@ bool ledger_view_check_history(const Ledger *ledger, const LedgerView *view, Err
 {
     if (view->ancestry != ANCESTRY_DIVERGES)
         return true;
-    error_set(err, ERROR_DECISION,
+    error_set(err, ERROR_GAP,
               "the table %s.%s was rolled back: its rows do not come from snapshot %" PRId64
               ", where walberg left it",
               ledger->name.space, ledger->name.name, view->stored.snapshot_id);
