@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -24,11 +26,13 @@ static const char settings[] = "set datestyle = 'ISO, YMD';"
                                "set default_transaction_read_only = off;"
                                "set default_transaction_isolation = 'read committed';"
                                "set synchronous_commit = local;"
+                               "set client_min_messages = notice;"
                                "set jit = off;"
                                "set idle_session_timeout = 0;";
 
 enum {
     WAIT_MS_MAX = 100, /* TLS can hold bytes that the socket no longer shows */
+    STANDBY_WARNING_INTERVAL_MS = 60000,
     VERSION_MIN = 140000,
     VERSION_WITH_TRANSACTION_TIMEOUT = 170000,
 };
@@ -118,10 +122,30 @@ static bool explain_refusal(const Connection *connection, Error *err)
     return error_hint(err, "%s", refusals[index].hint);
 }
 
+/* The server repeats this one for as long as it holds the stream back, and gives no other sign. */
+static void warn_of_absent_standby(const char *message)
+{
+    static _Atomic int64_t next_ms;
+    int64_t now_ms = clock_monotonic_ms();
+    Error warning;
+
+    if (now_ms < atomic_load(&next_ms))
+        return;
+    atomic_store(&next_ms, now_ms + STANDBY_WARNING_INTERVAL_MS);
+    error_set(&warning, ERROR_RETRY, "the stream waits for a standby: %.*s",
+              first_line_size(message), message);
+    error_hint(&warning,
+               "start that standby, or take its slot out of synchronized_standby_slots and reload");
+    log_error(LOG_WARN, &warning);
+}
+
 static void log_notice(void *context, const char *message)
 {
     (void)context;
-    log_debug("Postgres says: %.*s", first_line_size(message), message);
+    if (strstr(message, "synchronized_standby_slots") != NULL)
+        warn_of_absent_standby(message);
+    else
+        log_debug("Postgres says: %.*s", first_line_size(message), message);
 }
 
 static bool configure(Connection *connection, Error *err)

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "source/postgres/publication.h"
+#include "source/postgres/replicas.h"
 #include "source/postgres/turn.h"
 
 enum {
@@ -74,32 +75,13 @@ bool setup_begin(Watch *watch, const SlotState *slot, const bool *resumed, Lsn *
            (!is_first || find_start(server, slot, start, footprint, err));
 }
 
-static void warn_if_synchronous(const char *names, const char *our_name)
-{
-    Error warning;
-
-    if (strchr(names, '*') == NULL && (our_name[0] == '\0' || strcasestr(names, our_name) == NULL))
-        return;
-    error_set(&warning, ERROR_FATAL,
-              "synchronous_standby_names matches walberg's connection, so Postgres may take its "
-              "acknowledgements for a standby's");
-    error_hint(&warning, "list the real standbys by name in that setting");
-    log_error(LOG_WARN, &warning);
-}
-
 bool setup_end(Server *server, Lsn start, Error *err)
 {
-    PGresult *result;
     SlotState slot;
 
-    if (!connection_query_row(&server->control, &result, err,
-                              "select current_setting('synchronous_standby_names'),"
-                              " current_setting('application_name')"))
-        return false;
-    warn_if_synchronous(PQgetvalue(result, 0, 0), PQgetvalue(result, 0, 1));
-    PQclear(result);
     /* Another client could have moved the slot until we held it. */
-    return turn_unlock(server, err) && slot_read(server, &slot, err) &&
+    return replicas_check(server, err) && turn_unlock(server, err) &&
+           slot_read(server, &slot, err) &&
            (slot.confirmed <= start ||
             error_set(err, ERROR_RETRY, "another process has just used the replication slot"));
 }

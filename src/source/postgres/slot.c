@@ -8,7 +8,6 @@
 #include "base/random.h"
 
 enum {
-    VERSION_WITH_FAILOVER = 170000,
     DROP_TRIES_MAX = 100,
     DROP_PAUSE_MS = 50,
 };
@@ -24,12 +23,13 @@ bool slot_read(Server *server, SlotState *out, Error *err)
 {
     PGresult *result;
 
-    if (!connection_query_row(&server->control, &result, err,
-                              "select slot_name is not null, plugin = 'pgoutput' and datoid = %u,"
-                              " wal_status = 'lost', active_pid, confirmed_flush_lsn,"
-                              " pg_current_wal_insert_lsn() from (select) one"
-                              " left join pg_replication_slots on slot_name = '%s'",
-                              server->database_oid, server->slot))
+    if (!connection_query_row(
+            &server->control, &result, err,
+            "select slot_name is not null, plugin = 'pgoutput' and datoid = %u,"
+            " wal_status = 'lost', active_pid, confirmed_flush_lsn,"
+            " pg_current_wal_insert_lsn(), to_jsonb(s) ->> 'invalidation_reason'"
+            " from (select) one left join pg_replication_slots s on slot_name = '%s'",
+            server->database_oid, server->slot))
         return error_wrap(err, "reading the replication slot \"%s\"", server->slot);
     *out = (SlotState){
         .exists = result_bool(result, 0, 0),
@@ -39,6 +39,7 @@ bool slot_read(Server *server, SlotState *out, Error *err)
         .confirmed = result_lsn(result, 4),
         .log_end = result_lsn(result, 5),
     };
+    (void)snprintf(out->invalid_reason, sizeof out->invalid_reason, "%s", PQgetvalue(result, 0, 6));
     PQclear(result);
     return true;
 }
@@ -50,12 +51,14 @@ static bool check_continuity(const char *name, const SlotState *slot, Lsn positi
 
     lsn_format(position, lake);
     if (!slot->exists)
-        return error_set(err, ERROR_GAP, "the replication slot \"%s\" is gone", name);
-    if (slot->is_invalid)
         return error_set(err, ERROR_GAP,
-                         "Postgres has invalidated the replication slot \"%s\" (see "
-                         "max_slot_wal_keep_size)",
+                         "the replication slot \"%s\" is gone: it was dropped, or a standby was "
+                         "promoted that had not synchronized it",
                          name);
+    if (slot->is_invalid)
+        return error_set(
+            err, ERROR_GAP, "Postgres has invalidated the replication slot \"%s\" (%s)", name,
+            slot->invalid_reason[0] != '\0' ? slot->invalid_reason : "see max_slot_wal_keep_size");
     if (slot->confirmed > position)
         return error_set(err, ERROR_GAP,
                          "the replication slot \"%s\" is at %s, ahead of the lake at %s: it was "

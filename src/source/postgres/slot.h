@@ -5,11 +5,16 @@
 #include "source/postgres/lsn.h"
 #include "source/postgres/server.h"
 
+enum {
+    VERSION_WITH_FAILOVER = 170000
+};
+
 typedef struct {
     bool exists;
     bool is_ours; /* made for pgoutput, in this database */
     bool is_invalid;
-    int64_t user_pid; /* 0 unless it is in use */
+    char invalid_reason[32]; /* empty before Postgres 17 */
+    int64_t user_pid;        /* 0 unless it is in use */
     Lsn confirmed;
     Lsn log_end; /* of the server, whether or not the slot exists */
 } SlotState;
