@@ -1,13 +1,7 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include <unistd.h>
 
 #include "pipeline/park.h"
+#include "support/assertions.h"
 
 static Field fields[] = {
     {.name = "id", .type = {.kind = TYPE_LONG}, .is_key = true},
@@ -127,11 +121,111 @@ static void any_damaged_byte_is_noticed(void **state)
     assert_true(reads_to_the_end(*park));
 }
 
+static int set_up_named(void **state)
+{
+    Scene *scene = NEW(Scene);
+
+    *scene = (Scene){.folder = "/tmp/walberg-park-XXXXXX"};
+    assert_non_null(mkdtemp(scene->folder));
+    park_name(&scene->park);
+    park_two_rows(scene, 7);
+    *state = scene;
+    return 0;
+}
+
+static int tear_down_named(void **state)
+{
+    Scene *scene = *state;
+
+    park_remove_others(scene->folder, NULL, 0);
+    return rmdir(scene->folder) | tear_down(state);
+}
+
+static bool resume(Scene *scene, ParkTicket ticket)
+{
+    Error err;
+
+    park_close(&scene->park);
+    return park_resume(&scene->park, scene->folder, ticket, &err);
+}
+
+static void a_park_resumes_where_its_ticket_was_taken(void **state)
+{
+    Scene *scene = *state;
+    ParkTicket ticket = park_ticket(&scene->park);
+
+    park_two_rows(scene, 99);
+    assert_true(resume(scene, ticket));
+    park_two_rows(scene, 8);
+    assert_true(resume(scene, park_ticket(&scene->park)));
+    batches_come_back_whole_and_in_order(state);
+}
+
+/* As after a power cut that brings back what an earlier process wrote past its ticket. */
+static void other_changes_of_the_same_length_are_refused(void **state)
+{
+    Scene *scene = *state;
+    ParkTicket first = park_ticket(&scene->park);
+
+    park_two_rows(scene, 8);
+    ParkTicket second = park_ticket(&scene->park);
+
+    assert_true(resume(scene, first));
+    park_two_rows(scene, 9);
+    assert_int_equal(scene->park.written_bytes, second.bytes);
+    assert_false(resume(scene, second));
+    assert_int_equal(park_ticket(&scene->park).token, 0);
+}
+
+static void a_park_that_is_damaged_or_short_does_not_resume(void **state)
+{
+    Scene *scene = *state;
+    Park file = scene->park;
+    ParkTicket ticket = park_ticket(&file);
+
+    scene->park = (Park){0};
+    for (uint64_t offset = 0; offset < ticket.bytes; offset++) {
+        flip(&file, offset);
+        assert_false(resume(scene, ticket));
+        flip(&file, offset);
+    }
+    assert_true(resume(scene, ticket));
+    for (uint64_t size = ticket.bytes; size-- > 0;) {
+        assert_int_equal(ftruncate(file.descriptor, (off_t)size), 0);
+        assert_false(resume(scene, ticket));
+    }
+    park_close(&file);
+}
+
+static void only_the_parks_that_are_kept_stay(void **state)
+{
+    Scene *scene = *state;
+    ParkTicket tickets[3] = {park_ticket(&scene->park)};
+
+    for (size_t i = 1; i < COUNT_OF(tickets); i++) {
+        park_close(&scene->park);
+        park_name(&scene->park);
+        park_two_rows(scene, 7);
+        tickets[i] = park_ticket(&scene->park);
+    }
+    park_remove(scene->folder, tickets[0].token);
+    assert_false(resume(scene, tickets[0]));
+    park_remove_others(scene->folder, &tickets[2].token, 1);
+    assert_false(resume(scene, tickets[1]));
+    assert_true(resume(scene, tickets[2]));
+}
+
+#define NAMED(test) cmocka_unit_test_setup_teardown(test, set_up_named, tear_down_named)
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(batches_come_back_whole_and_in_order, set_up, tear_down),
         cmocka_unit_test_setup_teardown(any_damaged_byte_is_noticed, set_up, tear_down),
+        NAMED(a_park_resumes_where_its_ticket_was_taken),
+        NAMED(other_changes_of_the_same_length_are_refused),
+        NAMED(a_park_that_is_damaged_or_short_does_not_resume),
+        NAMED(only_the_parks_that_are_kept_stay),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
