@@ -9,13 +9,23 @@
 typedef struct {
     const Flag *cancel;  /* may be NULL */
     int64_t deadline_ms; /* by clock_monotonic_ms; 0 for none */
+    bool is_impatient;   /* no call is tried twice */
+    /* Set when one of its calls has a lasting error, which ends it: the next would fare no better,
+     * and take as long to find that out. May be NULL. */
+    atomic_bool *is_hopeless;
 } Errand;
+
+/* The thread's errand, if any, with that flag. */
+Errand errand_within(atomic_bool *is_hopeless);
 
 /* Puts the thread on `errand`, which may be NULL, and returns the one that it was on. */
 const Errand *errand_switch(const Errand *errand);
 const Errand *errand_current(void);
 
 bool errand_is_over(void);
+bool errand_is_impatient(void);
+bool errand_is_hopeless(void);
+void errand_lose_hope(void);
 
 /* Fails with ERROR_CANCELLED if it is. */
 MUST_CHECK bool errand_check(Error *err);

@@ -55,6 +55,7 @@ void error_format(Error *err, ErrorKind kind, const char *format, ...)
 
     FORMAT_INTO(message, format);
     err->kind = kind;
+    err->is_lasting = false;
     memcpy(err->message, message, strlen(message) + 1);
     err->hint[0] = '\0';
 }
@@ -66,6 +67,7 @@ void error_format_errno(Error *err, int code, const char *format, ...)
 
     FORMAT_INTO(context, format);
     err->kind = code == ENOENT ? ERROR_NOT_FOUND : ERROR_FATAL;
+    err->is_lasting = false;
     join(err, context, strerror_r(code, cause, sizeof cause));
     error_format_hint(err, "%s", cure_for(code));
 }

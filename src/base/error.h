@@ -26,6 +26,7 @@ enum {
 
 typedef struct {
     ErrorKind kind;
+    bool is_lasting; /* a service kept failing this call while it served others: see patience.h */
     char message[ERROR_TEXT_MAX]; /* the cause */
     char hint[ERROR_TEXT_MAX];    /* the cure; may be empty */
 } Error;

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "base/clock.h"
 #include "base/errand.h"
 #include "base/thread.h"
 
@@ -44,6 +45,33 @@ bool patience_recall_outage(Patience *patience, Error *out)
         *out = patience->outage;
     mutex_unlock(&outage_mutex);
     return has_outage;
+}
+
+bool patience_suspects(const Patience *patience, int64_t trouble_ms)
+{
+    int64_t suspicion_ms = atomic_load(&patience->suspicion_ms);
+
+    return suspicion_ms != 0 && trouble_ms >= suspicion_ms;
+}
+
+bool patience_seek_proof(Patience *patience, int64_t since_ms)
+{
+    bool is_proven = atomic_load(&patience->proven_ms) > since_ms;
+
+    if (!is_proven)
+        atomic_store(&patience->wants_probe, true);
+    return is_proven;
+}
+
+void patience_run_probe(Patience *patience, bool (*probe)(void *context), void *context)
+{
+    int64_t began_ms = clock_monotonic_ms();
+
+    if (!atomic_load(&patience->wants_probe))
+        return;
+    if (probe(context))
+        atomic_store(&patience->proven_ms, began_ms);
+    atomic_store(&patience->wants_probe, false);
 }
 
 void patience_hurry(Patience *patience)

@@ -2,7 +2,12 @@
  *
  * They are retried in place, which is what pushes back on the source. That ends when there is a
  * limit and a call passes it, or when we are in a hurry and a call has got nowhere for a few
- * seconds. Patience has then run out: every call fails at once, until it is renewed. */
+ * seconds. Patience has then run out: every call fails at once, until it is renewed.
+ *
+ * A call may also fail for a cause that the others do not share, such as a fault under one table's
+ * prefix. Where someone runs probes, a call that has been in trouble for a while asks for one. If
+ * a probe that began after that succeeds and the call then fails again, it alone gives up, with an
+ * error that `is_lasting`. */
 #ifndef WALBERG_BASE_PATIENCE_H
 #define WALBERG_BASE_PATIENCE_H
 
@@ -16,6 +21,11 @@ typedef struct {
     atomic_bool has_run_out;
     atomic_bool has_passed_limit; /* that is why it has run out; not even renewing clears it */
     Error outage;                 /* only through the calls below */
+
+    /* How long a call is in trouble before it asks for a probe; 0 while nobody runs them. */
+    _Atomic int64_t suspicion_ms;
+    atomic_bool wants_probe;
+    _Atomic int64_t proven_ms; /* when the last probe that succeeded began */
 } Patience;
 
 /* Whether a call may begin, or go on after `trouble_ms` of failures or silence. A service that has
@@ -28,6 +38,15 @@ void patience_note_outage(Patience *patience, const Error *outage);
 
 /* Returns false, and leaves `out` alone, if there has been none. */
 bool patience_recall_outage(Patience *patience, Error *out);
+
+/* Whether a call that has been in trouble for so long may be failing alone. */
+bool patience_suspects(const Patience *patience, int64_t trouble_ms);
+
+/* Whether a probe that began after `since_ms` has succeeded. If not, it asks for one. */
+bool patience_seek_proof(Patience *patience, int64_t since_ms);
+
+/* Runs `probe` if one is wanted. It must try all that calls depend on, and not outlast a fault. */
+void patience_run_probe(Patience *patience, bool (*probe)(void *context), void *context);
 
 void patience_hurry(Patience *patience);
 void patience_renew(Patience *patience);

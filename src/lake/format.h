@@ -11,6 +11,7 @@ typedef struct {
     bool (*open)(const LakeOptions *options, Lake **out, Error *err);
     void (*close)(Lake *lake);
     bool (*probe)(Lake *lake, Error *err);
+    bool (*try_table)(Lake *lake, TableName name, TableSharing sharing, Error *err);
     bool (*is_atomic)(const Lake *lake);
     bool (*open_table)(Lake *lake, TableName name, TableSharing sharing, Table **out, Error *err);
     bool (*create_table)(Lake *lake, TableName name, TableSharing sharing, const Schema *schema,

@@ -39,6 +39,11 @@ bool lake_probe(Lake *lake, Error *err)
     return lake->format->probe(lake, err);
 }
 
+bool lake_try_table(Lake *lake, TableName name, TableSharing sharing, Error *err)
+{
+    return lake->format->try_table(lake, name, sharing, err);
+}
+
 bool lake_is_atomic(const Lake *lake)
 {
     return lake->format->is_atomic(lake);

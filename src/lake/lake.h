@@ -36,6 +36,10 @@ void lake_set_cancel(Lake *lake, const Flag *cancel);
 /* Fails if commits would not be safe there. It may write to the store, and leaves nothing. */
 MUST_CHECK bool lake_probe(Lake *lake, Error *err);
 
+/* Tries all that writing to that table takes: reads and writes in its folder, and a commit that
+ * changes nothing. The table may be open and in use meanwhile. */
+MUST_CHECK bool lake_try_table(Lake *lake, TableName name, TableSharing sharing, Error *err);
+
 /* Whether every reader sees all of a lake_commit, or none of it. */
 bool lake_is_atomic(const Lake *lake);
 

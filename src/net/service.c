@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/errand.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -14,6 +15,7 @@ enum {
     RETRY_MOST_MS = 5000,
     RETRY_AFTER_MOST_S = 30,
     SLEEP_STEP_MS = 100,
+    PROOF_WAIT_MS = 3000, /* the least pause of a call that waits for a probe */
     WARN_AFTER_FAILURES_MS = 2000,
     WARN_AFTER_SILENCE_MS = 15 * 1000, /* a large commit may simply take a few seconds */
     WARN_INTERVAL_MS = 30 * 1000,
@@ -45,6 +47,8 @@ typedef struct {
     int64_t trouble_since_ms;
     int64_t earlier_trouble_ms; /* when this try began */
     int64_t silent_ms;          /* of this try */
+    int64_t suspected_ms;       /* when it first asked for a probe; 0 if it has not */
+    bool is_last_try;           /* the service has been shown to serve others */
 } Effort;
 
 typedef enum {
@@ -147,6 +151,8 @@ static bool may_wait(void *context, int64_t silent_ms)
         error_format_hint(&cause, "%s", effort->service->hint);
         note_trouble(effort, trouble_ms, &cause);
     }
+    if (effort->is_last_try && patience_suspects(effort->service->patience, silent_ms))
+        return false;
     return allows(effort, trouble_ms);
 }
 
@@ -201,23 +207,42 @@ static int64_t asked_wait_ms(const HttpReply *reply)
     return MAX_OF(0, MIN_OF(seconds, RETRY_AFTER_MOST_S)) * 1000;
 }
 
+/* Whether the call has failed for long, and the service has been well since. Until that is known,
+ * it puts off the next try, which may hang for long. */
+static bool fails_alone(Effort *effort, int64_t now_ms, int64_t *until_ms)
+{
+    Patience *patience = effort->service->patience;
+
+    if (!patience_suspects(patience, effort->earlier_trouble_ms))
+        return false;
+    if (effort->suspected_ms == 0) {
+        effort->suspected_ms = now_ms;
+        *until_ms = MAX_OF(*until_ms, now_ms + PROOF_WAIT_MS);
+    }
+    return patience_seek_proof(patience, effort->suspected_ms);
+}
+
 /* Returns whether there is to be another try. */
 static bool back_off(Effort *effort, const HttpReply *reply)
 {
     int64_t now_ms = clock_monotonic_ms();
-    int64_t until_ms = now_ms + asked_wait_ms(reply) +
-                       random_backoff_ms(effort->call->tries, RETRY_FIRST_MS, RETRY_MOST_MS);
+    int64_t asked_until_ms = now_ms + asked_wait_ms(reply);
+    int64_t until_ms =
+        asked_until_ms + random_backoff_ms(effort->call->tries, RETRY_FIRST_MS, RETRY_MOST_MS);
 
     if (!effort->has_failed)
         effort->trouble_since_ms = now_ms - effort->silent_ms;
     effort->has_failed = true;
+    if (effort->is_last_try || errand_is_impatient())
+        return false;
     for (;; now_ms = clock_monotonic_ms()) {
         effort->earlier_trouble_ms = now_ms - effort->trouble_since_ms;
         if (!allows(effort, effort->earlier_trouble_ms))
             return false;
         if (effort->earlier_trouble_ms >= WARN_AFTER_FAILURES_MS)
             note_trouble(effort, effort->earlier_trouble_ms, &effort->cause);
-        if (now_ms >= until_ms)
+        effort->is_last_try = now_ms >= asked_until_ms && fails_alone(effort, now_ms, &until_ms);
+        if (effort->is_last_try || now_ms >= until_ms)
             return true;
         clock_sleep_ms(MIN_OF(until_ms - now_ms, SLEEP_STEP_MS));
     }
@@ -234,7 +259,10 @@ static void give_up(const Effort *effort, Error *err)
         error_format(err, ERROR_RETRY, "%s was not called, as we have given up on an outage",
                      service->name);
     }
+    if (effort->is_last_try)
+        errand_lose_hope();
     err->kind = ERROR_RETRY;
+    err->is_lasting = effort->is_last_try || errand_is_hopeless();
 }
 
 bool service_call(Service *service, ServiceCall *call, HttpReply *reply, Error *err)

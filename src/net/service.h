@@ -35,8 +35,9 @@ struct ServiceCall {
 
 /* Sends until the judge accepts a reply or ends the call, whose error then stays as it is. When
  * patience runs out, it gives the last cause as ERROR_RETRY, or ERROR_UNKNOWN if in doubt. A call
- * in doubt that ends without the judge's word, as when `authorize` fails, is ERROR_UNKNOWN too. It
- * honours Retry-After. `reply` holds the last one, and the caller frees it whatever the result. */
+ * in doubt that ends without the judge's word, as when `authorize` fails, is ERROR_UNKNOWN too. A
+ * call that fails alone gives up likewise. It honours Retry-After. `reply` holds the last one, and
+ * the caller frees it whatever the result. */
 MUST_CHECK bool service_call(Service *service, ServiceCall *call, HttpReply *reply, Error *err);
 
 #endif

@@ -237,6 +237,28 @@ def test_patience_runs_out_until_it_is_renewed(shell, new_server, status, kind):
     assert shell.serve(method="PUT", url=server.url)["tries"] == 1
 
 
+@pytest.mark.threads
+def test_a_call_that_fails_alone_gives_up_and_ends_its_errand(shell, new_server):
+    server = new_server(lambda request: OK if request.path == "/probe" else Reply(500))
+
+    with fails("lasting", "gave up on the service: status 500"):
+        shell.serve_probed(
+            method="PUT", url=server.url, probe_url=f"{server.url}/probe", suspicion_ms=1
+        )
+
+    paths = [request.path for request in server.requests]
+    assert paths[paths.index("/probe") :].count("/") == 1
+
+
+@pytest.mark.threads
+def test_a_call_outlasts_an_outage_that_the_probe_meets_too(shell, new_server):
+    server = new_server(in_turn(*[Reply(500)] * 10, OK))
+
+    shell.serve_probed(method="PUT", url=server.url, probe_url=f"{server.url}/p", suspicion_ms=1)
+
+    assert "/p" in [request.path for request in server.requests[:10]]
+
+
 def test_a_write_that_never_left_is_not_in_doubt(shell, closed_url):
     shell.patience(limit_ms=3000)
 

@@ -2,6 +2,7 @@
  */
 #include "lake/iceberg/driver.h"
 
+#include "lake/iceberg/ledger/trial.h"
 #include "lake/iceberg/rows/apply.h"
 #include "lake/iceberg/rows/scan.h"
 
@@ -85,6 +86,11 @@ static void close_lake(Lake *base)
 static bool probe(Lake *lake, Error *err)
 {
     return catalog_probe(((IcebergLake *)lake)->ledger_options.catalog, err);
+}
+
+static bool try_table(Lake *lake, TableName name, TableSharing sharing, Error *err)
+{
+    return ledger_try_table(&((IcebergLake *)lake)->ledger_options, name, sharing, err);
 }
 
 static bool is_atomic(const Lake *lake)
@@ -315,6 +321,7 @@ const Format iceberg_format = {
     .open = open_lake,
     .close = close_lake,
     .probe = probe,
+    .try_table = try_table,
     .is_atomic = is_atomic,
     .open_table = open_table,
     .create_table = create_table,

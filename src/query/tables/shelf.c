@@ -44,7 +44,7 @@ void shelf_enter(Shelf *shelf, const Interrupt *interrupt, ShelfVisit *visit)
     if (shelf->options.patience != NULL)
         patience_renew(shelf->options.patience);
     visit->interrupt = interrupt;
-    visit->errand = (Errand){interrupt->cancel, interrupt->deadline_ms};
+    visit->errand = (Errand){.cancel = interrupt->cancel, .deadline_ms = interrupt->deadline_ms};
     visit->before = errand_switch(&visit->errand);
 }
 

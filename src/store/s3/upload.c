@@ -3,6 +3,7 @@
  * each sender hold the upload. The last to let go completes it, or has its parts dropped. */
 #include "store/s3/upload.h"
 
+#include "base/errand.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "store/driver.h"
@@ -120,8 +121,12 @@ static void conclude(Upload *self)
 {
     bool ok = !self->has_failed &&
               (self->part_count == 0 || s3_multipart_complete(self->multipart, &self->failure));
+    atomic_bool is_hopeless = !ok && self->failure.is_lasting;
+    Errand errand = errand_within(&is_hopeless);
+    const Errand *before = errand_switch(&errand);
 
     s3_multipart_free(self->multipart);
+    errand_switch(before);
     if (self->is_finished)
         s3_outcomes_settle(self->uploader->outcomes, self->location, ok ? NULL : &self->failure);
     mutex_destroy(&self->mutex);

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/clock.h"
+#include "base/errand.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -12,6 +14,10 @@
 #include "net/aws/key_source.h"
 #include "net/aws/settings.h"
 #include "net/service.h"
+
+enum {
+    PROBE_POLL_MS = 10
+};
 
 typedef struct {
     Arena arena;
@@ -135,6 +141,60 @@ static bool call_serve_many(Shell *shell, Error *err)
     return true;
 }
 
+typedef struct {
+    Shell *shell;
+    atomic_bool is_done;
+} Prober;
+
+static bool probe(void *argument)
+{
+    const Shell *shell = argument;
+    ServiceCall call = {.request = {.method = "GET", .url = text(shell, "probe_url")},
+                        .is_read = true,
+                        .judge = judge};
+    HttpReply reply = {0};
+    Error err;
+    bool ok = service_call(shell->service, &call, &reply, &err);
+
+    http_reply_free(&reply);
+    return ok;
+}
+
+static void *run_probes(void *argument)
+{
+    Prober *prober = argument;
+    Errand errand = {.is_impatient = true};
+
+    errand_switch(&errand);
+    while (!atomic_load(&prober->is_done)) {
+        patience_run_probe(&prober->shell->patience, probe, prober->shell);
+        clock_sleep_ms(PROBE_POLL_MS);
+    }
+    errand_switch(NULL);
+    return NULL;
+}
+
+/* Makes the call twice on one errand, and reports the second outcome. */
+static bool call_serve_probed(Shell *shell, Error *err)
+{
+    Prober prober = {.shell = shell};
+    atomic_bool is_hopeless = false;
+    Errand errand = errand_within(&is_hopeless);
+    Thread thread = thread_start("prober", run_probes, &prober);
+    ServiceCall first = service_call_of(shell);
+
+    shell->patience.suspicion_ms = number(shell, "suspicion_ms");
+    errand_switch(&errand);
+    bool has_failed = !service_call(shell->service, &first, &shell->reply, err);
+    bool ok = call_serve(shell, err);
+
+    errand_switch(NULL);
+    atomic_store(&prober.is_done, true);
+    thread_join(thread);
+    CHECK(has_failed != ok);
+    return ok || error_wrap(err, "%s", err->is_lasting ? "lasting" : "passing");
+}
+
 static bool call_patience(Shell *shell, Error *err)
 {
     (void)err;
@@ -201,7 +261,7 @@ static json_t *answer(Shell *shell)
         {"serve", call_serve},       {"serve_many", call_serve_many},
         {"patience", call_patience}, {"keys", call_keys},
         {"refuse", call_refuse},     {"source", call_source},
-        {"settings", call_settings},
+        {"settings", call_settings}, {"serve_probed", call_serve_probed},
     };
     static const char *const kinds[] = {
         [ERROR_FATAL] = "fatal",     [ERROR_USAGE] = "usage",         [ERROR_DECISION] = "decision",

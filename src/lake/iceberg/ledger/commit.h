@@ -26,7 +26,8 @@ typedef struct {
     bool is_prepared; /* `update` is built on the ledger's view */
     bool is_in_doubt; /* and may have been applied, or may yet be */
     bool is_made;
-    bool is_culprit; /* its last step failed, and for a cause of this table's */
+    bool is_culprit;         /* its last step failed, and for a cause of this table's */
+    atomic_bool is_hopeless; /* of the errand that its steps are on */
 
     /* It was refused, but only a load can say that it was not made: the refusal may be of another
      * table of the request, or of a copy of the request that a gateway sent. */

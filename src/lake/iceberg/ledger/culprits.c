@@ -1,31 +1,55 @@
-/* No reply to a transaction is bound to name the table at fault, so each is asked to take a commit
- * alone. That commit only removes a property which no table has. It does no harm whenever it lands,
- * before or after a transaction whose outcome is unknown. */
 #include "lake/iceberg/ledger/culprits.h"
 
 #include "base/clock.h"
+#include "base/errand.h"
 #include "base/log.h"
+#include "lake/iceberg/ledger/trial.h"
+
+enum {
+    TRIAL_LIMIT_MS = 10000
+};
+
+typedef struct {
+    Commit *commits;
+    PoolTask *step;
+} Watch;
 
 typedef struct {
     Commit *commit;
     bool is_refused;
 } Trial;
 
+static bool run_step(void *context, size_t item, Error *err)
+{
+    const Watch *watch = context;
+    Errand errand = errand_within(&watch->commits[item].is_hopeless);
+    const Errand *before = errand_switch(&errand);
+    bool ok = watch->step(watch->commits, item, err);
+
+    /* The call may have been an upload's, on another thread. */
+    if (!ok && err->is_lasting)
+        errand_lose_hope();
+    errand_switch(before);
+    return ok;
+}
+
+bool culprits_watch(Commit *commits, size_t count, PoolTask *step, Error *err)
+{
+    return pool_for_each(commits->ledger->options.pool, count, run_step, &(Watch){commits, step},
+                         err);
+}
+
+/* No reply to a transaction is bound to name the table at fault, so each is tried alone. */
 static bool try_table(void *trials, size_t item, Error *err)
 {
-    static const Property absent = {STAMP_PREFIX "probe", NULL};
     Trial *trial = &((Trial *)trials)[item];
-    const Ledger *ledger = trial->commit->ledger;
-    MetadataUpdate update = {.timestamp_ms = clock_wall_us() / 1000, .properties = {&absent, 1}};
-    TableMetadata *result;
+    Errand errand = {.deadline_ms = clock_monotonic_ms() + TRIAL_LIMIT_MS, .is_impatient = true};
+    const Errand *before = errand_switch(&errand);
 
-    if (catalog_commit(ledger->options.catalog, ledger->name, ledger->view.metadata, &update,
-                       &result, err)) {
-        metadata_free(result);
-        return true;
-    }
-    log_error(LOG_DEBUG, err);
-    trial->is_refused = err->kind != ERROR_CONFLICT;
+    trial->is_refused = !ledger_try_commit(trial->commit->ledger, err);
+    errand_switch(before);
+    if (trial->is_refused)
+        log_error(LOG_DEBUG, err);
     return true;
 }
 

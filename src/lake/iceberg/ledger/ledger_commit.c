@@ -89,7 +89,7 @@ static bool attempt(Group group, Error *err)
 
     for (size_t i = 0; i < group.count; i++)
         group.items[i].is_culprit = false;
-    if (!pool_for_each(options->pool, group.count, ready_one, group.items, err))
+    if (!culprits_watch(group.items, group.count, ready_one, err))
         return false;
     CatalogChange *changes = NEW_ARRAY(CatalogChange, group.count);
     size_t count = 0;
@@ -143,7 +143,7 @@ static void settle(Group group)
 {
     Error err;
 
-    if (!pool_for_each(options_of(group)->pool, group.count, prepare_one, group.items, &err))
+    if (!culprits_watch(group.items, group.count, prepare_one, &err))
         log_error(LOG_DEBUG, &err);
 }
 
@@ -156,7 +156,8 @@ static bool publish(Group group, Error *err)
          tries++) {
         if (attempt(group, err))
             break;
-        bool is_passing = err->kind == ERROR_UNKNOWN || err->kind == ERROR_RETRY;
+        bool is_passing =
+            (err->kind == ERROR_UNKNOWN || err->kind == ERROR_RETRY) && !err->is_lasting;
         bool goes_on = err->kind == ERROR_CONFLICT ||
                        (is_in_doubt(group) && is_passing && ++doubts <= DOUBTS_MAX);
 
@@ -184,7 +185,7 @@ static bool publish_in_stages(Group all, const LedgerCommit *requests, Error *er
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && requests[end].stage == requests[first].stage)
             end++;
-        if (!pool_for_each(options_of(all)->pool, end - first, publish_one, all.items + first, err))
+        if (!culprits_watch(all.items + first, end - first, publish_one, err))
             return false;
     }
     return true;
@@ -211,7 +212,7 @@ static bool claim(Ledger *ledger, Purpose purpose, const StampUpdate *stamp, Err
     Commit commit;
 
     commit_init(&commit, ledger, purpose, NULL, stamp);
-    bool ok = publish((Group){&commit, 1}, err);
+    bool ok = culprits_watch(&commit, 1, publish_one, err);
 
     commit_end(&commit);
     return ok;
@@ -282,15 +283,14 @@ bool ledger_commit_all(LedgerCommit *requests, size_t count, Error *err)
     for (size_t i = 0; i < count; i++)
         commit_init(&all.items[i], requests[i].ledger, PURPOSE_ROUND, requests[i].change,
                     requests[i].update);
-    Pool *pool = options_of(all)->pool;
-    bool ok = pool_for_each(pool, count, prepare_one, all.items, err) && publish(all, err) &&
-              publish_in_stages(all, requests, err);
+    bool ok = culprits_watch(all.items, count, prepare_one, err) &&
+              (count == 1 || publish(all, err)) && publish_in_stages(all, requests, err);
 
     for (size_t i = 0; i < count; i++) {
         requests[i].may_be_made = commit_may_be_made(&all.items[i]);
         requests[i].is_culprit = !ok && all.items[i].is_culprit;
     }
-    CHECK(pool_for_each(pool, count, end_one, all.items, err));
+    CHECK(culprits_watch(all.items, count, end_one, err));
     free(all.items);
     return ok;
 }
