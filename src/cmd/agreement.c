@@ -67,6 +67,14 @@ static bool check_query(const Settings *settings, Error *err)
     return true;
 }
 
+static bool check_one_table(QualifiedNames tables, Error *err)
+{
+    if (tables.count == 1)
+        return true;
+    error_set(err, ERROR_USAGE, "snapshots takes only one --table");
+    return error_hint(err, "run it once for each");
+}
+
 bool agreement_check(unsigned command, const Settings *settings, Error *err)
 {
     const PipelineConfig *config = &settings->pipeline;
@@ -74,5 +82,6 @@ bool agreement_check(unsigned command, const Settings *settings, Error *err)
     return check_catalog_uri(&config->catalog, err) && check_warehouse(settings, err) &&
            catalog_keys_check(&config->catalog, err) &&
            (command != FOR_SYNC || check_takeover(config, err)) &&
+           (command != FOR_SNAPSHOTS || check_one_table(settings->tables, err)) &&
            check_tls(&settings->query, err) && (command != FOR_QUERY || check_query(settings, err));
 }

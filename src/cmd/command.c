@@ -8,6 +8,8 @@ static const Command commands[] = {
      query_run},
     {"snapshots", NULL, FOR_SNAPSHOTS,
      "List a table's snapshots, with their times and source positions.", snapshots_run},
+    {"schema log", NULL, FOR_SCHEMA_LOG, "List the tables' schema changes and copies.",
+     schema_log_run},
     {"user add", "NAME", FOR_USER_ADD,
      "Let a user connect to the query server, or change the password.", user_add_run},
 };

@@ -125,7 +125,7 @@ void help_append_overview(Buffer *out)
                                     "       walberg help [COMMAND]\n"
                                     "       walberg --version\n\nCommands:\n");
     for (size_t at = 0; at < count; at++)
-        buffer_printf(out, "  %-11s%s\n", commands[at].name, commands[at].summary);
+        buffer_printf(out, "  %-12s%s\n", commands[at].name, commands[at].summary);
     append_options(out, NULL);
 }
 

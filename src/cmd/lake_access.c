@@ -6,6 +6,9 @@
 #include "pipeline/budget.h"
 #include "store/file_location.h"
 
+/* For parsed metadata and manifests. */
+#define READING_CACHE_BYTES (64 * MIB)
+
 enum {
     READING_PATIENCE_MS = 30000
 };
@@ -63,8 +66,19 @@ bool lake_access_check(const LakeAccess *access, Error *err)
     return error_hint(err, "check --warehouse, or make the lake with walberg sync");
 }
 
+bool lake_access_read(LakeAccess *access, Error *err)
+{
+    access->cache = cache_create(READING_CACHE_BYTES);
+    LakeReaderOptions options = {access->shelf.store, access->shelf.catalog, &access->patience,
+                                 access->cache};
+
+    return lake_reader_open(&options, &access->reader, err);
+}
+
 void lake_access_close(LakeAccess *access)
 {
+    lake_reader_close(access->reader);
+    cache_free(access->cache);
     store_close(access->shelf.store);
-    access->shelf.store = NULL;
+    *access = (LakeAccess){0};
 }

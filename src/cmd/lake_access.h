@@ -4,6 +4,7 @@
 
 #include "cmd/cli.h"
 #include "cmd/options.h"
+#include "lake/reading.h"
 
 StoreOptions lake_store_options(const Settings *settings, Patience *patience);
 
@@ -12,6 +13,8 @@ StoreOptions lake_store_options(const Settings *settings, Patience *patience);
 typedef struct {
     Patience patience;
     ShelfOptions shelf;
+    Cache *cache; /* these two are NULL until lake_access_read */
+    LakeReader *reader;
 } LakeAccess;
 
 MUST_CHECK bool lake_access_open(LakeAccess *access, const Settings *settings,
@@ -20,6 +23,9 @@ MUST_CHECK bool lake_access_open(LakeAccess *access, const Settings *settings,
 /* Fails if the warehouse is a folder or in a bucket that does not exist, which would otherwise look
  * like a lake with no tables. */
 MUST_CHECK bool lake_access_check(const LakeAccess *access, Error *err);
+
+/* Sets `reader`, for a command that needs no shelf. */
+MUST_CHECK bool lake_access_read(LakeAccess *access, Error *err);
 
 void lake_access_close(LakeAccess *access);
 

@@ -157,6 +157,27 @@ bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out, E
                            "that holds another");
 }
 
+bool names_read_qualified(Loader *loader, const Node *node, QualifiedNames *out, Error *err)
+{
+    bool is_list = node->kind == NODE_LIST && node->count > 0;
+    size_t count = is_list ? node->count : 1;
+    QualifiedName *names = ARENA_ARRAY(&loader->arena, QualifiedName, count);
+
+    *out = (QualifiedNames){names, count};
+    for (size_t at = 0; at < count; at++) {
+        Node item = is_list ? node->items[at] : *node;
+        const char *text;
+
+        item.key = node->key;
+        if (!node_expect(&item, NODE_TEXT, "a table", err) ||
+            !reference_expand(loader, &item, &text, err))
+            return false;
+        if (!names_parse_qualified(&loader->arena, text, &names[at], err))
+            return node_blame(&item, err);
+    }
+    return true;
+}
+
 bool names_parse_target(Arena *arena, const char *text, const char **namespace, const char **table,
                         Error *err)
 {

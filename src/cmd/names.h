@@ -26,6 +26,10 @@ MUST_CHECK bool names_parse_pattern(Arena *arena, const char *text, const char *
 MUST_CHECK bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out,
                                       Error *err);
 
+/* One such name, or a list of at least one. */
+MUST_CHECK bool names_read_qualified(Loader *loader, const Node *node, QualifiedNames *out,
+                                     Error *err);
+
 /* `namespace.table` or `table`, both templates. The second form leaves `*namespace` NULL. */
 MUST_CHECK bool names_parse_target(Arena *arena, const char *text, const char **namespace,
                                    const char **table, Error *err);

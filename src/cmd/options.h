@@ -12,8 +12,9 @@ enum {
     FOR_QUERY = 1 << 1,
     FOR_SNAPSHOTS = 1 << 2,
     FOR_USER_ADD = 1 << 3,
+    FOR_SCHEMA_LOG = 1 << 5,
     FOR_SERVING = FOR_SYNC | FOR_QUERY,
-    FOR_LAKE = FOR_SERVING | FOR_SNAPSHOTS,
+    FOR_LAKE = FOR_SERVING | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
     FOR_ALL = FOR_LAKE | FOR_USER_ADD,
 };
 
@@ -21,6 +22,11 @@ typedef struct {
     const char *schema;
     const char *name;
 } QualifiedName;
+
+typedef struct {
+    const QualifiedName *items;
+    size_t count;
+} QualifiedNames;
 
 /* Only the options of the command are set. */
 typedef struct {
@@ -30,7 +36,7 @@ typedef struct {
     uint64_t cache_bytes;
     const char *sql;
     bool csv;
-    QualifiedName table;
+    QualifiedNames tables; /* of --table */
     bool json;
     const char *warehouse;
     const char *s3_endpoint;
@@ -49,7 +55,7 @@ typedef enum {
     OPTION_TEMPLATE,      /* const char * */
     OPTION_TEXT,          /* const char * */
     OPTION_SQL,           /* const char *, in which ${ is not special */
-    OPTION_TABLE,         /* QualifiedName */
+    OPTION_TABLE,         /* QualifiedNames */
     OPTION_CHOICE,        /* an enum, in the order of `choices` */
     OPTION_SWITCH,        /* bool */
     OPTION_COUNT,         /* int64_t, from `least` to `most` */
@@ -98,8 +104,8 @@ static inline bool option_is_flag(const Option *option)
 /* Whether the flag adds to its earlier uses, where others replace them. */
 static inline bool option_repeats(const Option *option)
 {
-    return option->type == OPTION_TABLES || option->type == OPTION_PROPERTIES ||
-           option->type == OPTION_SECRETS;
+    return option->type == OPTION_TABLE || option->type == OPTION_TABLES ||
+           option->type == OPTION_PROPERTIES || option->type == OPTION_SECRETS;
 }
 
 #endif

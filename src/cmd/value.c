@@ -155,8 +155,6 @@ static bool parse(Loader *loader, const Option *option, const char *text, void *
     switch (option->type) {
     case OPTION_CHOICE:
         return parse_choice(option, text, field, err);
-    case OPTION_TABLE:
-        return names_parse_qualified(&loader->arena, text, field, err);
     case OPTION_SWITCH:
         return parse_switch(text, field, err);
     case OPTION_COUNT:
@@ -189,6 +187,8 @@ bool value_apply(Loader *loader, const Option *option, const Node *node, Setting
     const char *text;
 
     switch (option->type) {
+    case OPTION_TABLE:
+        return names_read_qualified(loader, node, field, err);
     case OPTION_TABLES:
         return read_tables(loader, option, node, field, err);
     case OPTION_PROPERTIES:

@@ -61,6 +61,7 @@ def test_version(walberg):
         ("sync --mistake --help", "sync"),
         ("query --help", "query"),
         ("help snapshots", "snapshots"),
+        ("schema log --help", "schema log"),
         ("help user add", "user add"),
     ],
 )

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
+#include "lake/system_schema.h"
 
 typedef struct {
     const char *pipeline;
@@ -93,22 +94,6 @@ static int64_t find_last_commit(const TableVersion *table, const Search *search)
     return INT64_MAX;
 }
 
-static bool match_columns(TableColumns columns, Schema *schema, Error *err)
-{
-    for (size_t i = 0; i < schema->count; i++) {
-        Field *field = &schema->fields[i];
-
-        if (i >= columns.count || !text_equal(columns.items[i].name, field->name) ||
-            columns.items[i].shape != SHAPE_PLAIN ||
-            !type_equal(columns.items[i].type, field->type)) {
-            error_set(err, ERROR_FATAL, "their table is not as walberg makes it");
-            return error_hint(err, "undo the change to its columns, or check --system-namespace");
-        }
-        field->id = columns.items[i].id;
-    }
-    return true;
-}
-
 static bool read_rows(Shelf *shelf, const TableVersion *table, Search *search, TableColumns columns,
                       const Schema *schema, Error *err)
 {
@@ -145,7 +130,7 @@ static bool read_checkpoint(Shelf *shelf, const TableVersion *table, Search *sea
     Schema schema = schema_copy(&checkpoint_schema, &arena);
     TableColumns columns;
     bool ok = version_columns(table, NULL, &arena, &columns, err) &&
-              match_columns(columns, &schema, err) &&
+              system_schema_bind(&schema, columns, err) &&
               read_rows(shelf, table, search, columns, &schema, err);
 
     if (best->rows.count > 0)
