@@ -66,7 +66,7 @@ bool snapshots_run(const Settings *settings, StoreOpener *open_store, Error *err
     Timeline timeline;
     bool ok = lake_access_open(&lake, settings, open_store, NULL, err) &&
               lake_access_check(&lake, err) && shelf_open(&lake.shelf, &shelf, err) &&
-              timeline_read(shelf, name, &arena, &timeline, err);
+              timeline_list(shelf, name, &arena, &timeline, err);
 
     if (ok)
         print(timeline, settings->json, &arena);

@@ -81,7 +81,7 @@ static bool fill(Shelf *shelf, const TableVersion *version, Arena *arena, Timeli
     return true;
 }
 
-bool timeline_read(Shelf *shelf, TableName name, Arena *arena, Timeline *out, Error *err)
+bool timeline_list(Shelf *shelf, TableName name, Arena *arena, Timeline *out, Error *err)
 {
     const TableVersion *version;
 

@@ -22,7 +22,7 @@ typedef struct {
     size_t count;
 } Timeline;
 
-MUST_CHECK bool timeline_read(Shelf *shelf, TableName name, Arena *arena, Timeline *out,
+MUST_CHECK bool timeline_list(Shelf *shelf, TableName name, Arena *arena, Timeline *out,
                               Error *err);
 
 #endif
