@@ -22,6 +22,7 @@ static struct {
     bool is_atomic;
     Cue cue;
     bool has_late_request;
+    const char *denied; /* the names of the tables that it takes no commit to; may be NULL */
     unsigned request_count;
     Buffer applied; /* the tables' names, in order */
 } server;
@@ -83,6 +84,9 @@ static bool server_commit_all(Catalog *catalog, CatalogChange *changes, size_t c
 
     (void)catalog;
     server.request_count++;
+    for (size_t i = 0; i < count; i++)
+        if (server.denied != NULL && strstr(server.denied, changes[i].name.name) != NULL)
+            return error_set(failure, ERROR_FATAL, "denied");
     server.cue = CUE_NONE;
     if (server.has_late_request)
         apply(changes, count, false);
@@ -216,8 +220,28 @@ static void one_compacted_table_keeps_all_from_committing(void **state)
 
     ASSERT_FAILS(ROUND("2", "B", "b", "b"), ERROR_RETRY, "changed the files of public.t");
     assert_false(requests[0].may_be_made);
+    assert_true(requests[0].is_culprit && !requests[1].is_culprit);
     assert_int_equal(book_count_files(".avro"), avro_count);
     assert_tables("a", "1");
+}
+
+static void a_refused_request_is_traced_to_its_table(void **state)
+{
+    (void)state;
+    server.denied = "u";
+    ASSERT_FAILS(ROUND("2", "b", "b", "b"), ERROR_FATAL, "takes no commit to public.u");
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        assert_int_equal(requests[i].is_culprit, i == 1);
+    assert_tables("a", "1");
+}
+
+static void no_table_is_to_blame_if_all_are_refused(void **state)
+{
+    (void)state;
+    server.denied = "tuv";
+    ASSERT_FAILS(ROUND("2", "b", "b", "b"), ERROR_FATAL, "denied");
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        assert_false(requests[i].is_culprit);
 }
 
 static void a_stage_waits_for_the_one_before(void **state)
@@ -278,6 +302,8 @@ int main(void)
         GROUP_TEST(a_round_is_one_request_and_leaves_the_snapshots_foretold),
         GROUP_TEST(each_table_takes_the_round_once_whatever_the_server_does),
         GROUP_TEST(one_compacted_table_keeps_all_from_committing),
+        GROUP_TEST(a_refused_request_is_traced_to_its_table),
+        GROUP_TEST(no_table_is_to_blame_if_all_are_refused),
         GROUP_TEST(a_stage_waits_for_the_one_before),
         GROUP_TEST(a_claim_fences_even_a_commit_of_properties),
         GROUP_TEST(a_request_that_may_yet_land_keeps_its_files),
