@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from testbed.proxy import Proxy
 from testbed.standby import SLOT, Standby, create_standby_slot
 from testbed.workloads import churn, create_accounts, writing
 
@@ -205,3 +206,20 @@ def test_a_slot_that_cannot_fail_over_is_reported_and_a_standby_refused(new_pair
     alone = mirror.database.url(port=standby.server.port)
     for address in alone, f"{alone}?target_session_attrs=any":
         mirror.start("--once", "--source", address).expect_failure(1, "standby", "primary")
+
+
+@pytest.mark.soak
+def test_a_session_never_spans_two_servers(new_pair):
+    mirror, standby = new_pair({}, {})
+    standby.server.start()
+    standby.server.psql("select pg_promote()")
+
+    with contextlib.closing(Proxy(standby.primary.port)) as proxy:
+        proxy.hold("pg_try_advisory_lock")
+        walberg = mirror.start("--once", "--source", mirror.database.url(port=proxy.port))
+        walberg.wait_until(proxy.is_holding, "the first connection")
+        proxy.redirect(standby.server.port)
+        proxy.release()
+
+        walberg.expect_failure(1, "leads to another server")
+    mirror.assert_source_untouched()

@@ -36,6 +36,10 @@ class Proxy:
         self._pattern = None
         self._released.set()
 
+    def redirect(self, server_port):
+        """Lead new connections to another server. The open ones stay as they are."""
+        self._server_port = server_port
+
     def cut(self):
         """Break every open connection. New ones still get through."""
         sockets, self._sockets = self._sockets, []

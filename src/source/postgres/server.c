@@ -94,6 +94,16 @@ void server_close(Server *server)
     arena_free(&server->arena);
 }
 
+static bool check_same_life(const Server *server, const char *life, Error *err)
+{
+    if (strcmp(life, server->life) == 0)
+        return true;
+    error_set(err, ERROR_RETRY,
+              "the source has restarted, or --source now leads to another server");
+    return error_hint(err,
+                      "if that recurs, give --source an address that leads only to the primary");
+}
+
 bool server_connect(const Server *server, Connection *connection, ConnectionKind kind,
                     const Flag *cancel, Error *err)
 {
@@ -102,9 +112,7 @@ bool server_connect(const Server *server, Connection *connection, ConnectionKind
               connection_query_row(connection, &result, err, "select pg_postmaster_start_time()");
 
     if (ok) {
-        ok = strcmp(PQgetvalue(result, 0, 0), server->life) == 0 ||
-             error_set(err, ERROR_RETRY,
-                       "the source has restarted, or --source now leads to another server");
+        ok = check_same_life(server, PQgetvalue(result, 0, 0), err);
         PQclear(result);
     }
     if (!ok)
