@@ -14,6 +14,8 @@
 #define NOTE_STATE "state"
 #define STATE_COPYING "copying"
 #define STATE_COPIED "copied" /* by --copy only, so it is in no checkpoint */
+#define STATE_BEHIND "behind"   /* it keeps its last good snapshot, and is in no checkpoint */
+#define STATE_RETIRED "retired" /* its source table is no longer followed */
 
 enum {
     CHECKPOINT_PIPELINE,

@@ -21,6 +21,7 @@ typedef struct {
     const Schema *(*schema)(const Table *table);
     const char *(*uuid)(const Table *table);
     const char *(*location)(const Table *table);
+    void (*assign_ids)(Table *table, Schema *schema);
     Stamp (*stamp)(const Table *table);
     const char *(*note)(const Table *table, const char *key);
     int64_t (*snapshot_id)(const Table *table);
@@ -33,10 +34,11 @@ typedef struct {
     bool (*claim)(Table *table, Error *err);
     bool (*take_over)(Table *table, Properties notes, Error *err);
     bool (*apply)(Table *table, const ChangeBatch *changes, ApplyReport *report, Error *err);
+    bool (*evolve)(Table *table, const Schema *schema, Error *err);
     bool (*clear)(Table *table, Error *err);
     bool (*warm)(Table *table, bool will_search, size_t memory_bytes, Error *err);
 
-    TableLoad *(*load_create)(Table *table);
+    TableLoad *(*load_create)(Table *table, const Schema *schema);
     bool (*load_append)(TableLoad *load, const Batch *rows, Error *err);
     bool (*load_finish)(TableLoad *load, Error *err);
     void (*load_discard)(TableLoad *load);
@@ -55,12 +57,14 @@ struct Lake {
 struct Table {
     const Format *format;
     TableSharing sharing;
+    size_t column_count;         /* the row side's */
     bool rows_failed;            /* the row side's: its round may be half applied */
     _Atomic(Error *) lost_round; /* why a round was not committed; no later one may be */
 };
 
 struct TableLoad {
     Table *table;
+    size_t column_count;
     bool finished;
 };
 

@@ -49,11 +49,17 @@ bool lake_is_atomic(const Lake *lake)
     return lake->format->is_atomic(lake);
 }
 
+static void init_table(const Lake *lake, Table *table, TableSharing sharing)
+{
+    *table = (Table){.format = lake->format, .sharing = sharing};
+    table->column_count = table_schema(table)->count;
+}
+
 bool lake_open_table(Lake *lake, TableName name, TableSharing sharing, Table **out, Error *err)
 {
     if (!lake->format->open_table(lake, name, sharing, out, err))
         return false;
-    **out = (Table){.format = lake->format, .sharing = sharing};
+    init_table(lake, *out, sharing);
     return true;
 }
 
@@ -62,6 +68,6 @@ bool lake_create_table(Lake *lake, TableName name, TableSharing sharing, const S
 {
     if (!lake->format->create_table(lake, name, sharing, schema, notes, out, err))
         return false;
-    **out = (Table){.format = lake->format, .sharing = sharing};
+    init_table(lake, *out, sharing);
     return true;
 }

@@ -48,7 +48,10 @@ bool lake_is_atomic(const Lake *lake);
 MUST_CHECK bool lake_open_table(Lake *lake, TableName name, TableSharing sharing, Table **out,
                                 Error *err);
 
-/* Makes an empty table with no position, already claimed. ERROR_CONFLICT if it exists. */
+/* Makes an empty table with no position, already claimed. ERROR_CONFLICT if it exists.
+ *
+ * Fields keep the ids that they have, and the others get new ones. Where the catalog numbers them
+ * its own way that takes a second step, and a crash before it leaves the table with those ids. */
 MUST_CHECK bool lake_create_table(Lake *lake, TableName name, TableSharing sharing,
                                   const Schema *schema, Properties notes, Table **out, Error *err);
 

@@ -25,6 +25,11 @@ const char *table_location(const Table *table)
     return table->format->location(table);
 }
 
+void table_assign_ids(Table *table, Schema *schema)
+{
+    table->format->assign_ids(table, schema);
+}
+
 Stamp table_stamp(const Table *table)
 {
     return table->format->stamp(table);
@@ -120,12 +125,31 @@ static bool end_rows(Table *table, bool ok, Error *err)
 bool table_apply(Table *table, const ChangeBatch *changes, ApplyReport *report, Error *err)
 {
     CHECK(table->sharing == TABLE_OWNED);
-    CHECK(changes->rows.column_count == table_schema(table)->count);
+    CHECK(changes->rows.column_count == table->column_count);
     if (!begin_rows(table, err))
         return false;
     if (changes->rows.count == 0)
         return true;
     return end_rows(table, table->format->apply(table, changes, report, err), err);
+}
+
+static bool has_ids(const Schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        const Field *field = &schema->fields[i];
+
+        if (field->id == 0 || field->type.is_list != (field->element_id != 0))
+            return false;
+    }
+    return true;
+}
+
+bool table_evolve(Table *table, const Schema *schema, Error *err)
+{
+    CHECK(table->sharing == TABLE_OWNED && has_ids(schema));
+    table->column_count = schema->count;
+    return begin_rows(table, err) &&
+           end_rows(table, table->format->evolve(table, schema, err), err);
 }
 
 bool table_clear(Table *table, Error *err)
@@ -141,17 +165,18 @@ bool table_warm(Table *table, bool will_search, size_t memory_bytes, Error *err)
            end_rows(table, table->format->warm(table, will_search, memory_bytes, err), err);
 }
 
-TableLoad *table_load_create(Table *table)
+TableLoad *table_load_create(Table *table, const Schema *schema)
 {
-    TableLoad *load = table->format->load_create(table);
+    CHECK(has_ids(schema));
+    TableLoad *load = table->format->load_create(table, schema);
 
-    *load = (TableLoad){.table = table};
+    *load = (TableLoad){.table = table, .column_count = schema->count};
     return load;
 }
 
 bool table_load_append(TableLoad *load, const Batch *rows, Error *err)
 {
-    CHECK(!load->finished && rows->column_count == table_schema(load->table)->count);
+    CHECK(!load->finished && rows->column_count == load->column_count);
     return rows->count == 0 || load->table->format->load_append(load, rows, err);
 }
 

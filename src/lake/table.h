@@ -3,8 +3,8 @@
  *
  * A table has two sides, which two threads may use at once, each by one thread at a time:
  *
- *   rows     table_apply, table_clear, table_adopt, table_seal   write files that nothing names
- *   commits  lake_commit, table_inspect and the getters          make deltas visible, in order
+ *   rows     table_apply, _evolve, _clear, _adopt and _seal   write files that nothing names
+ *   commits  lake_commit, table_inspect and the getters       make deltas visible, in order
  *
  * So the next round is written while the last one commits. Loads run beside both. After an error on
  * either side the table is only good for closing: open it again to go on from what is committed. */
@@ -23,9 +23,13 @@ typedef struct TableDelta TableDelta;
 void table_close(Table *table);
 
 /* These stay as they are while the table is open, and any thread may ask. */
-const Schema *table_schema(const Table *table);
+const Schema *table_schema(const Table *table); /* as it was at the opening */
 const char *table_uuid(const Table *table);
 const char *table_location(const Table *table);
+
+/* Gives each field whose id is 0 one that the table has never used, and so for the elements of
+ * lists. Any thread. Ids that end up unused are harmless. */
+void table_assign_ids(Table *table, Schema *schema);
 
 /* As of the last commit, or the opening, and valid until the next commit. */
 Stamp table_stamp(const Table *table);
@@ -44,7 +48,8 @@ MUST_CHECK bool table_check_history(const Table *table, Error *err);
  * it sets `*snapshot_id` to that. */
 MUST_CHECK bool table_inspect(Table *table, int64_t *snapshot_id, Error *err);
 
-/* Visits the committed rows, those of the newest files first, until `visit` returns false. */
+/* Visits the committed rows, in the committed schema and those of the newest files first, until
+ * `visit` returns false. */
 typedef bool TableVisit(void *context, const Batch *rows);
 MUST_CHECK bool table_scan(Table *table, TableVisit *visit, void *context, Error *err);
 
@@ -80,27 +85,37 @@ MUST_CHECK bool table_apply(Table *table, const ChangeBatch *changes, ApplyRepor
  * call of the row side, and may be left out. */
 MUST_CHECK bool table_warm(Table *table, bool will_search, size_t memory_bytes, Error *err);
 
-/* Removes all rows, committed or not. */
+/* Makes later batches be of `schema`, which it copies, and whose fields all have ids. The rows that
+ * are there keep their values by id, so schema_evolves must allow the change, unless no row was
+ * added since a table_clear in this round. Only the commit of the next delta shows the schema to
+ * readers, and there is one even if no row changes. The schema that it already has changes nothing.
+ */
+MUST_CHECK bool table_evolve(Table *table, const Schema *schema, Error *err);
+
+/* Removes all rows, committed or not. The schema stays that of the last table_evolve. */
 MUST_CHECK bool table_clear(Table *table, Error *err);
 
 /* A load writes new rows in bulk. Any number may run at once, each on one thread at a time. Their
- * rows are no part of the table until it adopts them. */
-TableLoad *table_load_create(Table *table);
+ * rows are no part of the table until it adopts them. It copies `schema`, whose fields all have
+ * ids, and which need not be the table's yet. */
+TableLoad *table_load_create(Table *table, const Schema *schema);
 MUST_CHECK bool table_load_append(TableLoad *load, const Batch *rows, Error *err);
 MUST_CHECK bool table_load_finish(TableLoad *load, Error *err);
 
 /* Removes the load's files. Takes NULL. */
 void table_load_discard(TableLoad *load);
 
-/* Adds the rows of a finished load, and releases it whatever the result. */
+/* Adds the rows of a finished load, and releases it whatever the result. Its schema must be the
+ * table's by now, or one that schema_evolves lets become that. */
 MUST_CHECK bool table_adopt(Table *table, TableLoad *load, Error *err);
 
 /* Ends a round: `*out` takes all that was done since the last one, or is NULL if that is nothing.
  */
 MUST_CHECK bool table_seal(Table *table, TableDelta **out, Error *err);
 
-/* A delta and its stamp become one snapshot. With no delta the stamp is stored alone, and there is
- * a snapshot only if an owned table has none yet, or the catalog needs one to raise the epoch. */
+/* A delta, its schema and its stamp become one snapshot. With no delta the stamp is stored alone,
+ * and there is a snapshot only if an owned table has none yet, or the catalog needs one to raise
+ * the epoch. */
 typedef struct {
     Table *table;
     TableDelta *delta;

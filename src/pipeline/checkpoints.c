@@ -219,7 +219,7 @@ static void append_rows(Checkpoints *checkpoints, const Mirror *mirrors, const S
 static bool add_checkpoint(Checkpoints *checkpoints, const Mirror *mirrors,
                            const Standing *standings, const char *position, Error *err)
 {
-    TableLoad *load = table_load_create(checkpoints->table);
+    TableLoad *load = table_load_create(checkpoints->table, table_schema(checkpoints->table));
     Batch rows;
 
     batch_init(&rows, &checkpoint_schema);

@@ -69,7 +69,9 @@ static bool take_rows(void *context, const Batch *rows, Error *err)
     if (flag_is_raised(order->cancel))
         return error_set(err, ERROR_CANCELLED, "cancelled");
     if (worker->load == NULL)
-        worker->load = table_load_create(order->session->mirrors[worker->table].table);
+        worker->load =
+            table_load_create(order->session->mirrors[worker->table].table,
+                              table_schema(order->session->mirrors[worker->table].table));
     worker->row_count += rows->count;
     atomic_fetch_add(&worker->pass->row_count, rows->count);
     return table_load_append(worker->load, rows, err) && reject_buffer_flush(&worker->rejects, err);

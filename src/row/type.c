@@ -33,6 +33,16 @@ bool type_equal(Type a, Type b)
            a.is_list == b.is_list;
 }
 
+bool type_promotes(Type from, Type to)
+{
+    if (from.is_list != to.is_list)
+        return false;
+    if (from.kind == to.kind)
+        return from.scale == to.scale && from.precision <= to.precision;
+    return (from.kind == TYPE_INT && to.kind == TYPE_LONG) ||
+           (from.kind == TYPE_FLOAT && to.kind == TYPE_DOUBLE);
+}
+
 const char *type_format(Type type, char out[TYPE_TEXT_SIZE])
 {
     char digits[sizeof "(255,255)"] = "";

@@ -51,6 +51,10 @@ size_t type_width(Type type);
 
 bool type_equal(Type a, Type b);
 
+/* Whether they are equal, or Iceberg lets values stored as `from` be read as `to`: int as long,
+ * float as double, a decimal with more digits at the same scale, and lists of those. */
+bool type_promotes(Type from, Type to);
+
 /* Iceberg's names, such as long and decimal(9,2), and list<long>. Returns `out`. */
 const char *type_format(Type type, char out[TYPE_TEXT_SIZE]);
 

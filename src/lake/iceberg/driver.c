@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     TableLoad base;
+    RowShape shape;
     DataWriter *writer;
 } IcebergLoad;
 
@@ -156,6 +157,11 @@ static const char *get_location(const Table *table)
     return ledger_location(ledger_of(table));
 }
 
+static void assign_ids(Table *table, Schema *schema)
+{
+    ledger_assign_ids(ledger_of(table), schema);
+}
+
 static Stamp get_stamp(const Table *table)
 {
     return ledger_stamp(ledger_of(table));
@@ -211,6 +217,11 @@ static bool apply(Table *table, const ChangeBatch *changes, ApplyReport *report,
     return apply_changes(rows_of(table), changes, report, err);
 }
 
+static bool evolve(Table *table, const Schema *schema, Error *err)
+{
+    return table_rows_evolve(rows_of(table), schema, err);
+}
+
 static bool clear(Table *table, Error *err)
 {
     return table_rows_clear(rows_of(table), err);
@@ -221,11 +232,12 @@ static bool warm(Table *table, bool will_search, size_t memory_bytes, Error *err
     return table_rows_warm(rows_of(table), will_search, memory_bytes, err);
 }
 
-static TableLoad *load_create(Table *table)
+static TableLoad *load_create(Table *table, const Schema *schema)
 {
     IcebergLoad *load = NEW(IcebergLoad);
 
-    load->writer = table_rows_writer(rows_of(table));
+    table_rows_init_shape(rows_of(table), schema, &load->shape);
+    load->writer = table_rows_writer(rows_of(table), &load->shape);
     return &load->base;
 }
 
@@ -242,6 +254,7 @@ static bool load_finish(TableLoad *load, Error *err)
 static void load_discard(TableLoad *load)
 {
     data_writer_free(writer_of(load));
+    row_shape_free(&((IcebergLoad *)load)->shape);
     free(load);
 }
 
@@ -259,7 +272,7 @@ static bool seal(Table *table, TableDelta **out, Error *err)
 
     if (!table_rows_seal(rows_of(table), &rows, err))
         return false;
-    if (!rows.removes_all && rows.files.count == 0)
+    if (!rows.removes_all && rows.files.count == 0 && rows.schemas.list.count == 0)
         return true;
     IcebergDelta *delta = NEW(IcebergDelta);
 
@@ -279,7 +292,8 @@ static const FileChange *change_of(const TableDelta *delta, Arena *arena)
 
     for (size_t i = 0; i < rows->files.count; i++)
         files[i] = rows->files.items[i]->entry;
-    *change = (FileChange){rows->removes_all, files, rows->files.count};
+    *change = (FileChange){rows->removes_all, files, rows->files.count, rows->schemas.list.items,
+                           rows->schemas.list.count};
     return change;
 }
 
@@ -314,6 +328,7 @@ static void delta_free(TableDelta *base, bool remove_files)
             written_file_free(delta->rows.files.items[i]);
     }
     free(delta->rows.files.items);
+    schema_trail_free(&delta->rows.schemas);
     free(delta);
 }
 
@@ -329,6 +344,7 @@ const Format iceberg_format = {
     .schema = get_schema,
     .uuid = get_uuid,
     .location = get_location,
+    .assign_ids = assign_ids,
     .stamp = get_stamp,
     .note = get_note,
     .snapshot_id = get_snapshot_id,
@@ -340,6 +356,7 @@ const Format iceberg_format = {
     .claim = claim,
     .take_over = take_over,
     .apply = apply,
+    .evolve = evolve,
     .clear = clear,
     .warm = warm,
     .load_create = load_create,

@@ -45,7 +45,8 @@ static void rewrite_manifest(Slice bytes, const TableMetadata *table, bool holds
     CHECK(manifest_decode(bytes, &manifest, count_entry, &count, &err) || err.kind == ERROR_FATAL);
     if (count == 0)
         return;
-    manifest_writer_start(&writer, table, &(Schema){0}, 1, holds_deletes, &written);
+    manifest_writer_start(&writer, table, &(ManifestSchema){.json = table->schema}, 1,
+                          holds_deletes, &written);
     CHECK(manifest_decode(bytes, &manifest, remove_entry, &writer, &err) ||
           err.kind == ERROR_FATAL);
     manifest = manifest_writer_finish(&writer);

@@ -55,8 +55,9 @@ int main(int argc, char **argv)
     for (Content content = CONTENT_DATA; content <= CONTENT_POSITION_DELETES; content++) {
         ManifestWriter writer;
 
-        manifest_writer_start(&writer, table, &schema, 7, content != CONTENT_DATA, &file);
-        manifest_writer_add(&writer, &(NewFile){content, "/new", summary, "/a", "/a"});
+        manifest_writer_start(&writer, table, &(ManifestSchema){table->schema, schema}, 7,
+                              content != CONTENT_DATA, &file);
+        manifest_writer_add(&writer, &(NewFile){content, "/new", summary, "/a", "/a", schema});
         manifest_writer_remove(
             &writer,
             &(ManifestEntry){{content, "/old", 1, 2, 3}, 3, "ORC", NULL, &(int64_t){1}, 1, NULL});

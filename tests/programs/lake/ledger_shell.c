@@ -72,11 +72,14 @@ static bool commit(Shell *shell, const json_t *request, Error *err)
 {
     const json_t *list = json_object_get(request, "files");
     NewFile *files = ARENA_ARRAY(&shell->arena, NewFile, json_array_size(list));
-    FileChange change = {json_is_true(json_object_get(request, "removes_all")), files,
-                         json_array_size(list)};
+    FileChange change = {.removes_all = json_is_true(json_object_get(request, "removes_all")),
+                         .files = files,
+                         .count = json_array_size(list)};
 
-    for (size_t i = 0; i < change.count; i++)
+    for (size_t i = 0; i < change.count; i++) {
         files[i] = parse_file(json_array_get(list, i), &shell->arena);
+        files[i].schema = *ledger_schema(shell->ledger);
+    }
     return commit_to_ledger(shell->ledger, change.count > 0 || change.removes_all ? &change : NULL,
                             &(StampUpdate){.position = text_at(request, "position")}, err);
 }

@@ -183,7 +183,7 @@ FileChange book_change(const char *letters)
         };
         free(path);
     }
-    return (FileChange){removes_all, files, count};
+    return (FileChange){.removes_all = removes_all, .files = files, .count = count};
 }
 
 bool book_try_commit(Ledger *ledger, const char *files, const char *position, Error *err)
@@ -273,7 +273,7 @@ static void engine_snapshot(TableMetadata *base, ManifestList *list, const char 
 {
     FileChange change = book_change(files);
     SnapshotDraft draft = {.store = book.direct.store,
-                           .schema = book.schema,
+                           .schema.json = base->schema,
                            .change = &change,
                            .snapshot.id = snapshot_draft_new_id()};
     Error err;

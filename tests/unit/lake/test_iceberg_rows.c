@@ -76,7 +76,7 @@ static void a_load_rolls_files_and_has_one_run(void **state)
     rig->options.target_file_bytes = 1;
     rig->options.work_bytes = 8 * KIB;
     rig_create(rig, &schema);
-    TableLoad *load = table_load_create(rig->table);
+    TableLoad *load = table_load_create(rig->table, table_schema(rig->table));
 
     batch_init(&batch, &schema);
     for (int32_t key = 1; key <= 1000; key++) {
@@ -172,7 +172,7 @@ static void commit_foreign_deletes(Rig *rig, const char *const *paths, const int
     RIG_OK(rig, file_writer_finish(&writer, &file, &rig->err));
     file->entry.first_target = paths[0];
     file->entry.last_target = paths[count - 1];
-    RIG_OK(rig, commit_to_ledger(context.ledger, &(FileChange){false, &file->entry, 1},
+    RIG_OK(rig, commit_to_ledger(context.ledger, &(FileChange){.files = &file->entry, .count = 1},
                                  &(StampUpdate){"0/F", "source", {0}}, &rig->err));
     written_file_free(file);
     ledger_close(context.ledger);
@@ -217,14 +217,14 @@ static void deletes_do_not_reach_a_later_file(void **state)
     RIG_OK(rig,
            catalog_open(&(CatalogOptions){0}, options.store, NULL, &options.catalog, &rig->err));
     RIG_OK(rig, ledger_open(&options, RIG_TABLE, TABLE_OWNED, &context.ledger, &rig->err));
-    RIG_OK(rig, file_writer_open(&writer, &context, CONTENT_DATA,
-                                 ledger_file_schema(context.ledger), &rig->err));
+    RIG_OK(rig, file_writer_open(&writer, &context, CONTENT_DATA, ledger_schema(context.ledger),
+                                 &rig->err));
     RIG_OK(rig, file_writer_append(&writer, &batch, NULL, 1, &rig->err));
     RIG_OK(rig, file_writer_finish(&writer, &file, &rig->err));
     commit_foreign_deletes(rig, &file->entry.location, (int64_t[]){0}, 1);
     RIG_OK(rig, ledger_open(&options, RIG_TABLE, TABLE_OWNED, &later, &rig->err));
     RIG_OK(rig, ledger_claim(later, &rig->err));
-    RIG_OK(rig, commit_to_ledger(later, &(FileChange){false, &file->entry, 1},
+    RIG_OK(rig, commit_to_ledger(later, &(FileChange){.files = &file->entry, .count = 1},
                                  &(StampUpdate){"0/FF", "source", {0}}, &rig->err));
     rig_reopen(rig);
     EXPECT_ROWS(rig, ROW(1, 1));

@@ -220,7 +220,7 @@ static void *append_files(void *argument)
         char *location = book_data_file((char[]){appender->name[0], (char)('0' + i), '\0'});
         NewFile file = {.location = location, .summary.columns = columns};
 
-        appender->ok = commit_to_ledger(appender->ledger, &(FileChange){false, &file, 1},
+        appender->ok = commit_to_ledger(appender->ledger, &(FileChange){.files = &file, .count = 1},
                                         &(StampUpdate){.position = location}, &appender->err);
         free(location);
     }

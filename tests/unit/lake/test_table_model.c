@@ -167,7 +167,7 @@ static void random_load(Model *model)
 {
     Rig *rig = model->rig;
     Batch *batch = &model->changes.rows;
-    TableLoad *load = table_load_create(rig->table);
+    TableLoad *load = table_load_create(rig->table, table_schema(rig->table));
 
     model->rows.count = 0;
     for (int32_t parts = draw(model, 5); parts > 0; parts--) {

@@ -50,8 +50,8 @@ MUST_CHECK bool catalog_load(Catalog *catalog, TableName name, TableMetadata **o
 MUST_CHECK bool catalog_peek(Catalog *catalog, TableName name, const TableMetadata *known,
                              TableMetadata **out, Error *err);
 
-/* Makes an empty table, and its namespace if need be, and numbers its fields. ERROR_CONFLICT if it
- * exists, and ERROR_UNKNOWN if this call may have made it. */
+/* Makes an empty table, and its namespace if need be, and numbers the fields that have no id, or
+ * all of them. ERROR_CONFLICT if it exists, and ERROR_UNKNOWN if this call may have made it. */
 MUST_CHECK bool catalog_create(Catalog *catalog, TableName name, const Schema *schema,
                                Properties properties, TableMetadata **out, Error *err);
 

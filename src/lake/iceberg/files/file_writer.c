@@ -27,6 +27,7 @@ bool file_writer_open(FileWriter *writer, const TableContext *context, Content c
 
     random_uuid(name);
     file->entry.content = content;
+    file->entry.schema = schema_copy(schema, &file->arena);
     file->entry.location =
         arena_printf(&file->arena, "%s/data/%s%s.parquet", ledger_location(context->ledger), name,
                      content == CONTENT_DATA ? "" : "-deletes");

@@ -23,9 +23,10 @@ static uint64_t define(const Schema *fields, uint64_t seed)
 
     for (size_t i = 0; i < fields->count; i++) {
         const Field *field = &fields->fields[i];
-        const int32_t facts[] = {
-            field->id,         (int32_t)field->type.kind, field->type.precision,
-            field->type.scale, field->type.is_list,       field->required};
+        /* A decimal's digits matter only by its width, so most widenings keep the index. */
+        int32_t width = (int32_t)type_width(type_element(field->type));
+        const int32_t facts[] = {field->id,         (int32_t)field->type.kind, width,
+                                 field->type.scale, field->type.is_list,       field->required};
 
         definition = XXH3_64bits_withSeed(facts, sizeof facts, definition);
     }

@@ -60,9 +60,8 @@ static bool create_file(const RunFolder *folder, const char *path, int *descript
 
 bool run_folder_create(RunFolder *folder, char **path, int *descriptor, Error *err)
 {
-    uint64_t number = atomic_fetch_add(&folder->name_count, 1);
-    char *draft =
-        text_format("%s/%s%" PRIu64 RUN_DRAFT_SUFFIX, folder->path, folder->prefix, number);
+    char *draft = text_format("%s/%s%016" PRIx64 RUN_DRAFT_SUFFIX, folder->path, folder->prefix,
+                              random_u64());
 
     if (!create_file(folder, draft, descriptor, err)) {
         free(draft);

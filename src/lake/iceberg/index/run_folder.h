@@ -5,7 +5,6 @@
 #ifndef WALBERG_LAKE_ICEBERG_INDEX_RUN_FOLDER_H
 #define WALBERG_LAKE_ICEBERG_INDEX_RUN_FOLDER_H
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -14,12 +13,11 @@
 #define RUN_SUFFIX ".run"
 #define RUN_DRAFT_SUFFIX ".tmp"
 
-/* Any thread may use it. */
+/* Any thread may use it. A copy with another key definition serves for runs of those keys. */
 typedef struct {
     char *path;
     char *prefix;
     uint64_t key_definition;
-    atomic_uint_fast64_t name_count;
 } RunFolder;
 
 typedef LIST(char *) PathList;

@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "lake/iceberg/metadata/schema_json.h"
 
 bool commit_makes_snapshot(const Ledger *ledger, Purpose purpose, bool has_change)
 {
@@ -47,6 +48,42 @@ static void set_anchor(const Commit *commit, StoredStamp *stored)
     }
 }
 
+/* Another engine may have added a column and dropped it again, leaving values under its id. */
+static bool check_ids_unused(const Commit *commit, Error *err)
+{
+    const Ledger *ledger = commit->ledger;
+
+    for (size_t i = 0; i < commit->change->schema_count; i++)
+        if (ledger->view.metadata->last_column_id > ledger->last_column_id &&
+            schema_highest_id(&commit->change->schemas[i]) > ledger->last_column_id)
+            return error_set(err, ERROR_RETRY, "another engine has used field ids of %s.%s",
+                             ledger->name.space, ledger->name.name);
+    return true;
+}
+
+/* Fills in the schema of the update and of the draft. Returns the properties that go with it. */
+static Properties plan_schema(Commit *commit)
+{
+    const FileChange *change = commit->change;
+    const LedgerView *view = &commit->ledger->view;
+
+    if (change->schema_count == 0) {
+        commit->draft.schema.json = view->metadata->schema;
+        if (change->count > 0)
+            commit->draft.schema.fields = ledger_view_schema(view, &commit->arena);
+        return (Properties){0};
+    }
+    const Schema *schema = &change->schemas[change->schema_count - 1];
+    Property *key = ARENA_NEW(&commit->arena, Property);
+
+    schema_update_free(&commit->schema);
+    commit->schema = schema_update_plan(view->metadata, change->schemas, change->schema_count);
+    commit->update.schema = &commit->schema;
+    commit->draft.schema = (ManifestSchema){commit->schema.current, *schema};
+    *key = (Property){KEY_COLUMNS_PROPERTY, schema_json_key_columns(schema, &commit->arena)};
+    return (Properties){key, 1};
+}
+
 static bool build_update(Commit *commit, Error *err)
 {
     Ledger *ledger = commit->ledger;
@@ -59,7 +96,11 @@ static bool build_update(Commit *commit, Error *err)
         .commit_id = commit->id,
     };
 
+    if (!check_ids_unused(commit, err))
+        return false;
     commit->update = (MetadataUpdate){.timestamp_ms = clock_wall_us() / 1000};
+    Properties of_schema = plan_schema(commit);
+
     if (commit_makes_snapshot(ledger, commit->purpose, commit->has_change)) {
         Properties summary = stamp_summary(&stored.stamp, ledger->prefix, &commit->arena);
 
@@ -69,8 +110,8 @@ static bool build_update(Commit *commit, Error *err)
     }
     if (ledger->sharing == TABLE_OWNED)
         set_anchor(commit, &stored);
-    commit->update.properties = stamp_properties((Properties){0}, &stored, commit->stamp.notes,
-                                                 ledger->prefix, &commit->arena);
+    commit->update.properties =
+        stamp_properties(of_schema, &stored, commit->stamp.notes, ledger->prefix, &commit->arena);
     commit->is_prepared = true;
     return true;
 }
@@ -121,6 +162,9 @@ bool commit_adopt(Commit *commit, TableMetadata *metadata, Error *err)
         copy_files(ledger, &next);
     else
         follow_change(commit, &next);
+    if (commit->update.schema != NULL &&
+        ledger->view.metadata->last_column_id == ledger->last_column_id)
+        ledger->last_column_id = commit->schema.last_column_id;
     ledger_view_install(ledger, &next);
     ledger->is_claimed = true;
     commit->is_made = true;
@@ -197,12 +241,23 @@ static bool rebase(Commit *commit, LedgerView *fresh, Error *err)
 
     commit->is_prepared = false;
     commit->is_in_doubt = false;
+    if (commit->change->schema_count > 0)
+        snapshot_draft_reset(&commit->draft); /* its manifests name the schema's id */
     if (fresh->metadata->current.id == ledger_snapshot_id(ledger))
         copy_files(ledger, fresh);
     else if (!follow_others(commit, fresh, err))
         return false;
     ledger_view_install(ledger, fresh);
     return true;
+}
+
+/* A new schema's id depends on all the others, which not every catalog guards. */
+static bool needs_rebase(const Commit *commit, const LedgerView *fresh)
+{
+    const Ledger *ledger = commit->ledger;
+
+    return (commit->change->schema_count > 0 && !commit->is_prepared) ||
+           !catalog_is_same_base(ledger->options.catalog, fresh->metadata, ledger->view.metadata);
 }
 
 static bool judge(Commit *commit, LedgerView *fresh, Error *err)
@@ -213,11 +268,11 @@ static bool judge(Commit *commit, LedgerView *fresh, Error *err)
 
     if (text_equal(fresh->stored.commit_id, commit->id) && commit->is_prepared)
         return adopt_found(commit, fresh->metadata, err);
-    if (!is_old_owner && !ledger_view_check_stamp(ledger, fresh, err))
+    if ((!is_old_owner && !ledger_view_check_stamp(ledger, fresh, err)) ||
+        !ledger_view_check_columns(ledger, fresh, err))
         return false;
     commit->is_unsettled = false;
-    if (!catalog_is_same_base(ledger->options.catalog, fresh->metadata, ledger->view.metadata) &&
-        !rebase(commit, fresh, err))
+    if (needs_rebase(commit, fresh) && !rebase(commit, fresh, err))
         return false;
     ledger->is_behind = false;
     return true;
@@ -290,13 +345,12 @@ void commit_init(Commit *commit, Ledger *ledger, Purpose purpose, const FileChan
         .ledger = ledger,
         .purpose = purpose,
         .change = change != NULL ? change : &no_change,
-        .has_change = change != NULL,
+        .has_change = change != NULL && purpose == PURPOSE_ROUND,
     };
     /* What the caller gave may point into the view, which a rebase replaces. */
     commit->stamp = stamp_update_copy(stamp, &commit->arena);
     commit->draft = (SnapshotDraft){
         .store = ledger->options.store,
-        .schema = &ledger->schema,
         .change = commit->change,
         .snapshot.id = ledger->next_snapshot_id,
     };
@@ -304,6 +358,7 @@ void commit_init(Commit *commit, Ledger *ledger, Purpose purpose, const FileChan
 
     /* It reads the manifests that it removes, and those we know may have expired during a copy. */
     ledger->is_behind |= commit->change->removes_all && ledger->view.list.manifests.count > 0;
+    ledger->is_behind |= commit->change->schema_count > 0;
     random_uuid(commit->id);
 }
 
@@ -312,5 +367,6 @@ void commit_end(Commit *commit)
     if (!commit_may_be_made(commit))
         snapshot_draft_reset(&commit->draft);
     snapshot_draft_free(&commit->draft);
+    schema_update_free(&commit->schema);
     arena_free(&commit->arena);
 }

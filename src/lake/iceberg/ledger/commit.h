@@ -19,9 +19,10 @@ typedef struct {
     StampUpdate stamp;
     char id[UUID_TEXT_SIZE];
     const FileChange *change; /* never NULL */
-    bool has_change;
+    bool has_change;          /* a round's, which takes a snapshot */
 
     SnapshotDraft draft;
+    SchemaUpdate schema;
     MetadataUpdate update;
     bool is_prepared; /* `update` is built on the ledger's view */
     bool is_in_doubt; /* and may have been applied, or may yet be */

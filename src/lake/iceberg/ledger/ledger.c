@@ -146,6 +146,21 @@ static bool find_created(Ledger *ledger, const char *commit_id, Error *err)
     return catalog_repair(catalog, ledger->name, *metadata, err);
 }
 
+/* A catalog's server numbers the fields of a new table its own way, but not those of a later
+ * schema. The first one is left with no snapshot, so no reader goes by its ids. */
+static bool keep_ids(Ledger *ledger, const Schema *given, Error *err)
+{
+    Schema wanted = schema_copy(given, &ledger->arena);
+
+    (void)schema_assign_ids(&wanted, 0);
+    if (schema_highest_id(given) == 0 || schema_equal(&wanted, &ledger->schema))
+        return true;
+    if (!ledger_reserve_ids(ledger, &wanted, err) || !ledger_renumber(ledger, &wanted, err))
+        return false;
+    ledger->schema = ledger_committed_schema(ledger, &ledger->arena);
+    return true;
+}
+
 bool ledger_create(const LedgerOptions *options, TableName name, TableSharing sharing,
                    const Schema *schema, Properties notes, Ledger **out, Error *err)
 {
@@ -161,7 +176,13 @@ bool ledger_create(const LedgerOptions *options, TableName name, TableSharing sh
 
     arena_free(&arena);
     ledger->is_claimed = true;
-    return finish_opening(created, ledger, out, err);
+    if (!finish_opening(created, ledger, out, err))
+        return false;
+    if (keep_ids(ledger, schema, err))
+        return true;
+    ledger_close(ledger);
+    *out = NULL;
+    return false;
 }
 
 const Schema *ledger_schema(const Ledger *ledger)
@@ -169,9 +190,30 @@ const Schema *ledger_schema(const Ledger *ledger)
     return &ledger->schema;
 }
 
-const Schema *ledger_file_schema(const Ledger *ledger)
+void ledger_assign_ids(Ledger *ledger, Schema *schema)
 {
-    return &ledger->file_schema;
+    mutex_lock(&ledger->lock);
+    ledger->last_given_id = schema_assign_ids(schema, ledger->last_given_id);
+    mutex_unlock(&ledger->lock);
+}
+
+bool ledger_reserve_ids(Ledger *ledger, const Schema *schema, Error *err)
+{
+    int32_t highest = schema_highest_id(schema);
+
+    mutex_lock(&ledger->lock);
+    ledger->last_given_id = MAX_OF(ledger->last_given_id, highest);
+    mutex_unlock(&ledger->lock);
+    if (highest <= FIELD_ID_MAX)
+        return true;
+    error_set(err, ERROR_DECISION, "the table %s.%s has used up Iceberg's %d field ids",
+              ledger->name.space, ledger->name.name, FIELD_ID_MAX);
+    return error_hint(err, CURE_MOVE_AWAY, ledger->location);
+}
+
+Schema ledger_committed_schema(const Ledger *ledger, Arena *arena)
+{
+    return ledger_view_schema(&ledger->view, arena);
 }
 
 const char *ledger_uuid(const Ledger *ledger)
@@ -206,7 +248,8 @@ bool ledger_check_history(const Ledger *ledger, Error *err)
 
 static bool inspect(Ledger *ledger, LedgerView *fresh, int64_t *snapshot_id, Error *err)
 {
-    if (!ledger_view_reload(ledger, fresh, err) || !ledger_view_check_stamp(ledger, fresh, err))
+    if (!ledger_view_reload(ledger, fresh, err) || !ledger_view_check_stamp(ledger, fresh, err) ||
+        !ledger_view_check_columns(ledger, fresh, err))
         return false;
     int64_t current = fresh->metadata->current.id;
 

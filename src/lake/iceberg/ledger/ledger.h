@@ -28,11 +28,16 @@ MUST_CHECK bool ledger_create(const LedgerOptions *options, TableName name, Tabl
 void ledger_close(Ledger *ledger);
 
 /* These stay as they are while the ledger is open, and any thread may ask. */
-const Schema *ledger_schema(const Ledger *ledger);
-const Schema *ledger_file_schema(const Ledger *ledger); /* with the names that data files use */
+const Schema *ledger_schema(const Ledger *ledger); /* as it was at the opening */
 const char *ledger_uuid(const Ledger *ledger);
 const char *ledger_location(const Ledger *ledger);
 
+/* Any thread may call these two. The second keeps the first from giving out the schema's ids, and
+ * fails with ERROR_DECISION if one is past Iceberg's limit. */
+void ledger_assign_ids(Ledger *ledger, Schema *schema);
+MUST_CHECK bool ledger_reserve_ids(Ledger *ledger, const Schema *schema, Error *err);
+
+Schema ledger_committed_schema(const Ledger *ledger, Arena *arena);
 Stamp ledger_stamp(const Ledger *ledger);
 const char *ledger_note(const Ledger *ledger, const char *key);
 int64_t ledger_snapshot_id(const Ledger *ledger);
@@ -59,6 +64,9 @@ typedef struct {
     bool removes_all; /* every file that was live before goes */
     const NewFile *files;
     size_t count;
+    /* None if the schema stays. Otherwise the last becomes current, and the others are recorded. */
+    const Schema *schemas;
+    size_t schema_count;
 } FileChange;
 
 typedef struct {

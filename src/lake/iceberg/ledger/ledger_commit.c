@@ -207,11 +207,12 @@ static bool check_owner(const Ledger *ledger, Error *err)
                       ledger->location);
 }
 
-static bool claim(Ledger *ledger, Purpose purpose, const StampUpdate *stamp, Error *err)
+static bool claim(Ledger *ledger, Purpose purpose, const FileChange *change,
+                  const StampUpdate *stamp, Error *err)
 {
     Commit commit;
 
-    commit_init(&commit, ledger, purpose, NULL, stamp);
+    commit_init(&commit, ledger, purpose, change, stamp);
     bool ok = culprits_watch(&commit, 1, publish_one, err);
 
     commit_end(&commit);
@@ -224,13 +225,20 @@ bool ledger_claim(Ledger *ledger, Error *err)
     StampUpdate same = {.position = stamp.position, .source = stamp.source};
 
     return ledger->is_claimed ||
-           (check_owner(ledger, err) && claim(ledger, PURPOSE_CLAIM, &same, err));
+           (check_owner(ledger, err) && claim(ledger, PURPOSE_CLAIM, NULL, &same, err));
 }
 
 bool ledger_take_over(Ledger *ledger, Properties notes, Error *err)
 {
     CHECK(!ledger->is_claimed && ledger->sharing == TABLE_OWNED);
-    return claim(ledger, PURPOSE_TAKEOVER, &(StampUpdate){.notes = notes}, err);
+    return claim(ledger, PURPOSE_TAKEOVER, NULL, &(StampUpdate){.notes = notes}, err);
+}
+
+bool ledger_renumber(Ledger *ledger, const Schema *schema, Error *err)
+{
+    FileChange change = {.schemas = schema, .schema_count = 1};
+
+    return claim(ledger, PURPOSE_CLAIM, &change, &(StampUpdate){0}, err);
 }
 
 int64_t ledger_snapshot_id_after(const Ledger *ledger, bool has_change)

@@ -4,7 +4,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "lake/iceberg/files/file_schema.h"
 #include "lake/iceberg/memo.h"
 #include "lake/iceberg/metadata/schema_json.h"
 
@@ -45,30 +44,48 @@ static bool refuse_shape(const Ledger *ledger, const LedgerView *view, Error *er
     return error_hint(err, CURE_MOVE_AWAY, metadata->location);
 }
 
-static bool check_same_table(const Ledger *ledger, const TableMetadata *metadata,
-                             const Schema *schema, Error *err)
+static bool check_same_table(const Ledger *ledger, const TableMetadata *metadata, Error *err)
 {
-    if (!text_equal(metadata->uuid, ledger->uuid))
-        return error_set(err, ERROR_DECISION, "it was replaced by another table");
-    bool same = schema->count == ledger->schema.count;
+    return text_equal(metadata->uuid, ledger->uuid) ||
+           error_set(err, ERROR_DECISION, "it was replaced by another table");
+}
 
-    for (size_t i = 0; same && i < schema->count; i++) {
-        const Field *before = &ledger->schema.fields[i];
-        const Field *after = &schema->fields[i];
+Schema ledger_view_schema(const LedgerView *view, Arena *arena)
+{
+    Schema schema;
+    Error err;
 
-        same = before->id == after->id && before->element_id == after->element_id &&
-               before->required == after->required && before->is_key == after->is_key &&
-               type_equal(before->type, after->type) && text_equal(before->name, after->name);
-    }
-    return same || error_set(err, ERROR_DECISION, "another engine has altered its columns");
+    CHECK(read_shape(view->metadata, arena, &schema, &err));
+    return schema;
+}
+
+bool ledger_view_check_columns(const Ledger *ledger, const LedgerView *view, Error *err)
+{
+    Arena arena = {0};
+    Schema known = ledger_view_schema(&ledger->view, &arena);
+    Schema found = ledger_view_schema(view, &arena);
+    bool same = schema_equal(&known, &found);
+
+    arena_free(&arena);
+    if (same)
+        return true;
+    /* A takeover minds no other commit of the old owner's. */
+    if (!stamp_equal(&view->stored, &ledger->view.stored))
+        return error_set(err, ERROR_RETRY, "another process has just changed the columns of %s.%s",
+                         ledger->name.space, ledger->name.name);
+    error_set(err, ERROR_DECISION, "another engine has altered its columns");
+    return refuse_shape(ledger, view, err);
 }
 
 static void take_identity(Ledger *ledger, const TableMetadata *metadata, const Schema *schema)
 {
+    int64_t highest = schema_highest_id(schema);
+
     ledger->uuid = arena_text(&ledger->arena, metadata->uuid);
     ledger->location = arena_text(&ledger->arena, metadata->location);
     ledger->schema = schema_copy(schema, &ledger->arena);
-    ledger->file_schema = file_schema_of(schema, &ledger->arena);
+    ledger->last_column_id = metadata->last_column_id;
+    ledger->last_given_id = (int32_t)MIN_OF(MAX_OF(metadata->last_column_id, highest), INT32_MAX);
 }
 
 bool ledger_view_check(Ledger *ledger, LedgerView *view, Error *err)
@@ -78,7 +95,7 @@ bool ledger_view_check(Ledger *ledger, LedgerView *view, Error *err)
     Arena arena = {0};
     Schema schema = {0};
     bool ok = read_shape(view->metadata, &arena, &schema, err) &&
-              (ledger->uuid == NULL || check_same_table(ledger, view->metadata, &schema, err));
+              (ledger->uuid == NULL || check_same_table(ledger, view->metadata, err));
 
     if (ok && ledger->uuid == NULL)
         take_identity(ledger, view->metadata, &schema);

@@ -28,8 +28,8 @@ struct Ledger {
     const char *uuid;
     const char *location;
     Schema schema;
-    Schema file_schema;
 
+    int64_t last_column_id; /* the table's, as of the opening or our last change of it */
     int64_t next_snapshot_id;
     int64_t inspected_id; /* the last snapshot of another engine's that an inspection traced */
     bool is_claimed;
@@ -41,6 +41,7 @@ struct Ledger {
     Mutex lock;
     LedgerView view;
     bool has_listed;
+    int32_t last_given_id; /* of a field; always under the lock */
 };
 
 enum {
@@ -50,7 +51,7 @@ enum {
 void ledger_view_free(LedgerView *view);
 
 /* Checks that `view->metadata` is of a table that we can write, and reads its stamp. The first time
- * it fills in the ledger; after that the table must be the same one, with the same schema. */
+ * it fills in the ledger; after that the table must be the same one. */
 MUST_CHECK bool ledger_view_check(Ledger *ledger, LedgerView *view, Error *err);
 
 /* Loads the table's current metadata, and checks it so. */
@@ -58,6 +59,15 @@ MUST_CHECK bool ledger_view_reload(Ledger *ledger, LedgerView *view, Error *err)
 
 /* Fails if a rival has written the table since the ledger's own view, and says who. */
 MUST_CHECK bool ledger_view_check_stamp(const Ledger *ledger, const LedgerView *view, Error *err);
+
+/* Fails if its columns are not those of the ledger's own view. */
+MUST_CHECK bool ledger_view_check_columns(const Ledger *ledger, const LedgerView *view, Error *err);
+
+/* Of a view that was checked, or that our commit made of one. */
+Schema ledger_view_schema(const LedgerView *view, Arena *arena);
+
+/* Commits `schema` to a table that was just made with other ids, and has no snapshot. */
+MUST_CHECK bool ledger_renumber(Ledger *ledger, const Schema *schema, Error *err);
 
 /* Fills in the ancestry, and warns if another engine has changed rows. */
 MUST_CHECK bool ledger_view_trace(Ledger *ledger, LedgerView *view, Error *err);

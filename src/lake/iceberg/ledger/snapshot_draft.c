@@ -33,7 +33,7 @@ static ManifestWriter *writer_for(Writing *writing, bool removes, Content conten
     Part part = (removes ? PART_REMOVED_DATA : PART_ADDED_DATA) + holds_deletes;
 
     if (writing->manifest_bytes[part].size == 0)
-        manifest_writer_start(&writing->writers[part], writing->base, writing->draft->schema,
+        manifest_writer_start(&writing->writers[part], writing->base, &writing->draft->schema,
                               writing->draft->snapshot.id, holds_deletes,
                               &writing->manifest_bytes[part]);
     return &writing->writers[part];
@@ -156,10 +156,8 @@ void snapshot_draft_reset(SnapshotDraft *draft)
     for (size_t i = 0; i < draft->own.manifests.count; i++)
         remove_object(draft->store, draft->own.manifests.items[i].location);
     snapshot_draft_free(draft);
-    *draft = (SnapshotDraft){.store = draft->store,
-                             .schema = draft->schema,
-                             .change = draft->change,
-                             .snapshot.id = draft->snapshot.id};
+    *draft = (SnapshotDraft){
+        .store = draft->store, .change = draft->change, .snapshot.id = draft->snapshot.id};
 }
 
 void snapshot_draft_free(SnapshotDraft *draft)

@@ -4,13 +4,14 @@
 #define WALBERG_LAKE_ICEBERG_LEDGER_SNAPSHOT_DRAFT_H
 
 #include "lake/iceberg/ledger/ledger.h"
+#include "lake/iceberg/metadata/manifest.h"
 #include "lake/iceberg/metadata/metadata_update.h"
 #include "lake/iceberg/metadata/summary.h"
 
 /* Fill in the first three and the snapshot's id, and zero the rest. */
 typedef struct {
     Store *store;
-    const Schema *schema;
+    ManifestSchema schema; /* set before each write */
     const FileChange *change;
 
     NewSnapshot snapshot; /* as last written */

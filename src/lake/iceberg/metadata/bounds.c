@@ -87,6 +87,28 @@ static Bounds encode(TypeKind kind, Slice least, Slice greatest)
     UNREACHABLE();
 }
 
+/* The bounds of a decimal are the same at any precision. */
+static Bound promote(Bound bound, TypeKind from)
+{
+    union {
+        int32_t integer;
+        float real;
+    } narrow;
+
+    memcpy(&narrow, bound.bytes, sizeof narrow);
+    if (from == TYPE_INT)
+        return bound_of(slice_make(&(int64_t){narrow.integer}, sizeof(int64_t)));
+    return bound_of(slice_make(&(double){narrow.real}, sizeof(double)));
+}
+
+Bounds bounds_promote(Bounds bounds, Type from, Type to)
+{
+    CHECK(type_promotes(from, to));
+    if (!bounds.lower.is_known || from.kind == to.kind)
+        return bounds;
+    return (Bounds){promote(bounds.lower, from.kind), promote(bounds.upper, from.kind)};
+}
+
 Bounds bounds_of_column(Type type, const ParquetColumnSummary *column)
 {
     /* In SQL a NaN is above every number, so `x > 5` wants a file whose numbers end at 3. */

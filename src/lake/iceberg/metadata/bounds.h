@@ -24,4 +24,7 @@ typedef struct {
 /* In Iceberg's binary form for single values. Either both are known or neither. */
 Bounds bounds_of_column(Type type, const ParquetColumnSummary *column);
 
+/* The same bounds for a column that has been promoted. */
+Bounds bounds_promote(Bounds bounds, Type from, Type to);
+
 #endif

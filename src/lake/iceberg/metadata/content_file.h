@@ -19,9 +19,10 @@ typedef enum {
 typedef struct {
     Content content;
     const char *location;
-    ParquetSummary summary;   /* its columns follow the table's schema; unused for deletes */
+    ParquetSummary summary;   /* its columns follow `schema`; unused for deletes */
     const char *first_target; /* of deletes: the least and the greatest data file location in it */
     const char *last_target;
+    Schema schema; /* that it was written with */
 } NewFile;
 
 /* A file of the current snapshot. */

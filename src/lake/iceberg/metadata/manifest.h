@@ -24,9 +24,16 @@ typedef struct {
     Manifest manifest;
 } ManifestWriter;
 
-/* `schema` is the table's current one. The file's bytes go to `out`, which must be empty. */
-void manifest_writer_start(ManifestWriter *writer, const TableMetadata *table, const Schema *schema,
-                           int64_t snapshot_id, bool holds_deletes, Buffer *out);
+/* The schema of the snapshot that a manifest is written for. */
+typedef struct {
+    const json_t *json;
+    Schema fields; /* needed only to add data files */
+} ManifestSchema;
+
+/* The file's bytes go to `out`, which must be empty. */
+void manifest_writer_start(ManifestWriter *writer, const TableMetadata *table,
+                           const ManifestSchema *schema, int64_t snapshot_id, bool holds_deletes,
+                           Buffer *out);
 
 /* The file takes the sequence number that the manifest gets in its list. */
 void manifest_writer_add(ManifestWriter *writer, const NewFile *file);

@@ -4,6 +4,7 @@
 #include "lake/iceberg/metadata/bounds.h"
 #include "lake/iceberg/metadata/json_builder.h"
 #include "lake/iceberg/metadata/manifest.h"
+#include "lake/iceberg/metadata/schema_json.h"
 
 /* clang-format off */
 static const char entry_schema[] = SCHEMA_RECORD("manifest_entry",
@@ -61,7 +62,8 @@ static void put_bound(StatisticMap *map, int32_t id, Slice bound)
     map->count++;
 }
 
-static void describe_column(StatisticMap *maps, const Field *field,
+/* The file holds the field as `stored`. */
+static void describe_column(StatisticMap *maps, const Field *field, Type stored,
                             const ParquetColumnSummary *column, uint64_t row_count)
 {
     Type type = field->type;
@@ -76,11 +78,25 @@ static void describe_column(StatisticMap *maps, const Field *field,
     if ((type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE) && column->nan_count < row_count)
         put_count(&maps[MAP_NANS], field->id, column->nan_count);
 
-    Bounds bounds = bounds_of_column(type, column);
+    Bounds bounds = bounds_promote(bounds_of_column(stored, column), stored, type);
 
     if (bounds.lower.is_known) {
         put_bound(&maps[MAP_LOWER], field->id, slice_make(bounds.lower.bytes, bounds.lower.size));
         put_bound(&maps[MAP_UPPER], field->id, slice_make(bounds.upper.bytes, bounds.upper.size));
+    }
+}
+
+/* By the table's schema, which may have moved on since the file was written. */
+static void describe_data(StatisticMap *maps, const Schema *schema, const NewFile *file)
+{
+    for (size_t i = 0; i < file->schema.count; i++) {
+        const Field *stored = &file->schema.fields[i];
+        bool is_in_place = i < schema->count && schema->fields[i].id == stored->id;
+        const Field *field = is_in_place ? &schema->fields[i] : schema_find_id(schema, stored->id);
+
+        if (field != NULL)
+            describe_column(maps, field, stored->type, &file->summary.columns[i],
+                            file->summary.row_count);
     }
 }
 
@@ -149,24 +165,25 @@ static void append_entry(ManifestWriter *writer, EntryStatus status, const Manif
         *rows = INT64_MAX;
 }
 
-void manifest_writer_start(ManifestWriter *writer, const TableMetadata *table, const Schema *schema,
-                           int64_t snapshot_id, bool holds_deletes, Buffer *out)
+void manifest_writer_start(ManifestWriter *writer, const TableMetadata *table,
+                           const ManifestSchema *schema, int64_t snapshot_id, bool holds_deletes,
+                           Buffer *out)
 {
     Arena arena = {0};
     Buffer schema_text = {0};
 
     CHECK(out->size == 0);
-    json_build_dump(table->schema, &schema_text);
+    json_build_dump(schema->json, &schema_text);
     const Property header[] = {
         {"schema", buffer_text(&schema_text)},
-        {"schema-id", arena_printf(&arena, "%" PRId64, table->schema_id)},
+        {"schema-id", arena_printf(&arena, "%" PRId64, schema_json_id(schema->json))},
         {"partition-spec", "[]"},
         {"partition-spec-id", arena_printf(&arena, "%" PRId64, table->spec_id)},
         {"format-version", "2"},
         {"content", holds_deletes ? "deletes" : "data"},
     };
 
-    writer->schema = schema;
+    writer->schema = &schema->fields;
     writer->manifest = (Manifest){
         .spec_id = table->spec_id,
         .holds_deletes = holds_deletes,
@@ -187,9 +204,7 @@ void manifest_writer_add(ManifestWriter *writer, const NewFile *file)
     };
 
     if (file->content == CONTENT_DATA) {
-        for (size_t i = 0; i < writer->schema->count; i++)
-            describe_column(maps, &writer->schema->fields[i], &summary->columns[i],
-                            summary->row_count);
+        describe_data(maps, writer->schema, file);
     } else {
         CHECK(file->content == CONTENT_POSITION_DELETES);
         describe_deletes(maps, file);

@@ -87,7 +87,8 @@ static bool check_containers(const json_t *root, Error *err)
 
 static bool take_schema(TableMetadata *metadata, Error *err)
 {
-    if (!take_count(metadata->root, "current-schema-id", &metadata->schema_id, err))
+    if (!take_count(metadata->root, "current-schema-id", &metadata->schema_id, err) ||
+        !take_count(metadata->root, "last-column-id", &metadata->last_column_id, err))
         return false;
     metadata->schema = find_item(metadata->root, "schemas", "schema-id", metadata->schema_id);
     return metadata->schema != NULL || malformed("schemas", err);

@@ -40,6 +40,7 @@ typedef struct TableMetadata {
     int64_t last_updated_ms;
     const json_t *schema; /* the current one */
     int64_t schema_id;
+    int64_t last_column_id;
     int64_t spec_id;
     bool is_partitioned; /* now or earlier */
     Snapshot current;

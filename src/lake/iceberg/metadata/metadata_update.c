@@ -74,6 +74,11 @@ static int64_t clamp_time_ms(const TableMetadata *base, int64_t wanted_ms)
     return MAX_OF(MAX_OF(wanted_ms, base->last_updated_ms), MAX_OF(snapshot_ms, metadata_ms));
 }
 
+const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpdate *update)
+{
+    return update->schema != NULL ? update->schema->current : base->schema;
+}
+
 json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *update)
 {
     const NewSnapshot *snapshot = update->snapshot;
@@ -87,7 +92,8 @@ json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *
     json_build_set(json, "timestamp-ms", json_integer(time_ms));
     json_build_set_properties(unshare(json, "summary", "{}"), snapshot->summary);
     json_build_set(json, "manifest-list", json_build_text(snapshot->manifest_list));
-    json_build_set(json, "schema-id", json_integer(base->schema_id));
+    json_build_set(json, "schema-id",
+                   json_integer(schema_json_id(metadata_schema_after(base, update))));
     return json;
 }
 
@@ -106,6 +112,16 @@ static void add_snapshot(json_t *root, const TableMetadata *base, const Metadata
     json_build_append(unshare(root, "snapshot-log", "[]"),
                       json_build("{s:I, s:I}", "timestamp-ms", (json_int_t)time_ms, "snapshot-id",
                                  (json_int_t)snapshot->id));
+}
+
+static void set_schema(json_t *root, const SchemaUpdate *update)
+{
+    json_t *schemas = unshare(root, "schemas", "[]");
+
+    for (size_t i = 0; i < json_array_size(update->added); i++)
+        json_build_append(schemas, json_incref(json_array_get(update->added, i)));
+    json_build_set(root, "current-schema-id", json_integer(schema_json_id(update->current)));
+    json_build_set(root, "last-column-id", json_integer(update->last_column_id));
 }
 
 static size_t log_limit(const TableMetadata *base)
@@ -159,6 +175,8 @@ bool metadata_apply(const TableMetadata *base, const MetadataUpdate *update, Tab
 
     json_build_set(root, "last-updated-ms", json_integer(time_ms));
     json_build_set_properties(unshare(root, "properties", "{}"), update->properties);
+    if (update->schema != NULL)
+        set_schema(root, update->schema);
     if (update->snapshot != NULL)
         add_snapshot(root, base, update, time_ms);
     log_base(root, base, update);

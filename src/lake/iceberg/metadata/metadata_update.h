@@ -4,8 +4,7 @@
 #define WALBERG_LAKE_ICEBERG_METADATA_METADATA_UPDATE_H
 
 #include "base/property.h"
-#include "lake/iceberg/metadata/metadata.h"
-#include "row/schema.h"
+#include "lake/iceberg/metadata/schema_update.h"
 
 enum {
     METADATA_LOG_DEFAULT = 100,
@@ -29,6 +28,7 @@ typedef struct MetadataUpdate {
     int64_t timestamp_ms;        /* raised to the base's, should the clock be behind that */
     const NewSnapshot *snapshot; /* may be NULL */
     Properties properties;       /* a NULL value removes one */
+    const SchemaUpdate *schema;  /* may be NULL */
 } MetadataUpdate;
 
 /* An unpartitioned, unsorted table with a new UUID and no snapshot. */
@@ -36,6 +36,9 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
 
 /* Whether the table asks that files which fall off its log be removed. */
 bool metadata_removes_old_files(const TableMetadata *metadata);
+
+/* The schema that is current once the update is applied. */
+const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpdate *update);
 
 /* The update's snapshot as the metadata would list it, for the caller to release. */
 json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *update);

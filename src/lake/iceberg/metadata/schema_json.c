@@ -3,19 +3,15 @@
 #include "base/text.h"
 #include "lake/iceberg/metadata/json_builder.h"
 
-enum {
-    FIELD_ID_MAX = 2147483447 /* those above are reserved */
-};
-
-static json_t *type_json(Type type, int64_t *last_id)
+static json_t *type_json(const Field *field)
 {
     char name[TYPE_TEXT_SIZE];
 
-    type_format(type_element(type), name);
-    if (!type.is_list)
+    type_format(type_element(field->type), name);
+    if (!field->type.is_list)
         return json_build_text(name);
-    return json_build("{s:s, s:I, s:s, s:b}", "type", "list", "element-id",
-                      (json_int_t)++ * last_id, "element", name, "element-required", false);
+    return json_build("{s:s, s:i, s:s, s:b}", "type", "list", "element-id", field->element_id,
+                      "element", name, "element-required", false);
 }
 
 static bool key_can_identify(const Schema *schema)
@@ -30,26 +26,40 @@ static bool key_can_identify(const Schema *schema)
     return true;
 }
 
-json_t *schema_json_create(const Schema *schema, int64_t *last_id)
+json_t *schema_json_of(const Schema *schema, int64_t schema_id)
 {
     json_t *fields = json_build("[]");
     json_t *identifiers = json_build("[]");
     bool identifies = key_can_identify(schema);
 
-    *last_id = (int64_t)schema->count;
     for (size_t i = 0; i < schema->count; i++) {
         const Field *field = &schema->fields[i];
-        json_int_t id = (json_int_t)i + 1;
 
-        json_build_append(fields,
-                          json_build("{s:I, s:o, s:b, s:o}", "id", id, "name",
-                                     json_build_text(field->name), "required", field->required,
-                                     "type", type_json(field->type, last_id)));
+        json_build_append(fields, json_build("{s:i, s:o, s:b, s:o}", "id", field->id, "name",
+                                             json_build_text(field->name), "required",
+                                             field->required, "type", type_json(field)));
         if (field->is_key && identifies)
-            json_build_append(identifiers, json_integer(id));
+            json_build_append(identifiers, json_integer(field->id));
     }
-    return json_build("{s:s, s:i, s:o, s:o}", "type", "struct", "schema-id", 0,
+    return json_build("{s:s, s:I, s:o, s:o}", "type", "struct", "schema-id", (json_int_t)schema_id,
                       "identifier-field-ids", identifiers, "fields", fields);
+}
+
+json_t *schema_json_create(const Schema *schema, int64_t *last_id)
+{
+    Arena arena = {0};
+    Schema numbered = schema_copy(schema, &arena);
+
+    *last_id = schema_assign_ids(&numbered, 0);
+    json_t *json = schema_json_of(&numbered, 0);
+
+    arena_free(&arena);
+    return json;
+}
+
+int64_t schema_json_id(const json_t *json)
+{
+    return json_integer_value(json_object_get(json, "schema-id"));
 }
 
 static bool parse_id(const json_t *json, int32_t *out)

@@ -6,9 +6,18 @@
 
 #include "row/schema.h"
 
-/* Schema 0 of a new table. It numbers the fields as Java does: the columns from 1, then the
+enum {
+    FIELD_ID_MAX = 2147483447 /* those above are reserved */
+};
+
+/* The fields all have ids. */
+json_t *schema_json_of(const Schema *schema, int64_t schema_id);
+
+/* Schema 0 of a new table. Fields with no id are numbered as Java does: the columns, then the
  * elements of lists. */
 json_t *schema_json_create(const Schema *schema, int64_t *last_id);
+
+int64_t schema_json_id(const json_t *json);
 
 /* Fails with ERROR_DECISION for a type that row/type.h lacks, and ERROR_FATAL for bad JSON. */
 MUST_CHECK bool schema_json_parse(const json_t *json, Arena *arena, Schema *out, Error *err);

@@ -19,7 +19,7 @@ static bool finish_and_adopt(TableRows *rows, DataWriter *writer, Error *err)
 
 static bool apply_stretch(TableRows *rows, Collapse collapse, ApplyReport *report, Error *err)
 {
-    DataWriter *writer = table_rows_writer(rows);
+    DataWriter *writer = table_rows_writer(rows, table_rows_shape(rows));
     bool ok = collapse_changes(&collapse, rows, err) &&
               fill_and_write(table_rows_context(rows), &collapse, report, writer, err);
 
@@ -32,7 +32,7 @@ static bool apply_stretch(TableRows *rows, Collapse collapse, ApplyReport *repor
 
 static bool apply_inserts(TableRows *rows, const Batch *batch, Error *err)
 {
-    DataWriter *writer = table_rows_writer(rows);
+    DataWriter *writer = table_rows_writer(rows, table_rows_shape(rows));
     bool ok = data_writer_append_all(writer, batch, err) && finish_and_adopt(rows, writer, err);
 
     data_writer_free(writer);
@@ -98,7 +98,7 @@ static Column complete_key_column(const ChangeBatch *changes, const Column *colu
 static bool apply_with_whole_keys(TableRows *rows, const ChangeBatch *changes, size_t first,
                                   ApplyReport *report, Error *err)
 {
-    const KeyCodec *codec = table_rows_codec(rows);
+    const KeyCodec *codec = &table_rows_shape(rows)->codec;
     const Batch *batch = &changes->rows;
     Column *columns = NEW_ARRAY(Column, batch->column_count);
     ChangeBatch whole = *changes;

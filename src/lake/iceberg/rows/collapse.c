@@ -183,7 +183,7 @@ static void conclude(Collapse *collapse, const bool *survives)
 
 bool collapse_changes(Collapse *collapse, TableRows *rows, Error *err)
 {
-    const KeyCodec *codec = table_rows_codec(rows);
+    const KeyCodec *codec = &table_rows_shape(rows)->codec;
     size_t count = collapse->count;
     Work work = {.collapse = collapse,
                  .entries = memory_resize(NULL, count, sizeof(KeyEntry)),

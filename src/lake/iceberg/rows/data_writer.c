@@ -6,6 +6,7 @@ enum {
 
 struct DataWriter {
     const TableContext *context;
+    const RowShape *shape;
     RunBuilder *builder;
     FileWriter current;
     uint64_t current_rows; /* 0 while no file is open */
@@ -13,13 +14,20 @@ struct DataWriter {
     Run *run;
 };
 
-DataWriter *data_writer_create(const TableContext *context, RunBuilder *builder)
+DataWriter *data_writer_create(const TableContext *context, const RowShape *shape,
+                               RunBuilder *builder)
 {
     DataWriter *writer = NEW(DataWriter);
 
     writer->context = context;
+    writer->shape = shape;
     writer->builder = builder;
     return writer;
+}
+
+const RowShape *data_writer_shape(const DataWriter *writer)
+{
+    return writer->shape;
 }
 
 static bool end_file(DataWriter *writer, Error *err)
@@ -48,7 +56,7 @@ static bool append_step(DataWriter *writer, const Batch *batch, const uint32_t *
     if (writer->builder != NULL && !run_builder_add(writer->builder, added, err))
         return false;
     if (writer->current_rows == 0 && !file_writer_open(&writer->current, context, CONTENT_DATA,
-                                                       ledger_file_schema(context->ledger), err))
+                                                       &writer->shape->file_schema, err))
         return false;
     writer->current_rows += count;
     if (!file_writer_append(&writer->current, batch, rows, count, err))

@@ -3,11 +3,15 @@
 #define WALBERG_LAKE_ICEBERG_ROWS_DATA_WRITER_H
 
 #include "lake/iceberg/index/run_builder.h"
+#include "lake/iceberg/rows/row_shape.h"
 
 typedef struct DataWriter DataWriter;
 
-/* Takes `builder` over. With NULL the rows are not indexed. */
-DataWriter *data_writer_create(const TableContext *context, RunBuilder *builder);
+/* Takes `builder` over. With NULL the rows are not indexed. `shape` must outlive the writer. */
+DataWriter *data_writer_create(const TableContext *context, const RowShape *shape,
+                               RunBuilder *builder);
+
+const RowShape *data_writer_shape(const DataWriter *writer);
 
 MUST_CHECK bool data_writer_append(DataWriter *writer, const Batch *batch, const uint32_t *rows,
                                    size_t count, Error *err);

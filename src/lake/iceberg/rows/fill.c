@@ -162,7 +162,7 @@ static size_t choose_columns(Fill *fill, const KeyEntry *gapped, size_t count)
 
 static FileRead plan_read(Fill *fill, const KeyEntry *gapped, size_t count, Arena *arena)
 {
-    const Schema *schema = ledger_schema(fill->context->ledger);
+    const Schema *schema = &data_writer_shape(fill->writer)->schema;
     uint64_t *positions = ARENA_ARRAY(arena, uint64_t, count);
     Schema *taken = ARENA_NEW(arena, Schema);
 
@@ -258,7 +258,7 @@ static bool trace_columns(Fill *fill)
 bool fill_and_write(const TableContext *context, Collapse *collapse, const ApplyReport *report,
                     DataWriter *writer, Error *err)
 {
-    const Schema *schema = ledger_schema(context->ledger);
+    const Schema *schema = &data_writer_shape(writer)->schema;
     Fill fill = {.context = context,
                  .collapse = collapse,
                  .rows = &collapse->changes->rows,

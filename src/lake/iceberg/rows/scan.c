@@ -5,6 +5,7 @@
 
 typedef struct {
     const TableContext *context;
+    Schema schema;
     TableVisit *visit;
     void *visit_context;
     bool wants_more;
@@ -38,7 +39,7 @@ static bool scan_file(Scan *scan, const DataFile *file, FileReader *reader, Erro
 
 static bool scan_files(Scan *scan, const DataFileList *files, Error *err)
 {
-    const Schema *schema = ledger_schema(scan->context->ledger);
+    const Schema *schema = &scan->schema;
     FileQueue queue = {.context = scan->context,
                        .ahead_bytes = context_work_bytes(scan->context, WORK_AHEAD),
                        .may_stop_early = true};
@@ -66,15 +67,18 @@ static int newest_first(const void *a, const void *b)
 
 bool scan_table(const TableContext *context, TableVisit *visit, void *visit_context, Error *err)
 {
-    Scan scan = {context, visit, visit_context, .wants_more = true};
+    Arena arena = {0};
+    Scan scan = {context, ledger_committed_schema(context->ledger, &arena), visit, visit_context,
+                 .wants_more = true};
     FileSet set = {0};
     bool ok = file_set_list(&set, context, err) && file_set_read_deletes(&set, context, err);
 
     if (set.files.count > 0)
         qsort(set.files.items, set.files.count, sizeof(DataFile *), newest_first);
-    batch_init(&scan.live, ledger_schema(context->ledger));
+    batch_init(&scan.live, &scan.schema);
     ok = ok && scan_files(&scan, &set.files, err);
     batch_free(&scan.live);
     file_set_free(&set, context);
+    arena_free(&arena);
     return ok;
 }

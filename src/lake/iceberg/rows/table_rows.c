@@ -16,8 +16,11 @@ typedef enum {
 struct TableRows {
     const TableContext *context;
     TableSharing sharing;
-    KeyCodec codec;
+    uint64_t seed;
     RunFolder folder;
+    RowShape shape;
+    SchemaTrail schemas;
+    RunFolder index_folder; /* the shape's, which a merge may read while that is replaced */
     KeyIndex *index;
     FileSet set;
     Knowledge knowledge;
@@ -33,9 +36,11 @@ TableRows *table_rows_create(const TableContext *context, TableSharing sharing)
     rows->context = context;
     rows->sharing = sharing;
     /* The uuid is random and lasts as long as the table, which is all that a seed needs. */
-    key_codec_init(&rows->codec, ledger_schema(context->ledger), XXH3_64bits(uuid, strlen(uuid)));
-    run_folder_init(&rows->folder, options->cache_folder, uuid, rows->codec.definition);
-    rows->index = key_index_create(&rows->folder, options->background, context->cancel);
+    rows->seed = XXH3_64bits(uuid, strlen(uuid));
+    run_folder_init(&rows->folder, options->cache_folder, uuid, rows->seed);
+    table_rows_init_shape(rows, ledger_schema(context->ledger), &rows->shape);
+    rows->index_folder = rows->shape.folder;
+    rows->index = key_index_create(&rows->index_folder, options->background, context->cancel);
     return rows;
 }
 
@@ -43,8 +48,9 @@ void table_rows_free(TableRows *rows)
 {
     key_index_free(rows->index);
     file_set_free(&rows->set, rows->context);
+    schema_trail_free(&rows->schemas);
+    row_shape_free(&rows->shape);
     run_folder_free(&rows->folder);
-    key_codec_free(&rows->codec);
     free(rows);
 }
 
@@ -53,19 +59,24 @@ const TableContext *table_rows_context(const TableRows *rows)
     return rows->context;
 }
 
-const KeyCodec *table_rows_codec(const TableRows *rows)
+RowShape *table_rows_shape(TableRows *rows)
 {
-    return &rows->codec;
+    return &rows->shape;
 }
 
-DataWriter *table_rows_writer(TableRows *rows)
+void table_rows_init_shape(const TableRows *rows, const Schema *schema, RowShape *out)
+{
+    row_shape_init(out, schema, rows->seed, &rows->folder);
+}
+
+DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape)
 {
     size_t key_bytes = context_work_bytes(rows->context, WORK_KEYS);
 
     if (rows->sharing == TABLE_SHARED)
-        return data_writer_create(rows->context, NULL);
-    return data_writer_create(rows->context,
-                              run_builder_create(&rows->folder, &rows->codec, key_bytes));
+        return data_writer_create(rows->context, shape, NULL);
+    return data_writer_create(rows->context, shape,
+                              run_builder_create(&shape->folder, &shape->codec, key_bytes));
 }
 
 static bool know_list(TableRows *rows, Error *err)
@@ -97,7 +108,8 @@ static bool know_keys(TableRows *rows, Error *err)
         return true;
     if (!know_files(rows, err) || !file_set_read_deletes(&rows->set, rows->context, err) ||
         !key_index_recover(rows->index, files, err) ||
-        !reindex_files(rows->context, &rows->codec, &rows->folder, files, rows->index, err))
+        !reindex_files(rows->context, &rows->shape.codec, &rows->shape.folder, files, rows->index,
+                       err))
         return false;
     rows->knowledge = KNOWN_KEYS;
     return true;
@@ -112,13 +124,64 @@ bool table_rows_warm(TableRows *rows, bool will_search, size_t memory_bytes, Err
            file_set_read_small_deletes(&rows->set, rows->context, memory_bytes / 2, err);
 }
 
+/* The next search then reads the keys of the files that no run serves. */
+static void note_unindexed(TableRows *rows)
+{
+    if (rows->knowledge == KNOWN_KEYS)
+        rows->knowledge = KNOWN_FILES;
+}
+
+/* The files stay as they are, and are read by field id. Only their keys may be spelled anew. */
+bool table_rows_evolve(TableRows *rows, const Schema *schema, Error *err)
+{
+    DataFileList *files = &rows->set.files;
+    RowShape next;
+
+    if (schema_equal(schema, &rows->shape.schema))
+        return true;
+    CHECK((rows->removes_all && files->count == 0) || schema_evolves(&rows->shape.schema, schema));
+    if (!ledger_reserve_ids(rows->context->ledger, schema, err))
+        return false;
+    table_rows_init_shape(rows, schema, &next);
+    bool ok = true;
+
+    if (next.codec.definition != rows->shape.codec.definition) {
+        ok = key_index_clear(rows->index, err);
+        for (size_t i = 0; i < files->count; i++)
+            files->items[i]->is_indexed = false;
+        note_unindexed(rows);
+        rows->index_folder.key_definition = next.codec.definition;
+    }
+    row_shape_free(&rows->shape);
+    rows->shape = next;
+    schema_trail_add(&rows->schemas, &next.schema);
+    return ok;
+}
+
+/* The table must record every id that its files hold, so that none is given out again. */
+static bool admit_schema(TableRows *rows, const Schema *schema, Error *err)
+{
+    if (schema_equal(schema, &rows->shape.schema))
+        return true;
+    CHECK(rows->sharing == TABLE_OWNED && schema_evolves(schema, &rows->shape.schema));
+    schema_trail_add(&rows->schemas, schema);
+    schema_trail_add(&rows->schemas, &rows->shape.schema);
+    return ledger_reserve_ids(rows->context->ledger, schema, err);
+}
+
 bool table_rows_adopt(TableRows *rows, DataWriter *writer, Error *err)
 {
-    if (!know_files(rows, err))
+    const RowShape *shape = data_writer_shape(writer);
+
+    if (!admit_schema(rows, &shape->schema, err) || !know_files(rows, err))
         return false;
     Run *run = data_writer_hand_over(writer, &rows->set.files);
 
-    return run == NULL || key_index_add(rows->index, run, err);
+    if (shape->codec.definition == rows->shape.codec.definition)
+        return run == NULL || key_index_add(rows->index, run, err);
+    run_remove(run);
+    note_unindexed(rows);
+    return true;
 }
 
 bool table_rows_probe(TableRows *rows, KeyProbe *probes, size_t count, ProbeVisit *visit,
@@ -139,6 +202,10 @@ bool table_rows_clear(TableRows *rows, Error *err)
     file_set_free(&rows->set, rows->context);
     rows->knowledge = KNOWN_KEYS;
     rows->removes_all = true;
+    if (rows->schemas.list.count > 1) {
+        schema_trail_free(&rows->schemas);
+        schema_trail_add(&rows->schemas, &rows->shape.schema);
+    }
     return true;
 }
 
@@ -176,7 +243,8 @@ bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err)
 
     if (!write_deletes(rows, &deletes, err))
         return false;
-    *out = (RowDelta){.removes_all = rows->removes_all};
+    *out = (RowDelta){.removes_all = rows->removes_all, .schemas = rows->schemas};
+    rows->schemas = (SchemaTrail){0};
     rows->removes_all = false;
     for (size_t i = 0; i < rows->set.files.count; i++) {
         DataFile *file = rows->set.files.items[i];

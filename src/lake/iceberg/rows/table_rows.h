@@ -10,10 +10,11 @@
 
 typedef struct TableRows TableRows;
 
-/* What one round did. The holder owns the files. */
+/* What one round did. The holder owns the files and the trail. */
 typedef struct {
     bool removes_all;
     LIST(WrittenFile *) files;
+    SchemaTrail schemas; /* empty if the schema stayed */
 } RowDelta;
 
 /* Reads nothing. A shared table only grows, so it keeps neither an index nor a list of files. */
@@ -24,8 +25,14 @@ void table_rows_free(TableRows *rows);
 
 /* Any thread may call these three. */
 const TableContext *table_rows_context(const TableRows *rows);
-const KeyCodec *table_rows_codec(const TableRows *rows);
-DataWriter *table_rows_writer(TableRows *rows);
+void table_rows_init_shape(const TableRows *rows, const Schema *schema, RowShape *out);
+DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape);
+
+/* Valid until the rows evolve. */
+RowShape *table_rows_shape(TableRows *rows);
+
+/* As table_evolve. */
+MUST_CHECK bool table_rows_evolve(TableRows *rows, const Schema *schema, Error *err);
 
 /* As table_warm. */
 MUST_CHECK bool table_rows_warm(TableRows *rows, bool will_search, size_t memory_bytes, Error *err);
@@ -40,7 +47,7 @@ MUST_CHECK bool table_rows_probe(TableRows *rows, KeyProbe *probes, size_t count
 
 MUST_CHECK bool table_rows_clear(TableRows *rows, Error *err);
 
-/* `out` owns no memory if it has no files. */
+/* `out` owns no memory if it has no files and no schemas. */
 MUST_CHECK bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err);
 
 #endif

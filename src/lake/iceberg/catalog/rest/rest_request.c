@@ -3,6 +3,10 @@
 #include "lake/iceberg/metadata/json_builder.h"
 #include "lake/iceberg/metadata/schema_json.h"
 
+enum {
+    LAST_ADDED = -1 /* stands for the id that the server has just given */
+};
+
 static json_t *properties_set(Properties properties)
 {
     json_t *object = json_build("{}");
@@ -81,11 +85,31 @@ static void add_unless_empty(json_t *updates, const char *action, const char *ke
     json_decref(value);
 }
 
+/* Older servers need the last column id. Newer ones go by the schemas that they are given. */
+static void add_schemas(json_t *updates, const SchemaUpdate *update)
+{
+    json_int_t current_id = schema_json_id(update->current);
+
+    for (size_t i = 0; i < json_array_size(update->added); i++) {
+        json_t *schema = json_array_get(update->added, i);
+
+        json_build_append(updates,
+                          json_build("{s:s, s:O, s:I}", "action", "add-schema", "schema", schema,
+                                     "last-column-id", (json_int_t)update->last_column_id));
+        if (schema == update->current && i + 1 == json_array_size(update->added))
+            current_id = LAST_ADDED;
+    }
+    json_build_append(
+        updates, json_build("{s:s, s:I}", "action", "set-current-schema", "schema-id", current_id));
+}
+
 json_t *rest_request_commit(const RestName *name, const TableMetadata *base,
                             const MetadataUpdate *update)
 {
     json_t *updates = json_build("[]");
 
+    if (update->schema != NULL)
+        add_schemas(updates, update->schema);
     if (update->snapshot != NULL) {
         json_build_append(updates, json_build("{s:s, s:o}", "action", "add-snapshot", "snapshot",
                                               metadata_snapshot_json(base, update)));
