@@ -13,6 +13,7 @@ typedef struct ReadFormat {
 
     const TableSnapshot *(*snapshot_at)(const TableVersion *version, int64_t time_ms);
     const char *(*note)(const TableVersion *version, const char *pipeline, const char *key);
+    const char *(*source_columns)(const TableVersion *version, const TableSnapshot *snapshot);
     Stamp (*stamp)(const TableVersion *version, const TableSnapshot *snapshot,
                    const char *pipeline);
     bool (*columns)(const TableVersion *version, const TableSnapshot *snapshot, Arena *arena,

@@ -37,6 +37,11 @@ const char *version_note(const TableVersion *version, const char *pipeline, cons
     return version->format->note(version, pipeline, key);
 }
 
+const char *version_source_columns(const TableVersion *version, const TableSnapshot *snapshot)
+{
+    return version->format->source_columns(version, snapshot);
+}
+
 Stamp version_stamp(const TableVersion *version, const TableSnapshot *snapshot,
                     const char *pipeline)
 {

@@ -70,6 +70,10 @@ const TableSnapshot *version_snapshot_at(const TableVersion *version, int64_t ti
 /* `pipeline` says whose, of a shared table; it is NULL for an owned one. */
 const char *version_note(const TableVersion *version, const char *pipeline, const char *key);
 
+/* The note NOTE_SOURCE_COLUMNS as it was for `snapshot`, or with none as it is now. It may be NULL.
+ */
+const char *version_source_columns(const TableVersion *version, const TableSnapshot *snapshot);
+
 /* The owner and the position that the snapshot recorded, or with none the table. */
 Stamp version_stamp(const TableVersion *version, const TableSnapshot *snapshot,
                     const char *pipeline);

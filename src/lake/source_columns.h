@@ -1,5 +1,6 @@
 /* What a mirror's columns are in its source, which the lake's types do not tell. A source describes
- * them, the pipeline keeps that as a note of the table, and the query server shows it.
+ * them, the pipeline keeps that as a note of the table, and the query server shows it. The lake
+ * keeps the note's earlier values for the snapshots that they describe.
  *
  * Types go by the names and modifiers of Postgres, since that is what clients speak. A source of
  * another kind gives the nearest. */

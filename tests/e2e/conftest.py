@@ -6,10 +6,12 @@ import itertools
 
 import pytest
 
+from testbed.lake import FolderLake
 from testbed.mirror import Mirror
 from testbed.proxy import Proxy
 from testbed.readers import DuckDBReader, PyIcebergReader, SparkReader
 from testbed.servers import USUAL_VERSION, start_server
+from testbed.table_shell import TableShell
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -99,3 +101,18 @@ def proxy(mirror):
     with contextlib.closing(Proxy(mirror.database.server.port)) as relay:
         mirror.options["--source"] = mirror.database.url(port=relay.port)
         yield relay
+
+
+@pytest.fixture
+def table_shell(backend, new_cloud_lake, tmp_path, build_dir):
+    """Makes shells, each on a new lake unless it is given one. `uri` stands in for its catalog."""
+    with contextlib.ExitStack() as stack:
+
+        def make(lake=None, uri=None):
+            if lake is None:
+                is_local = backend == "folder"
+                lake = FolderLake(tmp_path / "lake") if is_local else new_cloud_lake(backend)
+            shell = TableShell(build_dir, lake, tmp_path / "cache", uri)
+            return stack.enter_context(contextlib.closing(shell))
+
+        yield make

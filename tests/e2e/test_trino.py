@@ -10,6 +10,7 @@ import pytest
 from testbed import type_samples
 from testbed.cloud_lakes import every_catalog
 from testbed.comparison import describe_difference
+from testbed.evolution import assert_history, evolve_in_every_way
 from testbed.model import SEED, run_model
 from testbed.random_workload import TABLES
 from testbed.trino_reader import TrinoReader
@@ -34,6 +35,26 @@ def test_the_crash_test_ends_equal(mirror, trino):
     mirror.assert_equal(*TABLES, readers=[trino])
     checkpoints = mirror.lake.system_table("checkpoints")
     assert describe_difference(mirror.reader.read(checkpoints), trino.read(checkpoints)) is None
+
+
+@every_catalog
+def test_every_snapshot_of_an_evolved_table_is_read(table_shell, trino):
+    shell = table_shell()
+
+    def check_filters():
+        name = trino.identifier(shell.table)
+        for condition, ids in {
+            "n = -30": [3],
+            "n > 2147483648": [2**40],
+            "x = 1.5e0": [1],
+            "price = -3.00": [3],
+            "a = 'b1' and b = 'a1'": [1],
+            "c = 7": [4],
+        }.items():
+            assert trino.query(f"select id from {name} where {condition}") == [[i] for i in ids]
+
+    evolve_in_every_way(shell, check_filters)
+    assert_history(shell, [trino])
 
 
 def within_trinos_range(sample):

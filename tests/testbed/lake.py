@@ -79,6 +79,11 @@ class LakeTable:
     def types(self):
         return {field["name"]: _type_name(field["type"]) for field in self.schema["fields"]}
 
+    def types_at(self, snapshot_id):
+        wanted = next(s["schema-id"] for s in self.snapshots if s["snapshot-id"] == snapshot_id)
+        schema = next(s for s in self.metadata["schemas"] if s["schema-id"] == wanted)
+        return {field["name"]: _type_name(field["type"]) for field in schema["fields"]}
+
     @property
     def key(self):
         identifiers = self.schema.get("identifier-field-ids", [])

@@ -126,8 +126,9 @@ class TrinoReader:
                 self.query(f"call {_name(catalog)}.system.register_table({arguments}, {file})")
         return _name(catalog, schema, name)
 
-    def read(self, table):
-        types = table.types
+    def read(self, table, snapshot_id=None):
+        types = table.types_at(snapshot_id) if snapshot_id else table.types
+        version = f"for version as of {snapshot_id}" if snapshot_id else ""
         columns = ", ".join(_select(kind, _name(name)) for name, kind in types.items())
-        rows = self.query(f"select {columns} from {self.identifier(table)}")
+        rows = self.query(f"select {columns} from {self.identifier(table)} {version}")
         return Rows(list(types), [tuple(map(_plain, types.values(), row)) for row in rows])

@@ -7,9 +7,13 @@
 
 #define CURE_LATER "set walberg.as_of to a later time; `walberg snapshots` lists what there is"
 
+enum {
+    US_PER_MS = 1000
+};
+
 static int64_t to_ms(int64_t time_us)
 {
-    return time_us / 1000 - (time_us % 1000 < 0);
+    return time_us / US_PER_MS - (time_us % US_PER_MS < 0);
 }
 
 /* The newest, by that time, in which a pipeline had the table at a position. */
@@ -76,17 +80,24 @@ static bool find_recorded(const StandingQuestion *question, int64_t snapshot_id,
                         : "try again in a new transaction, once walberg sync has run");
 }
 
-/* Each checkpoint has all the tables that its pipeline keeps and has copied. One that lacks a table
- * which had been copied before shows that the table is kept no longer. */
-static bool is_let_go(const StandingQuestion *question)
+static bool is_set_aside(const TableVersion *version)
+{
+    return has_state(version, STATE_BEHIND) || has_state(version, STATE_RETIRED);
+}
+
+/* Each checkpoint has all the tables that its pipeline has copied and keeps up with. One that lacks
+ * a table which had been copied before shows that the table is behind, or kept no longer. */
+static bool is_left_out(const StandingQuestion *question)
 {
     const TableVersion *version = question->version;
-    const TableSnapshot *last = last_mirrored(version, question->as_of_us);
+    bool has_copy = last_mirrored(version, question->as_of_us) != NULL;
 
+    if (has_copy && is_set_aside(version))
+        return true;
     if (question->checkpoint->number == 0)
         return false;
-    if (last != NULL)
-        return last->time_ms < to_ms(question->checkpoint->created_us);
+    if (has_copy)
+        return last_mirrored(version, question->checkpoint->created_us - US_PER_MS) != NULL;
 
     /* Other engines have expired all that the pipeline wrote, or the time is before the copy. */
     const TableSnapshot *left = version_snapshot_at(version, to_ms(question->as_of_us));
@@ -124,7 +135,7 @@ bool standing_find(const StandingQuestion *question, const TableSnapshot **out, 
 
     if (row != NULL && text_equal(row->uuid, question->version->uuid))
         return find_recorded(question, row->snapshot_id, out, err);
-    if (row == NULL && is_let_go(question))
+    if (row == NULL && is_left_out(question))
         return find_by_history(question, out, err);
     return report_absent(question, row != NULL, err);
 }

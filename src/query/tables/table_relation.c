@@ -97,7 +97,7 @@ static void adopt_source(const SourceColumn *source, OidRegistry *oids, Arena *a
 bool table_relation_build(MomentTable *table, TableName name, OidRegistry *oids, Arena *arena,
                           Error *err)
 {
-    const char *note = version_note(table->version, NULL, NOTE_SOURCE_COLUMNS);
+    const char *note = version_source_columns(table->version, table->snapshot);
     RelationColumn *columns = ARENA_ARRAY(arena, RelationColumn, table->columns.count);
     SourceColumns sources = {0};
 

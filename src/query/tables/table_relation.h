@@ -4,7 +4,7 @@
 
 #include "query/tables/shelf.h"
 
-/* Fills in the relation, from the table's version and columns. */
+/* Fills in the relation, from the table's version, snapshot and columns. */
 MUST_CHECK bool table_relation_build(MomentTable *table, TableName name, OidRegistry *oids,
                                      Arena *arena, Error *err);
 

@@ -3,12 +3,16 @@
 #include "base/text.h"
 #include "lake/iceberg/files/file_schema.h"
 #include "lake/iceberg/ledger/history.h"
+#include "lake/iceberg/ledger/note_history.h"
 #include "lake/iceberg/ledger/stamp_properties.h"
+#include "lake/iceberg/metadata/column_properties.h"
 #include "lake/iceberg/metadata/metadata_update.h"
 #include "lake/iceberg/metadata/schema_json.h"
 #include "lake/iceberg/metadata/summary.h"
 #include "lake/iceberg/reading/version.h"
 #include "store/driver.h"
+
+#define SOURCE_COLUMNS "walberg.source-columns"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -45,12 +49,19 @@ static void commit_to(TableMetadata *base, Arena *arena)
     Properties summary = summary_build(&(ChangeTally){0}, &base->current, &(ManifestList){0},
                                        (Properties){0}, arena);
     NewSnapshot snapshot = {7, base->last_sequence_number + 1, "/list", summary};
-    MetadataUpdate update = {1, &snapshot, {&(Property){"key", "value"}, 1}};
+    Schema schema = {&(Field){.name = "id", .type.kind = TYPE_LONG, .id = 1}, 1};
+    SchemaUpdate columns = schema_update_plan(base, &schema, 1);
+    Property note = {SOURCE_COLUMNS, "value"};
+    MetadataUpdate update = {1, &snapshot,
+                             note_history_keep(base, SOURCE_COLUMNS, snapshot.sequence_number,
+                                               (Properties){&note, 1}, arena),
+                             &columns};
     TableMetadata *next = NULL;
     TableMetadata *again = NULL;
     Buffer bytes = {0};
     Error err;
 
+    CHECK(column_properties_follow(base, &schema, &schema, arena).count > 0);
     base->file = text_copy("/v1.metadata.json");
     if (metadata_apply(base, &update, &next, &err)) {
         metadata_serialize(next, &bytes);
@@ -60,6 +71,7 @@ static void commit_to(TableMetadata *base, Arena *arena)
     buffer_free(&bytes);
     metadata_free(again);
     metadata_free(next);
+    schema_update_free(&columns);
 }
 
 static void read_for_a_query(Slice bytes, Arena *arena)
@@ -76,6 +88,7 @@ static void read_for_a_query(Slice bytes, Arena *arena)
 
     for (size_t i = 0; i < COUNT_OF(snapshots); i++) {
         version_stamp(version, snapshots[i], NULL);
+        version_source_columns(version, snapshots[i]);
         CHECK(version_columns(version, snapshots[i], arena, &columns, &err) ||
               err.kind == ERROR_FATAL || err.kind == ERROR_DECISION);
     }

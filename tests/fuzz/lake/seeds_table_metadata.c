@@ -13,9 +13,16 @@ int main(int argc, char **argv)
         {.name = "1 é😀", .type = {TYPE_DECIMAL, 9, 2, true}},
     };
     const Property stamp[] = {
-        {"walberg.format-version", "1"},  {"walberg.owner", "main"},
-        {"walberg.epoch", "1"},           {"walberg.snapshot-id", "1"},
-        {"walberg.sequence-number", "1"}, {"walberg.key-columns", "[\"id\"]"},
+        {"walberg.format-version", "1"},
+        {"walberg.owner", "main"},
+        {"walberg.epoch", "1"},
+        {"walberg.snapshot-id", "1"},
+        {"walberg.sequence-number", "1"},
+        {"walberg.key-columns", "[\"id\"]"},
+        {"walberg.source-columns", "new"},
+        {"walberg.source-columns.until-2", "old"},
+        {"write.metadata.metrics.column.id", "full"},
+        {"schema.name-mapping.default", "[{\"field-id\":1,\"names\":[\"id\",\"key\"]}]"},
     };
     const Property summary[] = {{"operation", "append"}, {"total-files-size", "10"}};
     const Property gzip = {"write.metadata.compression-codec", "gzip"};
@@ -25,7 +32,7 @@ int main(int argc, char **argv)
     CHECK(argc == 2);
     for (int version = 1; version <= VERSION_COUNT; version++) {
         NewSnapshot snapshot = {version, version, "/list", {summary, COUNT_OF(summary)}};
-        MetadataUpdate update = {0, &snapshot, {&gzip, version == VERSION_COUNT - 1}};
+        MetadataUpdate update = {0, &snapshot, {&gzip, version == VERSION_COUNT - 1}, NULL};
         TableMetadata *next;
         Buffer bytes = {0};
         Error err;

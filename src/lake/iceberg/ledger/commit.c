@@ -16,7 +16,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "lake/iceberg/metadata/schema_json.h"
+#include "lake/iceberg/ledger/commit_columns.h"
 
 bool commit_makes_snapshot(const Ledger *ledger, Purpose purpose, bool has_change)
 {
@@ -48,42 +48,6 @@ static void set_anchor(const Commit *commit, StoredStamp *stored)
     }
 }
 
-/* Another engine may have added a column and dropped it again, leaving values under its id. */
-static bool check_ids_unused(const Commit *commit, Error *err)
-{
-    const Ledger *ledger = commit->ledger;
-
-    for (size_t i = 0; i < commit->change->schema_count; i++)
-        if (ledger->view.metadata->last_column_id > ledger->last_column_id &&
-            schema_highest_id(&commit->change->schemas[i]) > ledger->last_column_id)
-            return error_set(err, ERROR_RETRY, "another engine has used field ids of %s.%s",
-                             ledger->name.space, ledger->name.name);
-    return true;
-}
-
-/* Fills in the schema of the update and of the draft. Returns the properties that go with it. */
-static Properties plan_schema(Commit *commit)
-{
-    const FileChange *change = commit->change;
-    const LedgerView *view = &commit->ledger->view;
-
-    if (change->schema_count == 0) {
-        commit->draft.schema.json = view->metadata->schema;
-        if (change->count > 0)
-            commit->draft.schema.fields = ledger_view_schema(view, &commit->arena);
-        return (Properties){0};
-    }
-    const Schema *schema = &change->schemas[change->schema_count - 1];
-    Property *key = ARENA_NEW(&commit->arena, Property);
-
-    schema_update_free(&commit->schema);
-    commit->schema = schema_update_plan(view->metadata, change->schemas, change->schema_count);
-    commit->update.schema = &commit->schema;
-    commit->draft.schema = (ManifestSchema){commit->schema.current, *schema};
-    *key = (Property){KEY_COLUMNS_PROPERTY, schema_json_key_columns(schema, &commit->arena)};
-    return (Properties){key, 1};
-}
-
 static bool build_update(Commit *commit, Error *err)
 {
     Ledger *ledger = commit->ledger;
@@ -95,12 +59,11 @@ static bool build_update(Commit *commit, Error *err)
                   .source = commit->stamp.source},
         .commit_id = commit->id,
     };
+    Properties of_schema;
 
-    if (!check_ids_unused(commit, err))
-        return false;
     commit->update = (MetadataUpdate){.timestamp_ms = clock_wall_us() / 1000};
-    Properties of_schema = plan_schema(commit);
-
+    if (!commit_plan_columns(commit, &of_schema, err))
+        return false;
     if (commit_makes_snapshot(ledger, commit->purpose, commit->has_change)) {
         Properties summary = stamp_summary(&stored.stamp, ledger->prefix, &commit->arena);
 
@@ -112,6 +75,7 @@ static bool build_update(Commit *commit, Error *err)
         set_anchor(commit, &stored);
     commit->update.properties =
         stamp_properties(of_schema, &stored, commit->stamp.notes, ledger->prefix, &commit->arena);
+    commit_keep_source_columns(commit);
     commit->is_prepared = true;
     return true;
 }
@@ -162,9 +126,7 @@ bool commit_adopt(Commit *commit, TableMetadata *metadata, Error *err)
         copy_files(ledger, &next);
     else
         follow_change(commit, &next);
-    if (commit->update.schema != NULL &&
-        ledger->view.metadata->last_column_id == ledger->last_column_id)
-        ledger->last_column_id = commit->schema.last_column_id;
+    commit_note_ids(commit);
     ledger_view_install(ledger, &next);
     ledger->is_claimed = true;
     commit->is_made = true;
@@ -358,7 +320,7 @@ void commit_init(Commit *commit, Ledger *ledger, Purpose purpose, const FileChan
 
     /* It reads the manifests that it removes, and those we know may have expired during a copy. */
     ledger->is_behind |= commit->change->removes_all && ledger->view.list.manifests.count > 0;
-    ledger->is_behind |= commit->change->schema_count > 0;
+    ledger->is_behind |= commit->change->schema_count > 0; /* see needs_rebase */
     random_uuid(commit->id);
 }
 

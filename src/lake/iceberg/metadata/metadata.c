@@ -71,7 +71,7 @@ static bool check_containers(const json_t *root, Error *err)
         json_type type;
     } containers[] = {
         {"properties", JSON_OBJECT},  {"refs", JSON_OBJECT},        {"snapshots", JSON_ARRAY},
-        {"snapshot-log", JSON_ARRAY}, {"metadata-log", JSON_ARRAY},
+        {"snapshot-log", JSON_ARRAY}, {"metadata-log", JSON_ARRAY}, {"sort-orders", JSON_ARRAY},
     };
 
     for (size_t i = 0; i < COUNT_OF(containers); i++) {
@@ -239,6 +239,11 @@ void metadata_free(TableMetadata *metadata)
     json_decref(metadata->root);
     free(metadata->file);
     free(metadata);
+}
+
+const json_t *metadata_sort_order(const TableMetadata *metadata, int64_t id)
+{
+    return find_item(metadata->root, "sort-orders", "order-id", id);
 }
 
 const char *metadata_property(const TableMetadata *metadata, const char *key)

@@ -70,6 +70,9 @@ bool metadata_wants_gzip(const TableMetadata *metadata);
 /* Takes NULL. */
 void metadata_free(TableMetadata *metadata);
 
+/* NULL if it has none with that id. */
+const json_t *metadata_sort_order(const TableMetadata *metadata, int64_t id);
+
 /* NULL if there is none. */
 const char *metadata_property(const TableMetadata *metadata, const char *key);
 

@@ -41,8 +41,8 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
     json_build_set(root, "default-spec-id", json_integer(0));
     json_build_set(root, "partition-specs", json_build("[{s:i, s:[]}]", "spec-id", 0, "fields"));
     json_build_set(root, "last-partition-id", json_integer(LAST_PARTITION_ID_NONE));
-    json_build_set(root, "default-sort-order-id", json_integer(0));
-    json_build_set(root, "sort-orders", json_build("[{s:i, s:[]}]", "order-id", 0, "fields"));
+    json_build_set(root, "default-sort-order-id", json_integer(SORT_ORDER_NONE));
+    json_build_set(root, "sort-orders", json_build("[o]", metadata_unsorted_json()));
     json_build_set_properties(unshare(root, "properties", "{}"), properties);
     json_build_set(root, "current-snapshot-id", json_integer(-1));
     unshare(root, "refs", "{}");
@@ -114,7 +114,19 @@ static void add_snapshot(json_t *root, const TableMetadata *base, const Metadata
                                  (json_int_t)snapshot->id));
 }
 
-static void set_schema(json_t *root, const SchemaUpdate *update)
+json_t *metadata_unsorted_json(void)
+{
+    return json_build("{s:i, s:[]}", "order-id", SORT_ORDER_NONE, "fields");
+}
+
+static void unsort(json_t *root, const TableMetadata *base)
+{
+    if (metadata_sort_order(base, SORT_ORDER_NONE) == NULL)
+        json_build_append(unshare(root, "sort-orders", "[]"), metadata_unsorted_json());
+    json_build_set(root, "default-sort-order-id", json_integer(SORT_ORDER_NONE));
+}
+
+static void set_schema(json_t *root, const TableMetadata *base, const SchemaUpdate *update)
 {
     json_t *schemas = unshare(root, "schemas", "[]");
 
@@ -122,6 +134,8 @@ static void set_schema(json_t *root, const SchemaUpdate *update)
         json_build_append(schemas, json_incref(json_array_get(update->added, i)));
     json_build_set(root, "current-schema-id", json_integer(schema_json_id(update->current)));
     json_build_set(root, "last-column-id", json_integer(update->last_column_id));
+    if (update->unsorts)
+        unsort(root, base);
 }
 
 static size_t log_limit(const TableMetadata *base)
@@ -176,7 +190,7 @@ bool metadata_apply(const TableMetadata *base, const MetadataUpdate *update, Tab
     json_build_set(root, "last-updated-ms", json_integer(time_ms));
     json_build_set_properties(unshare(root, "properties", "{}"), update->properties);
     if (update->schema != NULL)
-        set_schema(root, update->schema);
+        set_schema(root, base, update->schema);
     if (update->snapshot != NULL)
         add_snapshot(root, base, update, time_ms);
     log_base(root, base, update);

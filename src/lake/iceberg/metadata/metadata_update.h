@@ -37,6 +37,9 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
 /* Whether the table asks that files which fall off its log be removed. */
 bool metadata_removes_old_files(const TableMetadata *metadata);
 
+/* The sort order SORT_ORDER_NONE, for the caller to release. */
+json_t *metadata_unsorted_json(void);
+
 /* The schema that is current once the update is applied. */
 const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpdate *update);
 

@@ -5,9 +5,9 @@
 #include "lake/iceberg/metadata/json_text.h"
 #include "lake/iceberg/metadata/schema_json.h"
 
-static json_t *field_at(const json_t *schema, size_t index)
+static json_t *field_at(const json_t *holder, size_t index)
 {
-    return json_array_get(json_object_get(schema, "fields"), index);
+    return json_array_get(json_object_get(holder, "fields"), index);
 }
 
 static void keep_comments(const json_t *old, const Schema *schema, json_t *json)
@@ -72,6 +72,20 @@ static const json_t *record(SchemaUpdate *update, const TableMetadata *base, con
     return json;
 }
 
+static bool loses_sort_column(const TableMetadata *base, const Schema *schema)
+{
+    int64_t order_id = json_integer_value(json_object_get(base->root, "default-sort-order-id"));
+    const json_t *order = metadata_sort_order(base, order_id);
+
+    for (size_t i = 0; field_at(order, i) != NULL; i++) {
+        json_int_t id = json_integer_value(json_object_get(field_at(order, i), "source-id"));
+
+        if (schema_find_id(schema, (int32_t)id) == NULL)
+            return true;
+    }
+    return false;
+}
+
 SchemaUpdate schema_update_plan(const TableMetadata *base, const Schema *schemas, size_t count)
 {
     SchemaUpdate update = {.added = json_build("[]"), .last_column_id = base->last_column_id};
@@ -82,6 +96,7 @@ SchemaUpdate schema_update_plan(const TableMetadata *base, const Schema *schemas
         update.current = record(&update, base, &schemas[i]);
         update.last_column_id = MAX_OF(update.last_column_id, highest);
     }
+    update.unsorts = loses_sort_column(base, &schemas[count - 1]);
     return update;
 }
 

@@ -72,6 +72,7 @@ const ReadFormat iceberg_read_format = {
     .load = load,
     .snapshot_at = version_find_at,
     .note = version_read_note,
+    .source_columns = version_read_source_columns,
     .stamp = version_read_stamp,
     .columns = version_read_columns,
     .find_heir = heir_find,

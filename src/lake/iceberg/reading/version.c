@@ -3,10 +3,12 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "lake/iceberg/ledger/note_history.h"
 #include "lake/iceberg/ledger/stamp_properties.h"
 #include "lake/iceberg/metadata/json_text.h"
 #include "lake/iceberg/reading/columns.h"
 #include "lake/iceberg/reading/reader.h"
+#include "lake/source_columns.h"
 
 enum {
     READ_FORMAT_VERSION_MAX = 3,
@@ -216,6 +218,12 @@ static const char *read_key(const json_t *keys, const char *pipeline, const char
 const char *version_read_note(const TableVersion *version, const char *pipeline, const char *key)
 {
     return read_key(part_of(version, "properties"), pipeline, key);
+}
+
+const char *version_read_source_columns(const TableVersion *version, const TableSnapshot *snapshot)
+{
+    return note_history_find(version_metadata(version), STAMP_PREFIX NOTE_SOURCE_COLUMNS,
+                             snapshot != NULL ? snapshot->sequence_number : INT64_MAX);
 }
 
 Stamp version_read_stamp(const TableVersion *version, const TableSnapshot *snapshot,

@@ -17,6 +17,7 @@ const json_t *version_spec_fields(const TableVersion *version, int64_t spec_id);
 /* For the table of functions. */
 const TableSnapshot *version_find_at(const TableVersion *version, int64_t time_ms);
 const char *version_read_note(const TableVersion *version, const char *pipeline, const char *key);
+const char *version_read_source_columns(const TableVersion *version, const TableSnapshot *snapshot);
 Stamp version_read_stamp(const TableVersion *version, const TableSnapshot *snapshot,
                          const char *pipeline);
 MUST_CHECK bool version_read_columns(const TableVersion *version, const TableSnapshot *snapshot,

@@ -85,11 +85,21 @@ static void add_unless_empty(json_t *updates, const char *action, const char *ke
     json_decref(value);
 }
 
+static void unsort(json_t *updates)
+{
+    json_build_append(updates, json_build("{s:s, s:o}", "action", "add-sort-order", "sort-order",
+                                          metadata_unsorted_json()));
+    json_build_append(updates, json_build("{s:s, s:i}", "action", "set-default-sort-order",
+                                          "sort-order-id", SORT_ORDER_NONE));
+}
+
 /* Older servers need the last column id. Newer ones go by the schemas that they are given. */
 static void add_schemas(json_t *updates, const SchemaUpdate *update)
 {
     json_int_t current_id = schema_json_id(update->current);
 
+    if (update->unsorts)
+        unsort(updates);
     for (size_t i = 0; i < json_array_size(update->added); i++) {
         json_t *schema = json_array_get(update->added, i);
 
