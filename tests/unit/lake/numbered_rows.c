@@ -98,11 +98,16 @@ static int compare_digests(const void *a, const void *b)
 
 void numbered_expect(Rig *rig, const NumberedRow *rows, size_t count)
 {
+    numbered_expect_as(rig, table_schema(rig->table), rows, count);
+}
+
+void numbered_expect_as(Rig *rig, const Schema *schema, const NumberedRow *rows, size_t count)
+{
     Digests expected = {0};
     Digests found = {0};
     Batch batch;
 
-    batch_init(&batch, table_schema(rig->table));
+    batch_init(&batch, schema);
     for (size_t i = 0; i < count; i++) {
         batch_clear(&batch);
         numbered_append(&batch, rows[i]);

@@ -39,6 +39,9 @@ void numbered_change(ChangeBatch *changes, ChangeKind kind, NumberedRow row);
 /* Fails unless the table's committed rows are these, in any order. */
 void numbered_expect(Rig *rig, const NumberedRow *rows, size_t count);
 
+/* The same for a table that has evolved to `schema` since it was opened. */
+void numbered_expect_as(Rig *rig, const Schema *schema, const NumberedRow *rows, size_t count);
+
 #define EXPECT_ROWS(rig, ...)                                \
     numbered_expect(rig, (const NumberedRow[]){__VA_ARGS__}, \
                     sizeof((NumberedRow[]){__VA_ARGS__}) / sizeof(NumberedRow))

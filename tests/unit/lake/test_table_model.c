@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "support/single_commit.h"
-#include "unit/lake/numbered_rows.h"
+#include "unit/lake/random_shape.h"
 #include "unit/lake/remote_rig.h"
 
 enum {
@@ -13,13 +13,6 @@ enum {
     HOT_KEY_COUNT = 6,
     KEY_PART_RANGE = 7,
 };
-
-typedef struct {
-    Field fields[NUMBERED_COLUMNS_MAX];
-    size_t key_count; /* the first fields */
-    size_t field_count;
-    size_t work_bytes;
-} Shape;
 
 typedef struct {
     Lake *lake;
@@ -34,7 +27,8 @@ typedef struct {
 
 typedef struct {
     Rig *rig;
-    const Shape *shape;
+    Shape *shape;
+    Shape sealed_shape;
     uint64_t random;
     ChangeBatch changes;
     NumberedRows rows;
@@ -162,12 +156,38 @@ static void random_batch(Model *model)
     assert_int_equal(model->rig->report.missing_rows, model->missing_count);
 }
 
+static Schema follow_shape(Model *model)
+{
+    Schema schema = shape_schema(model->shape);
+
+    changes_free(&model->changes);
+    changes_init(&model->changes, &schema);
+    return schema;
+}
+
+static void evolve(Model *model)
+{
+    Schema schema = follow_shape(model);
+
+    RIG_OK(model->rig, table_evolve(model->rig->table, &schema, &model->rig->err));
+}
+
+static void random_evolution(Model *model)
+{
+    shape_evolve(model->shape, &model->rows, model->rig, &model->random);
+    evolve(model);
+}
+
 /* As a copy does: the load is written first, and then swapped in. */
 static void random_load(Model *model)
 {
     Rig *rig = model->rig;
     Batch *batch = &model->changes.rows;
-    TableLoad *load = table_load_create(rig->table, table_schema(rig->table));
+
+    if (model->shape->evolves && draw(model, 2))
+        shape_replace(model->shape, rig, &model->random);
+    Schema schema = follow_shape(model);
+    TableLoad *load = table_load_create(rig->table, &schema);
 
     model->rows.count = 0;
     for (int32_t parts = draw(model, 5); parts > 0; parts--) {
@@ -184,6 +204,9 @@ static void random_load(Model *model)
     }
     RIG_OK(rig, table_load_finish(load, &rig->err));
     RIG_OK(rig, table_clear(rig->table, &rig->err));
+    evolve(model);
+    while (model->shape->evolves && draw(model, 2))
+        random_evolution(model);
     RIG_OK(rig, table_adopt(rig->table, load, &rig->err));
 }
 
@@ -205,17 +228,23 @@ static void await_commit(Model *model)
     model->commit.is_running = false;
     model->rig->err = model->commit.err;
     RIG_OK(model->rig, model->commit.ok);
-    numbered_expect(model->rig, model->sealed.items, model->sealed.count);
+    Schema schema = shape_schema(&model->sealed_shape);
+
+    numbered_expect_as(model->rig, &schema, model->sealed.items, model->sealed.count);
 }
 
-static void end_round(Model *model)
+/* A table that has fallen behind is not sealed, but still takes commits. */
+static void end_round(Model *model, bool seals)
 {
     Rig *rig = model->rig;
-    TableDelta *delta;
+    TableDelta *delta = NULL;
 
-    RIG_OK(rig, table_seal(rig->table, &delta, &rig->err));
+    RIG_OK(rig, !seals || table_seal(rig->table, &delta, &rig->err));
     await_commit(model);
-    copy_rows(&model->sealed, &model->rows);
+    if (seals) {
+        copy_rows(&model->sealed, &model->rows);
+        model->sealed_shape = *model->shape;
+    }
     model->commit =
         (Commit){.lake = rig->lake, .table = rig->table, .delta = delta, .is_running = true};
     model->commit.update = (StampUpdate){
@@ -230,7 +259,11 @@ static void restart(Model *model)
 
     await_commit(model);
     copy_rows(&model->rows, &model->sealed);
+    *model->shape = model->sealed_shape;
     rig_reopen(rig);
+    Schema schema = follow_shape(model);
+
+    assert_true(schema_equal(&schema, table_schema(rig->table)));
     RigPaths runs = rig_find(rig, "cache/*.run");
     int32_t choice = draw(model, 3);
 
@@ -250,6 +283,8 @@ static void random_step(Model *model)
         rig_delete_cache(model->rig);
     else if (choice < 6)
         restart(model);
+    else if (choice < 18 && model->shape->evolves)
+        random_evolution(model);
     else
         random_batch(model);
 }
@@ -257,7 +292,7 @@ static void random_step(Model *model)
 static void run_model(void **state, Shape shape)
 {
     const char *chosen = getenv("WALBERG_SEED");
-    Schema schema = {shape.fields, shape.field_count};
+    Schema schema = shape_schema(&shape);
     Model model = {.rig = *state, .shape = &shape};
     int64_t seed = 1;
 
@@ -265,12 +300,14 @@ static void run_model(void **state, Shape shape)
     model.random = (uint64_t)seed * GIB + shape.work_bytes + shape.field_count;
     model.rig->options.work_bytes = shape.work_bytes;
     model.rig->options.target_file_bytes = shape.work_bytes / 4;
+    (void)schema_assign_ids(&schema, 0);
+    model.sealed_shape = shape;
     rig_create(model.rig, &schema);
     changes_init(&model.changes, &schema);
-    for (unsigned round = 0; round < ROUND_COUNT; round++) {
+    for (unsigned round = 0; round < ROUND_COUNT * (shape.evolves ? 2u : 1u); round++) {
         for (int32_t left = draw(&model, 7); left > 0; left--)
             random_step(&model);
-        end_round(&model);
+        end_round(&model, !shape.evolves || draw(&model, 5) > 0);
     }
     await_commit(&model);
     changes_free(&model.changes);
@@ -331,6 +368,24 @@ static void multiset_in_little_memory(void **state)
                              .work_bytes = 8 * KIB});
 }
 
+static void evolving_packed_key(void **state)
+{
+    run_model(state, (Shape){{KEY_FIELD("x", TYPE_INT), KEY_FIELD("y", TYPE_DECIMAL, 8, 2),
+                              VALUE_FIELD("a", TYPE_FLOAT), VALUE_FIELD("b", TYPE_STRING)},
+                             .key_count = 2,
+                             .field_count = 4,
+                             .work_bytes = 16 * KIB,
+                             .evolves = true});
+}
+
+static void evolving_multiset(void **state)
+{
+    run_model(state, (Shape){{VALUE_FIELD("a", TYPE_FLOAT), VALUE_FIELD("b", TYPE_INT)},
+                             .field_count = 2,
+                             .work_bytes = MIB,
+                             .evolves = true});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,7 +395,10 @@ int main(void)
         RIG_TEST(text_keys_short_and_long),
         RIG_TEST(multiset),
         RIG_TEST(multiset_in_little_memory),
+        RIG_TEST(evolving_packed_key),
+        RIG_TEST(evolving_multiset),
         REMOTE_RIG_TEST(text_keys_short_and_long),
+        REMOTE_RIG_TEST(evolving_packed_key),
     };
 
     log_configure(LOG_ERROR, LOG_FORMAT_TEXT);

@@ -60,11 +60,64 @@ static void the_first_difference_is_named(void **state)
     arena_free(&arena);
 }
 
+static void only_icebergs_promotions_are_allowed(void **state)
+{
+    static const struct {
+        const char *from;
+        const char *to;
+        bool promotes;
+    } cases[] = {
+        {"string", "string", true},
+        {"int", "long", true},
+        {"long", "int", false},
+        {"float", "double", true},
+        {"int", "double", false},
+        {"date", "timestamp", false},
+        {"decimal(9,2)", "decimal(38,2)", true},
+        {"decimal(9,2)", "decimal(8,2)", false},
+        {"decimal(9,2)", "decimal(10,3)", false},
+        {"list<int>", "list<long>", true},
+        {"int", "list<int>", false},
+        {"string", "binary", false},
+    };
+    Type from;
+    Type to;
+    Error err;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(type_parse(cases[i].from, &from, &err) && type_parse(cases[i].to, &to, &err));
+        assert_int_equal(type_promotes(from, to), cases[i].promotes);
+    }
+}
+
+static void a_schema_evolves_only_if_its_rows_still_fit(void **state)
+{
+    Field next[] = {fields[0], fields[1]};
+    Schema after = {next, COUNT_OF(next)};
+
+    (void)state;
+    next[0].type.kind = TYPE_LONG;
+    next[1].id = 3;
+    assert_true(schema_evolves(&original, &after));
+    assert_false(schema_evolves(&after, &original));
+    assert_false(schema_evolves(&original, &(Schema){&next[1], 1}));
+    next[1].required = true;
+    assert_false(schema_evolves(&original, &after));
+    next[1].id = 2;
+    assert_false(schema_evolves(&original, &after));
+    next[1] = fields[1];
+    next[1].is_key = true;
+    assert_false(schema_evolves(&original, &after));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_owns_its_names_and_matches_whatever_its_ids),
         cmocka_unit_test(the_first_difference_is_named),
+        cmocka_unit_test(only_icebergs_promotions_are_allowed),
+        cmocka_unit_test(a_schema_evolves_only_if_its_rows_still_fit),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

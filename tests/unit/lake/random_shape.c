@@ -1,0 +1,91 @@
+#include "unit/lake/random_shape.h"
+
+static Field new_field(Rig *rig, uint64_t *random)
+{
+    static const Type types[] = {
+        {.kind = TYPE_INT},         {.kind = TYPE_FLOAT},
+        {.kind = TYPE_STRING},      {TYPE_DECIMAL, 5, 2, false},
+        {TYPE_DECIMAL, 8, 1, true}, {.kind = TYPE_INT, .is_list = true},
+    };
+
+    return (Field){.name = arena_printf(&rig->arena, "c%u", rig_random(random, UINT32_MAX)),
+                   .type = types[rig_random(random, COUNT_OF(types))]};
+}
+
+static void promote(Type *type)
+{
+    if (type->kind == TYPE_INT)
+        type->kind = TYPE_LONG;
+    else if (type->kind == TYPE_FLOAT)
+        type->kind = TYPE_DOUBLE;
+    else if (type->kind == TYPE_DECIMAL)
+        type->precision = (uint8_t)MIN_OF(type->precision + 4, DECIMAL_PRECISION_MAX);
+}
+
+static void drop(Shape *shape, size_t column, NumberedRows *rows)
+{
+    size_t after = --shape->field_count - column;
+
+    memmove(&shape->fields[column], &shape->fields[column + 1], after * sizeof(Field));
+    for (size_t i = 0; i < rows->count; i++) {
+        int32_t *cells = rows->items[i].cells;
+
+        memmove(&cells[column], &cells[column + 1], after * sizeof *cells);
+        cells[shape->field_count] = CELL_NULL;
+    }
+}
+
+static void swap_names(Field *a, Field *b)
+{
+    const char *name = a->name;
+
+    a->name = b->name;
+    b->name = name;
+}
+
+static void assign_ids(Shape *shape, Rig *rig)
+{
+    Schema schema = shape_schema(shape);
+
+    table_assign_ids(rig->table, &schema);
+}
+
+void shape_evolve(Shape *shape, NumberedRows *rows, Rig *rig, uint64_t *random)
+{
+    size_t column = rig_random(random, shape->field_count);
+    Field *field = &shape->fields[column];
+    Field added = new_field(rig, random);
+    uint32_t choice = rig_random(random, 16);
+
+    if (choice < 4 && column >= shape->key_count && shape->field_count > 1) {
+        added.name = field->name;
+        drop(shape, column, rows);
+    }
+    if (choice >= 3 && choice < 7 && shape->field_count < NUMBERED_COLUMNS_MAX)
+        shape->fields[shape->field_count++] = added;
+    else if (choice == 7)
+        field->name = added.name;
+    else if (choice == 8)
+        swap_names(field, &shape->fields[rig_random(random, shape->field_count)]);
+    else if (choice == 9)
+        field->required = false;
+    else if (choice > 9)
+        promote(&field->type);
+    assign_ids(shape, rig);
+}
+
+void shape_replace(Shape *shape, Rig *rig, uint64_t *random)
+{
+    Shape old = *shape;
+
+    shape->field_count = 1 + rig_random(random, NUMBERED_COLUMNS_MAX);
+    shape->key_count = rig_random(random, MIN_OF(shape->field_count, 2) + 1);
+    for (size_t i = 0; i < shape->field_count; i++) {
+        Field *field = &shape->fields[i];
+        bool is_kept = i < old.field_count && rig_random(random, 2) == 0;
+
+        *field = is_kept ? old.fields[old.field_count - 1 - i] : new_field(rig, random);
+        field->is_key = field->required = i < shape->key_count;
+    }
+    assign_ids(shape, rig);
+}
