@@ -80,8 +80,8 @@ static void only_icebergs_promotions_are_allowed(void **state)
         {"int", "list<int>", false},
         {"string", "binary", false},
     };
-    Type from;
-    Type to;
+    Type from = {0};
+    Type to = {0};
     Error err;
 
     (void)state;
