@@ -9,11 +9,13 @@
 
 /* Of that table: the number of the pipeline's newest checkpoint, or 0. */
 #define NOTE_LAST_CHECKPOINT "last-checkpoint"
+/* Those before this one no longer count. It is past the newest while no table is in step. */
+#define NOTE_FIRST_CHECKPOINT "first-checkpoint"
 
 /* Of a mirror. */
 #define NOTE_STATE "state"
 #define STATE_COPYING "copying"
-#define STATE_COPIED "copied" /* by --copy only, so it is in no checkpoint */
+#define STATE_COPIED "copied"   /* by --copy only, so it is in no checkpoint */
 #define STATE_BEHIND "behind"   /* it keeps its last good snapshot, and is in no checkpoint */
 #define STATE_RETIRED "retired" /* its source table is no longer followed */
 

@@ -163,13 +163,29 @@ static bool recall_or_read(Shelf *shelf, const TableVersion *table, Search searc
            error_wrap(err, "reading the checkpoints of the pipeline \"%s\"", search.pipeline);
 }
 
+static int64_t read_number(const TableVersion *table, const char *pipeline, const char *note)
+{
+    const char *text = table != NULL ? version_note(table, pipeline, note) : NULL;
+    int64_t number;
+
+    return text != NULL && text_to_int64(text, &number) ? number : 0;
+}
+
+bool checkpoint_is_outlived(const Checkpoint *checkpoint, const TableVersion *table,
+                            const char *pipeline)
+{
+    return checkpoint->number == read_number(table, pipeline, NOTE_LAST_CHECKPOINT) &&
+           checkpoint->number < read_number(table, pipeline, NOTE_FIRST_CHECKPOINT);
+}
+
 bool checkpoint_find(Shelf *shelf, const TableVersion *table, const char *pipeline,
                      int64_t as_of_us, const Checkpoint **out, Error *err)
 {
-    const char *last = table != NULL ? version_note(table, pipeline, NOTE_LAST_CHECKPOINT) : NULL;
-    Search search = {.pipeline = pipeline, .as_of_us = MOMENT_LATEST};
+    Search search = {.pipeline = pipeline,
+                     .last_number = read_number(table, pipeline, NOTE_LAST_CHECKPOINT),
+                     .as_of_us = MOMENT_LATEST};
 
-    if (last == NULL || !text_to_int64(last, &search.last_number) || search.last_number <= 0) {
+    if (search.last_number <= 0) {
         *out = create_checkpoint();
         return true;
     }

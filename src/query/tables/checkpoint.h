@@ -23,6 +23,10 @@ typedef struct {
 MUST_CHECK bool checkpoint_find(Shelf *shelf, const TableVersion *table, const char *pipeline,
                                 int64_t as_of_us, const Checkpoint **out, Error *err);
 
+/* Whether it is the newest, and the pipeline has since found no table to put in another. */
+bool checkpoint_is_outlived(const Checkpoint *checkpoint, const TableVersion *table,
+                            const char *pipeline);
+
 /* NULL if it has none for that table. */
 const CheckpointRow *checkpoint_row(const Checkpoint *checkpoint, TableName name);
 

@@ -147,11 +147,17 @@ static bool place(Moment *moment, const Slot *slot, MomentTable *table, bool *is
                   SqlError *err)
 {
     const char *pipeline = standing_pipeline(slot->version, moment->as_of_us);
-    StandingQuestion question = {moment->shelf, slot->name, slot->version, NULL, moment->as_of_us};
+    StandingQuestion question = {.shelf = moment->shelf,
+                                 .name = slot->name,
+                                 .version = slot->version,
+                                 .as_of_us = moment->as_of_us};
 
     *is_current = pipeline == NULL && moment->as_of_us == MOMENT_LATEST;
     if (pipeline != NULL && !pin_checkpoint(moment, pipeline, &question.checkpoint, &err->error))
         return shelf_blame(slot->name, err);
+    question.is_outlived =
+        pipeline != NULL &&
+        checkpoint_is_outlived(question.checkpoint, checkpoints_slot(moment)->version, pipeline);
     return standing_find(&question, &table->snapshot, err);
 }
 

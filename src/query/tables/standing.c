@@ -110,6 +110,12 @@ static bool report_absent(const StandingQuestion *question, bool was_replaced, S
 {
     TableName name = question->name;
 
+    if (question->as_of_us == MOMENT_LATEST && is_set_aside(question->version) && !was_replaced) {
+        sql_fail(err, SQLSTATE_WRONG_STATE, "%s.%s was never copied, and is %s", name.space,
+                 name.name, version_note(question->version, NULL, NOTE_STATE));
+        return sql_hint(err,
+                        "the table's property walberg.cause and the log of walberg sync say why");
+    }
     if (question->as_of_us != MOMENT_LATEST && !has_state(question->version, STATE_COPYING)) {
         sql_fail(err, SQLSTATE_SNAPSHOT_TOO_OLD, "%s.%s %s walberg.as_of", name.space, name.name,
                  was_replaced ? "has been copied anew since" : "is in no checkpoint as old as");
@@ -131,7 +137,10 @@ bool standing_find(const StandingQuestion *question, const TableSnapshot **out, 
     *out = NULL;
     if (question->checkpoint == NULL)
         return find_by_history(question, out, err);
-    const CheckpointRow *row = checkpoint_row(question->checkpoint, question->name);
+    /* When the last table is set aside no checkpoint follows, though it may have changed since. */
+    bool is_past = question->is_outlived && is_set_aside(question->version);
+    const CheckpointRow *row =
+        is_past ? NULL : checkpoint_row(question->checkpoint, question->name);
 
     if (row != NULL && text_equal(row->uuid, question->version->uuid))
         return find_recorded(question, row->snapshot_id, out, err);

@@ -13,6 +13,7 @@ typedef struct {
     const TableVersion *version;  /* loaded after the checkpoint */
     const Checkpoint *checkpoint; /* of that pipeline; NULL if there is no such pipeline */
     int64_t as_of_us;
+    bool is_outlived; /* as checkpoint_is_outlived */
 } StandingQuestion;
 
 /* Sets `*out` to NULL for a table that has never had rows. */
