@@ -15,9 +15,12 @@
 /* Of a mirror. */
 #define NOTE_STATE "state"
 #define STATE_COPYING "copying"
-#define STATE_COPIED "copied"   /* by --copy only, so it is in no checkpoint */
-#define STATE_BEHIND "behind"   /* it keeps its last good snapshot, and is in no checkpoint */
-#define STATE_RETIRED "retired" /* its source table is no longer followed */
+#define STATE_COPIED "copied"      /* by --copy only, so it is in no checkpoint */
+#define STATE_BEHIND "behind"      /* it keeps its last good snapshot, and is in no checkpoint */
+#define STATE_RETIRED "retired"    /* its source table is no longer followed */
+#define NOTE_CAUSE "cause"         /* why it is behind or retired */
+#define NOTE_CURE "cure"           /* what a person must do, if anything */
+#define NOTE_COPIED_AT "copied-at" /* the position of its last whole copy */
 
 enum {
     CHECKPOINT_PIPELINE,

@@ -11,6 +11,7 @@
 
 #define NOTE_FIRST "first-checkpoint"
 #define NOTE_EVIDENCE "evidence"
+#define NOTE_BEHIND "behind"
 
 enum {
     NUMBER_TEXT_SIZE = 24
@@ -31,8 +32,6 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const char *space, c
         .name = {space, CHECKPOINTS_TABLE},
         .pipeline = pipeline,
         .source = source,
-        .table_count = source_table_count(source),
-        .recorded = NEW_ARRAY(Recorded, source_table_count(source)),
     };
     if (!system_table_open(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
         return false;
@@ -43,9 +42,6 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const char *space, c
 
 void checkpoints_close(Checkpoints *checkpoints)
 {
-    for (size_t i = 0; i < checkpoints->table_count; i++)
-        free(checkpoints->recorded[i].position);
-    free(checkpoints->recorded);
     table_close(checkpoints->table);
 }
 
@@ -61,37 +57,24 @@ const char *checkpoints_evidence(const Checkpoints *checkpoints)
 
 typedef struct {
     Checkpoints *checkpoints;
-    const Mirror *mirrors;
-    size_t next_guess; /* the rows are in the order of the tables, unless those have changed */
+    Roll *roll;
     bool found;
 } Search;
 
-static bool is_of(const Mirror *mirror, const Column *columns, size_t row)
-{
-    return slice_is(column_bytes(&columns[CHECKPOINT_NAME], row), mirror->name.name) &&
-           slice_is(column_bytes(&columns[CHECKPOINT_NAMESPACE], row), mirror->name.space);
-}
-
 static void take_row(Search *search, const Column *columns, size_t row)
 {
-    Checkpoints *checkpoints = search->checkpoints;
-    Slice position = column_bytes(&columns[CHECKPOINT_TABLE_POSITION], row);
-    Slice label = column_bytes(&columns[CHECKPOINT_SOURCE_TABLE], row);
+    Arena *arena = &search->roll->arena;
+    RollEntry entry = {
+        .label = arena_slice_text(arena, column_bytes(&columns[CHECKPOINT_SOURCE_TABLE], row)),
+        .name = {arena_slice_text(arena, column_bytes(&columns[CHECKPOINT_NAMESPACE], row)),
+                 arena_slice_text(arena, column_bytes(&columns[CHECKPOINT_NAME], row))},
+        .recorded = {arena_slice_text(arena,
+                                      column_bytes(&columns[CHECKPOINT_TABLE_POSITION], row)),
+                     column_int64(&columns[CHECKPOINT_SNAPSHOT], row)},
+    };
 
-    for (size_t step = 0; step < checkpoints->table_count; step++) {
-        size_t index = (search->next_guess + step) % checkpoints->table_count;
-
-        if (!is_of(&search->mirrors[index], columns, row))
-            continue;
-        free(checkpoints->recorded[index].position);
-        checkpoints->recorded[index] =
-            (Recorded){text_format("%.*s", (int)position.size, position.data),
-                       column_int64(&columns[CHECKPOINT_SNAPSHOT], row)};
-        search->next_guess = index + 1;
-        return;
-    }
-    log_warn("the lake table that mirrored %.*s is not kept current any more", (int)label.size,
-             label.data);
+    LIST_PUSH(&search->roll->entries, entry);
+    search->checkpoints->row_count++;
 }
 
 /* A checkpoint's rows are together, so the search ends with the first batch that is past them. */
@@ -113,40 +96,30 @@ static bool visit_rows(void *context, const Batch *rows)
     return found_here || !search->found;
 }
 
-bool checkpoints_check(Checkpoints *checkpoints, const Mirror *mirrors, Error *err)
+bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
 {
-    const Source *source = checkpoints->source;
-    Search search = {.checkpoints = checkpoints, .mirrors = mirrors};
+    Search search = {.checkpoints = checkpoints, .roll = roll};
 
-    if (checkpoints_position(checkpoints) == NULL ||
-        checkpoints->last_number < checkpoints->first_number)
+    if (checkpoints_position(checkpoints) == NULL)
         return true;
-    if (!table_scan(checkpoints->table, visit_rows, &search, err))
+    if (checkpoints->last_number >= checkpoints->first_number &&
+        !table_scan(checkpoints->table, visit_rows, &search, err))
         return error_wrap(err, "reading the last checkpoint");
-
-    for (size_t i = 0; i < checkpoints->table_count; i++) {
-        const char *recorded = checkpoints->recorded[i].position;
-        const char *label = mirrors[i].source->label;
-
-        if (!mirrors[i].resumes || recorded == NULL || !source_is_position(source, recorded) ||
-            source_covers(source, mirrors[i].position, recorded))
-            continue;
-        error_set(err, ERROR_GAP,
-                  "the lake table of %s was rolled back, which leaves a gap: it is at %s, but had "
-                  "reached %s",
-                  label, mirrors[i].position, recorded);
-        return error_hint(err, CURE_MOVE_AWAY, label);
-    }
+    if (!roll_parse_behind(roll, table_note(checkpoints->table, NOTE_BEHIND), err))
+        return error_wrap(err, "reading %s.%s", checkpoints->name.space, checkpoints->name.name);
+    roll_sort(roll);
     return true;
 }
 
 static bool plan_stamp(Checkpoints *checkpoints, const char *position, const char *evidence,
-                       CommitPlan *plan, Error *err)
+                       const char *behind, CommitPlan *plan, Error *err)
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
-    const Property notes[] = {
-        {NOTE_LAST_CHECKPOINT, last}, {NOTE_FIRST, first}, {NOTE_EVIDENCE, evidence}};
+    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
+                              {NOTE_FIRST, first},
+                              {NOTE_EVIDENCE, evidence},
+                              {NOTE_BEHIND, behind}};
     StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
@@ -165,81 +138,85 @@ bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *positio
     CommitPlan plan = {0};
 
     checkpoints->first_number = checkpoints->last_number + 1;
-    bool ok = plan_stamp(checkpoints, position, evidence, &plan, err) &&
+    checkpoints->row_count = 0;
+    bool ok = plan_stamp(checkpoints, position, evidence, NULL, &plan, err) &&
               commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
     return ok;
 }
 
-static bool is_due(const Checkpoints *checkpoints, const Standing *standings, const char *position)
+static bool is_due(const Checkpoints *checkpoints, const Round *round, const Standing *standings)
 {
-    bool moved = false;
+    bool moved = round->current.count != checkpoints->row_count;
 
-    for (size_t i = 0; i < checkpoints->table_count; i++) {
-        if (standings[i].position == NULL)
-            continue;
-        if (!source_covers(checkpoints->source, position, standings[i].position))
+    for (size_t i = 0; i < round->current.count; i++) {
+        const Standing *recorded = &round->current.items[i]->recorded;
+
+        if (!source_covers(checkpoints->source, round->position, standings[i].position))
             return false;
-        moved |= !text_equal(standings[i].position, checkpoints->recorded[i].position) ||
-                 standings[i].snapshot_id != checkpoints->recorded[i].snapshot_id;
+        moved |= !text_equal(standings[i].position, recorded->position) ||
+                 standings[i].snapshot_id != recorded->snapshot_id;
     }
-    return moved;
+    return moved && !round->skips_checkpoint;
 }
 
-static void append_rows(Checkpoints *checkpoints, const Mirror *mirrors, const Standing *standings,
-                        const char *position, Batch *rows)
+static void append_row(const Checkpoints *checkpoints, const Mirror *mirror, const char *position,
+                       int64_t now_us, Batch *rows)
 {
     Column *columns = rows->columns;
+
+    system_append_text(&columns[CHECKPOINT_PIPELINE], checkpoints->pipeline);
+    column_append_int64(&columns[CHECKPOINT_NUMBER], checkpoints->last_number);
+    system_append_text(&columns[CHECKPOINT_POSITION], position);
+    column_append_int64(&columns[CHECKPOINT_CREATED_AT], now_us);
+    system_append_text(&columns[CHECKPOINT_SOURCE_TABLE], mirror->label);
+    system_append_text(&columns[CHECKPOINT_NAMESPACE], mirror->name.space);
+    system_append_text(&columns[CHECKPOINT_NAME], mirror->name.name);
+    system_append_text(&columns[CHECKPOINT_UUID], table_uuid(mirror->table));
+    column_append_int64(&columns[CHECKPOINT_SNAPSHOT], mirror->recorded.snapshot_id);
+    system_append_text(&columns[CHECKPOINT_TABLE_POSITION], mirror->recorded.position);
+    batch_end_row(rows);
+}
+
+/* A checkpoint of no tables has no rows. It then only ends the count of those before it. */
+static bool add_checkpoint(Checkpoints *checkpoints, const Round *round, const Standing *standings,
+                           Error *err)
+{
     /* Snapshots are timed in milliseconds, and those of this round must not seem older. */
     int64_t now_us = clock_wall_us() / 1000 * 1000;
-
-    checkpoints->last_number++;
-    for (size_t i = 0; i < checkpoints->table_count; i++) {
-        const Mirror *mirror = &mirrors[i];
-
-        text_replace(&checkpoints->recorded[i].position, standings[i].position);
-        checkpoints->recorded[i].snapshot_id = standings[i].snapshot_id;
-        if (standings[i].position == NULL)
-            continue;
-        system_append_text(&columns[CHECKPOINT_PIPELINE], checkpoints->pipeline);
-        column_append_int64(&columns[CHECKPOINT_NUMBER], checkpoints->last_number);
-        system_append_text(&columns[CHECKPOINT_POSITION], position);
-        column_append_int64(&columns[CHECKPOINT_CREATED_AT], now_us);
-        system_append_text(&columns[CHECKPOINT_SOURCE_TABLE], mirror->source->label);
-        system_append_text(&columns[CHECKPOINT_NAMESPACE], mirror->name.space);
-        system_append_text(&columns[CHECKPOINT_NAME], mirror->name.name);
-        system_append_text(&columns[CHECKPOINT_UUID], table_uuid(mirror->table));
-        column_append_int64(&columns[CHECKPOINT_SNAPSHOT], standings[i].snapshot_id);
-        system_append_text(&columns[CHECKPOINT_TABLE_POSITION], standings[i].position);
-        batch_end_row(rows);
-    }
-}
-
-static bool add_checkpoint(Checkpoints *checkpoints, const Mirror *mirrors,
-                           const Standing *standings, const char *position, Error *err)
-{
-    TableLoad *load = table_load_create(checkpoints->table, table_schema(checkpoints->table));
     Batch rows;
 
+    checkpoints->row_count = round->current.count;
+    if (round->current.count == 0)
+        checkpoints->first_number = checkpoints->last_number + 1;
+    else
+        checkpoints->last_number++;
     batch_init(&rows, &checkpoint_schema);
-    append_rows(checkpoints, mirrors, standings, position, &rows);
-    bool written = table_load_append(load, &rows, err) && table_load_finish(load, err);
+    for (size_t i = 0; i < round->current.count; i++) {
+        Mirror *mirror = round->current.items[i];
+
+        text_replace(&mirror->recorded.position, standings[i].position);
+        mirror->recorded.snapshot_id = standings[i].snapshot_id;
+        append_row(checkpoints, mirror, round->position, now_us, &rows);
+    }
+    bool ok = system_table_append(checkpoints->table, &rows, err);
 
     batch_free(&rows);
-    if (!written)
-        table_load_discard(load);
-    return written && table_adopt(checkpoints->table, load, err);
+    return ok;
 }
 
-bool checkpoints_plan(Checkpoints *checkpoints, const Mirror *mirrors, const Standing *standings,
-                      const char *position, const char *evidence, CommitPlan *plan, Error *err)
+bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standing *standings,
+                      CommitPlan *plan, Error *err)
 {
-    bool due = is_due(checkpoints, standings, position);
+    const Foothold *foothold = &round->foothold;
+    bool due = is_due(checkpoints, round, standings);
 
-    if (!due && text_equal(position, checkpoints_position(checkpoints)))
+    if (!due && text_equal(foothold->position, checkpoints_position(checkpoints)) &&
+        text_equal(round->behind, table_note(checkpoints->table, NOTE_BEHIND)))
         return true;
-    return ((!due || add_checkpoint(checkpoints, mirrors, standings, position, err)) &&
-            plan_stamp(checkpoints, position, evidence, plan, err)) ||
+    return ((!due || add_checkpoint(checkpoints, round, standings, err)) &&
+            plan_stamp(checkpoints, foothold->position, foothold->evidence, round->behind, plan,
+                       err)) ||
            error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "pipeline/inspection.h"
 #include "pipeline/pace.h"
-#include "pipeline/verifier.h"
 
 enum {
     IDLE_WAIT_MS = 1000
@@ -14,7 +13,7 @@ enum {
 
 struct Committer {
     Session *session;
-    Verifier *verifier;
+    LIST(Mirror *) current; /* as of the last round */
     Pace pace;
     Thread thread;
     Mutex mutex;
@@ -24,58 +23,115 @@ struct Committer {
     atomic_size_t backlog;
 };
 
-static MirrorState state_after(const Session *session, const RoundTable *table)
+static HistoryEntry entry_of(const RoundTable *table)
 {
-    static const MirrorState after_copy[] = {
-        [COPY_INITIAL] = MIRROR_STREAMING,
-        [COPY_NEVER] = MIRROR_PARTIAL,
-        [COPY_ONLY] = MIRROR_COPIED,
-    };
+    const Mirror *mirror = table->mirror;
 
-    return table->is_copy ? after_copy[session->config->copy] : table->mirror->state;
+    return (HistoryEntry){mirror->label, mirror->name,
+                          table->is_written ? table_uuid(mirror->table) : NULL,
+                          table->is_written ? mirror->change_count : 0, &table->changes};
+}
+
+static bool plan_history(Session *session, const Round *round, CommitPlan *plan, Error *err)
+{
+    HistoryEntry *entries = ARENA_ARRAY(&plan->arena, HistoryEntry, round->tables.count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < round->tables.count; i++)
+        if (round->tables.items[i].changes.count > 0)
+            entries[count++] = entry_of(&round->tables.items[i]);
+    return count == 0 || history_plan(&session->history, entries, count, plan, err);
+}
+
+/* Both of the round's lists are in the order of the tables. */
+static const Standing *list_standings(const Round *round, Arena *arena)
+{
+    Standing *standings = ARENA_ARRAY(arena, Standing, round->current.count);
+    const RoundTable *table = round->tables.items;
+    size_t left = round->tables.count;
+
+    for (size_t i = 0; i < round->current.count; i++) {
+        const Mirror *mirror = round->current.items[i];
+
+        for (; left > 0 && table->mirror->index < mirror->index; left--)
+            table++;
+        standings[i] = mirror->standing;
+        if (left > 0 && table->mirror == mirror && table->is_written)
+            standings[i] = (Standing){arena_text(arena, table->update.position),
+                                      table_snapshot_id_after(mirror->table, table->delta)};
+    }
+    return standings;
 }
 
 static bool plan_round(Session *session, Round *round, CommitPlan *plan, Error *err)
 {
-    Standing *standings = ARENA_ARRAY(&plan->arena, Standing, session->mirror_count);
+    const Standing *standings = list_standings(round, &plan->arena);
 
-    if (!quarantine_plan(&session->quarantine, &round->quarantined, round->position, plan, err))
+    if (!quarantine_plan(&session->quarantine, &round->quarantined, round->position, plan, err) ||
+        (round->position != NULL && !plan_history(session, round, plan, err)))
         return false;
-    for (size_t i = 0; i < session->mirror_count; i++)
-        standings[i] = (Standing){session->mirrors[i].position, session->mirrors[i].snapshot_id};
     for (size_t i = 0; i < round->tables.count; i++) {
         RoundTable *table = &round->tables.items[i];
-        Mirror *mirror = table->mirror;
-        MirrorUpdate update = {table->position, state_after(session, table),
-                               source_notes_get(&table->description)};
 
-        standings[mirror->index] =
-            (Standing){table->position, table_snapshot_id_after(mirror->table, table->delta)};
-        mirror_plan(mirror, session->source, table->delta, &update, plan);
+        if (table->is_written)
+            mirror_plan(table->mirror, session->source, table->delta, &table->update, plan);
         table->delta = NULL;
     }
     return round->position == NULL ||
-           checkpoints_plan(&session->checkpoints, session->mirrors, standings, round->position,
-                            round->evidence, plan, err);
+           checkpoints_plan(&session->checkpoints, round, standings, plan, err);
+}
+
+static void conclude_table(Session *session, const RoundTable *table)
+{
+    HistoryEntry entry = entry_of(table);
+
+    mirror_note_commit(table->mirror, &table->update);
+    if (table->changes.count > 0) {
+        history_log(&entry);
+        history_settle(&session->history, entry.uuid, table->mirror->change_count);
+    }
+    if (table->report != NULL)
+        log_info("%s", table->report);
 }
 
 static void conclude_round(Session *session, const Round *round)
 {
-    for (size_t i = 0; i < round->tables.count; i++) {
-        const RoundTable *table = &round->tables.items[i];
-        Mirror *mirror = table->mirror;
-
-        mirror_note_commit(mirror, table->position, state_after(session, table));
-        if (table->is_copy && mirror->state != MIRROR_PARTIAL)
-            log_info("copied %s: %" PRIu64 " rows", mirror->source->label, table->copied_rows);
-    }
+    for (size_t i = 0; i < round->tables.count; i++)
+        if (round->tables.items[i].is_written)
+            conclude_table(session, &round->tables.items[i]);
     if (round->position == NULL)
         return;
-    source_acknowledge(session->source, round->position);
+    source_acknowledge(session->source, round->foothold.position);
     log_write(round->change_count > 0 ? LOG_INFO : LOG_DEBUG,
               "committed %" PRIu64 " change%s to %zu table%s, up to %s", round->change_count,
               round->change_count == 1 ? "" : "s", round->tables.count,
               round->tables.count == 1 ? "" : "s", round->position);
+}
+
+static void report_failure(Session *session, const Round *round, const CommitPlan *plan,
+                           const Error *err)
+{
+    const TableCommit *commits = plan->commits.items;
+
+    for (size_t i = 0; i < plan->commits.count; i++)
+        if (commits[i].is_culprit && commits[i].stage != STAGE_TABLES)
+            fault_report(&session->fault, err);
+    for (size_t i = 0; i < plan->commits.count; i++)
+        for (size_t t = 0; commits[i].is_culprit && t < round->tables.count; t++)
+            if (round->tables.items[t].is_written &&
+                round->tables.items[t].mirror->table == commits[i].table)
+                session_blame_commit(session, round->tables.items[t].mirror, err);
+    if (!fault_is_raised(&session->fault))
+        fault_report(&session->fault, err);
+}
+
+/* Whether a table has a position from it, or may have. */
+static bool has_placed_a_table(const Round *round, const CommitPlan *plan)
+{
+    for (size_t i = 0; i < round->tables.count; i++)
+        if (round->tables.items[i].update.position != NULL)
+            return commit_plan_has_reached(plan, STAGE_TABLES);
+    return false;
 }
 
 static void commit_round(Session *session, Round *round)
@@ -86,23 +142,21 @@ static void commit_round(Session *session, Round *round)
     bool ok =
         plan_round(session, round, &plan, &err) && commit_plan_run(&plan, session->lake, &err);
 
-    if (commit_plan_has_reached(&plan, STAGE_QUARANTINE))
+    if (quarantined_count > 0 && commit_plan_has_reached(&plan, STAGE_QUARANTINE))
         quarantine_warn(&session->quarantine, quarantined_count);
-    if (commit_plan_has_reached(&plan, STAGE_TABLES))
+    if (has_placed_a_table(round, &plan))
         atomic_store(&session->has_committed, true);
     if (ok)
         conclude_round(session, round);
     else
-        fault_report(&session->fault, &err);
+        report_failure(session, round, &plan, &err);
     commit_plan_free(&plan, ok ? NULL : session->store_pool);
 }
 
-/* All of the round has been read by now, so verifying can overlap with the encoders' work. */
 static void handle_round(Committer *committer, Round *round)
 {
     Session *session = committer->session;
 
-    verifier_check_round(committer->verifier, round);
     round_wait(round);
     if (!flag_wait(&session->fault.raised, pace_wait_ms(&committer->pace, clock_monotonic_ms()))) {
         int64_t started_ms = clock_monotonic_ms();
@@ -110,6 +164,9 @@ static void handle_round(Committer *committer, Round *round)
         commit_round(session, round);
         pace_note_commit(&committer->pace, started_ms, clock_monotonic_ms());
     }
+    committer->current.count = 0;
+    for (size_t i = 0; i < round->current.count; i++)
+        LIST_PUSH(&committer->current, round->current.items[i]);
     round_free(round);
     atomic_fetch_sub(&committer->backlog, 1);
     flag_raise(&session->fault.wake);
@@ -141,7 +198,7 @@ static void *run(void *argument)
     while (next_round(committer, &round)) {
         if (round != NULL)
             handle_round(committer, round);
-        inspection_run(committer->session);
+        inspection_run(committer->session, committer->current.items, committer->current.count);
     }
     return NULL;
 }
@@ -151,7 +208,6 @@ Committer *committer_start(Session *session)
     Committer *committer = NEW(Committer);
 
     committer->session = session;
-    committer->verifier = verifier_start(session);
     mutex_init(&committer->mutex);
     condition_init(&committer->changed);
     committer->thread = thread_start("committer", run, committer);
@@ -179,7 +235,7 @@ void committer_finish(Committer *committer)
     condition_broadcast(&committer->changed);
     mutex_unlock(&committer->mutex);
     thread_join(committer->thread);
-    verifier_stop(committer->verifier);
+    free(committer->current.items);
     free(committer->rounds.items);
     condition_destroy(&committer->changed);
     mutex_destroy(&committer->mutex);

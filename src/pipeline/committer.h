@@ -1,8 +1,8 @@
 /* Commits rounds, in order, on a thread of its own:
  *
- *   verify the source -> quarantine -> tables, side by side -> checkpoint -> acknowledge
+ *   quarantine and history -> tables, side by side -> checkpoint -> acknowledge
  *
- * Where the lake is atomic, the three steps in the middle are one. A crash between any two steps
+ * Where the lake is atomic, the first three steps are one. A crash between any two steps
  * replays the round, and each table's position lets it skip what it has. Acknowledging any earlier
  * would lose rows. Between rounds it looks at the tables that have been idle. */
 #ifndef WALBERG_PIPELINE_COMMITTER_H

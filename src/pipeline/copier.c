@@ -1,25 +1,28 @@
 #include "pipeline/copier.h"
 
-#include "base/log.h"
-#include "base/random.h"
+#include "base/clock.h"
 #include "pipeline/copy_pass.h"
 
 enum {
-    RETRY_FIRST_MS = 250,
-    RETRY_MOST_MS = 60000,
-    FRUITLESS_PASSES_MAX = 5, /* for a run that is meant to end */
+    LONG_PASS_MS = 5000
 };
+
+typedef struct {
+    Copier *copier;
+    Thread thread;
+    int64_t began_ms; /* 0 between passes */
+} Runner;
 
 struct Copier {
     Session *session;
     Flag cancel;
-    Thread thread;
-    bool has_thread;
-    bool *is_copied; /* the copying side's */
-    size_t left;     /* the receiver's */
+    Runner runners[2];
+    bool has_threads;
 
-    Mutex mutex;
-    LIST(Copy *) ready;
+    Mutex mutex; /* over the rest, and the runners' times */
+    Condition changed;
+    CopyList ordered;
+    CopyList ready;
     atomic_bool has_ready;
 };
 
@@ -27,7 +30,6 @@ static void make_ready(void *context, Copy *copy)
 {
     Copier *copier = context;
 
-    copier->is_copied[copy->table] = true;
     mutex_lock(&copier->mutex);
     LIST_PUSH(&copier->ready, copy);
     atomic_store(&copier->has_ready, true);
@@ -35,83 +37,144 @@ static void make_ready(void *context, Copy *copy)
     flag_raise(&copier->session->fault.wake);
 }
 
-static size_t list_wanted(const Copier *copier, size_t *tables)
+static bool open_table(const Session *session, Copy *copy, Error *err)
 {
-    size_t count = 0;
+    Mirror *mirror = copy->mirror;
 
-    for (size_t i = 0; i < copier->session->mirror_count; i++)
-        if (!copier->session->mirrors[i].resumes && !copier->is_copied[i])
-            tables[count++] = i;
-    return count;
+    if (mirror->table != NULL)
+        return true;
+    if (!mirror_open(mirror, session->lake, session->source, session->config, err))
+        return false;
+    if (mirror->table == NULL)
+        return mirror_make(mirror, session->lake, copy->source, copy->model, err);
+    if (mirror_fence(mirror, err) && mirror_make_ready(mirror, err))
+        return true;
+    mirror_close(mirror);
+    return false;
 }
 
-static bool copy_all(Copier *copier, size_t *tables, Error *err)
+static bool prepare(const Session *session, Copy *copy, Error *err)
+{
+    Mirror *mirror = copy->mirror;
+
+    mutex_lock(&mirror->opening);
+    copy->has_table = open_table(session, copy, err);
+    mutex_unlock(&mirror->opening);
+    if (!copy->has_table)
+        return false;
+    if (copy->tries_table && !lake_try_table(session->lake, mirror->name, TABLE_OWNED, err))
+        return error_wrap(err, "writing %s", mirror->label);
+    layout_put(&copy->layout, layout_follow(copy->layout ? copy->layout : mirror->stored.layout,
+                                            copy->source, mirror->table));
+    return true;
+}
+
+typedef struct {
+    const Session *session;
+    Copy **copies;
+} Preparation;
+
+static bool prepare_one(void *context, size_t item, Error *err)
+{
+    const Preparation *preparation = context;
+    Copy *copy = preparation->copies[item];
+
+    if (!atomic_load(&copy->is_void) && !prepare(preparation->session, copy, err))
+        copy_fail(copy, err);
+    return true;
+}
+
+static void run_pass(Copier *copier, CopyList *copies, size_t workers_max)
 {
     Session *session = copier->session;
-    CopyOrder order = {session, &copier->cancel, make_ready, copier};
-    bool is_batch = session->config->once || !session_has_stream(session);
-    size_t count = list_wanted(copier, tables);
-    unsigned fruitless = 0;
+    CopyOrder order = {session, &copier->cancel, workers_max, make_ready, copier};
+    size_t count = 0;
+    Error err;
 
-    while (!copy_pass_run(&order, tables, count, err)) {
-        size_t before = count;
+    CHECK(pool_for_each(session->store_pool, copies->count, prepare_one,
+                        &(Preparation){session, copies->items}, &err));
+    for (size_t i = 0; i < copies->count; i++) {
+        Copy *copy = copies->items[i];
 
-        if ((err->kind != ERROR_RETRY && err->kind != ERROR_CONFLICT) ||
-            fault_is_raised(&session->fault) || flag_is_raised(&copier->cancel))
-            return false;
-        count = list_wanted(copier, tables);
-        fruitless = count < before ? 1 : fruitless + 1;
-        if (is_batch && fruitless > FRUITLESS_PASSES_MAX) {
-            err->kind = ERROR_FATAL;
-            return false;
-        }
-        int64_t pause_ms = random_backoff_ms(fruitless, RETRY_FIRST_MS, RETRY_MOST_MS);
-
-        error_wrap(err, "the copy of %zu table%s starts over in %.1f s", count,
-                   count == 1 ? "" : "s", (double)pause_ms / 1000);
-        log_error(LOG_WARN, err);
-        if (flag_wait(&copier->cancel, pause_ms))
-            return false;
+        if (copy->failure != NULL || copy->is_empty || atomic_load(&copy->is_void))
+            make_ready(copier, copy);
+        else
+            copies->items[count++] = copy;
     }
-    return true;
+    if (count > 0)
+        copy_pass_run(&order, copies->items, count);
+}
+
+/* How long the runner must wait before it takes the orders; -1 for as long as nothing changes. */
+static int64_t wait_ms(const Runner *runner)
+{
+    const Copier *copier = runner->copier;
+    const Runner *first = &copier->runners[0];
+
+    if (copier->ordered.count == 0 || (runner != first && first->began_ms == 0))
+        return -1;
+    return runner == first ? 0 : MAX_OF(first->began_ms + LONG_PASS_MS - clock_monotonic_ms(), 0);
 }
 
 static void *run(void *argument)
 {
-    Copier *copier = argument;
-    size_t *tables = NEW_ARRAY(size_t, copier->session->mirror_count);
-    Error err;
+    Runner *runner = argument;
+    Copier *copier = runner->copier;
+    size_t workers_max = runner == copier->runners ? copier->session->budget.copy_workers : 1;
 
-    if (!copy_all(copier, tables, &err) && !flag_is_raised(&copier->cancel))
-        fault_report(&copier->session->fault, &err);
-    free(tables);
+    mutex_lock(&copier->mutex);
+    while (!flag_is_raised(&copier->cancel)) {
+        int64_t pause_ms = wait_ms(runner);
+        CopyList copies = copier->ordered;
+
+        if (pause_ms < 0) {
+            condition_wait(&copier->changed, &copier->mutex);
+        } else if (pause_ms > 0) {
+            condition_wait_ms(&copier->changed, &copier->mutex, pause_ms);
+        } else {
+            copier->ordered = (CopyList){0};
+            runner->began_ms = clock_monotonic_ms();
+            mutex_unlock(&copier->mutex);
+            run_pass(copier, &copies, workers_max);
+            free(copies.items);
+            mutex_lock(&copier->mutex);
+            runner->began_ms = 0;
+        }
+    }
+    mutex_unlock(&copier->mutex);
     return NULL;
 }
 
 bool copier_start(Session *session, Copier **out, Error *err)
 {
     Copier *copier = NEW(Copier);
-    bool never = session->config->copy == COPY_NEVER;
 
     if (!flag_init(&copier->cancel, err)) {
         free(copier);
         return false;
     }
     copier->session = session;
-    copier->is_copied = NEW_ARRAY(bool, session->mirror_count);
     mutex_init(&copier->mutex);
-    for (size_t i = 0; i < session->mirror_count; i++) {
-        if (session->mirrors[i].resumes)
-            continue;
-        copier->left++;
-        if (never)
-            make_ready(copier, copy_create(i, session->started_at));
-    }
-    copier->has_thread = copier->left > 0 && !never;
-    if (copier->has_thread)
-        copier->thread = thread_start("copier", run, copier);
+    condition_init(&copier->changed);
     *out = copier;
     return true;
+}
+
+void copier_order(Copier *copier, CopyList *copies)
+{
+    if (copies->count == 0)
+        return;
+    mutex_lock(&copier->mutex);
+    for (size_t i = 0; i < copies->count; i++)
+        LIST_PUSH(&copier->ordered, copies->items[i]);
+    copies->count = 0;
+    for (size_t i = 0; !copier->has_threads && i < COUNT_OF(copier->runners); i++) {
+        copier->runners[i].copier = copier;
+        copier->runners[i].thread = thread_start("copier", run, &copier->runners[i]);
+    }
+    copier->has_threads = true;
+    condition_broadcast(&copier->changed);
+    mutex_unlock(&copier->mutex);
 }
 
 bool copier_has_ready(const Copier *copier)
@@ -119,41 +182,47 @@ bool copier_has_ready(const Copier *copier)
     return atomic_load(&copier->has_ready);
 }
 
-Copy *copier_take(Copier *copier, const char *limit)
+/* New parts are put among the changes to the others, and a whole copy that is ahead of the stream
+ * would spoil what an atomic commit promises. */
+static bool must_wait(const Session *session, const Copy *copy, const char *position)
 {
-    Copy *copy = NULL;
-
-    if (!copier_has_ready(copier))
-        return NULL;
-    mutex_lock(&copier->mutex);
-    Copy **ready = copier->ready.items;
-
-    for (size_t i = copier->ready.count; copy == NULL && i > 0; i--) {
-        if (limit != NULL && !source_covers(copier->session->source, limit, ready[i - 1]->position))
-            continue;
-        copy = ready[i - 1];
-        ready[i - 1] = ready[--copier->ready.count];
-        copier->left--;
-    }
-    atomic_store(&copier->has_ready, copier->ready.count > 0);
-    mutex_unlock(&copier->mutex);
-    return copy;
+    return position != NULL && copy->position != NULL && copy->failure == NULL &&
+           !atomic_load(&copy->is_void) &&
+           (copy->scope == SCOPE_PARTS || lake_is_atomic(session->lake)) &&
+           !source_covers(session->source, position, copy->position);
 }
 
-size_t copier_left(const Copier *copier)
+void copier_take(Copier *copier, const char *position, CopyList *out)
 {
-    return copier->left;
+    size_t kept = 0;
+
+    if (!copier_has_ready(copier))
+        return;
+    mutex_lock(&copier->mutex);
+    for (size_t i = 0; i < copier->ready.count; i++) {
+        Copy *copy = copier->ready.items[i];
+
+        if (must_wait(copier->session, copy, position))
+            copier->ready.items[kept++] = copy;
+        else
+            LIST_PUSH(out, copy);
+    }
+    copier->ready.count = kept;
+    atomic_store(&copier->has_ready, kept > 0);
+    mutex_unlock(&copier->mutex);
 }
 
 void copier_free(Copier *copier)
 {
+    mutex_lock(&copier->mutex);
     flag_raise(&copier->cancel);
-    if (copier->has_thread)
-        thread_join(copier->thread);
-    for (size_t i = 0; i < copier->ready.count; i++)
-        copy_free(copier->ready.items[i]);
-    free(copier->ready.items);
-    free(copier->is_copied);
+    condition_broadcast(&copier->changed);
+    mutex_unlock(&copier->mutex);
+    for (size_t i = 0; copier->has_threads && i < COUNT_OF(copier->runners); i++)
+        thread_join(copier->runners[i].thread);
+    copy_list_free(&copier->ordered);
+    copy_list_free(&copier->ready);
+    condition_destroy(&copier->changed);
     mutex_destroy(&copier->mutex);
     flag_destroy(&copier->cancel);
     free(copier);

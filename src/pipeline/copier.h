@@ -1,5 +1,6 @@
-/* Gets a copy of each table that starts afresh, beside the stream, and tries again with a newer
- * snapshot where one is spoiled. With COPY_NEVER the copies are empty, and ready at once. */
+/* Fills the receiver's orders for copies, beside the stream. Those that wait together share a pass.
+ * Beside a pass that takes long, a second one runs with a single worker, so that a new table need
+ * not wait for a large one. */
 #ifndef WALBERG_PIPELINE_COPIER_H
 #define WALBERG_PIPELINE_COPIER_H
 
@@ -10,15 +11,16 @@ typedef struct Copier Copier;
 
 MUST_CHECK bool copier_start(Session *session, Copier **out, Error *err);
 
+/* Takes over the copies, and leaves the list empty. Each comes back, also if it fails or is void.
+ */
+void copier_order(Copier *copier, CopyList *copies);
+
 /* The receiver is woken when a copy becomes ready. */
 bool copier_has_ready(const Copier *copier);
 
-/* The caller takes over the copy. NULL if none is ready whose position `limit` covers. With no
- * limit, any will do. */
-Copy *copier_take(Copier *copier, const char *limit);
-
-/* The copies that have not been taken. */
-size_t copier_left(const Copier *copier);
+/* Adds those that are ready to `out`. One that must not be ahead of the stream stays until
+ * `position` covers it. */
+void copier_take(Copier *copier, const char *position, CopyList *out);
 
 /* Ends the copying, and removes all that was not taken. */
 void copier_free(Copier *copier);

@@ -1,14 +1,23 @@
 #include "pipeline/copy.h"
 
-#include "base/text.h"
+#include "base/clock.h"
 
-Copy *copy_create(size_t table, const char *position)
+Copy *copy_create(Mirror *mirror, const SourceTable *source, CopyScope scope)
 {
     Copy *copy = NEW(Copy);
 
-    copy->table = table;
-    copy->position = text_copy(position);
+    atomic_fetch_add(&mirror->users, 1);
+    copy->mirror = mirror;
+    copy->source = source_table_hold(source);
+    copy->scope = scope;
+    copy->ordered_ms = clock_monotonic_ms();
     return copy;
+}
+
+void copy_fail(Copy *copy, const Error *err)
+{
+    if (copy->failure == NULL)
+        copy->failure = memcpy(NEW(Error), err, sizeof *err);
 }
 
 void copy_free(Copy *copy)
@@ -17,6 +26,19 @@ void copy_free(Copy *copy)
         return;
     loads_discard(&copy->loads);
     loads_discard(&copy->quarantined.loads);
+    source_table_release(copy->source);
+    layout_release(copy->model);
+    layout_release(copy->layout);
+    atomic_fetch_sub(&copy->mirror->users, 1);
+    free(copy->failure);
     free(copy->position);
     free(copy);
+}
+
+void copy_list_free(CopyList *copies)
+{
+    for (size_t i = 0; i < copies->count; i++)
+        copy_free(copies->items[i]);
+    free(copies->items);
+    *copies = (CopyList){0};
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "pipeline/progress.h"
 
 enum {
@@ -10,10 +11,9 @@ enum {
 };
 
 typedef struct {
-    Copy *copy;         /* NULL once it is handed on, and for a table that is not in this pass */
+    Copy *copy;         /* NULL once it is handed on */
     size_t chunks_left; /* not yet read and handed in */
     bool is_started;
-    bool is_spoiled; /* a part of it is missing */
 } TableWork;
 
 typedef struct {
@@ -28,8 +28,7 @@ typedef struct {
     size_t next_chunk;
     size_t running_workers;
     uint64_t done_weight;
-    bool has_failed;
-    Error first_error;
+    Error loss; /* why the last worker that could not go on stopped */
 } Pass;
 
 /* A worker keeps its files open over the chunks that it reads of one table. */
@@ -44,21 +43,22 @@ typedef struct {
     RejectBuffer rejects;
 } Worker;
 
-static bool is_passing(const Error *err)
+/* Its table is not whole while the worker has a part of it, so the copy stays. */
+static Copy *copy_of(const Worker *worker)
 {
-    return err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT || err->kind == ERROR_CANCELLED;
+    return worker->pass->tables[worker->table].copy;
 }
 
-static void note_failure(Pass *pass, size_t table, const Error *err)
+static bool is_spoiled(const TableWork *work)
 {
-    if (!is_passing(err))
-        fault_report(&pass->order->session->fault, err);
-    mutex_lock(&pass->mutex);
-    pass->tables[table].is_spoiled = true;
-    if (!pass->has_failed)
-        pass->first_error = *err;
-    pass->has_failed = true;
-    mutex_unlock(&pass->mutex);
+    return work->copy->failure != NULL || atomic_load(&work->copy->is_void);
+}
+
+static void note_failure(const Worker *worker, const Error *err)
+{
+    mutex_lock(&worker->pass->mutex);
+    copy_fail(copy_of(worker), err);
+    mutex_unlock(&worker->pass->mutex);
 }
 
 static bool take_rows(void *context, const Batch *rows, Error *err)
@@ -70,8 +70,7 @@ static bool take_rows(void *context, const Batch *rows, Error *err)
         return error_set(err, ERROR_CANCELLED, "cancelled");
     if (worker->load == NULL)
         worker->load =
-            table_load_create(order->session->mirrors[worker->table].table,
-                              table_schema(order->session->mirrors[worker->table].table));
+            table_load_create(copy_of(worker)->mirror->table, &copy_of(worker)->layout->schema);
     worker->row_count += rows->count;
     atomic_fetch_add(&worker->pass->row_count, rows->count);
     return table_load_append(worker->load, rows, err) && reject_buffer_flush(&worker->rejects, err);
@@ -85,7 +84,7 @@ static void take_reject(void *context, const Reject *reject)
 /* With the mutex held. */
 static void hand_on_if_whole(Pass *pass, TableWork *work)
 {
-    if (work->chunks_left > 0 || work->is_spoiled)
+    if (work->chunks_left > 0 || is_spoiled(work))
         return;
     pass->order->on_copy(pass->order->context, work->copy);
     work->copy = NULL;
@@ -111,8 +110,8 @@ static void hand_in(Worker *worker)
         return;
     if ((worker->load != NULL && !table_load_finish(worker->load, &err)) ||
         !reject_buffer_finish(&worker->rejects, &quarantined, &err)) {
-        error_wrap(&err, "copying %s", pass->order->session->mirrors[worker->table].source->label);
-        note_failure(pass, worker->table, &err);
+        error_wrap(&err, "copying %s", work->copy->mirror->label);
+        note_failure(worker, &err);
     } else {
         mutex_lock(&pass->mutex);
         if (worker->load != NULL)
@@ -135,17 +134,18 @@ static bool next_chunk(Pass *pass, uint64_t done_weight, size_t *chunk)
     mutex_lock(&pass->mutex);
     pass->done_weight += done_weight;
     while (pass->next_chunk < plan->chunk_count &&
-           pass->tables[plan->chunks[pass->next_chunk].table].is_spoiled)
+           is_spoiled(&pass->tables[plan->chunks[pass->next_chunk].table]))
         pass->done_weight += plan->chunks[pass->next_chunk++].weight;
     bool found = pass->next_chunk < plan->chunk_count;
 
     if (found) {
         *chunk = pass->next_chunk++;
-        size_t table = plan->chunks[*chunk].table;
+        TableWork *work = &pass->tables[plan->chunks[*chunk].table];
 
-        if (!pass->tables[table].is_started)
-            log_info("copying %s", pass->order->session->mirrors[table].source->label);
-        pass->tables[table].is_started = true;
+        if (!work->is_started)
+            log_info("copying %s%s", work->copy->scope == SCOPE_PARTS ? "new partitions of " : "",
+                     work->copy->mirror->label);
+        work->is_started = true;
     }
     mutex_unlock(&pass->mutex);
     return found;
@@ -157,10 +157,11 @@ static void *run_worker(void *argument)
     Pass *pass = worker->pass;
     CopySink sink = {take_rows, take_reject, worker, pass->order->session->budget.copy_batch_bytes};
     uint64_t weight = 0;
+    bool is_lost = false;
     size_t chunk;
     Error err;
 
-    while (next_chunk(pass, weight, &chunk)) {
+    while (!is_lost && next_chunk(pass, weight, &chunk)) {
         weight = pass->plan->chunks[chunk].weight;
         if (pass->plan->chunks[chunk].table != worker->table)
             hand_in(worker);
@@ -168,13 +169,14 @@ static void *run_worker(void *argument)
         worker->chunk_count++;
         if (source_snapshot_read(pass->snapshot, worker->index, chunk, &sink, &err))
             continue;
-        note_failure(pass, worker->table, &err);
+        note_failure(worker, &err);
         drop_work(worker);
-        if (err.kind != ERROR_CONFLICT)
-            break;
+        is_lost = err.kind == ERROR_RETRY || err.kind == ERROR_CANCELLED;
     }
     hand_in(worker);
     mutex_lock(&pass->mutex);
+    if (is_lost)
+        pass->loss = err;
     pass->running_workers--;
     condition_broadcast(&pass->ended);
     mutex_unlock(&pass->mutex);
@@ -236,34 +238,43 @@ static void run_workers(Pass *pass)
     free(workers);
 }
 
-bool copy_pass_run(const CopyOrder *order, const size_t *tables, size_t count, Error *err)
+static void read_snapshot(Pass *pass, size_t count)
 {
-    Session *session = order->session;
-    Pass pass = {.order = order};
-
-    if (!source_snapshot_open(session->source, tables, count, session->budget.copy_workers,
-                              order->cancel, &pass.snapshot, err))
-        return false;
-    pass.plan = source_snapshot_plan(pass.snapshot);
-    pass.tables = NEW_ARRAY(TableWork, session->mirror_count);
-    mutex_init(&pass.mutex);
-    condition_init(&pass.ended);
-    for (size_t i = 0; i < pass.plan->chunk_count; i++)
-        pass.tables[pass.plan->chunks[i].table].chunks_left++;
+    pass->plan = source_snapshot_plan(pass->snapshot);
+    mutex_init(&pass->mutex);
+    condition_init(&pass->ended);
+    error_set(&pass->loss, ERROR_CANCELLED, "cancelled");
+    for (size_t i = 0; i < pass->plan->chunk_count; i++)
+        pass->tables[pass->plan->chunks[i].table].chunks_left++;
     for (size_t i = 0; i < count; i++) {
-        pass.tables[tables[i]].copy = copy_create(tables[i], pass.plan->position);
-        hand_on_if_whole(&pass, &pass.tables[tables[i]]);
+        pass->tables[i].copy->position = text_copy(pass->plan->position);
+        hand_on_if_whole(pass, &pass->tables[i]);
     }
+    run_workers(pass);
+    source_snapshot_close(pass->snapshot);
+    condition_destroy(&pass->ended);
+    mutex_destroy(&pass->mutex);
+}
 
-    run_workers(&pass);
+void copy_pass_run(const CopyOrder *order, Copy *const *copies, size_t count)
+{
+    const SourceTable **sources = NEW_ARRAY(const SourceTable *, count);
+    Pass pass = {.order = order, .tables = NEW_ARRAY(TableWork, count)};
 
-    source_snapshot_close(pass.snapshot);
-    for (size_t i = 0; i < count; i++)
-        copy_free(pass.tables[tables[i]].copy);
+    for (size_t i = 0; i < count; i++) {
+        pass.tables[i].copy = copies[i];
+        sources[i] = source_table_hold(copies[i]->source);
+    }
+    if (source_snapshot_open(order->session->source, sources, count, order->workers_max,
+                             order->cancel, &pass.snapshot, &pass.loss))
+        read_snapshot(&pass, count);
+    for (size_t i = 0; i < count; i++) {
+        source_table_release(sources[i]);
+        if (pass.tables[i].copy == NULL)
+            continue;
+        copy_fail(pass.tables[i].copy, &pass.loss);
+        order->on_copy(order->context, pass.tables[i].copy);
+    }
+    free(sources);
     free(pass.tables);
-    condition_destroy(&pass.ended);
-    mutex_destroy(&pass.mutex);
-    if (pass.has_failed)
-        *err = pass.first_error;
-    return !pass.has_failed;
 }

@@ -9,14 +9,14 @@
 typedef struct {
     Session *session;
     const Flag *cancel;
-    /* Takes over each table's copy as soon as it is whole. Called by one thread at a time. */
+    size_t workers_max;
+    /* Takes each copy back: at once if it is whole, and else with its failure when the pass ends.
+     * Called by one thread at a time. */
     void (*on_copy)(void *context, Copy *copy);
     void *context;
 } CopyOrder;
 
-/* Succeeds if every table was copied. After ERROR_RETRY or ERROR_CONFLICT another pass may do for
- * those that were not. */
-MUST_CHECK bool copy_pass_run(const CopyOrder *order, const size_t *tables, size_t count,
-                              Error *err);
+/* The copies' tables must be open. One's failure spoils no other. */
+void copy_pass_run(const CopyOrder *order, Copy *const *copies, size_t count);
 
 #endif

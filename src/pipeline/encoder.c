@@ -1,12 +1,8 @@
 #include "pipeline/encoder.h"
 
-#include <inttypes.h>
 #include <sys/queue.h>
 
-#include "base/log.h"
-#include "base/text.h"
-#include "pipeline/park.h"
-#include "row/format.h"
+#include "pipeline/writer.h"
 
 #define WARMER_BYTES_MIN (256 * KIB)
 
@@ -30,6 +26,8 @@ struct Job {
     size_t weight;
     Warmth warmth;
     ChangeBatch changes;
+    const Layout *layout;
+    bool is_complete;
     Copy *copy;
     RoundTable *sealed;
     RejectBuffer rejects;
@@ -39,12 +37,11 @@ struct Job {
 
 struct Lane {
     Encoder *encoder;
-    Mirror *mirror; /* NULL in the quarantine's lane */
+    Writer writer; /* with no mirror in the quarantine's lane */
     STAILQ_HEAD(, Job) jobs;
     bool is_running; /* it is queued or running in one of the pools */
     Warmth warmth;
-    bool is_complete; /* the table should have every row that a change can name */
-    Park park;
+    Error *park_failure; /* what was parked since the last encoder_forget is incomplete */
 };
 
 struct Encoder {
@@ -52,160 +49,84 @@ struct Encoder {
     Pool *pool;
     Pool *warmers; /* many threads, which mostly wait; NULL where the store is quick */
     size_t warmer_bytes;
-    Mutex mutex; /* over the lanes' queues, and the count of those that are running */
+    Mutex mutex; /* over the lanes' queues and failures, and the count of those that are running */
     Condition is_idle;
     size_t running_count;
-    Lane *lanes; /* one for each table, and the last for the quarantine */
+    Lane *quarantine;
+    LIST(Lane *) lanes; /* by table, as far as one has had a job */
     atomic_size_t queued_bytes;
 };
 
-typedef struct {
-    const Lane *lane;
-    RejectBuffer *rejects;
-    Buffer text;
-    bool has_failed;
-    Error err;
-} Unfilled;
-
-static void report_unfilled(void *context, const ChangeBatch *changes, size_t row, size_t column)
+static bool run_apply(Lane *lane, Job *job, Error *err)
 {
-    Unfilled *unfilled = context;
-    const Mirror *mirror = unfilled->lane->mirror;
-    Buffer *text = &unfilled->text;
-
-    if (unfilled->has_failed)
-        return;
-    text->size = 0;
-    format_key(&mirror->source->schema, &changes->rows, row, text);
-    buffer_append_byte(text, '\0');
-    size_t position_at = text->size;
-    buffer_append_slice(text, changes_mark_of(changes, row));
-    const char *key = buffer_text(text);
-
-    reject_buffer_add(
-        unfilled->rejects,
-        &(Reject){
-            .table = mirror->index,
-            .position = key + position_at,
-            .key = key,
-            .column = mirror->source->schema.fields[column].name,
-            .reason = "left unchanged by an update of a row that the lake did not have",
-        });
-    if (unfilled->rejects->bytes >= unfilled->lane->encoder->session->budget.copy_batch_bytes)
-        unfilled->has_failed = !reject_buffer_flush(unfilled->rejects, &unfilled->err);
+    return writer_apply(&lane->writer, &job->changes, &job->rejects, err);
 }
 
-/* With a key, each such row is right again after its change. With none, the row that was meant may
- * be there with other values, and would stay. */
-static bool judge_missing(const Mirror *mirror, uint64_t count, Error *err)
+static void set_park_failure(Lane *lane, const Error *err)
 {
-    const char *label = mirror->source->label;
+    mutex_lock(&lane->encoder->mutex);
+    free(lane->park_failure);
+    lane->park_failure = err ? memcpy(NEW(Error), err, sizeof *err) : NULL;
+    mutex_unlock(&lane->encoder->mutex);
+}
 
-    error_set(err, ERROR_DECISION, "%" PRIu64 " updated or deleted rows of %s were not in the lake",
-              count, label);
-    error_hint(err,
-               "something else has written to its table, or Postgres needs its latest minor "
-               "release; " CURE_MOVE_AWAY,
-               label);
-    if (!schema_has_key(&mirror->source->schema))
-        return false;
-    log_error(LOG_WARN, err);
+/* A full disk ends no session, since the table can be copied instead. */
+static bool run_park(Lane *lane, Job *job, Error *err)
+{
+    const char *folder = lane->encoder->session->config->cache_folder;
+
+    if (lane->park_failure == NULL &&
+        !park_append(&lane->writer.park, folder, &job->changes, err)) {
+        park_close(&lane->writer.park);
+        set_park_failure(lane, err);
+    }
     return true;
 }
 
-static bool apply(const Lane *lane, Job *job, const ChangeBatch *changes, Error *err)
+static bool run_forget(Lane *lane, Job *job, Error *err)
 {
-    const Mirror *mirror = lane->mirror;
-    Unfilled unfilled = {.lane = lane, .rejects = &job->rejects};
-    ApplyReport report = {.on_unfilled = report_unfilled, .context = &unfilled};
-    bool ok = table_apply(mirror->table, changes, &report, err);
-
-    buffer_free(&unfilled.text);
-    if (unfilled.has_failed)
-        *err = unfilled.err;
-    return ok && !unfilled.has_failed &&
-           (report.missing_rows == 0 || !lane->is_complete ||
-            judge_missing(mirror, report.missing_rows, err));
+    (void)job;
+    (void)err;
+    park_close(&lane->writer.park);
+    set_park_failure(lane, NULL);
+    return true;
 }
 
-static bool run_apply(Lane *lane, Job *job, Error *err)
+static bool run_evolve(Lane *lane, Job *job, Error *err)
 {
-    return apply(lane, job, &job->changes, err);
-}
-
-static bool run_park(Lane *lane, Job *job, Error *err)
-{
-    return park_append(&lane->park, lane->encoder->session->config->cache_folder, &job->changes,
-                       err);
-}
-
-/* Changes were parked from before the copy's snapshot was taken. */
-static void keep_later(const Source *source, const char *position, const ChangeBatch *parked,
-                       ChangeBatch *out)
-{
-    Buffer text = {0};
-
-    for (size_t i = 0; i < parked->marks.count; i++) {
-        Slice mark = column_bytes(&parked->marks, i);
-
-        text.size = 0;
-        buffer_append_slice(&text, mark);
-        if (source_covers(source, position, buffer_text(&text)))
-            continue;
-        changes_mark(out, mark);
-        for (size_t row = changes_mark_start(parked, i); row < changes_mark_start(parked, i + 1);
-             row++)
-            changes_append_from(out, parked, row);
-    }
-    buffer_free(&text);
-}
-
-static bool apply_parked(Lane *lane, Job *job, Error *err)
-{
-    const Session *session = lane->encoder->session;
-    const Schema *schema = &lane->mirror->source->schema;
-    ChangeBatch later;
-    bool ok = true;
-
-    changes_init(&later, schema);
-    while (ok && park_has_more(&lane->park) &&
-           budget_weight(&later) < session->budget.work_bytes / 2) {
-        ChangeBatch parked;
-
-        changes_init(&parked, schema);
-        ok = park_read(&lane->park, &parked, err);
-        if (ok)
-            keep_later(session->source, job->copy->position, &parked, &later);
-        changes_free(&parked);
-    }
-    ok = ok && (later.rows.count == 0 || apply(lane, job, &later, err));
-    changes_free(&later);
-    return ok;
+    lane->writer.is_complete = job->is_complete;
+    return writer_evolve(&lane->writer, job->layout, err);
 }
 
 static bool run_swap(Lane *lane, Job *job, Error *err)
 {
-    Table *table = lane->mirror->table;
-    bool ok = table_clear(table, err) && loads_adopt(&job->copy->loads, table, err);
-
+    if (lane->park_failure != NULL) {
+        *err = *lane->park_failure;
+        return false;
+    }
+    lane->writer.is_complete = job->is_complete;
     quarantined_move(&job->copy->quarantined, &job->quarantined);
-    while (ok && park_has_more(&lane->park))
-        ok = apply_parked(lane, job, err);
-    park_close(&lane->park);
-    return ok;
+    return writer_swap(&lane->writer, job->copy, &job->rejects, err);
 }
 
 static bool run_seal(Lane *lane, Job *job, Error *err)
 {
-    Table *table = lane->mirror->table;
-
-    return table_seal(table, &job->sealed->delta, err);
+    return table_seal(lane->writer.mirror->table, &job->sealed->delta, err);
 }
 
+/* Once the session has failed, a failure is most likely an echo of that. */
 static void report_failure(const Lane *lane, Error *err)
 {
-    error_wrap(err, "writing %s", lane->mirror ? lane->mirror->source->label : "the quarantine");
-    fault_report(&lane->encoder->session->fault, err);
+    Fault *fault = &lane->encoder->session->fault;
+    Mirror *mirror = lane->writer.mirror;
+
+    if (fault_is_raised(fault))
+        return;
+    error_wrap(err, "writing %s", mirror ? mirror->label : "the quarantine");
+    if (mirror != NULL)
+        fault_blame(fault, &mirror->blame, err);
+    else
+        fault_report(fault, err);
 }
 
 static void run_job(Lane *lane, Job *job)
@@ -218,6 +139,7 @@ static void run_job(Lane *lane, Job *job)
                                      reject_buffer_finish(&job->rejects, &job->quarantined, &err)))
         report_failure(lane, &err);
     changes_free(&job->changes);
+    layout_release(job->layout);
     copy_free(job->copy);
     reject_buffer_free(&job->rejects);
     if (atomic_fetch_sub(&encoder->queued_bytes, job->weight) >=
@@ -237,7 +159,8 @@ static void warm_lane(void *argument)
     Error err;
 
     if (!fault_is_raised(&encoder->session->fault) &&
-        !table_warm(lane->mirror->table, lane->warmth == WARM_FOR_ALL, encoder->warmer_bytes, &err))
+        !table_warm(lane->writer.mirror->table, lane->warmth == WARM_FOR_ALL, encoder->warmer_bytes,
+                    &err))
         report_failure(lane, &err);
     pool_submit(encoder->pool, run_lane, lane);
 }
@@ -283,9 +206,35 @@ static void start_lane(Lane *lane)
         pool_submit(lane->encoder->pool, run_lane, lane);
 }
 
-static void submit(Encoder *encoder, size_t lane_index, Job contents)
+static Lane *create_lane(Encoder *encoder, Mirror *mirror)
 {
-    Lane *lane = &encoder->lanes[lane_index];
+    Lane *lane = NEW(Lane);
+
+    lane->encoder = encoder;
+    lane->writer = (Writer){.session = encoder->session, .mirror = mirror};
+    STAILQ_INIT(&lane->jobs);
+    return lane;
+}
+
+static void free_lane(Lane *lane)
+{
+    writer_close(&lane->writer);
+    free(lane->park_failure);
+    free(lane);
+}
+
+static Lane *lane_of(Encoder *encoder, size_t table)
+{
+    Mirror **mirrors = encoder->session->mirrors.items;
+
+    while (encoder->lanes.count <= table)
+        LIST_PUSH(&encoder->lanes, create_lane(encoder, mirrors[encoder->lanes.count]));
+    return encoder->lanes.items[table];
+}
+
+static void submit(Lane *lane, Job contents)
+{
+    Encoder *encoder = lane->encoder;
     Job *job = NEW(Job);
 
     *job = contents;
@@ -304,7 +253,7 @@ static void submit_changes(Encoder *encoder, size_t table, Job job, ChangeBatch 
     job.weight = budget_weight(changes);
     job.changes = *changes;
     *changes = (ChangeBatch){0};
-    submit(encoder, table, job);
+    submit(lane_of(encoder, table), job);
 }
 
 static Warmth warmth_for(const ChangeBatch *changes)
@@ -335,9 +284,37 @@ void encoder_park(Encoder *encoder, Round *round, size_t table, ChangeBatch *cha
     submit_changes(encoder, table, (Job){.run = run_park, .round = round}, changes);
 }
 
-void encoder_swap(Encoder *encoder, Round *round, Copy *copy)
+void encoder_forget(Encoder *encoder, Round *round, size_t table)
 {
-    submit(encoder, copy->table, (Job){.run = run_swap, .round = round, .copy = copy});
+    submit(lane_of(encoder, table), (Job){.run = run_forget, .round = round});
+}
+
+bool encoder_check_park(Encoder *encoder, size_t table, Error *err)
+{
+    const Lane *lane = lane_of(encoder, table);
+
+    mutex_lock(&encoder->mutex);
+    bool has_failed = lane->park_failure != NULL && !lane->is_running;
+
+    if (has_failed)
+        *err = *lane->park_failure;
+    mutex_unlock(&encoder->mutex);
+    return !has_failed;
+}
+
+void encoder_evolve(Encoder *encoder, Round *round, size_t table, const Layout *layout,
+                    bool is_complete)
+{
+    submit(lane_of(encoder, table), (Job){.run = run_evolve,
+                                          .round = round,
+                                          .layout = layout_hold(layout),
+                                          .is_complete = is_complete});
+}
+
+void encoder_swap(Encoder *encoder, Round *round, Copy *copy, bool is_complete)
+{
+    submit(lane_of(encoder, copy->mirror->index),
+           (Job){.run = run_swap, .round = round, .copy = copy, .is_complete = is_complete});
 }
 
 /* Every job ends by writing out its rejects, and this one does nothing else. */
@@ -346,12 +323,13 @@ void encoder_quarantine(Encoder *encoder, Round *round, RejectBuffer *rejects)
     Job job = {.round = round, .weight = rejects->bytes, .rejects = *rejects};
 
     reject_buffer_init(rejects, rejects->quarantine);
-    submit(encoder, encoder->session->mirror_count, job);
+    submit(encoder->quarantine, job);
 }
 
 void encoder_seal(Encoder *encoder, Round *round, RoundTable *table)
 {
-    submit(encoder, table->mirror->index, (Job){.run = run_seal, .round = round, .sealed = table});
+    submit(lane_of(encoder, table->mirror->index),
+           (Job){.run = run_seal, .round = round, .sealed = table});
 }
 
 /* The receiver may hand over all that it has gathered once more before it asks again. */
@@ -366,7 +344,8 @@ static void create_warmers(Encoder *encoder)
 {
     const Session *session = encoder->session;
     size_t bytes = session->budget.warming_bytes;
-    size_t count = MIN_OF(MIN_OF(session->mirror_count, WARMERS_MAX), bytes / WARMER_BYTES_MIN);
+    size_t count =
+        MIN_OF(MIN_OF(MAX_OF(session->mirrors.count, 1), WARMERS_MAX), bytes / WARMER_BYTES_MIN);
 
     if (count == 0)
         return;
@@ -380,21 +359,10 @@ Encoder *encoder_create(Session *session)
 
     encoder->session = session;
     encoder->pool = pool_create("encoder", session->budget.encoders);
-    encoder->lanes = NEW_ARRAY(Lane, session->mirror_count + 1);
+    encoder->quarantine = create_lane(encoder, NULL);
     create_warmers(encoder);
     mutex_init(&encoder->mutex);
     condition_init(&encoder->is_idle);
-    for (size_t i = 0; i <= session->mirror_count; i++) {
-        Lane *lane = &encoder->lanes[i];
-
-        lane->encoder = encoder;
-        STAILQ_INIT(&lane->jobs);
-        if (i == session->mirror_count)
-            break;
-        lane->mirror = &session->mirrors[i];
-        lane->is_complete =
-            lane->mirror->state == MIRROR_STREAMING || session->config->copy != COPY_NEVER;
-    }
     return encoder;
 }
 
@@ -407,10 +375,11 @@ void encoder_free(Encoder *encoder)
     mutex_unlock(&encoder->mutex);
     pool_free(encoder->warmers);
     pool_free(encoder->pool);
-    for (size_t i = 0; i < encoder->session->mirror_count; i++)
-        park_close(&encoder->lanes[i].park);
+    for (size_t i = 0; i < encoder->lanes.count; i++)
+        free_lane(encoder->lanes.items[i]);
+    free_lane(encoder->quarantine);
     condition_destroy(&encoder->is_idle);
     mutex_destroy(&encoder->mutex);
-    free(encoder->lanes);
+    free(encoder->lanes.items);
     free(encoder);
 }

@@ -1,5 +1,5 @@
 /* Turns changes into files, on a pool of threads. The jobs of one table run one at a time, in the
- * order given; tables run side by side. A failure is the session's fault, and later jobs are
+ * order given; tables run side by side. A failure ends the session, and later jobs are
  * dropped. Before its first changes a table waits for a remote store on another, wider pool.
  *
  * The receiver makes these calls. Each takes over what it is handed, and leaves a batch empty. */
@@ -25,8 +25,19 @@ void encoder_apply(Encoder *encoder, Round *round, size_t table, ChangeBatch *ch
 /* Sets changes aside until the table's copy is ready. */
 void encoder_park(Encoder *encoder, Round *round, size_t table, ChangeBatch *changes);
 
-/* Puts the copy in place of the table's rows, then applies the parked changes that it lacks. */
-void encoder_swap(Encoder *encoder, Round *round, Copy *copy);
+/* Drops the changes that were set aside. */
+void encoder_forget(Encoder *encoder, Round *round, size_t table);
+
+/* Fails if some could not be set aside. It may learn of that late, and then the swap fails. */
+MUST_CHECK bool encoder_check_park(Encoder *encoder, size_t table, Error *err);
+
+/* Later changes are of `layout`, which it holds. This or a swap comes before a table's first.
+ * `is_complete` says that the table should have every row that a change can name. */
+void encoder_evolve(Encoder *encoder, Round *round, size_t table, const Layout *layout,
+                    bool is_complete);
+
+/* Puts the copy into the table, with the parked changes that it lacks. */
+void encoder_swap(Encoder *encoder, Round *round, Copy *copy, bool is_complete);
 
 void encoder_quarantine(Encoder *encoder, Round *round, RejectBuffer *rejects);
 

@@ -12,12 +12,15 @@ enum {
 static bool inspect(Session *session, void *mirrors, size_t item, Error *err)
 {
     Mirror *mirror = ((Mirror **)mirrors)[item];
-    int64_t before = mirror->snapshot_id;
+    int64_t before = mirror->standing.snapshot_id;
 
-    if (!table_inspect(mirror->table, &mirror->snapshot_id, err))
-        return error_wrap(err, "looking at the table of %s", mirror->source->label);
+    if (!table_inspect(mirror->table, &mirror->standing.snapshot_id, err)) {
+        error_wrap(err, "looking at the table of %s", mirror->label);
+        session_blame_commit(session, mirror, err);
+        return false;
+    }
     mirror->seen_ms = clock_monotonic_ms();
-    if (mirror->snapshot_id != before)
+    if (mirror->standing.snapshot_id != before)
         atomic_store(&session->wants_checkpoint, true);
     return true;
 }
@@ -31,7 +34,7 @@ static int by_time_seen(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-void inspection_run(Session *session)
+void inspection_run(Session *session, Mirror *const *mirrors, size_t count)
 {
     int64_t quiet_ms =
         MIN_OF(session->config->commit_interval_ms * QUIET_COMMIT_INTERVALS, QUIET_MS_MAX);
@@ -39,9 +42,9 @@ void inspection_run(Session *session)
     LIST(Mirror *) due = {0};
     Error err;
 
-    for (size_t i = 0; i < session->mirror_count; i++)
-        if (session->mirrors[i].position != NULL && session->mirrors[i].seen_ms <= due_ms)
-            LIST_PUSH(&due, &session->mirrors[i]);
+    for (size_t i = 0; i < count; i++)
+        if (mirrors[i]->seen_ms <= due_ms)
+            LIST_PUSH(&due, mirrors[i]);
     if (due.count == 0)
         return;
     qsort(due.items, due.count, sizeof(Mirror *), by_time_seen);

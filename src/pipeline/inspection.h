@@ -7,6 +7,6 @@
 
 /* Looks at some of the tables that are due. For the committer, between rounds. A failure is the
  * session's fault. */
-void inspection_run(Session *session);
+void inspection_run(Session *session, Mirror *const *mirrors, size_t count);
 
 #endif

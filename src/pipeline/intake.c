@@ -1,45 +1,33 @@
 #include "pipeline/intake.h"
 
 #include "base/text.h"
+#include "pipeline/writer.h"
 
 typedef struct {
-    bool is_live; /* otherwise it waits for a copy, and its changes are parked */
-    char *floor;  /* it has, or its copy will have, all up to here; NULL once the stream is past */
+    Flow flow;
+    const SourceTable *version;
+    char *floor; /* it has all up to here; NULL once the stream is past */
     ChangeBatch gathered;
     size_t weight; /* these two as of the last settling */
     size_t row_count;
     bool is_unsettled;
-
-    /* Of the open round. */
-    bool is_in_round;
-    bool is_copy;
-    uint64_t copied_rows;
+    bool has_applied;
+    uint64_t parked_bytes;
 } Inlet;
 
 struct Intake {
     Session *session;
     Encoder *encoder;
-    Inlet *inlets;
+    LIST(Inlet) inlets;
     LIST(size_t) unsettled;
     size_t gathered_bytes;
     size_t gathering_count; /* of inlets with a weight */
     RejectBuffer rejects;
-    char *horizon; /* the latest floor of a live table */
+    Buffer mark;
+    char *horizon; /* the latest floor */
     Round *round;
     IntakeState state;
 };
-
-static void raise_floor(Intake *intake, Inlet *inlet, const char *position)
-{
-    char *horizon = source_merge(intake->session->source, position,
-                                 intake->horizon ? intake->horizon : position);
-
-    free(intake->horizon);
-    intake->horizon = horizon;
-    intake->state.is_behind = true;
-    text_replace(&inlet->floor, position);
-    inlet->is_live = true;
-}
 
 Intake *intake_create(Session *session, Encoder *encoder)
 {
@@ -47,80 +35,157 @@ Intake *intake_create(Session *session, Encoder *encoder)
 
     intake->session = session;
     intake->encoder = encoder;
-    intake->inlets = NEW_ARRAY(Inlet, session->mirror_count);
     intake->round = round_create();
     reject_buffer_init(&intake->rejects, &session->quarantine);
-    for (size_t i = 0; i < session->mirror_count; i++) {
-        const Mirror *mirror = &session->mirrors[i];
-
-        if (!mirror->resumes)
-            text_replace(&intake->inlets[i].floor, session->started_at);
-        else if (source_covers(session->source, source_position(session->source), mirror->position))
-            intake->inlets[i].is_live = true;
-        else
-            raise_floor(intake, &intake->inlets[i], mirror->position);
-    }
     return intake;
 }
 
 void intake_free(Intake *intake)
 {
-    for (size_t i = 0; i < intake->session->mirror_count; i++) {
-        changes_free(&intake->inlets[i].gathered);
-        free(intake->inlets[i].floor);
+    for (size_t i = 0; i < intake->inlets.count; i++) {
+        changes_free(&intake->inlets.items[i].gathered);
+        source_table_release(intake->inlets.items[i].version);
+        free(intake->inlets.items[i].floor);
     }
     round_free(intake->round);
     reject_buffer_free(&intake->rejects);
-    free(intake->inlets);
+    buffer_free(&intake->mark);
+    free(intake->inlets.items);
     free(intake->unsettled.items);
     free(intake->horizon);
     free(intake);
 }
 
-static ChangeBatch *batch_for(void *context, size_t table, const char *mark)
+static Inlet *inlet_of(Intake *intake, size_t table)
 {
-    Intake *intake = context;
-    Inlet *inlet = &intake->inlets[table];
+    while (intake->inlets.count <= table)
+        LIST_PUSH(&intake->inlets, (Inlet){0});
+    return &intake->inlets.items[table];
+}
 
-    if (inlet->floor != NULL && source_covers(intake->session->source, inlet->floor, mark))
+Flow intake_flow(const Intake *intake, size_t table)
+{
+    return table < intake->inlets.count ? intake->inlets.items[table].flow : FLOW_DROP;
+}
+
+uint64_t intake_parked_bytes(const Intake *intake, size_t table)
+{
+    return table < intake->inlets.count ? intake->inlets.items[table].parked_bytes : 0;
+}
+
+void intake_set_floor(Intake *intake, size_t table, const char *position)
+{
+    char *horizon = source_merge(intake->session->source, position,
+                                 intake->horizon ? intake->horizon : position);
+
+    free(intake->horizon);
+    intake->horizon = horizon;
+    intake->state.is_behind = true;
+    text_replace(&inlet_of(intake, table)->floor, position);
+}
+
+bool intake_wants(const Intake *intake, size_t table, const char *mark)
+{
+    if (intake_flow(intake, table) == FLOW_DROP)
+        return false;
+    const char *floor = intake->inlets.items[table].floor;
+
+    return floor == NULL || !source_covers(intake->session->source, floor, mark);
+}
+
+ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, bool is_of_parts)
+{
+    if (!intake_wants(intake, table, mark))
         return NULL;
+    Inlet *inlet = &intake->inlets.items[table];
+
     if (!inlet->is_unsettled) {
         inlet->is_unsettled = true;
         LIST_PUSH(&intake->unsettled, table);
         if (inlet->gathered.rows.columns == NULL)
-            changes_init(&inlet->gathered, &intake->session->mirrors[table].source->schema);
+            changes_init(&inlet->gathered, &inlet->version->schema);
+    }
+    if (UNLIKELY(is_of_parts)) {
+        CHECK(inlet->flow == FLOW_PARK);
+        intake->mark.size = 0;
+        buffer_printf(&intake->mark, "%c%s", MARK_OF_PARTS, mark);
+        mark = buffer_text(&intake->mark);
     }
     changes_mark(&inlet->gathered, slice_of_text(mark));
     return &inlet->gathered;
 }
 
-static void take_reject(void *context, const Reject *reject)
+void intake_reject(Intake *intake, const Reject *reject)
 {
-    Intake *intake = context;
-
     reject_buffer_add(&intake->rejects, reject);
     intake->state.has_changes = true;
 }
 
-ChangeSink intake_sink(Intake *intake)
+static void weigh(Intake *intake, Inlet *inlet)
 {
-    return (ChangeSink){batch_for, take_reject, intake};
+    if (!inlet->is_unsettled)
+        return;
+    size_t weight = budget_weight(&inlet->gathered);
+    size_t added_rows = inlet->gathered.rows.count - inlet->row_count;
+
+    intake->gathering_count += inlet->weight == 0;
+    intake->gathered_bytes += weight - inlet->weight;
+    intake->state.change_count += added_rows;
+    if (inlet->flow == FLOW_APPLY) {
+        inlet->has_applied = true;
+        intake->state.has_changes = true;
+        intake->state.round_bytes += weight - inlet->weight;
+        intake->round->change_count += added_rows;
+    }
+    inlet->weight = weight;
+    inlet->row_count += added_rows;
+    inlet->is_unsettled = false;
 }
 
 static void hand_over(Intake *intake, size_t table)
 {
-    Inlet *inlet = &intake->inlets[table];
+    Inlet *inlet = inlet_of(intake, table);
 
+    weigh(intake, inlet);
     if (inlet->weight == 0)
         return;
-    if (inlet->is_live)
+    if (inlet->flow == FLOW_APPLY) {
         encoder_apply(intake->encoder, intake->round, table, &inlet->gathered);
-    else
+    } else if (inlet->flow == FLOW_PARK) {
+        inlet->parked_bytes += changes_size(&inlet->gathered);
         encoder_park(intake->encoder, intake->round, table, &inlet->gathered);
+    } else {
+        changes_free(&inlet->gathered);
+        inlet->gathered = (ChangeBatch){0};
+    }
     intake->gathered_bytes -= inlet->weight;
     intake->gathering_count--;
     inlet->weight = 0;
     inlet->row_count = 0;
+}
+
+void intake_direct(Intake *intake, size_t table, Flow flow, const SourceTable *version)
+{
+    Inlet *inlet = inlet_of(intake, table);
+
+    hand_over(intake, table);
+    if (flow == FLOW_APPLY)
+        inlet->parked_bytes = 0;
+    inlet->flow = flow;
+    source_table_replace(&inlet->version, version);
+}
+
+void intake_drop(Intake *intake, size_t table)
+{
+    Inlet *inlet = inlet_of(intake, table);
+
+    inlet->flow = FLOW_DROP;
+    hand_over(intake, table);
+    if (inlet->parked_bytes > 0)
+        encoder_forget(intake->encoder, intake->round, table);
+    inlet->parked_bytes = 0;
+    inlet->has_applied = false;
+    text_replace(&inlet->floor, NULL);
 }
 
 static void hand_over_rejects(Intake *intake)
@@ -135,29 +200,10 @@ static void make_room(Intake *intake)
 {
     size_t least = intake->gathered_bytes / (2 * MAX_OF(intake->gathering_count, 1));
 
-    for (size_t i = 0; i < intake->session->mirror_count; i++)
-        if (intake->inlets[i].weight >= least)
+    for (size_t i = 0; i < intake->inlets.count; i++)
+        if (intake->inlets.items[i].weight >= least)
             hand_over(intake, i);
     hand_over_rejects(intake);
-}
-
-static void weigh(Intake *intake, Inlet *inlet)
-{
-    size_t weight = budget_weight(&inlet->gathered);
-    size_t added_rows = inlet->gathered.rows.count - inlet->row_count;
-
-    intake->gathering_count += inlet->weight == 0;
-    intake->gathered_bytes += weight - inlet->weight;
-    intake->state.change_count += added_rows;
-    if (inlet->is_live) {
-        inlet->is_in_round = true;
-        intake->state.has_changes = true;
-        intake->state.round_bytes += weight - inlet->weight;
-        intake->round->change_count += added_rows;
-    }
-    inlet->weight = weight;
-    inlet->row_count += added_rows;
-    inlet->is_unsettled = false;
 }
 
 void intake_settle(Intake *intake)
@@ -166,11 +212,11 @@ void intake_settle(Intake *intake)
 
     for (size_t i = 0; i < intake->unsettled.count; i++) {
         size_t table = intake->unsettled.items[i];
-        Inlet *inlet = &intake->inlets[table];
+        Inlet *inlet = &intake->inlets.items[table];
 
         weigh(intake, inlet);
         /* A parked batch is read back whole, out of an encoder's own share. */
-        if (!inlet->is_live && inlet->weight >= budget->copy_batch_bytes)
+        if (inlet->flow == FLOW_PARK && inlet->weight >= budget->copy_batch_bytes)
             hand_over(intake, table);
     }
     intake->unsettled.count = 0;
@@ -178,17 +224,14 @@ void intake_settle(Intake *intake)
         make_room(intake);
 }
 
-void intake_add_copy(Intake *intake, Copy *copy)
+void intake_note_work(Intake *intake)
 {
-    Inlet *inlet = &intake->inlets[copy->table];
+    intake->state.has_changes = true;
+}
 
-    hand_over(intake, copy->table);
-    raise_floor(intake, inlet, copy->position);
-    inlet->is_in_round = true;
-    inlet->is_copy = true;
-    inlet->copied_rows = copy->row_count;
-    intake->state.has_copy = true;
-    encoder_swap(intake->encoder, intake->round, copy);
+Round *intake_round(const Intake *intake)
+{
+    return intake->round;
 }
 
 bool intake_advance(Intake *intake, const char *position)
@@ -196,50 +239,37 @@ bool intake_advance(Intake *intake, const char *position)
     if (intake->horizon == NULL || position == NULL ||
         !source_covers(intake->session->source, position, intake->horizon))
         return false;
-    for (size_t i = 0; i < intake->session->mirror_count; i++)
-        if (intake->inlets[i].is_live)
-            text_replace(&intake->inlets[i].floor, NULL);
+    for (size_t i = 0; i < intake->inlets.count; i++)
+        text_replace(&intake->inlets.items[i].floor, NULL);
     text_replace(&intake->horizon, NULL);
     intake->state.is_behind = false;
     return true;
 }
 
-static void add_to_round(Intake *intake, Mirror *mirror, const char *position)
+bool intake_flush(Intake *intake, size_t table)
 {
-    Inlet *inlet = &intake->inlets[mirror->index];
-    const char *floor = inlet->floor ? inlet->floor : position;
+    hand_over(intake, table);
+    bool has_applied = intake->inlets.items[table].has_applied;
 
-    hand_over(intake, mirror->index);
-    LIST_PUSH(&intake->round->tables, (RoundTable){
-                                          .mirror = mirror,
-                                          .position = source_merge(intake->session->source, floor,
-                                                                   position ? position : floor),
-                                          .is_copy = inlet->is_copy,
-                                          .copied_rows = inlet->copied_rows,
-                                      });
-    inlet->is_in_round = false;
-    inlet->is_copy = false;
+    intake->inlets.items[table].has_applied = false;
+    return has_applied;
 }
 
-Round *intake_cut(Intake *intake, const char *position)
+char *intake_position(const Intake *intake, size_t table, const char *position)
+{
+    const char *floor = intake->inlets.items[table].floor;
+
+    return source_merge(intake->session->source, floor ? floor : position,
+                        position ? position : floor);
+}
+
+Round *intake_end_round(Intake *intake)
 {
     Round *round = intake->round;
 
-    text_replace(&round->position, position);
-    text_replace(&round->evidence, position ? source_evidence(intake->session->source) : NULL);
-    for (size_t i = 0; i < intake->session->mirror_count; i++) {
-        Mirror *mirror = &intake->session->mirrors[i];
-
-        if (intake->inlets[i].is_in_round || atomic_load(&mirror->is_redescribed))
-            add_to_round(intake, mirror, position);
-    }
     hand_over_rejects(intake);
-    for (size_t i = 0; i < round->tables.count; i++)
-        encoder_seal(intake->encoder, round, &round->tables.items[i]);
-
     intake->round = round_create();
     intake->state.has_changes = false;
-    intake->state.has_copy = false;
     intake->state.round_bytes = 0;
     return round;
 }

@@ -1,20 +1,54 @@
 #include "pipeline/mirror.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "lake/source_columns.h"
 
-#define NOTE_DESCRIPTION "source-table"
+#define NOTE_CHANGE_COUNT "schema-changes"
 #define NOTE_TAKEN_FROM "taken-from"
 
 static const char *const state_names[] = {
-    [MIRROR_COPYING] = STATE_COPYING,
-    [MIRROR_STREAMING] = "streaming",
-    [MIRROR_PARTIAL] = "partial",
-    [MIRROR_COPIED] = STATE_COPIED,
+    [MIRROR_COPYING] = STATE_COPYING, [MIRROR_STREAMING] = "streaming",
+    [MIRROR_PARTIAL] = "partial",     [MIRROR_COPIED] = STATE_COPIED,
+    [MIRROR_BEHIND] = STATE_BEHIND,   [MIRROR_RETIRED] = STATE_RETIRED,
 };
+
+Mirror *mirror_create(size_t index, const char *label, TableName name)
+{
+    Mirror *mirror = NEW(Mirror);
+
+    mirror->index = index;
+    mirror->label = arena_text(&mirror->arena, label);
+    mirror->name =
+        (TableName){arena_text(&mirror->arena, name.space), arena_text(&mirror->arena, name.name)};
+    mutex_init(&mirror->opening);
+    return mirror;
+}
+
+void mirror_close(Mirror *mirror)
+{
+    table_close(mirror->table);
+    mirror->table = NULL;
+    layout_release(mirror->stored.layout);
+    free(mirror->stored.cause);
+    free(mirror->stored.copied_at);
+    mirror->stored = (Stored){0};
+}
+
+void mirror_free(Mirror *mirror)
+{
+    mirror_close(mirror);
+    free(mirror->standing.position);
+    free(mirror->recorded.position);
+    free(atomic_load(&mirror->blame));
+    mutex_destroy(&mirror->opening);
+    arena_free(&mirror->arena);
+    free(mirror);
+}
 
 static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)
 {
@@ -29,7 +63,7 @@ static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)
         return error_hint(err,
                           "mirror %s elsewhere with --namespace or `target`, or move that table "
                           "away",
-                          mirror->source->label);
+                          mirror->label);
     }
     error_set(err, ERROR_DECISION, "the table at %s is owned by the pipeline \"%s\", not by \"%s\"",
               location, owner, pipeline);
@@ -37,7 +71,7 @@ static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)
         err,
         "run with that pipeline's --name, move the table here with --takeover-from %s, "
         "or mirror %s elsewhere with --namespace or `target`",
-        owner, mirror->source->label);
+        owner, mirror->label);
 }
 
 static bool check_origin(const Mirror *mirror, const Source *source, Error *err)
@@ -49,31 +83,44 @@ static bool check_origin(const Mirror *mirror, const Source *source, Error *err)
     error_set(err, ERROR_GAP,
               "%s was mirrored from another source, or from this one before a restore or a "
               "failover that lost commits, which leaves a gap: it was [%s] and is now [%s]",
-              mirror->source->label, origin, source_identity(source));
+              mirror->label, origin, source_identity(source));
     return error_hint(err, "check --source; if it is right, " HINT_START_OVER);
+}
+
+static void read_notes(Mirror *mirror)
+{
+    const Table *table = mirror->table;
+    const char *count = table_note(table, NOTE_CHANGE_COUNT);
+
+    mirror->stored.layout = layout_read(table_schema(table),
+                                        (SourceDescription){table_note(table, NOTE_DESCRIPTION),
+                                                            table_note(table, NOTE_SOURCE_COLUMNS)},
+                                        table_note(table, NOTE_FIELDS));
+    text_replace(&mirror->stored.cause, table_note(table, NOTE_CAUSE));
+    text_replace(&mirror->stored.copied_at, table_note(table, NOTE_COPIED_AT));
+    if (count == NULL || !text_to_int64(count, &mirror->change_count) ||
+        mirror->change_count > INT64_MAX / 2)
+        mirror->change_count = 0;
 }
 
 static bool read_state(Mirror *mirror, const Source *source, Error *err)
 {
-    const char *position = table_stamp(mirror->table).position;
+    Stamp stamp = table_stamp(mirror->table);
     const char *name = table_note(mirror->table, NOTE_STATE);
+    bool has_position = stamp.position != NULL && source_is_position(source, stamp.position) &&
+                        stamp.source != NULL;
     size_t state = 0;
 
     while (state < COUNT_OF(state_names) && !text_equal(name, state_names[state]))
         state++;
-    source_notes_set(&mirror->description,
-                     (SourceDescription){table_note(mirror->table, NOTE_DESCRIPTION),
-                                         table_note(mirror->table, NOTE_SOURCE_COLUMNS)});
-    bool has_position = position != NULL && source_is_position(source, position) &&
-                        table_stamp(mirror->table).source != NULL;
-
-    if (state == COUNT_OF(state_names) || mirror->description.table == NULL ||
-        has_position == (state == MIRROR_COPYING)) {
+    if (state == COUNT_OF(state_names) || mirror->stored.layout->description.table == NULL ||
+        (state != MIRROR_RETIRED && has_position == (state == MIRROR_COPYING))) {
         error_set(err, ERROR_DECISION, "the walberg.* properties of the table at %s were altered",
                   table_location(mirror->table));
-        return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->source->label);
+        return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->label);
     }
-    mirror->state = (MirrorState)state;
+    mirror->stored.state = (MirrorState)state;
+    mirror->stored.has_position = has_position;
     return true;
 }
 
@@ -83,32 +130,22 @@ bool mirror_open(Mirror *mirror, Lake *lake, const Source *source, const Pipelin
     if (!lake_open_table(lake, mirror->name, TABLE_OWNED, &mirror->table, err)) {
         mirror->table = NULL;
         return err->kind == ERROR_NOT_FOUND ||
-               error_wrap(err, "opening the table of %s", mirror->source->label);
+               error_wrap(err, "opening the table of %s", mirror->label);
     }
-    mirror->snapshot_id = table_snapshot_id(mirror->table);
-    mirror->seen_ms = clock_monotonic_ms();
+    read_notes(mirror);
     mirror->is_foreign = config->takeover_from != NULL &&
                          text_equal(table_stamp(mirror->table).owner, config->takeover_from);
-    return mirror->is_foreign ||
-           (check_owner(mirror, config->name, err) && check_origin(mirror, source, err) &&
-            read_state(mirror, source, err));
-}
-
-bool mirror_check_schema(Mirror *mirror, Error *err)
-{
-    const char *label = mirror->source->label;
-
-    if (mirror->table == NULL ||
-        schema_match(table_schema(mirror->table), &mirror->source->schema, err))
+    if (mirror->is_foreign ||
+        (check_owner(mirror, config->name, err) && check_origin(mirror, source, err) &&
+         read_state(mirror, source, err)))
         return true;
-    error_wrap(err, "%s no longer fits its table in the lake", label);
-    return error_hint(err, "undo the change to its columns, `key` or `types`; or " CURE_MOVE_AWAY,
-                      label);
+    mirror_close(mirror);
+    return false;
 }
 
 bool mirror_holds_taken_rows(const Mirror *mirror)
 {
-    return mirror->state == MIRROR_COPYING && mirror->table != NULL &&
+    return mirror->stored.state == MIRROR_COPYING && mirror->table != NULL &&
            table_note(mirror->table, NOTE_TAKEN_FROM) != NULL;
 }
 
@@ -116,76 +153,91 @@ bool mirror_fence(Mirror *mirror, Error *err)
 {
     return mirror->table == NULL || mirror->is_foreign || mirror->resumes ||
            table_claim(mirror->table, err) ||
-           error_wrap(err, "claiming the table of %s", mirror->source->label);
+           error_wrap(err, "claiming the table of %s", mirror->label);
 }
 
-static bool create(Mirror *mirror, Lake *lake, SourceDescription description, Error *err)
+bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source, const Layout *model,
+                 Error *err)
 {
+    const Layout *layout = layout_follow(model, source, NULL);
     const Property notes[] = {{NOTE_STATE, state_names[MIRROR_COPYING]},
-                              {NOTE_DESCRIPTION, description.table},
-                              {NOTE_SOURCE_COLUMNS, description.columns}};
+                              {NOTE_DESCRIPTION, layout->description.table},
+                              {NOTE_SOURCE_COLUMNS, layout->description.columns},
+                              {NOTE_FIELDS, layout->fields}};
+    bool ok = lake_create_table(lake, mirror->name, TABLE_OWNED, &layout->schema,
+                                (Properties){notes, COUNT_OF(notes)}, &mirror->table, err);
 
-    if (lake_create_table(lake, mirror->name, TABLE_OWNED, &mirror->source->schema,
-                          (Properties){notes, COUNT_OF(notes)}, &mirror->table, err))
+    layout_release(layout);
+    if (ok) {
+        read_notes(mirror);
         return true;
+    }
     mirror->table = NULL;
     if (err->kind == ERROR_CONFLICT)
-        err->kind = ERROR_RETRY; /* the next session will see whose it is */
-    return error_wrap(err, "making the table of %s", mirror->source->label);
+        err->kind = ERROR_RETRY; /* the next try will see whose it is */
+    return error_wrap(err, "making the table of %s", mirror->label);
 }
 
 /* Our stream begins later than the old owner's position, so only a copy can close the gap. */
-static bool take_over(Mirror *mirror, SourceDescription description, Error *err)
+static bool take_over(Mirror *mirror, Error *err)
 {
     char *owner = text_copy(table_stamp(mirror->table).owner);
     const Property notes[] = {{NOTE_STATE, state_names[MIRROR_COPYING]},
-                              {NOTE_DESCRIPTION, description.table},
-                              {NOTE_SOURCE_COLUMNS, description.columns},
+                              {NOTE_COPIED_AT, NULL},
                               {NOTE_TAKEN_FROM, owner}};
     bool ok = table_take_over(mirror->table, (Properties){notes, COUNT_OF(notes)}, err);
 
     if (ok)
         log_warn("took the table of %s over from the pipeline \"%s\". If that has no other tables, "
                  "drop its replication slot, which keeps the source's log",
-                 mirror->source->label, owner);
+                 mirror->label, owner);
+    mirror->is_foreign = !ok;
     free(owner);
-    return ok || error_wrap(err, "taking over the table of %s", mirror->source->label);
+    return ok || error_wrap(err, "taking over the table of %s", mirror->label);
 }
 
-bool mirror_make_ready(Mirror *mirror, Lake *lake, const Source *source, Error *err)
+bool mirror_make_ready(Mirror *mirror, Error *err)
 {
-    SourceDescription description = source_describe(source, mirror->index);
-
-    if (mirror->table == NULL)
-        return create(mirror, lake, description, err);
     if (mirror->is_foreign)
-        return take_over(mirror, description, err);
+        return take_over(mirror, err);
     return table_mend(mirror->table, err) ||
-           error_wrap(err, "mending the table of %s", mirror->source->label);
+           error_wrap(err, "mending the table of %s", mirror->label);
 }
 
 void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                  const MirrorUpdate *update, CommitPlan *plan)
 {
-    const Property notes[] = {{NOTE_STATE, state_names[update->state]},
-                              {NOTE_DESCRIPTION, update->description.table},
-                              {NOTE_SOURCE_COLUMNS, update->description.columns}};
-    StampUpdate stamp = {update->position, source_identity(source), {notes, COUNT_OF(notes)}};
+    const Layout *layout = update->layout;
+    Stamp before = table_stamp(mirror->table);
+    StampUpdate stamp = {.position = layout ? update->position : before.position,
+                         .source = layout ? source_identity(source) : before.source};
+    LIST(Property) notes = {0};
 
+    LIST_PUSH(&notes, (Property){NOTE_STATE, state_names[update->state]});
+    LIST_PUSH(&notes, (Property){NOTE_CAUSE, update->cause});
+    LIST_PUSH(&notes, (Property){NOTE_CURE, update->cure});
+    if (layout != NULL) {
+        LIST_PUSH(&notes, (Property){NOTE_DESCRIPTION, layout->description.table});
+        LIST_PUSH(&notes, (Property){NOTE_SOURCE_COLUMNS, layout->description.columns});
+        LIST_PUSH(&notes, (Property){NOTE_FIELDS, layout->fields});
+    }
+    if (update->copied_at != NULL)
+        LIST_PUSH(&notes, (Property){NOTE_COPIED_AT, update->copied_at});
+    if (update->change_count > 0)
+        LIST_PUSH(&notes,
+                  (Property){NOTE_CHANGE_COUNT,
+                             arena_printf(&plan->arena, "%" PRId64,
+                                          mirror->change_count + (int64_t)update->change_count)});
+    stamp.notes = (Properties){notes.items, notes.count};
     commit_plan_add(plan, STAGE_TABLES, mirror->table, delta, &stamp);
+    free(notes.items);
 }
 
-void mirror_note_commit(Mirror *mirror, const char *position, MirrorState state)
+void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update)
 {
-    mirror->state = state;
-    mirror->snapshot_id = table_snapshot_id(mirror->table);
+    if (update->position != NULL)
+        text_replace(&mirror->standing.position, update->position);
+    mirror->standing.snapshot_id = table_snapshot_id(mirror->table);
+    mirror->change_count += (int64_t)update->change_count;
     mirror->seen_ms = clock_monotonic_ms();
-    text_replace(&mirror->position, position);
-}
-
-void mirror_close(Mirror *mirror)
-{
-    table_close(mirror->table);
-    free(mirror->position);
-    source_notes_free(&mirror->description);
 }

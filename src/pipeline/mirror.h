@@ -1,12 +1,12 @@
-/* One source table and its table in the lake. */
+/* One name in the source, and its table in the lake. */
 #ifndef WALBERG_PIPELINE_MIRROR_H
 #define WALBERG_PIPELINE_MIRROR_H
 
-#include <stdatomic.h>
-
+#include "base/thread.h"
 #include "pipeline/commit_plan.h"
 #include "pipeline/config.h"
-#include "pipeline/source_notes.h"
+#include "pipeline/layout.h"
+#include "source/source.h"
 
 /* As stored with the table. */
 typedef enum {
@@ -14,32 +14,56 @@ typedef enum {
     MIRROR_STREAMING, /* equal to the source at its position */
     MIRROR_PARTIAL,   /* follows the stream, but was never copied */
     MIRROR_COPIED,    /* equal at its position, but nothing kept the log from there */
+    MIRROR_BEHIND,    /* as it was at its position, and it needs a copy to go on */
+    MIRROR_RETIRED,   /* the same, but no source table has its name */
 } MirrorState;
+
+/* Where a table stands. */
+typedef struct {
+    char *position; /* NULL if it has none that counts */
+    int64_t snapshot_id;
+} Standing;
+
+/* What the lake had when the table was opened. */
+typedef struct {
+    const Layout *layout;
+    MirrorState state;
+    bool has_position;
+    char *cause; /* why it was behind */
+    char *copied_at;
+} Stored;
 
 typedef struct {
     size_t index;
-    const SourceTable *source;
+    char *label;
     TableName name;
-    Table *table;            /* NULL until it exists */
-    bool resumes;            /* it goes on from its position, rather than starting afresh */
-    bool is_foreign;         /* it is still the pipeline's that we are to take it from */
-    SourceNotes description; /* of the source, as stored when it was opened */
+    Arena arena;
+
+    /* A copier opens the table under this mutex. It is closed only while nothing uses it. */
+    Mutex opening;
+    atomic_uint users; /* copies and rounds */
+    Table *table;      /* NULL until it exists */
+    Stored stored;
+    bool is_foreign; /* it is still the pipeline's that we are to take it from */
+    bool resumes;    /* at the start: it goes on from its position */
 
     /* What is committed. Once the session runs, these are the committer's. */
-    MirrorState state;
-    char *position; /* NULL until it is a part of this session's stream, or copied by it */
-    int64_t snapshot_id;
+    Standing standing; /* with no position until it is a part of this session's stream */
+    Standing recorded; /* in the last checkpoint */
+    int64_t change_count;
     int64_t seen_ms; /* when we last learned what others have done to it */
 
-    atomic_bool is_redescribed; /* the source's description is no longer the stored one */
+    _Atomic(Error *) blame; /* its own failure, which has ended the session */
 } Mirror;
 
-/* Opens the table if it exists, and checks that it is this pipeline's, or one to take over. */
+Mirror *mirror_create(size_t index, const char *label, TableName name);
+void mirror_free(Mirror *mirror);
+
+/* Opens the table if it exists, and checks that it is this pipeline's, or one to take over. After a
+ * failure it is closed. */
 MUST_CHECK bool mirror_open(Mirror *mirror, Lake *lake, const Source *source,
                             const PipelineConfig *config, Error *err);
-
-/* Checks that the table has the source's columns. */
-MUST_CHECK bool mirror_check_schema(Mirror *mirror, Error *err);
+void mirror_close(Mirror *mirror);
 
 /* Whether its rows are still those of the pipeline that it was taken from. */
 bool mirror_holds_taken_rows(const Mirror *mirror);
@@ -48,20 +72,26 @@ bool mirror_holds_taken_rows(const Mirror *mirror);
  * which a copy that an earlier process has sent on its way must not land. */
 MUST_CHECK bool mirror_fence(Mirror *mirror, Error *err);
 
-/* Makes the table, takes it over, or mends what a crash left. */
-MUST_CHECK bool mirror_make_ready(Mirror *mirror, Lake *lake, const Source *source, Error *err);
+/* Takes an open table over, or mends what a crash left. */
+MUST_CHECK bool mirror_make_ready(Mirror *mirror, Error *err);
+
+/* Makes the table, with the field ids of `model` if that is not NULL. */
+MUST_CHECK bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source,
+                            const Layout *model, Error *err);
 
 typedef struct {
-    const char *position;
     MirrorState state;
-    SourceDescription description;
+    const char *position; /* these two are NULL to leave the rows, and what describes them */
+    const Layout *layout;
+    const char *copied_at; /* NULL unless it swaps a whole copy in */
+    const char *cause;     /* NULL while it follows */
+    const char *cure;
+    size_t change_count; /* that the history gets with it */
 } MirrorUpdate;
 
 /* Takes over `delta`, which may be NULL. Call mirror_note_commit once the plan has run. */
 void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                  const MirrorUpdate *update, CommitPlan *plan);
-void mirror_note_commit(Mirror *mirror, const char *position, MirrorState state);
-
-void mirror_close(Mirror *mirror);
+void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update);
 
 #endif

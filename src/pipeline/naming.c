@@ -8,11 +8,6 @@
 #define SCHEMA_MARK "{schema}"
 #define TABLE_MARK "{table}"
 
-typedef struct {
-    TableName name;
-    const char *label;
-} Named;
-
 /* Names are valid UTF-8, and the thread's locale is a UTF-8 one. */
 static char *to_lower(Arena *arena, const char *text)
 {
@@ -64,54 +59,39 @@ static TableName name_table(const PipelineConfig *config, const SourceTable *tab
                        expand(name, table, config->name_case, arena)};
 }
 
-static int compare_names(const void *a, const void *b)
+bool naming_check_system(Error *err)
 {
-    const TableName *left = &((const Named *)a)->name;
-    const TableName *right = &((const Named *)b)->name;
-    int order = strcmp(left->space, right->space);
-
-    return order != 0 ? order : strcmp(left->name, right->name);
+    if (text_utf8_locale() != (locale_t)0)
+        return true;
+    error_set(err, ERROR_FATAL, "this system has no C.UTF-8 locale");
+    return error_hint(err, "install the package that has it: libc-bin on Debian and Ubuntu");
 }
 
-static bool check_names(Named *named, size_t count, const char *system_namespace, Error *err)
+bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena *arena,
+                  TableName *name, Error *err)
 {
-    qsort(named, count, sizeof *named, compare_names);
-    for (size_t i = 0; i < count; i++) {
-        const Named *table = &named[i];
+    locale_t before = uselocale(text_utf8_locale());
 
-        if (strcmp(table->name.space, system_namespace) == 0) {
-            error_set(err, ERROR_USAGE,
-                      "%s would go into %s, the namespace of walberg's own tables", table->label,
-                      system_namespace);
-            return error_hint(err, "choose another --namespace or --system-namespace");
-        }
-        if (i > 0 && compare_names(table - 1, table) == 0) {
-            error_set(err, ERROR_USAGE, "%s and %s would both be mirrored as %s.%s",
-                      table[-1].label, table->label, table->name.space, table->name.name);
-            return error_hint(err, "give one its own `target` under table-options, or change "
-                                   "--namespace, --table-name or --name-case");
-        }
-    }
-    return true;
-}
-
-bool naming_apply(const PipelineConfig *config, const Source *source, Arena *arena,
-                  TableName **names, Error *err)
-{
-    size_t count = source_table_count(source);
-    Named *named = ARENA_ARRAY(arena, Named, count);
-    locale_t utf8 = text_utf8_locale();
-
-    if (utf8 == (locale_t)0) {
-        error_set(err, ERROR_FATAL, "this system has no C.UTF-8 locale");
-        return error_hint(err, "install the package that has it: libc-bin on Debian and Ubuntu");
-    }
-    locale_t before = uselocale(utf8);
-    *names = ARENA_ARRAY(arena, TableName, count);
-    for (size_t i = 0; i < count; i++) {
-        (*names)[i] = name_table(config, source_table(source, i), arena);
-        named[i] = (Named){(*names)[i], source_table(source, i)->label};
-    }
+    *name = name_table(config, table, arena);
     uselocale(before);
-    return check_names(named, count, config->system_namespace, err);
+    if (strcmp(name->space, config->system_namespace) != 0)
+        return true;
+    error_set(err, ERROR_USAGE, "%s would go into %s, the namespace of walberg's own tables",
+              table->label, config->system_namespace);
+    return error_hint(err, "choose another --namespace or --system-namespace");
+}
+
+int naming_compare(TableName a, TableName b)
+{
+    int order = strcmp(a.space, b.space);
+
+    return order != 0 ? order : strcmp(a.name, b.name);
+}
+
+bool naming_refuse_both(const char *label, const char *other_label, TableName name, Error *err)
+{
+    error_set(err, ERROR_USAGE, "%s and %s would both be mirrored as %s.%s", label, other_label,
+              name.space, name.name);
+    return error_hint(err, "give one its own `target` under table-options, or change --namespace, "
+                           "--table-name or --name-case");
 }

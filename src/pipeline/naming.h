@@ -5,9 +5,17 @@
 #include "pipeline/config.h"
 #include "source/source.h"
 
-/* The lake's name for each of the source's tables. Fails with ERROR_USAGE if two would share one,
- * or if one would be among walberg's own tables. */
-MUST_CHECK bool naming_apply(const PipelineConfig *config, const Source *source, Arena *arena,
-                             TableName **names, Error *err);
+/* The lake's name for a source table. Fails with ERROR_USAGE if that would be among walberg's own
+ * tables, and sets it all the same. */
+MUST_CHECK bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena *arena,
+                             TableName *name, Error *err);
+
+/* Fails if names cannot be folded on this system. Call it first. */
+MUST_CHECK bool naming_check_system(Error *err);
+
+int naming_compare(TableName a, TableName b);
+
+/* Fails with ERROR_USAGE, for two tables that would share `name`. */
+bool naming_refuse_both(const char *label, const char *other_label, TableName name, Error *err);
 
 #endif

@@ -24,8 +24,10 @@ typedef struct {
     const Flag *stop;
     SourceOptions source;
     SourceFootprint footprint; /* what we have made, as long as no table depends on it */
-    Arena arena;
+    Troubles troubles;
     bool has_found_source; /* so a failure to connect is an outage, and not a wrong address */
+    bool has_connected;
+    bool is_blamed; /* the last session failed only for some tables */
     bool is_standby;
     Standby standby;
     bool has_committed; /* in the last session */
@@ -37,20 +39,17 @@ int64_t pipeline_patience_ms(const PipelineConfig *config)
     return config->once || config->copy == COPY_ONLY ? BATCH_PATIENCE_MS : 0;
 }
 
-static bool has_tables(const Pipeline *pipeline)
+/* Returns whether the session has failed only for some tables, which the next can do without. */
+static bool take_blame(Pipeline *pipeline, Session *session)
 {
-    return pipeline->source.known.count > 0;
-}
+    for (size_t i = 0; session->fault.is_of_tables && i < session->mirrors.count; i++) {
+        Mirror *mirror = session->mirrors.items[i];
+        const Error *blame = atomic_load(&mirror->blame);
 
-/* A reconnect must not fail over a table that someone has made meanwhile. */
-static void keep_labels(Pipeline *pipeline, const Source *source)
-{
-    size_t count = source_table_count(source);
-    const char **labels = ARENA_ARRAY(&pipeline->arena, const char *, count);
-
-    for (size_t i = 0; i < count; i++)
-        labels[i] = arena_text(&pipeline->arena, source_table(source, i)->label);
-    pipeline->source.known = (TextList){labels, count};
+        if (blame != NULL)
+            troubles_add(&pipeline->troubles, mirror->name, blame);
+    }
+    return session->fault.is_of_tables;
 }
 
 static bool run_session(Pipeline *pipeline, Error *err)
@@ -58,16 +57,18 @@ static bool run_session(Pipeline *pipeline, Error *err)
     Session session;
 
     patience_renew(pipeline->patience);
-    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, err) &&
+    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, &pipeline->troubles,
+                           err) &&
               startup_run(&session, &pipeline->footprint, pipeline->standby.is_announced, err) &&
               receiver_run(&session, pipeline->stop, err);
 
     pipeline->is_standby = !ok && session.source == NULL && err->kind == ERROR_CONFLICT;
     pipeline->has_found_source |= session.source != NULL || pipeline->is_standby;
-    if (session.source != NULL && !has_tables(pipeline))
-        keep_labels(pipeline, session.source);
+    pipeline->has_connected |= session.source != NULL;
+    pipeline->source.is_reconnect |= session.started_at != NULL;
+    pipeline->is_blamed = !ok && take_blame(pipeline, &session);
     pipeline->has_committed = atomic_load(&session.has_committed);
-    if (pipeline->has_committed || session_earliest_position(&session) != NULL)
+    if (pipeline->has_committed || session.is_resuming)
         pipeline->footprint.made = 0;
     if (ok && pipeline->config->copy == COPY_ONLY && !flag_is_raised(pipeline->stop))
         text_replace(&pipeline->copied_position, session_earliest_position(&session));
@@ -78,12 +79,7 @@ static bool run_session(Pipeline *pipeline, Error *err)
 static bool wait_for_turn(Pipeline *pipeline, Error *err)
 {
     pipeline->has_committed = false;
-    if (!standby_wait(&pipeline->standby, &pipeline->source, &pipeline->footprint, err))
-        return false;
-    /* The other process may have taken up more tables, so ours is a start like any other. */
-    if (pipeline->standby.is_announced)
-        pipeline->source.known = (TextList){0};
-    return true;
+    return standby_wait(&pipeline->standby, &pipeline->source, &pipeline->footprint, err);
 }
 
 static bool run_in_turn(Pipeline *pipeline, Error *err)
@@ -93,6 +89,8 @@ static bool run_in_turn(Pipeline *pipeline, Error *err)
             return false;
         if (run_session(pipeline, err))
             return true;
+        if (pipeline->is_blamed && !flag_is_raised(pipeline->stop))
+            continue;
         if (!pipeline->is_standby)
             return false;
         pipeline->standby = standby_begin(pipeline_patience_ms(pipeline->config));
@@ -153,7 +151,7 @@ static void leave_source(const Pipeline *pipeline)
     if (source_leave(&options, &pipeline->footprint, &err))
         return;
     error_wrap(&err, "could not tidy up in the source");
-    log_error(has_tables(pipeline) ? LOG_WARN : LOG_DEBUG, &err);
+    log_error(pipeline->has_connected ? LOG_WARN : LOG_DEBUG, &err);
 }
 
 bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience, const Flag *stop,
@@ -179,13 +177,12 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
 
     destination_close(&pipeline.destination);
 
-    /* Options that no longer fit the tables fail a start before it counts as connected. */
-    bool is_stuck = !ok && err->kind != ERROR_RETRY && !pipeline.is_standby &&
-                    (has_tables(&pipeline) || err->kind == ERROR_USAGE);
+    bool is_stuck =
+        !ok && err->kind != ERROR_RETRY && !pipeline.is_standby && pipeline.has_connected;
 
     if (pipeline.footprint.made != 0 || is_stuck)
         leave_source(&pipeline);
-    arena_free(&pipeline.arena);
+    troubles_free(&pipeline.troubles);
     *copied_position = pipeline.copied_position;
     return ok;
 }

@@ -112,7 +112,7 @@ void reject_buffer_add(RejectBuffer *buffer, const Reject *reject)
     Column *columns = buffer->rows.columns;
 
     system_append_text(&columns[COLUMN_PIPELINE], quarantine->pipeline);
-    system_append_text(&columns[COLUMN_TABLE], source_table(source, reject->table)->label);
+    system_append_text(&columns[COLUMN_TABLE], reject->table);
     system_append_text(&columns[COLUMN_KEY], reject->key);
     system_append_text(&columns[COLUMN_COLUMN], reject->column);
     system_append_text(&columns[COLUMN_POSITION], reject->position);

@@ -4,8 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "pipeline/committer.h"
-#include "pipeline/copier.h"
-#include "pipeline/intake.h"
+#include "pipeline/cut.h"
 #include "pipeline/progress.h"
 
 /* A round this large ends early, so that a crash during a long catch-up costs little. */
@@ -14,6 +13,9 @@
 enum {
     ROUNDS_IN_FLIGHT_MAX = 2,
     WAIT_MS_MAX = 500,
+    /* While a published table has no key, Postgres refuses updates to it: we must notice soon. */
+    CHECK_INTERVAL_MS = 1000,
+    UNSETTLED_WAIT_MS_MAX = 50, /* the source and the clock do not wake us for a table */
     /* With no changes the position is still stored, so that the source can forget its log. */
     FIRST_IDLE_ROUND_MS = 2000,
     IDLE_ROUND_INTERVAL_MS = 61000, /* leaves room for a rare removal, at two writes a minute */
@@ -30,13 +32,14 @@ typedef struct {
     Encoder *encoder;
     Intake *intake;
     Committer *committer;
-    Copier *copier;
+    Courses *courses;
 
     int64_t now_ms;
     int64_t received_ms;  /* when the stream last had something */
     int64_t stopping_ms;  /* when we were asked to stop; 0 before that */
     int64_t round_due_ms; /* 0 while the open round has no changes */
     int64_t idle_due_ms;
+    int64_t check_due_ms;
     bool wants_checkpoint;
     char *cut_position; /* of the last round */
 
@@ -75,7 +78,7 @@ static bool round_is_due(const Receiver *receiver)
         return true;
     if (backlog > 0)
         return false;
-    return state->has_copy || receiver->wants_checkpoint ||
+    return courses_have_copy(receiver->courses) || receiver->wants_checkpoint ||
            (!state->has_changes && receiver->now_ms >= receiver->idle_due_ms &&
             !text_equal(stream_position(receiver), receiver->cut_position));
 }
@@ -88,41 +91,58 @@ static bool work_is_done(const Receiver *receiver)
         return receiver->now_ms - MAX_OF(receiver->received_ms, receiver->stopping_ms) >=
                    STOP_QUIET_MS ||
                receiver->now_ms - receiver->stopping_ms >= STOP_READING_MS;
-    if (copier_left(receiver->copier) > 0)
-        return false;
-    return !session_has_stream(session) || (session->config->once && has_caught_up(receiver) &&
-                                            !intake_state(receiver->intake)->is_behind);
+    return (!session_has_stream(session) || (session->config->once && has_caught_up(receiver) &&
+                                             !intake_state(receiver->intake)->is_behind)) &&
+           courses_are_at_rest(receiver->courses);
 }
 
 static void cut_round(Receiver *receiver)
 {
     const char *position = stream_position(receiver);
 
-    committer_submit(receiver->committer, intake_cut(receiver->intake, position));
+    committer_submit(receiver->committer, cut_make(receiver->courses, position));
     text_replace(&receiver->cut_position, position);
     receiver->wants_checkpoint = false;
     receiver->round_due_ms = 0;
     receiver->idle_due_ms = receiver->now_ms + IDLE_ROUND_INTERVAL_MS;
 }
 
-/* Returns whether the last round is cut. */
-static bool between_transactions(Receiver *receiver)
+static bool check_source(Receiver *receiver, bool will_commit, Error *err)
+{
+    ChangeSink sink = courses_sink(receiver->courses);
+    bool ok = source_check(receiver->session->source, &sink, will_commit, err);
+
+    receiver->check_due_ms = clock_monotonic_ms() + CHECK_INTERVAL_MS;
+    return ok;
+}
+
+static bool check_is_due(const Receiver *receiver)
+{
+    return receiver->now_ms >= receiver->check_due_ms ||
+           source_wants_check(receiver->session->source);
+}
+
+/* A copy is vouched for by a check that began after it ended, and a round by one just before it is
+ * cut. Sets `*is_done` once the last round is. */
+static bool between_transactions(Receiver *receiver, bool *is_done, Error *err)
 {
     Session *session = receiver->session;
     const char *position = stream_position(receiver);
+    bool has_copies = courses_collect(receiver->courses, position);
+    bool may_end = work_is_done(receiver);
 
-    /* A copy that is ahead of the stream would spoil what an atomic commit promises. */
-    const char *limit = lake_is_atomic(session->lake) ? position : NULL;
-
-    for (Copy *copy; (copy = copier_take(receiver->copier, limit)) != NULL;)
-        intake_add_copy(receiver->intake, copy);
     receiver->wants_checkpoint |= intake_advance(receiver->intake, position);
     receiver->wants_checkpoint |= atomic_exchange(&session->wants_checkpoint, false);
-    bool done = work_is_done(receiver);
+    bool will_cut = may_end || round_is_due(receiver);
 
-    if (done || round_is_due(receiver))
+    if ((will_cut || has_copies || check_is_due(receiver)) &&
+        !check_source(receiver, will_cut, err))
+        return false;
+    courses_tend(receiver->courses, position);
+    *is_done = may_end && work_is_done(receiver);
+    if (*is_done || (will_cut && round_is_due(receiver)))
         cut_round(receiver);
-    return done;
+    return true;
 }
 
 static int64_t wait_ms(const Receiver *receiver)
@@ -131,7 +151,12 @@ static int64_t wait_ms(const Receiver *receiver)
 
     if (receiver->stopping_ms != 0)
         return STOP_QUIET_MS / 4;
-    return due_in_ms > 0 ? MIN_OF(due_in_ms, WAIT_MS_MAX) : WAIT_MS_MAX;
+    if (is_between_transactions(receiver) && (source_wants_check(receiver->session->source) ||
+                                              round_is_due(receiver) || work_is_done(receiver)))
+        return 0;
+    int64_t most_ms = courses_are_waiting(receiver->courses) ? UNSETTLED_WAIT_MS_MAX : WAIT_MS_MAX;
+
+    return due_in_ms > 0 ? MIN_OF(due_in_ms, most_ms) : most_ms;
 }
 
 static void show_progress(Receiver *receiver)
@@ -139,7 +164,7 @@ static void show_progress(Receiver *receiver)
     const Session *session = receiver->session;
     const char *first = receiver->first_position;
 
-    if (first == NULL || copier_left(receiver->copier) > 0)
+    if (first == NULL || courses_are_copying(receiver->courses))
         return;
     if (has_caught_up(receiver)) {
         progress_end(&receiver->catching_up);
@@ -154,14 +179,14 @@ static void show_progress(Receiver *receiver)
 static bool read_stream(Receiver *receiver, Error *err)
 {
     Session *session = receiver->session;
-    ChangeSink sink = intake_sink(receiver->intake);
+    ChangeSink sink = courses_sink(receiver->courses);
     bool is_ending =
-        session->config->once && copier_left(receiver->copier) == 0 && has_caught_up(receiver);
+        session->config->once && !courses_are_copying(receiver->courses) && has_caught_up(receiver);
     ReadLimits limits = {
         .timeout_ms = wait_ms(receiver),
         .wake = &session->fault.wake,
         .stop_at_commit = is_ending || receiver->stopping_ms != 0 || round_is_due(receiver) ||
-                          copier_has_ready(receiver->copier),
+                          courses_have_ready(receiver->courses),
     };
     bool received;
     bool ok = source_read(session->source, &sink, &limits, &received, err);
@@ -171,15 +196,15 @@ static bool read_stream(Receiver *receiver, Error *err)
     intake_settle(receiver->intake);
     if (received)
         receiver->received_ms = clock_monotonic_ms();
-    if (receiver->round_due_ms == 0 && intake_state(receiver->intake)->has_changes)
-        receiver->round_due_ms = receiver->received_ms + session->config->commit_interval_ms;
     show_progress(receiver);
     return ok;
 }
 
 static bool receive(Receiver *receiver, Error *err)
 {
-    Fault *fault = &receiver->session->fault;
+    Session *session = receiver->session;
+    Fault *fault = &session->fault;
+    bool is_done = false;
 
     for (;;) {
         if (flag_is_raised(&fault->wake))
@@ -191,18 +216,22 @@ static bool receive(Receiver *receiver, Error *err)
             receiver->stopping_ms = receiver->now_ms;
             log_info("stopping");
         }
+        if (receiver->round_due_ms == 0 && intake_state(receiver->intake)->has_changes)
+            receiver->round_due_ms = receiver->now_ms + session->config->commit_interval_ms;
 
         if (is_between_transactions(receiver)) {
-            if (between_transactions(receiver))
-                return true;
+            if (!between_transactions(receiver, &is_done, err) || is_done)
+                return is_done;
         } else if (receiver->stopping_ms != 0 &&
                    receiver->now_ms - receiver->stopping_ms >= STOP_TRANSACTION_MS) {
             log_info(
                 "a large transaction is still arriving: the open round is left to the next start");
             return true;
+        } else if (check_is_due(receiver) && !check_source(receiver, false, err)) {
+            return false;
         }
 
-        if (!session_has_stream(receiver->session) || encoder_is_full(receiver->encoder))
+        if (!session_has_stream(session) || encoder_is_full(receiver->encoder))
             (void)flag_wait(&fault->wake, wait_ms(receiver));
         else if (!read_stream(receiver, err))
             return false;
@@ -213,10 +242,14 @@ static bool receive(Receiver *receiver, Error *err)
 static void wind_up(Receiver *receiver, const Error *err)
 {
     Fault *fault = &receiver->session->fault;
+    Error later;
 
-    if (err->kind != ERROR_RETRY || fault_is_raised(fault))
+    if (fault_is_raised(fault))
+        return;
+    if (err->kind != ERROR_RETRY)
         fault_report(fault, err);
-    else if (is_between_transactions(receiver) && intake_state(receiver->intake)->has_changes)
+    else if (is_between_transactions(receiver) && intake_state(receiver->intake)->has_changes &&
+             check_source(receiver, true, &later))
         cut_round(receiver);
 }
 
@@ -228,25 +261,30 @@ bool receiver_run(Session *session, const Flag *stop, Error *err)
         .idle_due_ms = clock_monotonic_ms() + FIRST_IDLE_ROUND_MS,
         .catching_up = progress_start("catching up", "changes"),
     };
+    Copier *copier;
 
-    if (!copier_start(session, &receiver.copier, err))
+    if (!copier_start(session, &copier, err))
         return false;
     receiver.encoder = encoder_create(session);
     receiver.intake = intake_create(session, receiver.encoder);
+    receiver.courses = courses_create(session, receiver.intake, receiver.encoder, copier);
     receiver.committer = committer_start(session);
     text_replace(&receiver.first_position, stream_position(&receiver));
     text_replace(&receiver.cut_position, stream_position(&receiver));
 
-    bool ok = receive(&receiver, err);
+    bool ok = check_source(&receiver, false, err) && receive(&receiver, err);
 
     if (!ok)
         wind_up(&receiver, err);
     progress_end(&receiver.catching_up);
-    copier_free(receiver.copier);
+    copier_free(copier);
     committer_finish(receiver.committer);
     encoder_free(receiver.encoder);
+    ok = fault_check(&session->fault, err) && ok &&
+         (receiver.stopping_ms != 0 || courses_check_untroubled(receiver.courses, err));
+    courses_free(receiver.courses);
     intake_free(receiver.intake);
     free(receiver.first_position);
     free(receiver.cut_position);
-    return fault_check(&session->fault, err) && ok;
+    return ok;
 }

@@ -14,12 +14,13 @@ void round_free(Round *round)
     CHECK(round->unfinished_jobs == 0);
     for (size_t i = 0; i < round->tables.count; i++) {
         table_delta_free(round->tables.items[i].delta);
-        free(round->tables.items[i].position);
-        source_notes_free(&round->tables.items[i].description);
+        layout_release(round->tables.items[i].update.layout);
+        schema_changes_free(&round->tables.items[i].changes);
+        atomic_fetch_sub(&round->tables.items[i].mirror->users, 1);
     }
     free(round->tables.items);
-    free(round->position);
-    free(round->evidence);
+    free(round->current.items);
+    arena_free(&round->arena);
     loads_discard(&round->quarantined.loads);
     condition_destroy(&round->settled);
     mutex_destroy(&round->mutex);

@@ -7,19 +7,31 @@
 #include "pipeline/mirror.h"
 #include "pipeline/quarantine.h"
 
+/* A table that the round commits to, or has something to record of. */
 typedef struct {
     Mirror *mirror;
-    char *position; /* the round's, or the table's own where that is later */
-    bool is_copy;   /* this round swaps a copy in */
-    uint64_t copied_rows;
-    TableDelta *delta;       /* set by the encoder */
-    SourceNotes description; /* set by the verifier */
+    bool is_written;     /* if not, it has only records for the history */
+    MirrorUpdate update; /* its layout is held; with none, it is only marked */
+    SchemaChanges changes;
+    const char *report; /* for the log, once it is committed; may be NULL */
+    TableDelta *delta;  /* set by the encoder */
 } RoundTable;
 
+/* Zeroed is none. */
 typedef struct {
-    char *position; /* these two are NULL where there is no stream */
+    char *position;
     char *evidence;
+} Foothold;
+
+typedef struct {
+    Arena arena;
+    const char *position; /* NULL where there is no stream */
+    /* Where a new session would start. That is the position, unless a table holds the log. */
+    Foothold foothold;
     LIST(RoundTable) tables;
+    LIST(Mirror *) current; /* the tables that are equal to the source at the position */
+    bool skips_checkpoint;  /* a table is missing from those for a moment */
+    const char *behind;     /* the note of the tables that cannot go on from the foothold */
     uint64_t change_count;
 
     Mutex mutex; /* over the rest */

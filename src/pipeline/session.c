@@ -1,7 +1,5 @@
 #include "pipeline/session.h"
 
-#include "pipeline/naming.h"
-
 enum {
     STORE_THREADS = 128
 };
@@ -13,35 +11,42 @@ typedef struct {
 } Sweep;
 
 bool session_open(Session *session, const Destination *destination, const SourceOptions *source,
-                  Error *err)
+                  Troubles *troubles, Error *err)
 {
-    const PipelineConfig *config = destination->config;
-    TableName *names;
-
     *session = (Session){
-        .config = config,
+        .config = destination->config,
+        .troubles = troubles,
         .budget = destination->budget,
         .lake = destination->lake,
         .store_pool = pool_create("store", STORE_THREADS),
     };
     lake_set_cancel(session->lake, &session->fault.raised);
-    if (!fault_init(&session->fault, destination->patience, err) ||
-        !source_open(source, &session->source, err) ||
-        !naming_apply(config, session->source, &session->arena, &names, err))
-        return false;
+    return fault_init(&session->fault, destination->patience, err) &&
+           source_open(source, &session->source, err);
+}
 
-    session->mirror_count = source_table_count(session->source);
-    session->mirrors = ARENA_ARRAY(&session->arena, Mirror, session->mirror_count);
-    for (size_t i = 0; i < session->mirror_count; i++)
-        session->mirrors[i] =
-            (Mirror){.index = i, .source = source_table(session->source, i), .name = names[i]};
-    return true;
+Mirror *session_add_mirror(Session *session, const char *label, TableName name)
+{
+    Mirror *mirror = mirror_create(session->mirrors.count, label, name);
+
+    LIST_PUSH(&session->mirrors, mirror);
+    return mirror;
+}
+
+void session_blame_commit(Session *session, Mirror *mirror, const Error *err)
+{
+    if (err->kind == ERROR_DECISION)
+        fault_report(&session->fault, err);
+    else
+        fault_blame(&session->fault, &mirror->blame, err);
 }
 
 void session_close(Session *session)
 {
-    for (size_t i = 0; i < session->mirror_count; i++)
-        mirror_close(&session->mirrors[i]);
+    for (size_t i = 0; i < session->mirrors.count; i++)
+        mirror_free(session->mirrors.items[i]);
+    free(session->mirrors.items);
+    history_close(&session->history);
     checkpoints_close(&session->checkpoints);
     quarantine_close(&session->quarantine);
     source_close(session->source);
@@ -74,8 +79,8 @@ const char *session_earliest_position(const Session *session)
 {
     const char *earliest = NULL;
 
-    for (size_t i = 0; i < session->mirror_count; i++) {
-        const char *position = session->mirrors[i].position;
+    for (size_t i = 0; i < session->mirrors.count; i++) {
+        const char *position = session->mirrors.items[i]->standing.position;
 
         if (position != NULL &&
             (earliest == NULL || source_covers(session->source, earliest, position)))

@@ -5,7 +5,9 @@
 #include "pipeline/checkpoints.h"
 #include "pipeline/destination.h"
 #include "pipeline/fault.h"
+#include "pipeline/history.h"
 #include "pipeline/quarantine.h"
+#include "pipeline/troubles.h"
 
 typedef struct {
     const PipelineConfig *config;
@@ -15,24 +17,34 @@ typedef struct {
     Pool *store_pool; /* for work that mostly waits for the store */
     Lake *lake;
     Source *source;
-    Mirror *mirrors; /* one for each of the source's tables */
-    size_t mirror_count;
+    LIST(Mirror *) mirrors; /* one for each of the source's tables; the list is the receiver's */
+    Troubles *troubles;     /* so is this */
     Checkpoints checkpoints;
     Quarantine quarantine;
+    History history;
+    size_t first_count;        /* of the mirrors that it began with */
+    bool is_resuming;          /* some table of the lake has followed the stream */
     char *started_at;          /* the source's position at the start; NULL if there is no stream */
     atomic_bool has_committed; /* a table of the lake may have a position from this session */
     atomic_bool wants_checkpoint; /* the last one names a snapshot that may soon be expired */
 } Session;
 
-/* Connects to the source and names the tables. Close it even after a failure. */
+/* Connects to the source. Close it even after a failure. */
 MUST_CHECK bool session_open(Session *session, const Destination *destination,
-                             const SourceOptions *source, Error *err);
+                             const SourceOptions *source, Troubles *troubles, Error *err);
 void session_close(Session *session);
 
 static inline bool session_has_stream(const Session *session)
 {
     return session->config->copy != COPY_ONLY;
 }
+
+/* For the source's next table. */
+Mirror *session_add_mirror(Session *session, const char *label, TableName name);
+
+/* For a failure on a table's commit side. There, one that needs a decision is about ownership, and
+ * ends the process. */
+void session_blame_commit(Session *session, Mirror *mirror, const Error *err);
 
 /* Runs `task` for each of `count` items on the store pool, and waits. A failure is the session's
  * fault. */

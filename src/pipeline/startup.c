@@ -1,97 +1,97 @@
 #include "pipeline/startup.h"
 
 #include "base/log.h"
-#include "base/text.h"
+#include "pipeline/muster.h"
 
-/* Decides whether the table goes on from its position or starts afresh. */
-static bool choose_course(Mirror *mirror, CopyMode copy, Error *err)
+/* On a first start, a table that cannot be mirrored is most likely a slip in the set-up. */
+static bool check_tables(const Session *session, Error *err)
 {
-    const char *label = mirror->source->label;
-    bool follows = mirror->state == MIRROR_STREAMING || mirror->state == MIRROR_PARTIAL;
-
-    if (follows && copy == COPY_ONLY) {
-        error_set(err, ERROR_DECISION, "%s follows the stream, and --copy only would end that",
-                  label);
-        return error_hint(err, "use --once to bring it up to date, or copy to another warehouse");
-    }
-    if (mirror->state == MIRROR_COPIED && copy == COPY_NEVER) {
-        error_set(err, ERROR_DECISION,
-                  "%s was made by --copy only, which keeps no log, so there is a gap after it",
-                  label);
-        return error_hint(err, "leave out --copy never: walberg then copies it anew");
-    }
-    if (mirror_holds_taken_rows(mirror) && copy == COPY_NEVER) {
-        error_set(err, ERROR_DECISION,
-                  "%s was taken over and not yet copied, so --copy never would empty it", label);
-        return error_hint(err, "leave out --copy never: walberg then copies it anew");
-    }
-    mirror->resumes = mirror->state == MIRROR_STREAMING || (follows && copy == COPY_NEVER);
-    if (!mirror->resumes)
-        return true;
-    mirror->position = text_copy(table_stamp(mirror->table).position);
-    if (table_check_history(mirror->table, err))
-        return true;
-    if (err->kind == ERROR_GAP)
-        error_hint(err, CURE_MOVE_AWAY, label);
-    return error_wrap(err, "there is a gap in %s", label);
+    for (size_t i = 0; !session->is_resuming && i < session->mirrors.count; i++)
+        if (!source_check_table(session->source, i, session->config->copy != COPY_NEVER, err))
+            return false;
+    return true;
 }
 
-static bool open_mirror(Session *session, void *context, size_t item, Error *err)
+/* Fails in any case. The next session may then do without the table. */
+static bool set_aside(Session *session, Mirror *mirror, const Error *err)
 {
-    Mirror *mirror = &session->mirrors[item];
-
-    (void)context;
-    return mirror_open(mirror, session->lake, session->source, session->config, err) &&
-           choose_course(mirror, session->config->copy, err);
+    if (!session->is_resuming || err->kind != ERROR_FATAL)
+        return false;
+    fault_blame(&session->fault, &mirror->blame, err);
+    return false;
 }
 
-static bool check_mirror(Session *session, void *context, size_t item, Error *err)
+static bool is_failing(const Session *session, const Mirror *mirror)
 {
-    Mirror *mirror = &session->mirrors[item];
-    bool needs_copy = !mirror->resumes && session->config->copy != COPY_NEVER;
+    const Trouble *trouble = troubles_find(session->troubles, mirror->name);
 
-    (void)context;
-    return (!needs_copy || source_check_copy(session->source, item, err)) &&
-           mirror_check_schema(mirror, err);
+    return trouble != NULL && trouble->error.kind != ERROR_DECISION;
 }
 
 static bool fence_mirror(Session *session, void *context, size_t item, Error *err)
 {
+    Mirror *mirror = session->mirrors.items[item];
+
     (void)context;
-    return mirror_fence(&session->mirrors[item], err);
+    return is_failing(session, mirror) || mirror_fence(mirror, err) ||
+           set_aside(session, mirror, err);
 }
 
+/* Later, a missing table is made together with its copy. */
 static bool ready_mirror(Session *session, void *context, size_t item, Error *err)
 {
+    Mirror *mirror = session->mirrors.items[item];
+
     (void)context;
-    return mirror_make_ready(&session->mirrors[item], session->lake, session->source, err);
+    if (is_failing(session, mirror))
+        return true;
+    if (mirror->table != NULL)
+        return mirror_make_ready(mirror, err) || set_aside(session, mirror, err);
+    const SourceTable *source = source_table(session->source, item);
+
+    return session->is_resuming || source->schema.count == 0 ||
+           mirror_make(mirror, session->lake, source, NULL, err);
+}
+
+static bool retire_stray(Session *session, void *strays, size_t item, Error *err)
+{
+    Mirror *mirror = ((Mirror **)strays)[item];
+    MirrorUpdate update = {.state = MIRROR_RETIRED, .cause = "it is mirrored under another name"};
+    CommitPlan plan = {0};
+
+    if (mirror == NULL || mirror->table == NULL)
+        return true;
+    log_warn("the lake table that mirrored %s is not kept current any more, as %s", mirror->label,
+             update.cause);
+    mirror_plan(mirror, session->source, NULL, &update, &plan);
+    bool ok = commit_plan_run(&plan, session->lake, err);
+
+    commit_plan_free(&plan, NULL);
+    return ok || error_wrap(err, "marking the former table of %s", mirror->label);
 }
 
 /* A table's position moves only when it changes, so the pipeline's is usually later. Without that,
  * as when someone has removed the checkpoints, the earliest table's is safe. */
-static bool check_continuity(Session *session, bool resuming, Error *err)
+static bool check_continuity(Session *session, const Muster *muster, Error *err)
 {
-    const char **descriptions = ARENA_ARRAY(&session->arena, const char *, session->mirror_count);
-    Resumption from = {descriptions, checkpoints_position(&session->checkpoints),
+    Resumption from = {muster->tables.items, checkpoints_position(&session->checkpoints),
                        checkpoints_evidence(&session->checkpoints)};
 
-    if (!resuming || from.position == NULL)
-        from = (Resumption){descriptions, session_earliest_position(session), NULL};
-    for (size_t i = 0; i < session->mirror_count; i++)
-        if (session->mirrors[i].resumes)
-            descriptions[i] = session->mirrors[i].description.table;
-    return source_resume(session->source, &from, err) &&
-           (!resuming || checkpoints_check(&session->checkpoints, session->mirrors, err));
+    if (!muster->has_positions || from.position == NULL)
+        from = (Resumption){from.tables, session_earliest_position(session), NULL};
+    session->is_resuming = from.position != NULL;
+    session->first_count = session->mirrors.count;
+    return source_resume(session->source, &from, err);
 }
 
-static bool start_stream(Session *session, SourceFootprint *footprint, bool resuming, Error *err)
+static bool start_stream(Session *session, SourceFootprint *footprint, Error *err)
 {
     Source *source = session->source;
 
-    if (!session_for_each(session, session->mirror_count, fence_mirror, NULL, err) ||
-        !source_start(source, footprint, err) || !source_now(source, &session->started_at, err) ||
+    if (!session_for_each(session, session->mirrors.count, fence_mirror, NULL, err) ||
+        !source_start(source, footprint, &session->started_at, err) ||
         !checkpoints_begin(&session->checkpoints, session->lake, source_position(source),
-                           source_evidence(source), resuming, err))
+                           source_evidence(source), session->is_resuming, err))
         return false;
     /* The last process may have ended between its commit and its acknowledgement. */
     source_acknowledge(source, source_position(source));
@@ -110,29 +110,36 @@ static bool check_same_lake(const Session *session, Error *err)
                            "the same lake, start again");
 }
 
+static bool open_system_tables(Session *session, Error *err)
+{
+    const PipelineConfig *config = session->config;
+
+    return quarantine_open(&session->quarantine, session->lake, config->system_namespace,
+                           config->name, session->source, session->is_resuming, err) &&
+           (!session_has_stream(session) ||
+            history_open(&session->history, session->lake, config->system_namespace, config->name,
+                         session->source, err));
+}
+
 bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, Error *err)
 {
     const PipelineConfig *config = session->config;
-    size_t count = session->mirror_count;
     bool has_stream = session_has_stream(session);
+    Muster muster = {0};
+    bool ok =
+        checkpoints_open(&session->checkpoints, session->lake, config->system_namespace,
+                         config->name, session->source, err) &&
+        (!takes_over || check_same_lake(session, err)) && muster_run(&muster, session, err) &&
+        check_continuity(session, &muster, err) && check_tables(session, err) &&
+        lake_probe(session->lake, err) && (!has_stream || start_stream(session, footprint, err)) &&
+        open_system_tables(session, err) &&
+        session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&
+        session_for_each(session, muster.strays.count, retire_stray, muster.strays.items, err);
+    size_t count = session->mirrors.count;
 
-    if (!checkpoints_open(&session->checkpoints, session->lake, config->system_namespace,
-                          config->name, session->source, err) ||
-        (takes_over && !check_same_lake(session, err)) ||
-        !session_for_each(session, count, open_mirror, NULL, err))
-        return false;
-    bool resuming = session_earliest_position(session) != NULL;
-
-    if ((has_stream && !check_continuity(session, resuming, err)) ||
-        !session_for_each(session, count, check_mirror, NULL, err) ||
-        !lake_probe(session->lake, err) ||
-        (has_stream && !start_stream(session, footprint, resuming, err)) ||
-        !quarantine_open(&session->quarantine, session->lake, config->system_namespace,
-                         config->name, session->source, resuming, err) ||
-        !session_for_each(session, count, ready_mirror, NULL, err))
-        return false;
-    if (has_stream)
+    muster_free(&muster);
+    if (ok && has_stream)
         log_info("streaming from %s, for %zu table%s", source_position(session->source), count,
                  count == 1 ? "" : "s");
-    return true;
+    return ok;
 }

@@ -18,11 +18,12 @@ typedef struct {
     char *(*merge)(const char *a, const char *b);
     uint64_t (*distance)(const char *from, const char *to);
 
+    size_t (*table_count)(const Source *source);
     const SourceTable *(*table)(const Source *source, size_t table);
-    SourceDescription (*describe)(const Source *source, size_t table);
+    bool (*add_former)(Source *source, SourceDescription description, bool *is_added, Error *err);
     bool (*resume)(Source *source, const Resumption *from, Error *err);
-    bool (*check_copy)(const Source *source, size_t table, Error *err);
-    bool (*start)(Source *source, SourceFootprint *footprint, Error *err);
+    bool (*check_table)(const Source *source, size_t table, bool needs_copy, Error *err);
+    bool (*start)(Source *source, SourceFootprint *footprint, char **now, Error *err);
     bool (*now)(Source *source, char **position, Error *err);
 
     bool (*read)(Source *source, const ChangeSink *sink, const ReadLimits *limits, bool *received,
@@ -30,11 +31,14 @@ typedef struct {
     const char *(*position)(const Source *source);
     bool (*in_transaction)(const Source *source);
     const char *(*evidence)(Source *source);
-    bool (*verify)(Source *source, const Flag *cancel, Error *err);
+    bool (*check)(Source *source, const ChangeSink *sink, bool will_commit, Error *err);
+    bool (*wants_check)(const Source *source);
+    void (*copy_anew)(Source *source, size_t table, const char *cause);
+    void (*note_copied)(Source *source, size_t table, const ChangeSink *sink);
     void (*acknowledge)(Source *source, const char *position);
 
-    bool (*snapshot_open)(Source *source, const size_t *tables, size_t count, size_t workers_max,
-                          const Flag *cancel, SourceSnapshot **out, Error *err);
+    bool (*snapshot_open)(Source *source, const SourceTable *const *tables, size_t count,
+                          size_t workers_max, const Flag *cancel, SourceSnapshot **out, Error *err);
     bool (*snapshot_read)(SourceSnapshot *snapshot, size_t worker, size_t chunk,
                           const CopySink *sink, Error *err);
     bool (*snapshot_watch)(SourceSnapshot *snapshot, Error *err);
@@ -45,7 +49,6 @@ typedef struct {
 struct Source {
     const SourceDriver *driver;
     const char *identity;
-    size_t table_count;
 };
 
 struct SourceSnapshot {

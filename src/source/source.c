@@ -53,12 +53,12 @@ const char *source_identity(const Source *source)
 
 size_t source_table_count(const Source *source)
 {
-    return source->table_count;
+    return source->driver->table_count(source);
 }
 
 const SourceTable *source_table(const Source *source, size_t table)
 {
-    CHECK(table < source->table_count);
+    CHECK(table < source_table_count(source));
     return source->driver->table(source, table);
 }
 
@@ -87,10 +87,9 @@ uint64_t source_distance(const Source *source, const char *from, const char *to)
     return source->driver->distance(from, to);
 }
 
-SourceDescription source_describe(const Source *source, size_t table)
+bool source_add_former(Source *source, SourceDescription description, bool *is_added, Error *err)
 {
-    CHECK(table < source->table_count);
-    return source->driver->describe(source, table);
+    return source->driver->add_former(source, description, is_added, err);
 }
 
 bool source_resume(Source *source, const Resumption *from, Error *err)
@@ -98,15 +97,15 @@ bool source_resume(Source *source, const Resumption *from, Error *err)
     return source->driver->resume(source, from, err);
 }
 
-bool source_check_copy(const Source *source, size_t table, Error *err)
+bool source_check_table(const Source *source, size_t table, bool needs_copy, Error *err)
 {
-    CHECK(table < source->table_count);
-    return source->driver->check_copy(source, table, err);
+    CHECK(table < source_table_count(source));
+    return source->driver->check_table(source, table, needs_copy, err);
 }
 
-bool source_start(Source *source, SourceFootprint *footprint, Error *err)
+bool source_start(Source *source, SourceFootprint *footprint, char **now, Error *err)
 {
-    return source->driver->start(source, footprint, err);
+    return source->driver->start(source, footprint, now, err);
 }
 
 bool source_now(Source *source, char **position, Error *err)
@@ -136,9 +135,26 @@ const char *source_evidence(Source *source)
     return source->driver->evidence(source);
 }
 
-bool source_verify(Source *source, const Flag *cancel, Error *err)
+bool source_check(Source *source, const ChangeSink *sink, bool will_commit, Error *err)
 {
-    return source->driver->verify(source, cancel, err);
+    return source->driver->check(source, sink, will_commit, err);
+}
+
+bool source_wants_check(const Source *source)
+{
+    return source->driver->wants_check(source);
+}
+
+void source_copy_anew(Source *source, size_t table, const char *cause)
+{
+    CHECK(table < source_table_count(source));
+    source->driver->copy_anew(source, table, cause);
+}
+
+void source_note_copied(Source *source, size_t table, const ChangeSink *sink)
+{
+    CHECK(table < source_table_count(source));
+    source->driver->note_copied(source, table, sink);
 }
 
 void source_acknowledge(Source *source, const char *position)
@@ -146,8 +162,8 @@ void source_acknowledge(Source *source, const char *position)
     source->driver->acknowledge(source, position);
 }
 
-bool source_snapshot_open(Source *source, const size_t *tables, size_t count, size_t workers_max,
-                          const Flag *cancel, SourceSnapshot **out, Error *err)
+bool source_snapshot_open(Source *source, const SourceTable *const *tables, size_t count,
+                          size_t workers_max, const Flag *cancel, SourceSnapshot **out, Error *err)
 {
     if (!source->driver->snapshot_open(source, tables, count, workers_max, cancel, out, err))
         return false;

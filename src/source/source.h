@@ -6,8 +6,9 @@
  *   source_open       locks out other processes, and reads; the caller then reads the lake
  *   source_resume     checks that the lake's tables can go on from where they are
  *   source_start      the first call that changes anything
- *   source_read ...   with source_verify before each commit, and source_acknowledge after it
+ *   source_read ...   with source_check before each commit, and source_acknowledge after it
  *
+ * Unless a call says otherwise, it is for the thread that reads.
  * ERROR_RETRY from any call means: close it and open another. */
 #ifndef WALBERG_SOURCE_SOURCE_H
 #define WALBERG_SOURCE_SOURCE_H
@@ -16,6 +17,7 @@
 #include "lake/cures.h"
 #include "row/changes.h"
 #include "source/selection.h"
+#include "source/table.h"
 
 /* The cure for a gap that concerns all tables. */
 #define HINT_START_OVER                                                                        \
@@ -36,21 +38,14 @@ typedef struct {
     const char *pipeline;
     const char *slot; /* NULL for the default */
     const Selection *selection;
-    bool wants_stream; /* without it, no one is locked out, and source_start is not called */
-    TextList known;    /* on a reconnect, the labels of the tables so far: no others are taken up */
+    bool wants_stream;  /* without it, no one is locked out, and source_start is not called */
+    bool is_reconnect;  /* the options have been checked, and the notices given */
     const Flag *cancel; /* ends the waits of the calls that take no flag of their own */
 } SourceOptions;
 
-typedef struct {
-    const char *space; /* the schema or database that it is in */
-    const char *name;
-    const char *label; /* the two, joined by a dot */
-    Schema schema;
-} SourceTable;
-
 /* A value that its column could not hold exactly. */
 typedef struct {
-    size_t table;
+    const char *table; /* its label */
     const char *position;
     const char *key; /* a JSON object; NULL where the table has no key */
     const char *column;
@@ -81,8 +76,10 @@ MUST_CHECK bool source_stand_by(const SourceOptions *options, const SourceFootpr
 MUST_CHECK bool source_leave(const SourceOptions *options, const SourceFootprint *footprint,
                              Error *err);
 
-/* These stay as they are, and any thread may ask. Positions compare only within one identity. */
+/* It stays as it is, and any thread may ask. Positions compare only within one identity. */
 const char *source_identity(const Source *source);
+
+/* The tables so far. A version is valid until the next call that is not one of these. */
 size_t source_table_count(const Source *source);
 const SourceTable *source_table(const Source *source, size_t table);
 
@@ -97,42 +94,51 @@ bool source_covers(const Source *source, const char *a, const char *b); /* a inc
 char *source_merge(const Source *source, const char *a, const char *b); /* the caller frees it */
 uint64_t source_distance(const Source *source, const char *from, const char *to); /* for progress */
 
-/* What the lake must keep, beside a table's position. */
-typedef struct {
-    const char *table;   /* for source_resume, in the source's own terms */
-    const char *columns; /* for readers, as source_columns_format gives them */
-} SourceDescription;
-
-/* It is valid until the next source_start or source_verify, and for the thread that calls those. */
-SourceDescription source_describe(const Source *source, size_t table);
+/* Before source_resume: takes up a table that the lake has followed, so that news can tell what has
+ * become of it. Unless its name is there already, it gets the next index. */
+MUST_CHECK bool source_add_former(Source *source, SourceDescription description, bool *is_added,
+                                  Error *err);
 
 typedef struct {
-    const char *const *descriptions; /* an entry for each table, NULL for one that starts afresh */
-    const char *position;            /* NULL if all do */
-    const char *evidence;            /* as source_evidence gave it at that position; may be NULL */
+    SourceDescription description; /* zeroed if the lake has no table for it */
+    const char *cause; /* why it needs a copy; NULL if it has all its changes up to the position */
+} StoredTable;
+
+typedef struct {
+    const StoredTable *tables; /* one for each */
+    const char *position;      /* NULL if the pipeline starts afresh */
+    const char *evidence;      /* as source_evidence gave it at that position; may be NULL */
 } Resumption;
 
-/* Fails with ERROR_DECISION if a table has changed, and ERROR_GAP for a gap in the log. That may
- * also show in the first reads, before any change does. */
+/* Fails with ERROR_GAP for a gap in the log. That may also show in the first reads, before any
+ * change does. The first source_check gives news of every table. */
 MUST_CHECK bool source_resume(Source *source, const Resumption *from, Error *err);
 
-/* Fails if a copy of the table would be refused, or short. */
-MUST_CHECK bool source_check_copy(const Source *source, size_t table, Error *err);
+/* Fails if the table cannot be mirrored, or a copy that it needs would be refused or short. Any
+ * thread, before source_start. */
+MUST_CHECK bool source_check_table(const Source *source, size_t table, bool needs_copy, Error *err);
 
 /* Makes what it needs in the source, noting that in `footprint`, and opens the stream. From here on
- * the source keeps its connection alive by itself, however long the caller is away. */
-MUST_CHECK bool source_start(Source *source, SourceFootprint *footprint, Error *err);
+ * the source keeps its connection alive by itself, however long the caller is away. `*now` is as
+ * source_now gives it. */
+MUST_CHECK bool source_start(Source *source, SourceFootprint *footprint, char **now, Error *err);
 
 /* A position that covers all that has been committed, and that the stream will reach. The caller
- * frees it. Not while another thread is in source_verify. */
+ * frees it. */
 MUST_CHECK bool source_now(Source *source, char **position, Error *err);
 
 /* The calls must not block. */
 typedef struct {
-    /* Where the table's next change goes, already marked; or NULL if the caller has it. */
-    ChangeBatch *(*batch_for)(void *context, size_t table, const char *mark);
+    /* Whether batch_for would give a batch. */
+    bool (*wants)(void *context, size_t table, const char *mark);
+    /* Where the table's next change goes, already marked; or NULL if the caller has no use for it.
+     * `is_of_parts` says that it is to the parts that the table wants. */
+    ChangeBatch *(*batch_for)(void *context, size_t table, const char *mark, bool is_of_parts);
+    /* Comes in order with the changes. If it voids them, the last row may be unfinished. */
+    void (*on_news)(void *context, const TableNews *news);
     RejectHandler *on_reject;
     void *context;
+    const Flag *cancel; /* ends the waits for the source's catalog */
 } ChangeSink;
 
 typedef struct {
@@ -155,9 +161,20 @@ bool source_in_transaction(const Source *source);
  * session can tell that the log up to there is still the same. */
 const char *source_evidence(Source *source);
 
-/* Checks, with a view of all that was read so far, that no table has changed in a way that the log
- * does not show. It may run on another thread than the reading one. */
-MUST_CHECK bool source_verify(Source *source, const Flag *cancel, Error *err);
+/* Looks for what the log does not show, with a view of all that was read so far, and gives the
+ * news. Call it about once a second. Only after one with `will_commit`, between two transactions,
+ * may the changes so far be committed, for the tables that follow. */
+MUST_CHECK bool source_check(Source *source, const ChangeSink *sink, bool will_commit, Error *err);
+
+/* Whether a check would bring news. It is cheap. */
+bool source_wants_check(const Source *source);
+
+/* Makes the table stale, so that it comes to want a copy. It may be called from on_news. */
+void source_copy_anew(Source *source, size_t table, const char *cause);
+
+/* The table has the copy or the parts that it last asked for. Call it right after a check that came
+ * after their snapshot was read, since that check is what vouches for them. */
+void source_note_copied(Source *source, size_t table, const ChangeSink *sink);
 
 /* Lets the source forget its log up to `position`, which must be durable. Any thread. A failure
  * shows at the next read. */
@@ -167,7 +184,7 @@ void source_acknowledge(Source *source, const char *position);
 typedef struct SourceSnapshot SourceSnapshot;
 
 typedef struct {
-    size_t table;
+    size_t table;    /* its place among those of the snapshot */
     uint64_t weight; /* for progress */
 } Chunk;
 
@@ -186,14 +203,15 @@ typedef struct {
     size_t batch_bytes;
 } CopySink;
 
-/* Any thread, with or without a stream. Here ERROR_RETRY means: try another snapshot. */
-MUST_CHECK bool source_snapshot_open(Source *source, const size_t *tables, size_t count,
+/* For versions that want a copy or parts, and outlive the snapshot. Any thread, with or without a
+ * stream. Here ERROR_RETRY means: try another snapshot. */
+MUST_CHECK bool source_snapshot_open(Source *source, const SourceTable *const *tables, size_t count,
                                      size_t workers_max, const Flag *cancel, SourceSnapshot **out,
                                      Error *err);
 const SnapshotPlan *source_snapshot_plan(const SourceSnapshot *snapshot);
 
-/* Each worker on a thread of its own. After ERROR_CONFLICT the table needs a newer snapshot, and
- * the worker can go on with others. After any other error the worker is finished. */
+/* Each worker on a thread of its own. After ERROR_RETRY or ERROR_CANCELLED the worker is finished.
+ * Any other error is the table's, and after ERROR_CONFLICT a newer snapshot may do. */
 MUST_CHECK bool source_snapshot_read(SourceSnapshot *snapshot, size_t worker, size_t chunk,
                                      const CopySink *sink, Error *err);
 

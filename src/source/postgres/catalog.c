@@ -2,6 +2,8 @@
 
 #include <jansson.h>
 
+#include "base/text.h"
+#include "source/postgres/oid.h"
 #include "source/postgres/sql.h"
 
 #define MEMBERSHIP_SQL                                                                   \
@@ -13,9 +15,11 @@
     "select c.oid, n.nspname, c.relname, c.relkind, c.relreplident, c.relpersistence = 'p'," \
     " c.relfilenode, i.inhparent,"                                                           \
     " has_table_privilege(c.oid, 'select') and has_schema_privilege(n.oid, 'usage'),"        \
-    " row_security_active(c.oid), " MEMBERSHIP_SQL ", " MEMBERSHIP_SQL ", i.xmin"            \
+    " row_security_active(c.oid), " MEMBERSHIP_SQL ", " MEMBERSHIP_SQL ", i.xmin," \
+    " c.reltoastrelid, c.relnatts"            \
     " from pg_class c join pg_namespace n on n.oid = c.relnamespace"                         \
-    " left join pg_inherits i on i.inhrelid = c.oid and c.relispartition"                    \
+    " left join pg_inherits i on i.inhrelid = c.oid and c.relispartition" \
+    " and not i.inhdetachpending"                    \
     " where c.relkind in ('r', 'p', 'f', 'v', 'm') and c.relpersistence <> 't'"              \
     " and c.oid >= 16384 and n.nspname <> 'information_schema' order by c.oid"
 
@@ -25,7 +29,7 @@
 
 #define ATTRIBUTES_SQL                                                                             \
     "select a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnum,"                \
-    " a.atttypid, a.atttypmod, a.attnotnull, a.attgenerated, a.xmin, d.oid"                        \
+    " a.atttypid, a.atttypmod, a.attnotnull, a.attgenerated, a.xmin, d.oid, a.atthasmissing"                        \
     " from pg_attribute a left join pg_attrdef d on (d.adrelid, d.adnum) = (a.attrelid, a.attnum)" \
     " where a.attrelid = any(%s) and a.attnum > 0 and not a.attisdropped order by 1, 4"
 
@@ -40,14 +44,16 @@
     " and not attisdropped union all select rngsubtype from pg_range"                    \
     " where t.oid in (rngtypid, rngmultitypid))"
 
+/* With the built-in types, which the log may name for a column that is gone. */
 #define TYPES_SQL                                                                                \
     "with recursive used(oid) as (select atttypid from pg_attribute where attrelid = any(%s)"    \
-    " and attnum > 0 union select unnest(array[t.typbasetype, t.typelem] || " TYPE_PARTS_SQL ")" \
+    " and attnum > 0 union select oid from pg_type where oid < 10000 and typtype = 'b'" \
+    " union select unnest(array[t.typbasetype, t.typelem] || " TYPE_PARTS_SQL ")" \
     " from used join pg_type t using (oid))"                                                     \
     " select t.oid, t.typname, t.typbasetype, t.typtypmod,"                                      \
     " case when t.typoutput = 'array_out'::regproc then t.typelem end, t.typdelim, t.typrelid,"  \
     " array_to_string(" TYPE_PARTS_SQL ", ' '),"                                                 \
-    " concat((select string_agg(hashtextextended(e.enumlabel::text, e.oid::int8)::text, ' '"     \
+    " concat((select string_agg(hashtext(e.xmin::text || e.enumlabel || e.oid)::text, ' '"     \
     "   order by e.oid) from pg_enum e where e.enumtypid = t.oid),"                              \
     "  (select string_agg(attnum || ':' || atttypid, ',' order by attnum) from pg_attribute"     \
     "   where attrelid = t.typrelid and attnum > 0)),"                                           \
@@ -89,6 +95,8 @@ static Relation read_relation(Arena *arena, Server *server, const PGresult *resu
         .identity = PQgetvalue(result, row, 4)[0],
         .is_logged = result_bool(result, row, 5),
         .storage = result_oid(result, row, 6),
+        .toast = result_oid(result, row, 13),
+        .highest = result_oid(result, row, 14),
         .parent_oid = result_oid(result, row, 7),
         .attachment = result_oid(result, row, 12),
         .may_select = result_bool(result, row, 8),
@@ -177,6 +185,7 @@ static void take_attributes(Catalog *catalog, Server *server, const PGresult *re
             .not_null = result_bool(result, row, 6),
             .is_published = generated == '\0' || (generated == 's' && server->publishes_generated),
             .is_virtual = generated == 'v',
+            .has_missing = result_bool(result, row, 10),
             .version = result_oid(result, row, 8),
             .default_oid = result_oid(result, row, 9),
         };
@@ -287,74 +296,57 @@ const char *catalog_digest_query(Catalog *catalog)
     // clang-format off
     return arena_printf(&catalog->arena,
         "with w(id) as (select unnest(%s)) select concat_ws(' ', "
-        VERSIONS_OF("oid", "pg_class where oid in (table w)") ", "
+        VERSIONS_OF("oid", "pg_class where oid in (table w)"
+                           " or relkind in ('r', 'p') and relpersistence <> 't' and oid >= 16384") ", "
         VERSIONS_OF("attnum", "pg_attribute where attrelid in (table w) and attnum > 0") ", "
         VERSIONS_OF("indexrelid", "pg_index where indrelid in (table w)") ", "
-        VERSIONS_OF("inhrelid", "pg_inherits where inhparent in (table w)") ", "
+        VERSIONS_OF("inhrelid", "pg_inherits") ", "
         VERSIONS_OF("oid", "pg_publication_rel where prrelid in (table w)") ", "
         VERSIONS_OF("oid", "pg_publication") ", "
         VERSIONS_OF("oid", "pg_namespace") ", "
+        VERSIONS_OF("oid", "pg_type where typtype in ('d', 'e')") ", "
         VERSIONS_OF("oid", "pg_enum") ")",
         wanted_oids(catalog));
     // clang-format on
 }
 
-/* Both kinds of element begin with their oid. */
-static int compare_oid(const void *key, const void *element)
-{
-    uint32_t a = *(const uint32_t *)key;
-    uint32_t b = *(const uint32_t *)element;
-
-    return (a > b) - (a < b);
-}
-
 Relation *catalog_relation(const Catalog *catalog, uint32_t oid)
 {
-    return bsearch(&oid, catalog->relations, catalog->relation_count, sizeof(Relation),
-                   compare_oid);
+    return oid_find(oid, catalog->relations, catalog->relation_count, sizeof(Relation));
 }
 
 const CatalogType *catalog_type(const Catalog *catalog, uint32_t oid)
 {
-    return bsearch(&oid, catalog->types, catalog->type_count, sizeof(CatalogType), compare_oid);
+    return oid_find(oid, catalog->types, catalog->type_count, sizeof(CatalogType));
 }
 
-const Attribute *relation_attribute(const Relation *relation, uint32_t number)
+bool catalog_matches(const Catalog *catalog, const char *pattern)
 {
-    for (size_t i = 0; i < relation->attribute_count; i++)
-        if (relation->attributes[i].number == number)
-            return &relation->attributes[i];
-    return NULL;
+    for (size_t i = 0; i < catalog->relation_count; i++)
+        if (text_matches(pattern, catalog->relations[i].label))
+            return true;
+    return false;
 }
 
-const UniqueIndex *relation_identity_index(const Relation *relation)
+static const CatalogType *through_domains(const Catalog *catalog, uint32_t oid, int32_t *modifier)
 {
-    for (size_t i = 0; i < relation->index_count; i++) {
-        const UniqueIndex *index = &relation->indexes[i];
+    const CatalogType *type = catalog_type(catalog, oid);
 
-        if ((relation->identity == 'd' && index->is_primary) ||
-            (relation->identity == 'i' && index->is_identity))
-            return index;
-    }
-    return NULL;
+    if (type == NULL || type->base_oid == 0)
+        return type;
+    if (*modifier == -1)
+        *modifier = type->base_modifier;
+    return through_domains(catalog, type->base_oid, modifier);
 }
 
-bool relation_has_identity(const Relation *relation)
+bool catalog_resolve_type(const Catalog *catalog, uint32_t oid, int32_t modifier, PgType *out)
 {
-    if (relation->identity == 'f') {
-        /* Postgres cannot publish a virtual column, and refuses updates for want of it. */
-        for (size_t i = 0; i < relation->attribute_count; i++)
-            if (relation->attributes[i].is_virtual)
-                return false;
-        return true;
-    }
-    const UniqueIndex *index = relation_identity_index(relation);
+    const CatalogType *type = through_domains(catalog, oid, &modifier);
+    bool is_array = type != NULL && type->element_oid != 0;
 
-    for (size_t i = 0; index != NULL && i < index->columns.count; i++) {
-        const Attribute *attribute = relation_attribute(relation, index->columns.items[i]);
-
-        if (attribute == NULL || !attribute->is_published)
-            return false;
-    }
-    return index != NULL;
+    if (is_array)
+        type = through_domains(catalog, type->element_oid, &modifier);
+    if (type != NULL)
+        *out = (PgType){type->oid, modifier, is_array, type->delimiter};
+    return type != NULL;
 }

@@ -3,6 +3,7 @@
 #define WALBERG_SOURCE_POSTGRES_CATALOG_H
 
 #include "source/postgres/server.h"
+#include "source/postgres/value.h"
 
 /* Numbers as the catalog prints them in a vector: separated by spaces. */
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     bool not_null;
     bool is_published; /* false for a generated column that the server does not send */
     bool is_virtual;
+    bool has_missing; /* rows that are older than the column show a value in it */
     uint32_t version;     /* the transaction that last wrote its catalog row */
     uint32_t default_oid; /* 0 if it has no default */
 } Attribute;
@@ -41,6 +43,8 @@ typedef struct Relation {
     char identity;
     bool is_logged;
     uint32_t storage;
+    uint32_t toast;      /* the oid of its TOAST table, or 0 */
+    uint32_t highest;    /* number that a column has had */
     uint32_t parent_oid; /* of a partition */
     uint32_t attachment; /* the transaction that attached it */
     struct Relation *parent;
@@ -49,6 +53,10 @@ typedef struct Relation {
     bool may_select;
     bool hides_rows;
     uint32_t memberships[PUBLICATION_COUNT]; /* its row in pg_publication_rel, or 0 */
+
+    /* What a plan has made of it. */
+    bool is_left_out;
+    bool is_split;
 
     /* Only after catalog_read_details, for those that are `wanted`. */
     bool wanted;
@@ -93,13 +101,23 @@ MUST_CHECK bool catalog_read_details(Catalog *catalog, Server *server, Error *er
 
 void catalog_free(Catalog *catalog);
 
-/* A query, cheap enough to poll, whose one value changes whenever the details may have. */
+/* A query, cheap enough to poll, whose one value changes whenever the catalog may have. */
 const char *catalog_digest_query(Catalog *catalog);
 
 /* NULL if there is none. */
 Relation *catalog_relation(const Catalog *catalog, uint32_t oid);
 const CatalogType *catalog_type(const Catalog *catalog, uint32_t oid);
 const Attribute *relation_attribute(const Relation *relation, uint32_t number);
+
+/* Whether the pattern matches any relation. */
+bool catalog_matches(const Catalog *catalog, const char *pattern);
+
+/* Sees a type through its domains. Returns false for one that it has not read. */
+MUST_CHECK bool catalog_resolve_type(const Catalog *catalog, uint32_t oid, int32_t modifier,
+                                     PgType *out);
+
+/* Why the log says nothing of this relation, as in "a view"; or NULL if it does. */
+const char *relation_why_unlogged(const Relation *relation);
 
 /* The index whose columns the log gives for an updated or deleted row, or NULL. */
 const UniqueIndex *relation_identity_index(const Relation *relation);

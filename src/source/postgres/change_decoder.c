@@ -1,52 +1,32 @@
 #include "source/postgres/change_decoder.h"
 
-#include "base/text.h"
-#include "source/postgres/row.h"
-
-/* A relation that holds rows of a table, as the stream last described it. */
-typedef struct {
-    uint32_t oid;
-    const Relation *relation;
-    const PgTable *table;
-    uint16_t *field_of; /* for each cell, as partitions may order their columns differently */
-    /* Why its rows do not fit the table. That is an error only once a row is wanted: the log may
-     * hold older ones that a copy has made needless. */
-    char *misfit;
-    bool names_rows; /* its identity has all that we name a row by */
-    bool is_truncated;
-} Leaf;
+#include "source/postgres/oid.h"
+#include "source/postgres/row_change.h"
 
 struct ChangeDecoder {
-    Leaf *leaves; /* by oid */
-    size_t leaf_count;
-    RowDecoder rows;
-    Cell before[PG_COLUMNS_MAX];
-    Cell after[PG_COLUMNS_MAX];
+    Tracker *tracker;
+    CatalogLook *look;
+    void *context;
+    Routes routes;
+    RowChanger changer;
+
+    /* Of the message in hand. */
+    Transaction transaction;
+    const ChangeSink *sink;
+    bool has_looked;
+    LIST(Track *) served;
 };
 
-static int compare_leaves(const void *a, const void *b)
-{
-    uint32_t left = ((const Leaf *)a)->oid;
-    uint32_t right = ((const Leaf *)b)->oid;
-
-    return (left > right) - (left < right);
-}
-
-bool change_decoder_open(const Plan *plan, const char *encoding_name, ChangeDecoder **out,
+bool change_decoder_open(Tracker *tracker, CatalogLook *look, void *context, ChangeDecoder **out,
                          Error *err)
 {
     ChangeDecoder *decoder = NEW(ChangeDecoder);
 
-    decoder->leaves = NEW_ARRAY(Leaf, plan->catalog.relation_count);
-    for (size_t i = 0; i < plan->tables.count; i++) {
-        const PgTable *table = &plan->tables.items[i];
-
-        for (size_t leaf = 0; leaf < table->leaf_count; leaf++)
-            decoder->leaves[decoder->leaf_count++] = (Leaf){
-                .oid = table->leaves[leaf]->oid, .relation = table->leaves[leaf], .table = table};
-    }
-    qsort(decoder->leaves, decoder->leaf_count, sizeof(Leaf), compare_leaves);
-    if (!row_decoder_open(&decoder->rows, encoding_name, err)) {
+    decoder->tracker = tracker;
+    decoder->look = look;
+    decoder->context = context;
+    decoder->routes.tracker = tracker;
+    if (!row_decoder_open(&decoder->changer.rows, tracker->server->encoding_name, err)) {
         change_decoder_close(decoder);
         return false;
     }
@@ -58,221 +38,230 @@ void change_decoder_close(ChangeDecoder *decoder)
 {
     if (decoder == NULL)
         return;
-    for (size_t i = 0; i < decoder->leaf_count; i++) {
-        free(decoder->leaves[i].field_of);
-        free(decoder->leaves[i].misfit);
-    }
-    free(decoder->leaves);
-    row_decoder_close(&decoder->rows);
+    routes_free(&decoder->routes);
+    row_decoder_close(&decoder->changer.rows);
+    free(decoder->served.items);
     free(decoder);
 }
 
-/* NULL for a relation that is not mirrored. The log has such changes from before it left the
- * publication. */
-static Leaf *find_leaf(const ChangeDecoder *decoder, uint32_t oid)
+static void tell(const ChangeDecoder *decoder, Track *track)
 {
-    Leaf key = {.oid = oid};
-
-    return bsearch(&key, decoder->leaves, decoder->leaf_count, sizeof(Leaf), compare_leaves);
+    tracker_tell_of(decoder->tracker, track, decoder->transaction.mark, decoder->sink);
 }
 
-/* The column is most likely at `guess`. Returns the number of fields if there is none. */
-static size_t find_field(const PgTable *table, const char *name, size_t guess)
+static void spoil(const ChangeDecoder *decoder, Track *track, const char *cause)
 {
-    size_t count = table->base.schema.count;
-
-    for (size_t step = 0; step < count; step++) {
-        size_t field = (guess + step) % count;
-
-        if (strcmp(table->columns[field].attribute->server_name, name) == 0)
-            return field;
-    }
-    return count;
+    track_spoil(track, cause);
+    tell(decoder, track);
 }
 
-/* Returns the misfit, if any. */
-static char *map_columns(Leaf *leaf, const PgoutputColumn *columns, size_t count)
+static bool look(ChangeDecoder *decoder, Error *err)
 {
-    const PgTable *table = leaf->table;
-    const Schema *schema = &table->base.schema;
-
-    leaf->field_of = memory_resize(leaf->field_of, count, sizeof *leaf->field_of);
-    leaf->names_rows = true;
-    for (size_t i = 0; i < count; i++) {
-        size_t field = find_field(table, columns[i].name, i);
-
-        if (field == schema->count)
-            return text_format("the column \"%s\" was added, renamed or dropped", columns[i].name);
-        const Attribute *attribute = table->columns[field].attribute;
-        if (attribute->type_oid != columns[i].type_oid ||
-            attribute->type_modifier != columns[i].type_modifier)
-            return text_format("its column \"%s\" has another type", attribute->name);
-        if (!columns[i].in_identity && (schema->fields[field].is_key || !table->has_key))
-            leaf->names_rows = false;
-        leaf->field_of[i] = (uint16_t)field;
-    }
-    return count == schema->count ? NULL : text_copy("a column was dropped or added");
+    decoder->has_looked = true;
+    return decoder->look(decoder->context, decoder->sink, err);
 }
 
-static bool cannot_follow(const Leaf *leaf, const char *what, Error *err)
+/* The rows of a leaf that the lake is missing count only once its copy is asked for. */
+static bool is_taken(const ChangeDecoder *decoder, const Track *track, bool is_missing)
 {
-    const char *label = leaf->table->base.label;
-
-    error_set(err, ERROR_DECISION, "%s has changed in a way that walberg cannot follow: %s", label,
-              what);
-    return error_hint(err, CURE_MOVE_AWAY, label);
+    return track_takes_rows(track) && decoder->transaction.commit_start >= track->from &&
+           (!is_missing || track->status == TABLE_WANTS_PARTS);
 }
 
-static void put_in_order(const Leaf *leaf, const Cell *cells, size_t count, Cell *out)
+/* The log may have rows of any older shape that a copy has made needless. */
+static bool is_wanted(const ChangeDecoder *decoder, const Track *track, uint32_t oid)
 {
-    for (size_t i = 0; i < count; i++)
-        out[leaf->field_of[i]] = cells[i];
+    const PgLeaf *leaf = pg_table_leaf(track->known, oid);
+
+    return leaf != NULL && is_taken(decoder, track, leaf->is_missing) &&
+           decoder->sink->wants(decoder->sink->context, track->known->base.index,
+                                decoder->transaction.mark);
 }
 
-static bool add_row(ChangeDecoder *decoder, const Leaf *leaf, ChangeKind kind, ChangeBatch *out,
-                    Error *err)
+/* Takes one step towards a map. That may bring news, so the route must be looked up again. */
+static bool map_route(ChangeDecoder *decoder, Route *route, Error *err)
 {
-    const PgTable *table = leaf->table;
-    bool may_be_partial = kind == CHANGE_UPDATE || kind == CHANGE_MOVE;
+    Track *track = route->track;
+    Sighting *sighting = routes_sighting(&decoder->routes, route->oid);
 
-    for (size_t i = 0; i < table->base.schema.count; i++) {
-        const Field *field = &table->base.schema.fields[i];
-
-        if (UNLIKELY(decoder->after[i].state == VALUE_UNCHANGED) &&
-            (field->is_key || !may_be_partial)) {
-            error_set(err, ERROR_FATAL,
-                      "Postgres did not send the column \"%s\" of %s, which names "
-                      "the row",
-                      field->name, table->base.label);
-            return error_hint(err,
-                              "install the latest minor release of Postgres; then " CURE_MOVE_AWAY,
-                              table->base.label);
-        }
-    }
-    if (!row_decode(&decoder->rows, table, decoder->after, &out->rows, err))
-        return false;
-    changes_end_row(out, kind);
-    return true;
-}
-
-static bool remove_row(ChangeDecoder *decoder, const Leaf *leaf, ChangeBatch *out, Error *err)
-{
-    if (!row_decode_identity(&decoder->rows, leaf->table, decoder->before, &out->rows, err))
-        return false;
-    changes_end_row(out, CHANGE_DELETE);
-    return true;
-}
-
-/* Postgres sends the old values if the identity is FULL, has changed, or is stored out of line. */
-static bool replace_row(ChangeDecoder *decoder, const Leaf *leaf, ChangeBatch *out, Error *err)
-{
-    const Schema *schema = &leaf->table->base.schema;
-    bool same_key = leaf->table->has_key;
-
-    for (size_t i = 0; i < schema->count; i++) {
-        const Cell *before = &decoder->before[i];
-        Cell *after = &decoder->after[i];
-
-        if (after->state == VALUE_UNCHANGED && before->state == VALUE_PRESENT)
-            *after = *before;
-        if (schema->fields[i].is_key)
-            same_key &= before->state == after->state &&
-                        (before->state != VALUE_PRESENT || slice_equal(before->text, after->text));
-    }
-    if (same_key)
-        return add_row(decoder, leaf, CHANGE_UPDATE, out, err);
-    return remove_row(decoder, leaf, out, err) &&
-           add_row(decoder, leaf, leaf->table->has_key ? CHANGE_MOVE : CHANGE_INSERT, out, err);
-}
-
-static bool decode_row(ChangeDecoder *decoder, const Leaf *leaf, const PgoutputMessage *message,
-                       ChangeBatch *out, Error *err)
-{
-    size_t count = message->row.cell_count;
-    bool has_before = message->row.before != NULL;
-
-    if (UNLIKELY(leaf->misfit != NULL))
-        return cannot_follow(leaf, leaf->misfit, err);
-    if (UNLIKELY(leaf->field_of == NULL || count != leaf->table->base.schema.count))
+    if (sighting == NULL)
         return error_set(err, ERROR_FATAL, "Postgres sent a row of %s that it had not described",
-                         leaf->relation->label);
-    if (has_before)
-        put_in_order(leaf, message->row.before, count, decoder->before);
-    if (message->row.after != NULL)
-        put_in_order(leaf, message->row.after, count, decoder->after);
+                         track->known->base.label);
+    bool is_placed = track_recognize(track, sighting);
 
-    if (message->kind == PGOUTPUT_INSERT)
-        return add_row(decoder, leaf, CHANGE_INSERT, out, err);
-    if (UNLIKELY(!leaf->names_rows || (!has_before && !leaf->table->has_key)))
-        return cannot_follow(leaf, "its key or replica identity is another", err);
-    if (message->kind == PGOUTPUT_DELETE)
-        return remove_row(decoder, leaf, out, err);
-    return has_before ? replace_row(decoder, leaf, out, err)
-                      : add_row(decoder, leaf, CHANGE_UPDATE, out, err);
+    if (!is_placed && !decoder->has_looked)
+        return look(decoder, err);
+    if (is_placed || (track_takes_rows(track) && track_place(track, sighting)))
+        route_map(route, sighting);
+    tell(decoder, track);
+    return true;
 }
 
-/* Clears the marks of the table's leaves, and returns whether all had one. */
-static bool take_truncated(const ChangeDecoder *decoder, const PgTable *table)
+static bool has_label(const PgTable *table, uint32_t number, Slice label)
 {
-    bool all = true;
+    size_t index = table != NULL ? pg_table_find(table, number) : 0;
+
+    return table == NULL || index == pg_table_width(table) ||
+           pg_column_has_label(&table->columns[index], label);
+}
+
+/* Whether the enum labels in the last row, which is of `version`, are all those of `table`. */
+static bool has_labels(const PgTable *table, const PgTable *version, const Batch *rows)
+{
+    size_t row = rows->count - 1;
+
+    for (size_t i = 0; i < rows->column_count; i++) {
+        const Column *column = &rows->columns[i];
+
+        if (version->columns[i].label_hashes == NULL || column_state(column, row) != VALUE_PRESENT)
+            continue;
+        const Column *values = column->elements ? column->elements : column;
+        size_t end = column->elements ? column_end(column, row) : row + 1;
+
+        for (size_t at = column->elements ? column_start(column, row) : row; at < end; at++)
+            if (column_state(values, at) == VALUE_PRESENT &&
+                !has_label(table, pg_table_number(version, i), column_bytes(values, at)))
+                return false;
+    }
+    return true;
+}
+
+/* A label that was added, used and renamed since we last looked shows only in the rows. The news of
+ * a look may end the life of the batch, so the row is copied first. */
+static bool check_labels(ChangeDecoder *decoder, Track *track, const Batch *rows, Error *err)
+{
+    const PgTable *version = NULL;
+    Batch row;
+
+    pg_table_replace(&version, track->known);
+    batch_init(&row, &version->base.schema);
+    batch_append_from(&row, rows, rows->count - 1);
+    bool ok = look(decoder, err);
+
+    if (ok && is_taken(decoder, track, false) && !has_labels(track->latest, version, &row))
+        spoil(decoder, track, "a label of an enum was renamed");
+    batch_free(&row);
+    pg_table_release(version);
+    return ok;
+}
+
+static bool decode_row(ChangeDecoder *decoder, const Route *route, const PgoutputMessage *message,
+                       Error *err)
+{
+    const ChangeSink *sink = decoder->sink;
+    const PgTable *table = route->version;
+    Track *track = route->track;
+    ChangeBatch *out = is_taken(decoder, track, route->is_missing)
+                           ? sink->batch_for(sink->context, table->base.index,
+                                             decoder->transaction.mark, route->is_missing)
+                           : NULL;
+
+    if (out == NULL)
+        return true;
+    if (UNLIKELY(message->row.cell_count != route->cell_count))
+        return error_set(err, ERROR_FATAL, "Postgres sent a row of %s that it had not described",
+                         table->base.label);
+    if (UNLIKELY(!row_change_names_row(route, message))) {
+        spoil(decoder, track, "it has had another key or replica identity");
+    } else if (UNLIKELY(!row_change_decode(&decoder->changer, route, message, out, err))) {
+        track_halt(track, err);
+        tell(decoder, track);
+    } else if (table->has_labels && !has_labels(track->latest, table, &out->rows)) {
+        return check_labels(decoder, track, &out->rows, err);
+    }
+    return true;
+}
+
+static bool is_served(const ChangeDecoder *decoder, const Track *track)
+{
+    for (size_t i = 0; i < decoder->served.count; i++)
+        if (decoder->served.items[i] == track)
+            return true;
+    return false;
+}
+
+/* Any step may change the routes, so each begins by finding them. A relation that has none is not
+ * mirrored: the log has its changes from before it left the publication. */
+static bool route_row(ChangeDecoder *decoder, const PgoutputMessage *message, Error *err)
+{
+    for (;;) {
+        size_t count;
+        Route *route = routes_find(&decoder->routes, message->row.oid, &count);
+
+        for (; count > 0 && is_served(decoder, route->track); count--)
+            route++;
+        if (count == 0)
+            return true;
+        bool is_mapped = route->version == route->track->known;
+
+        if (!is_mapped && is_wanted(decoder, route->track, route->oid)) {
+            if (!map_route(decoder, route, err))
+                return false;
+            continue;
+        }
+        LIST_PUSH(&decoder->served, route->track);
+        if (is_mapped && !decode_row(decoder, route, message, err))
+            return false;
+        if (count == 1 && !decoder->has_looked)
+            return true;
+    }
+}
+
+/* The lake does not know which of its rows were in which partition. */
+static void truncate_table(ChangeDecoder *decoder, Track *track, const uint32_t *oids, size_t count)
+{
+    const PgTable *table = track->known;
 
     for (size_t i = 0; i < table->leaf_count; i++) {
-        Leaf *leaf = find_leaf(decoder, table->leaves[i]->oid);
-
-        all &= leaf->is_truncated;
-        leaf->is_truncated = false;
+        if (is_taken(decoder, track, table->leaves[i].is_missing) &&
+            oid_find(table->leaves[i].oid, oids, count, sizeof *oids) == NULL) {
+            spoil(decoder, track, "only some of its partitions were truncated");
+            return;
+        }
     }
-    return all;
+    changes_append_truncate(decoder->sink->batch_for(decoder->sink->context, table->base.index,
+                                                     decoder->transaction.mark, false));
 }
 
-static bool decode_truncate(ChangeDecoder *decoder, const PgoutputMessage *message,
-                            const char *mark, const ChangeSink *sink, Error *err)
+static void decode_truncate(ChangeDecoder *decoder, const PgoutputMessage *message)
 {
-    Reader oids = message->truncate.oids;
+    size_t count = message->truncate.count;
+    uint32_t *oids = NEW_ARRAY(uint32_t, count);
+    Reader reader = message->truncate.oids;
 
-    for (size_t i = 0; i < message->truncate.count; i++) {
-        Leaf *leaf = find_leaf(decoder, reader_u32_be(&oids));
+    for (size_t i = 0; i < count; i++)
+        oids[i] = reader_u32_be(&reader);
+    oid_sort(oids, count, sizeof *oids);
+    for (size_t i = 0; i < count; i++) {
+        size_t route_count;
+        const Route *routes = routes_find(&decoder->routes, oids[i], &route_count);
 
-        if (leaf != NULL)
-            leaf->is_truncated = true;
+        for (size_t route = 0; route < route_count; route++)
+            if (is_wanted(decoder, routes[route].track, oids[i]) &&
+                !is_served(decoder, routes[route].track))
+                LIST_PUSH(&decoder->served, routes[route].track);
     }
-    oids = message->truncate.oids;
-    for (size_t i = 0; i < message->truncate.count; i++) {
-        const Leaf *leaf = find_leaf(decoder, reader_u32_be(&oids));
-
-        if (leaf == NULL || !leaf->is_truncated)
-            continue;
-        bool whole = take_truncated(decoder, leaf->table);
-        ChangeBatch *out = sink->batch_for(sink->context, leaf->table->index, mark);
-
-        if (out == NULL)
-            continue;
-        if (!whole) /* the lake does not know which rows were in that partition */
-            return cannot_follow(leaf, "only some of its partitions were truncated", err);
-        changes_append_truncate(out);
-    }
-    return true;
+    for (size_t i = 0; i < decoder->served.count; i++)
+        truncate_table(decoder, decoder->served.items[i], oids, count);
+    free(oids);
 }
 
-bool change_decode(ChangeDecoder *decoder, const PgoutputMessage *message, const char *mark,
+bool change_decode(ChangeDecoder *decoder, const PgoutputMessage *message, Transaction transaction,
                    const ChangeSink *sink, Error *err)
 {
-    if (message->kind == PGOUTPUT_TRUNCATE)
-        return decode_truncate(decoder, message, mark, sink, err);
-    bool describes = message->kind == PGOUTPUT_RELATION;
-    Leaf *leaf = find_leaf(decoder, describes ? message->relation.oid : message->row.oid);
+    decoder->transaction = transaction;
+    decoder->sink = sink;
+    decoder->has_looked = false;
+    decoder->served.count = 0;
+    decoder->changer.rows.on_reject = sink->on_reject;
+    decoder->changer.rows.context = sink->context;
+    decoder->changer.rows.position = transaction.mark;
 
-    if (leaf == NULL)
-        return true;
-    if (describes) {
-        free(leaf->misfit);
-        leaf->misfit = map_columns(leaf, message->relation.columns, message->relation.column_count);
-        return true;
-    }
-    ChangeBatch *out = sink->batch_for(sink->context, leaf->table->index, mark);
-
-    decoder->rows.on_reject = sink->on_reject;
-    decoder->rows.context = sink->context;
-    decoder->rows.position = mark;
-    return out == NULL || decode_row(decoder, leaf, message, out, err);
+    if (message->kind == PGOUTPUT_RELATION)
+        routes_describe(&decoder->routes, message);
+    else if (message->kind == PGOUTPUT_TRUNCATE)
+        decode_truncate(decoder, message);
+    else
+        return route_row(decoder, message, err);
+    return true;
 }

@@ -1,23 +1,31 @@
-/* Turns pgoutput's messages about tables into changes to the plan's tables. One thread at a time.
- */
+/* Turns pgoutput's messages about tables into changes and news. One thread at a time. */
 #ifndef WALBERG_SOURCE_POSTGRES_CHANGE_DECODER_H
 #define WALBERG_SOURCE_POSTGRES_CHANGE_DECODER_H
 
 #include "source/postgres/pgoutput.h"
-#include "source/postgres/plan.h"
+#include "source/postgres/tracker.h"
 
 typedef struct ChangeDecoder ChangeDecoder;
 
-/* `plan` must outlive it. */
-MUST_CHECK bool change_decoder_open(const Plan *plan, const char *encoding_name,
+/* Has the tracker look at the catalog and tell its news, in the middle of a transaction. */
+typedef bool CatalogLook(void *context, const ChangeSink *sink, Error *err);
+
+/* `tracker` must outlive it. */
+MUST_CHECK bool change_decoder_open(Tracker *tracker, CatalogLook *look, void *context,
                                     ChangeDecoder **out, Error *err);
 
 /* Takes NULL. */
 void change_decoder_close(ChangeDecoder *decoder);
 
-/* Takes a relation, insert, update, delete or truncate message of the transaction `mark`. Fails
- * with ERROR_DECISION if the sink wants a change that does not fit its table as planned. */
+/* The transaction that a message is of. */
+typedef struct {
+    Lsn commit_start;
+    const char *mark;
+} Transaction;
+
+/* Takes a relation, insert, update, delete or truncate message. A change that does not fit its
+ * table is news of that table, and no failure. */
 MUST_CHECK bool change_decode(ChangeDecoder *decoder, const PgoutputMessage *message,
-                              const char *mark, const ChangeSink *sink, Error *err);
+                              Transaction transaction, const ChangeSink *sink, Error *err);
 
 #endif

@@ -1,227 +1,231 @@
 #include "source/postgres/description.h"
 
-#include <inttypes.h>
 #include <jansson.h>
-#include <xxhash.h>
 
 #include "base/text.h"
+#include "source/postgres/tuple.h"
+
+/* Every version of a table's metadata repeats these, so the less interesting numbers are arrays. */
+#define COLUMN_LAYOUT "{ss sI ss ss sb sb s[IIII] s[IIbi] ss s?s}"
+#define LEAF_LAYOUT "[IIIIII]"
 
 enum {
-    DESCRIPTION_VERSION = 1
+    DESCRIPTION_VERSION = 2
 };
 
-static uint64_t digest_add(uint64_t digest, uint32_t number)
+static json_t *format_column(const Field *field, const PgColumn *column)
 {
-    return XXH3_64bits_withSeed(&number, sizeof number, digest);
+    PgType source = column->decoder.source;
+    char lake_type[TYPE_TEXT_SIZE];
+
+    return json_pack("{ss sI ss ss sb sb s[IIII] s[IIbi] ss ss*}", "name", field->name, "number",
+                     (json_int_t)field->origin, "type", column->type_name, "as",
+                     type_format(field->type, lake_type), "key", field->is_key, "required",
+                     field->required, "catalog", (json_int_t)column->type_oid,
+                     (json_int_t)column->type_modifier, (json_int_t)column->version,
+                     (json_int_t)column->default_oid, "base", (json_int_t)source.oid,
+                     (json_int_t)source.modifier, source.is_array, (uint8_t)source.delimiter,
+                     "definition", column->definition, "alias", column->alias);
 }
 
-static json_t *digest_text(uint64_t digest)
+static json_t *format_leaf(const PgLeaf *leaf)
 {
-    return json_sprintf("%016" PRIx64, digest);
+    return json_pack(LEAF_LAYOUT, (json_int_t)leaf->oid, (json_int_t)leaf->attachment,
+                     (json_int_t)leaf->storage, (json_int_t)leaf->toast,
+                     (json_int_t)leaf->membership, (json_int_t)leaf->activity);
 }
 
-static void describe_type(json_t *types, const Catalog *catalog, uint32_t oid)
+static void append(json_t *array, json_t *value)
 {
-    const CatalogType *type = catalog_type(catalog, oid);
-    char key[sizeof "4294967295"];
-
-    (void)snprintf(key, sizeof key, "%u", oid);
-    if (type == NULL || json_object_get(types, key) != NULL)
-        return;
-    if (type->definition[0] != '\0')
-        json_object_set_new(types, key, json_string(type->definition));
-    describe_type(types, catalog, type->base_oid);
-    describe_type(types, catalog, type->element_oid);
-    for (size_t i = 0; i < type->parts.count; i++)
-        describe_type(types, catalog, type->parts.items[i]);
+    CHECK(json_array_append_new(array, memory_require(value)) == 0);
 }
 
-static json_t *describe_column(const Attribute *attribute, bool is_key)
+static const char *keep(char *text, Arena *arena)
 {
-    return json_pack("{ss ss sI sI sI sb sI sI}", "name", attribute->name, "type",
-                     attribute->type_name, "number", (json_int_t)attribute->number, "type-oid",
-                     (json_int_t)attribute->type_oid, "modifier",
-                     (json_int_t)attribute->type_modifier, "key", is_key, "xmin",
-                     (json_int_t)attribute->version, "default", (json_int_t)attribute->default_oid);
+    const char *kept = arena_text(arena, memory_require(text));
+
+    free(text);
+    return kept;
 }
 
-char *description_make(const Catalog *catalog, const PgTable *table)
+SourceDescription description_format(const PgTable *table, Arena *arena)
 {
-    json_t *columns = json_array();
-    json_t *types = json_object();
-    uint64_t partitions = 0;
-    uint64_t storage = 0;
-    uint64_t memberships = 0;
-    bool published = true;
+    SourceColumn *notes = NEW_ARRAY(SourceColumn, pg_table_width(table));
+    json_t *columns = memory_require(json_array());
+    json_t *leaves = memory_require(json_array());
+    json_t *lapsed = memory_require(json_array());
 
-    for (size_t i = 0; i < table->base.schema.count; i++) {
-        const Attribute *attribute = table->columns[i].attribute;
-
-        json_array_append_new(columns,
-                              describe_column(attribute, table->base.schema.fields[i].is_key));
-        describe_type(types, catalog, attribute->type_oid);
+    for (size_t i = 0; i < pg_table_width(table); i++) {
+        append(columns, format_column(&table->base.schema.fields[i], &table->columns[i]));
+        notes[i] = table->columns[i].note;
     }
-    for (size_t i = 0; i < table->leaf_count; i++) {
-        const Relation *leaf = table->leaves[i];
+    for (size_t i = 0; i < table->leaf_count; i++)
+        append(leaves, format_leaf(&table->leaves[i]));
+    for (size_t i = 0; i < table->lapsed.count; i++)
+        append(lapsed, json_string(table->lapsed.items[i]));
 
-        for (const Relation *part = leaf; part != table->root; part = part->parent)
-            partitions = digest_add(digest_add(partitions, part->oid), part->attachment);
-        storage = digest_add(storage, leaf->storage);
-        memberships = digest_add(memberships, leaf->memberships[table->publication]);
-        published &= leaf->memberships[table->publication] != 0;
-    }
-    json_t *description = memory_require(json_pack(
-        "{si ss ss sI so so so so sb so sI sI}", "version", DESCRIPTION_VERSION, "schema",
-        table->base.space, "name", table->base.name, "oid", (json_int_t)table->root->oid, "columns",
-        columns, "types", types, "partitions", digest_text(partitions), "storage",
-        digest_text(storage), "inserts-only", table->publication == PUBLICATION_INSERTS,
-        "published", published ? digest_text(memberships) : json_null(), "publication-xmin",
-        (json_int_t)catalog->publications[table->publication].version, "publication-owner",
-        (json_int_t)catalog->publications[table->publication].owner));
-    char *text = memory_require(json_dumps(description, JSON_COMPACT));
+    json_t *root = memory_require(json_pack(
+        "{si ss ss sI sI so so sb so sb s[II]}", "version", DESCRIPTION_VERSION, "schema",
+        table->base.space, "name", table->base.name, "oid", (json_int_t)table->oid, "highest",
+        (json_int_t)table->highest, "columns", columns, "leaves", leaves, "shuffled",
+        table->is_shuffled, "lapsed", lapsed, "inserts-only",
+        table->publication == PUBLICATION_INSERTS, "publication",
+        (json_int_t)table->publication_version, (json_int_t)table->publication_owner));
+    SourceDescription description = {
+        keep(json_dumps(root, JSON_COMPACT), arena),
+        keep(source_columns_format((SourceColumns){notes, pg_table_width(table)}), arena)};
 
-    json_decref(description);
-    return text;
+    json_decref(root);
+    free(notes);
+    return description;
 }
 
-static bool same(const json_t *before, const json_t *after, const char *key)
+static bool can_hold(PgType source, Type type)
 {
-    return json_equal(json_object_get(before, key), json_object_get(after, key));
+    Type overridden;
+    Error err;
+
+    return type_equal(type, pg_type_default(source)) ||
+           (pg_type_override(source, type, &overridden, &err) && type_equal(type, overridden));
 }
 
-static const char *text_of(const json_t *object, const char *key)
+static bool parse_column(json_t *json, Arena *arena, Field *field, PgColumn *column)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    json_int_t number;
+    json_int_t catalog[4];
+    json_int_t base[2];
+    const char *lake_type;
+    int is_key;
+    int required;
+    int is_array;
+    int delimiter;
+    Error err;
 
-    return text ? text : "";
-}
-
-static json_int_t number_of(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-/* ALTER COLUMN TYPE ... USING can change every value and keep the type. It writes the column's
- * catalog row and makes its default anew, which VACUUM FULL, CLUSTER and TRUNCATE do not both do.
- */
-static bool may_be_converted(const json_t *before, const json_t *after)
-{
-    bool kept_default = number_of(before, "default") != 0 && same(before, after, "default");
-
-    return !same(before, after, "xmin") && !kept_default;
-}
-
-static bool compare_column(const json_t *before, const json_t *after, bool rewritten, Error *err)
-{
-    const char *name = text_of(before, "name");
-
-    /* Numbers rise and are never used again, so the first that differs is of a dropped column. */
-    if (!same(before, after, "number"))
-        return error_set(err, ERROR_DECISION, "its column \"%s\" was dropped", name);
-    if (!same(before, after, "name"))
-        return error_set(err, ERROR_DECISION, "its column \"%s\" was renamed to \"%s\"", name,
-                         text_of(after, "name"));
-    if (!same(before, after, "type-oid") || !same(before, after, "modifier"))
-        return error_set(err, ERROR_DECISION, "its column \"%s\" went from type %s to %s", name,
-                         text_of(before, "type"), text_of(after, "type"));
-    if (!same(before, after, "key"))
-        return error_set(err, ERROR_DECISION,
-                         "its key or replica identity is another, as to the column \"%s\"", name);
-    if (rewritten && may_be_converted(before, after))
-        return error_set(err, ERROR_DECISION,
-                         "it was rewritten and its column \"%s\" was altered, so the values may be "
-                         "others",
-                         name);
-    return true;
-}
-
-static bool compare_columns(const json_t *before, const json_t *after, bool rewritten, Error *err)
-{
-    size_t count = json_array_size(before);
-
-    for (size_t i = 0; i < count; i++)
-        if (!compare_column(json_array_get(before, i), json_array_get(after, i), rewritten, err))
-            return false;
-    if (json_array_size(after) > count)
-        return error_set(err, ERROR_DECISION, "the column \"%s\" was added",
-                         text_of(json_array_get(after, count), "name"));
-    return true;
-}
-
-/* Whether the words of `before` are all in `after`, in the same order. */
-static bool keeps_words(const char *before, const char *after)
-{
-    while (*before != '\0' && *after != '\0') {
-        size_t size = strcspn(before, " ");
-        size_t other = strcspn(after, " ");
-
-        if (size == other && memcmp(before, after, size) == 0)
-            before += size + (before[size] == ' ');
-        after += other + (after[other] == ' ');
-    }
-    return *before == '\0';
-}
-
-static bool compare_types(json_t *before, const json_t *after, Error *err)
-{
-    for (void *at = json_object_iter(before); at != NULL; at = json_object_iter_next(before, at)) {
-        const char *oid = json_object_iter_key(at);
-
-        if (!keeps_words(text_of(before, oid), text_of(after, oid)))
-            return error_set(err, ERROR_DECISION,
-                             "the enum or composite type of one of its columns was altered "
-                             "(oid %s)",
-                             oid);
-    }
-    return true;
-}
-
-/* Its options can have been changed and changed back. A new owner explains a new catalog row too.
- */
-static bool stayed_published(const json_t *before, const json_t *after)
-{
-    return same(before, after, "published") &&
-           (same(before, after, "publication-xmin") || !same(before, after, "publication-owner"));
-}
-
-static bool compare(const json_t *before, const json_t *after, bool republished, Error *err)
-{
-    if (!same(before, after, "version"))
-        return error_set(err, ERROR_DECISION,
-                         "the lake's description of it is damaged, or from a newer walberg");
-    if (!same(before, after, "oid"))
-        return error_set(err, ERROR_DECISION,
-                         "it is not the table that the lake was copied from, which was %s.%s with "
-                         "oid %" JSON_INTEGER_FORMAT,
-                         text_of(before, "schema"), text_of(before, "name"),
-                         number_of(before, "oid"));
-    if (!same(before, after, "partitions"))
-        return error_set(err, ERROR_DECISION, "a partition was added or removed");
-    if (!compare_columns(json_object_get(before, "columns"), json_object_get(after, "columns"),
-                         !same(before, after, "storage"), err) ||
-        !compare_types(json_object_get(before, "types"), json_object_get(after, "types"), err))
+    if (json_unpack(json, COLUMN_LAYOUT, "name", &field->name, "number", &number, "type",
+                    &column->type_name, "as", &lake_type, "key", &is_key, "required", &required,
+                    "catalog", &catalog[0], &catalog[1], &catalog[2], &catalog[3], "base", &base[0],
+                    &base[1], &is_array, &delimiter, "definition", &column->definition, "alias",
+                    &column->alias) != 0 ||
+        !type_parse(lake_type, &field->type, &err))
         return false;
-    if (!same(before, after, "inserts-only"))
-        return error_set(err, ERROR_DECISION, "its replica identity is another");
-    if (republished ? json_is_null(json_object_get(after, "published"))
-                    : !stayed_published(before, after))
-        return error_set(err, ERROR_DECISION,
-                         "it has been out of walberg's publication, or that was altered, which "
-                         "leaves a gap in its changes");
+    PgType source = {(uint32_t)base[0], (int32_t)base[1], is_array, (char)delimiter};
+
+    if (!can_hold(source, field->type))
+        return false;
+    field->name = arena_text(arena, field->name);
+    field->origin = (uint32_t)number;
+    field->is_key = is_key;
+    field->required = required;
+    column->type_name = arena_text(arena, column->type_name);
+    column->type_oid = (uint32_t)catalog[0];
+    column->type_modifier = (int32_t)catalog[1];
+    column->version = (uint32_t)catalog[2];
+    column->default_oid = (uint32_t)catalog[3];
+    column->definition = arena_text(arena, column->definition);
+    column->alias = column->alias ? arena_text(arena, column->alias) : NULL;
+    column->decoder = value_decoder(source, field->type);
     return true;
 }
 
-bool description_compare(const char *label, const char *before, const char *after, bool republished,
-                         Error *err)
+static bool parse_columns(const json_t *json, const char *notes_text, PgTable *table)
 {
-    json_t *parsed_before = json_loads(before, 0, NULL);
-    json_t *parsed_after = memory_require(json_loads(after, 0, NULL));
-    bool ok = compare(parsed_before, parsed_after, republished, err);
+    Arena *arena = &table->base.arena;
+    size_t width = json_array_size(json);
+    uint32_t last_number = 0;
+    SourceColumns notes;
+    Error err;
 
-    json_decref(parsed_before);
-    json_decref(parsed_after);
-    if (ok)
+    if (width == 0 || notes_text == NULL ||
+        !source_columns_parse(notes_text, arena, &notes, &err) || notes.count != width)
+        return false;
+    table->base.schema = (Schema){ARENA_ARRAY(arena, Field, width), width};
+    table->columns = ARENA_ARRAY(arena, PgColumn, width);
+    for (size_t i = 0; i < width; i++) {
+        Field *field = &table->base.schema.fields[i];
+
+        if (!parse_column(json_array_get(json, i), arena, field, &table->columns[i]) ||
+            field->origin <= last_number || !text_is_ascii(slice_make(&notes.items[i].category, 1)))
+            return false;
+        table->columns[i].note = notes.items[i];
+        last_number = field->origin;
+    }
+    return last_number <= table->highest && table->highest <= PG_COLUMNS_MAX;
+}
+
+static bool parse_leaves(const json_t *json, PgTable *table)
+{
+    table->leaf_count = json_array_size(json);
+    table->leaves = ARENA_ARRAY(&table->base.arena, PgLeaf, table->leaf_count);
+    for (size_t i = 0; i < table->leaf_count; i++) {
+        json_int_t n[6];
+
+        if (json_unpack(json_array_get(json, i), LEAF_LAYOUT, &n[0], &n[1], &n[2], &n[3], &n[4],
+                        &n[5]) != 0 ||
+            (i > 0 && (uint32_t)n[0] <= table->leaves[i - 1].oid))
+            return false;
+        table->leaves[i] = (PgLeaf){.oid = (uint32_t)n[0],
+                                    .attachment = (uint32_t)n[1],
+                                    .storage = (uint32_t)n[2],
+                                    .toast = (uint32_t)n[3],
+                                    .membership = (uint32_t)n[4],
+                                    .activity = (uint64_t)n[5]};
+    }
+    return json_is_array(json);
+}
+
+static bool parse_lapsed(const json_t *json, PgTable *table)
+{
+    const char **names = ARENA_ARRAY(&table->base.arena, const char *, json_array_size(json));
+
+    table->lapsed = (TextList){names, json_array_size(json)};
+    for (size_t i = 0; i < table->lapsed.count; i++) {
+        if (!json_is_string(json_array_get(json, i)))
+            return false;
+        names[i] = arena_text(&table->base.arena, json_string_value(json_array_get(json, i)));
+    }
+    return true;
+}
+
+static PgTable *parse_table(json_t *root, const char *notes)
+{
+    const char *space;
+    const char *name;
+    json_int_t oid;
+    json_int_t highest;
+    json_int_t publication[2];
+    int is_shuffled;
+    int is_inserts_only;
+
+    if (json_unpack(root, "{ss ss sI sI sb sb s[II]}", "schema", &space, "name", &name, "oid", &oid,
+                    "highest", &highest, "shuffled", &is_shuffled, "inserts-only", &is_inserts_only,
+                    "publication", &publication[0], &publication[1]) != 0)
+        return NULL;
+    PgTable *table = pg_table_create((uint32_t)oid, space, name);
+
+    table->highest = (uint32_t)highest;
+    table->is_shuffled = is_shuffled;
+    table->publication = is_inserts_only ? PUBLICATION_INSERTS : PUBLICATION_CHANGES;
+    table->publication_version = (uint32_t)publication[0];
+    table->publication_owner = (uint32_t)publication[1];
+    if (!parse_columns(json_object_get(root, "columns"), notes, table) ||
+        !parse_leaves(json_object_get(root, "leaves"), table) ||
+        !parse_lapsed(json_object_get(root, "lapsed"), table)) {
+        pg_table_release(table);
+        return NULL;
+    }
+    pg_table_finish(table);
+    return table;
+}
+
+bool description_parse(SourceDescription description, PgTable **out, Error *err)
+{
+    json_t *root = json_loads(description.table, 0, NULL);
+    json_int_t version = json_integer_value(json_object_get(root, "version"));
+
+    *out = version == DESCRIPTION_VERSION ? parse_table(root, description.columns) : NULL;
+    json_decref(root);
+    if (version <= DESCRIPTION_VERSION)
         return true;
-    error_wrap(err, "%s has changed in a way that walberg cannot follow", label);
-    return error_hint(err, CURE_MOVE_AWAY, label);
+    error_set(err, ERROR_DECISION, "the lake's description of it is from a newer walberg");
+    return error_hint(err, "upgrade walberg");
 }

@@ -1,19 +1,13 @@
-/* A table's description: what the catalog said of it when its rows were last known to be right.
- *
- * The log does not show everything. A default for old rows, a rewrite, an attached partition and a
- * spell outside the publication all change what a SELECT returns, or hide changes, and emit
- * nothing. Comparing two descriptions finds them, also when they happened while we were stopped. */
+/* A table's version as the lake stores it: JSON, with the notes on its columns beside it. */
 #ifndef WALBERG_SOURCE_POSTGRES_DESCRIPTION_H
 #define WALBERG_SOURCE_POSTGRES_DESCRIPTION_H
 
 #include "source/postgres/table.h"
 
-/* JSON, which the caller frees. */
-char *description_make(const Catalog *catalog, const PgTable *table);
+SourceDescription description_format(const PgTable *table, Arena *arena);
 
-/* Fails with ERROR_DECISION unless rows mirrored under `before` are still right under `after`.
- * `republished` says that we ourselves have put the table into the publication in between. */
-MUST_CHECK bool description_compare(const char *label, const char *before, const char *after,
-                                    bool republished, Error *err);
+/* Fails with ERROR_DECISION if it is from a newer walberg. One that is damaged leaves `*out` NULL.
+ */
+MUST_CHECK bool description_parse(SourceDescription description, PgTable **out, Error *err);
 
 #endif

@@ -3,10 +3,10 @@
 #include "source/postgres/postgres.h"
 
 #include "base/text.h"
-#include "source/postgres/description.h"
 #include "source/postgres/publication.h"
 #include "source/postgres/setup.h"
 #include "source/postgres/snapshot.h"
+#include "source/postgres/stream.h"
 #include "source/postgres/timeline.h"
 #include "source/postgres/turn.h"
 
@@ -16,9 +16,7 @@ typedef struct {
     Connection replication; /* until the stream takes it */
     Timeline timeline;
     SlotState slot;
-    Plan plan;
-    Watch watch;
-    bool *resumed;
+    Tracker tracker;
     Lsn start; /* 0 until known */
     const char *evidence;
     Stream *stream;
@@ -82,10 +80,8 @@ static void close_source(Source *source)
 
     stream_close(self->stream);
     connection_close(&self->replication);
-    watch_free(&self->watch);
-    plan_free(&self->plan);
+    tracker_free(&self->tracker);
     server_close(&self->server);
-    free(self->resumed);
     free(self);
 }
 
@@ -97,110 +93,79 @@ static bool open_source(const SourceOptions *options, Source **out, Error *err)
     if (!server_open(server, options, err) ||
         (options->wants_stream && !turn_take(server, &self->slot, err)) ||
         !identify(self, options->cancel, err) ||
-        !connection_query(&server->control, NULL, err, BEGIN_READING_SQL) ||
-        !plan_read(&self->plan, server, options->selection, options->known, err) ||
-        !connection_query(&server->control, NULL, err, "commit")) {
+        !tracker_open(&self->tracker, server, options, err)) {
         close_source(&self->base);
         return false;
     }
-    watch_init(&self->watch, server, options, &self->plan);
-    self->base.table_count = self->plan.tables.count;
-    self->resumed = NEW_ARRAY(bool, self->plan.tables.count);
     *out = &self->base;
     return true;
 }
 
-static const SourceTable *get_table(const Source *source, size_t table)
+static size_t count_tables(const Source *source)
 {
-    return &((const Postgres *)source)->plan.tables.items[table].base;
+    return ((const Postgres *)source)->tracker.tracks.count;
 }
 
-static SourceDescription describe(const Source *source, size_t table)
+static const SourceTable *get_table(const Source *source, size_t table)
 {
-    const Watch *watch = &((const Postgres *)source)->watch;
+    return &((const Postgres *)source)->tracker.tracks.items[table]->known->base;
+}
 
-    return (SourceDescription){watch->descriptions[table], watch->columns[table]};
+static bool add_former(Source *source, SourceDescription description, bool *is_added, Error *err)
+{
+    return tracker_add_former(&((Postgres *)source)->tracker, description, is_added, err);
 }
 
 static bool resume(Source *source, const Resumption *from, Error *err)
 {
     Postgres *self = (Postgres *)source;
-    const char *const *descriptions = from->descriptions;
+    bool has_stream = self->tracker.options->wants_stream;
 
     self->start = from->position ? to_lsn(from->position) : 0;
     self->evidence = from->evidence ? arena_text(&self->server.arena, from->evidence) : NULL;
-    if (!slot_check(&self->server, &self->slot, self->start, err) ||
-        (self->start != 0 && !publications_check(&self->server, err)))
-        return false;
-    for (size_t i = 0; i < source->table_count; i++) {
-        self->resumed[i] = descriptions[i] != NULL;
-        if (self->resumed[i] && !description_compare(get_table(source, i)->label, descriptions[i],
-                                                     describe(source, i).table, false, err))
-            return false;
-    }
-    return true;
+    return (!has_stream || slot_check(&self->server, &self->slot, self->start, err)) &&
+           (self->start == 0 || publications_check(&self->server, err)) &&
+           tracker_resume(&self->tracker, from, err);
 }
 
-static bool check_copy(const Source *source, size_t index, Error *err)
+static bool check_table(const Source *source, size_t table, bool needs_copy, Error *err)
 {
-    const Postgres *self = (const Postgres *)source;
-    const PgTable *table = &self->plan.tables.items[index];
-    const char *user = self->server.user;
-
-    for (size_t i = 0; i < table->leaf_count; i++) {
-        const Relation *leaf = table->leaves[i];
-
-        if (!leaf->may_select) {
-            error_set(err, ERROR_FATAL, "permission denied: the user %s may not read %s", user,
-                      leaf->label);
-            return error_hint(err,
-                              "run GRANT SELECT ON %s TO %s and grant USAGE on its schema, or "
-                              "leave it out with --exclude-tables",
-                              leaf->sql_name, user);
-        }
-        if (leaf->hides_rows) {
-            error_set(err, ERROR_FATAL,
-                      "row-level security can hide rows of %s from the user %s, so a copy could be "
-                      "short",
-                      leaf->label, user);
-            return error_hint(err,
-                              "run ALTER ROLE %s BYPASSRLS, or leave it out with "
-                              "--exclude-tables",
-                              user);
-        }
-    }
-    return true;
+    return tracker_check_table(&((const Postgres *)source)->tracker, table, needs_copy, err);
 }
 
-static bool start(Source *source, SourceFootprint *footprint, Error *err)
+static char *copy_lsn(Lsn lsn)
+{
+    char text[LSN_TEXT_SIZE];
+
+    return text_copy(lsn_format(lsn, text));
+}
+
+static bool start(Source *source, SourceFootprint *footprint, char **now, Error *err)
 {
     Postgres *self = (Postgres *)source;
+    Lsn mark;
 
-    if (!setup_begin(&self->watch, &self->slot, self->resumed, &self->start, footprint, err))
+    if (!setup_begin(&self->tracker, &self->slot, &self->start, footprint, err))
         return false;
     Witness witness = witness_parse(self->evidence, self->start);
     Recheck recheck = recheck_plan(witness, self->slot.confirmed, self->start);
+    Look look = {.xids = &(XidList){0}, .position = self->start};
 
-    return stream_open(&self->replication, &self->server, &self->plan, &recheck, &self->stream,
-                       err) &&
-           setup_end(&self->server, self->start, err);
+    if (!stream_open(&self->replication, &self->tracker, &recheck, &self->stream, err) ||
+        !setup_end(&self->server, self->start, err) ||
+        !tracker_look(&self->tracker, &look, &mark, err))
+        return false;
+    *now = copy_lsn(mark);
+    return true;
 }
 
-/* Committing a message also flushes the asynchronous commits before it, which the stream would not
- * have yet, and which pg_current_wal_lsn() would miss. */
 static bool now(Source *source, char **position, Error *err)
 {
-    Connection *control = &((Postgres *)source)->server.control;
-    PGresult *result;
+    Lsn mark;
 
-    if (!connection_query_row(control, &result, err,
-                              "select pg_logical_emit_message(true, 'walberg', 'now')")) {
-        if (connection_failed_with(control, SQLSTATE_NO_PRIVILEGE))
-            error_hint(err, "grant EXECUTE on pg_logical_emit_message to walberg's user");
-        return error_wrap(err, "marking the present in the log");
-    }
-    *position = text_copy(PQgetvalue(result, 0, 0));
-    PQclear(result);
+    if (!server_mark(&((Postgres *)source)->server, &mark, err))
+        return false;
+    *position = copy_lsn(mark);
     return true;
 }
 
@@ -225,15 +190,39 @@ static const char *evidence(Source *source)
     return stream_evidence(((Postgres *)source)->stream);
 }
 
-static bool verify(Source *source, const Flag *cancel, Error *err)
+static bool check(Source *source, const ChangeSink *sink, bool will_commit, Error *err)
 {
     Postgres *self = (Postgres *)source;
-    XidList xids = self->stream ? stream_take_xids(self->stream) : (XidList){0};
 
-    self->server.control.cancel = cancel;
-    bool ok = watch_check(&self->watch, &xids, self->stream != NULL, err);
-    free(xids.items);
-    return ok;
+    if (self->stream != NULL)
+        return stream_check(self->stream, sink, will_commit, err);
+    self->server.control.cancel = sink->cancel;
+    if (!tracker_look(&self->tracker, &(Look){.xids = &(XidList){0}}, NULL, err))
+        return false;
+    tracker_tell(&self->tracker, NULL, sink);
+    return true;
+}
+
+static bool wants_check(const Source *source)
+{
+    const Postgres *self = (const Postgres *)source;
+
+    return self->stream ? stream_wants_check(self->stream) : tracker_is_due(&self->tracker, 0);
+}
+
+static void copy_anew(Source *source, size_t table, const char *cause)
+{
+    tracker_copy_anew(&((Postgres *)source)->tracker, table, cause);
+}
+
+static void note_copied(Source *source, size_t table, const ChangeSink *sink)
+{
+    Postgres *self = (Postgres *)source;
+    Track *track = self->tracker.tracks.items[table];
+
+    track_note_copied(track);
+    tracker_tell_of(&self->tracker, track, self->stream ? stream_position(self->stream) : NULL,
+                    sink);
 }
 
 static void acknowledge(Source *source, const char *durable)
@@ -241,13 +230,11 @@ static void acknowledge(Source *source, const char *durable)
     stream_acknowledge(((Postgres *)source)->stream, to_lsn(durable));
 }
 
-static bool open_snapshot(Source *source, const size_t *tables, size_t count, size_t workers_max,
-                          const Flag *cancel, SourceSnapshot **out, Error *err)
+static bool open_snapshot(Source *source, const SourceTable *const *tables, size_t count,
+                          size_t workers_max, const Flag *cancel, SourceSnapshot **out, Error *err)
 {
-    const Postgres *self = (const Postgres *)source;
-
-    return pg_snapshot_open(&self->server, &self->plan, tables, count, workers_max, cancel, out,
-                            err);
+    return pg_snapshot_open(&((const Postgres *)source)->server, tables, count, workers_max, cancel,
+                            out, err);
 }
 
 const SourceDriver postgres_driver = {
@@ -261,17 +248,21 @@ const SourceDriver postgres_driver = {
     .covers = covers,
     .merge = merge,
     .distance = distance,
+    .table_count = count_tables,
     .table = get_table,
-    .describe = describe,
+    .add_former = add_former,
     .resume = resume,
-    .check_copy = check_copy,
+    .check_table = check_table,
     .start = start,
     .now = now,
     .read = read_changes,
     .position = position,
     .in_transaction = in_transaction,
     .evidence = evidence,
-    .verify = verify,
+    .check = check,
+    .wants_check = wants_check,
+    .copy_anew = copy_anew,
+    .note_copied = note_copied,
     .acknowledge = acknowledge,
     .snapshot_open = open_snapshot,
     .snapshot_read = pg_snapshot_read,

@@ -8,27 +8,12 @@
 #define MARK_FORMAT OUR_COMMENT " Slot %s, start %016" PRIx64 "."
 #define COMMENT_SQL "obj_description(pg_publication.oid, 'pg_publication')"
 
-/* Longer than deadlock_timeout's usual second, after which autovacuum gives way to us. */
-#define LOCK_TIMEOUT_SQL "set local lock_timeout = '2s';"
-
-/* The second lock holds up the application's writes, also while we wait for it. */
-#define EXCLUDE_WRITERS_SQL                                                                      \
-    "lock table only %s in share update exclusive mode; set local lock_timeout = '200ms'; lock " \
-    "table only %s in share mode;"
-
-enum {
-    VERSION_MAJOR_STEP = 10000,
-    TABLES_PER_STATEMENT = 50, /* a statement keeps its locks until it ends */
-};
-
 typedef enum {
     STATE_MISSING,
     STATE_FOREIGN,
     STATE_ALTERED,
     STATE_INTACT,
 } State;
-
-typedef LIST(const Relation *) RelationList;
 
 static bool read_state(Server *server, Publication which, State *state, Error *err)
 {
@@ -155,108 +140,6 @@ bool publications_have_token(Server *server, uint64_t token, bool *has, Error *e
     return true;
 }
 
-static bool explain_refusal(const Server *server, const char *name, const char *tables, Error *err)
-{
-    const Connection *control = &server->control;
-
-    if (connection_failed_with(control, SQLSTATE_NO_PRIVILEGE))
-        error_hint(err,
-                   "only its owner can publish a table: run GRANT <the owner's role> TO %s, or "
-                   "leave the table out with --exclude-tables",
-                   server->user);
-    if (connection_failed_with(control, SQLSTATE_LOCK_NOT_AVAILABLE))
-        error_hint(err, "wait for the statement that holds the table, or leave the table out with "
-                        "--exclude-tables");
-    /* These mean that the catalog has changed since we read it. */
-    if (connection_failed_with(control, SQLSTATE_UNDEFINED_TABLE) ||
-        connection_failed_with(control, SQLSTATE_UNDEFINED_OBJECT) ||
-        connection_failed_with(control, SQLSTATE_DUPLICATE_OBJECT))
-        err->kind = ERROR_RETRY;
-    return error_wrap(err, "cannot change the publication \"%s\" for %s", name, tables);
-}
-
-/* Before the minor releases of 2025, if a transaction wrote a table both before and after that was
- * added, the server would go on taking the table as unpublished, and drop its changes in silence.
- */
-static bool must_exclude_writers(const Server *server)
-{
-    static const int first_safe[] = {140019, 150014, 160010, 170006};
-    int version = connection_version(&server->control);
-
-    for (size_t i = 0; i < COUNT_OF(first_safe); i++)
-        if (version / VERSION_MAJOR_STEP == first_safe[i] / VERSION_MAJOR_STEP)
-            return version < first_safe[i];
-    return false;
-}
-
-static bool alter(Server *server, Publication which, const char *verb, const RelationList *list,
-                  bool excludes_writers, Error *err)
-{
-    const char *name = server->publications[which];
-    size_t step = excludes_writers ? 1 : TABLES_PER_STATEMENT;
-    Arena arena = {0};
-    bool ok = true;
-
-    for (size_t first = 0; ok && first < list->count; first += step) {
-        size_t end = MIN_OF(first + step, list->count);
-        const char *tables = list->items[first]->sql_name;
-        const char *label = list->items[first]->label;
-        const char *lock =
-            excludes_writers ? arena_printf(&arena, EXCLUDE_WRITERS_SQL, tables, tables) : "";
-
-        for (size_t i = first + 1; i < end; i++) {
-            tables = arena_printf(&arena, "%s, only %s", tables, list->items[i]->sql_name);
-            label = arena_printf(&arena, "%s, %s", label, list->items[i]->label);
-        }
-        ok = connection_query(&server->control, NULL, err,
-                              LOCK_TIMEOUT_SQL "%s alter publication \"%s\" %s table only %s", lock,
-                              name, verb, tables) ||
-             explain_refusal(server, name, label, err);
-        arena_reset(&arena);
-    }
-    arena_free(&arena);
-    return ok;
-}
-
-static bool fill_one(Server *server, Publication which, const Plan *plan, const bool *resumed,
-                     bool excludes_writers, Error *err)
-{
-    const Catalog *catalog = &plan->catalog;
-    bool *stays = NEW_ARRAY(bool, catalog->relation_count);
-    RelationList added = {0};
-    RelationList dropped = {0};
-
-    for (size_t i = 0; i < plan->tables.count; i++) {
-        const PgTable *table = &plan->tables.items[i];
-
-        for (size_t leaf = 0; table->publication == which && leaf < table->leaf_count; leaf++) {
-            if (resumed[i])
-                stays[table->leaves[leaf] - catalog->relations] = true;
-            else
-                LIST_PUSH(&added, table->leaves[leaf]);
-        }
-    }
-    for (size_t i = 0; i < catalog->relation_count; i++)
-        if (catalog->relations[i].memberships[which] != 0 && !stays[i])
-            LIST_PUSH(&dropped, &catalog->relations[i]);
-    bool ok = alter(server, which, "drop", &dropped, false, err) &&
-              alter(server, which, "add", &added, excludes_writers, err);
-
-    free(stays);
-    free(added.items);
-    free(dropped.items);
-    return ok;
-}
-
-bool publications_fill(Server *server, const Plan *plan, const bool *resumed, bool has_slot,
-                       Error *err)
-{
-    bool excludes_writers = has_slot && must_exclude_writers(server);
-
-    return fill_one(server, PUBLICATION_CHANGES, plan, resumed, excludes_writers, err) &&
-           fill_one(server, PUBLICATION_INSERTS, plan, resumed, excludes_writers, err);
-}
-
 static bool read_published(Server *server, Catalog *catalog, Error *err)
 {
     if (!connection_query(&server->control, NULL, err, BEGIN_READING_SQL) ||
@@ -268,14 +151,18 @@ static bool read_published(Server *server, Catalog *catalog, Error *err)
            connection_query(&server->control, NULL, err, "commit");
 }
 
+void publications_warn_of_relief(const Server *server, const char *label)
+{
+    log_warn("%s has lost its key, so Postgres refuses updates to it while it is published: taking "
+             "it out of the publication \"%s\"",
+             label, server->publications[PUBLICATION_CHANGES]);
+}
+
 static bool relieve(Server *server, const Relation *relation, Error *err)
 {
     const char *name = server->publications[PUBLICATION_CHANGES];
 
-    log_warn(
-        "%s has lost its key, so Postgres refuses updates to it while it is published: taking it "
-        "out of the publication \"%s\"",
-        relation->label, name);
+    publications_warn_of_relief(server, relation->label);
     if (connection_query(&server->control, NULL, err, "alter publication \"%s\" drop table only %s",
                          name, relation->sql_name))
         return true;

@@ -1,10 +1,12 @@
 /* Our two publications. Each lists leaves, with ONLY: published through a root, Postgres would hide
- * what is done to a single partition. Adding or dropping a table takes a lock that lets reads and
- * writes through, for a moment. */
+ * what is done to a single partition. */
 #ifndef WALBERG_SOURCE_POSTGRES_PUBLICATION_H
 #define WALBERG_SOURCE_POSTGRES_PUBLICATION_H
 
-#include "source/postgres/plan.h"
+#include "source/postgres/catalog.h"
+
+/* Longer than deadlock_timeout's usual second, after which autovacuum gives way to us. */
+#define LOCK_TIMEOUT_SQL "set local lock_timeout = '2s';"
 
 /* Fails with ERROR_GAP if one is missing or publishes less than it did. */
 MUST_CHECK bool publications_check(Server *server, Error *err);
@@ -17,15 +19,11 @@ MUST_CHECK bool publications_check_unshared(Server *server, Error *err);
 MUST_CHECK bool publications_make(Server *server, uint64_t token, bool *made, Error *err);
 MUST_CHECK bool publications_have_token(Server *server, uint64_t token, bool *has, Error *err);
 
-/* Makes them list just the plan's tables. A table that is not `resumed` is added afresh even if it
- * is listed. That marks any older copy of it, which stops getting changes now, as having a gap.
- * `has_slot` says that the stream will begin before this moment. */
-MUST_CHECK bool publications_fill(Server *server, const Plan *plan, const bool *resumed,
-                                  bool has_slot, Error *err);
-
 /* Takes out the tables that have lost their identity: Postgres refuses updates to them otherwise.
  * It waits for their locks for as long as it takes. */
 MUST_CHECK bool publications_relieve(Server *server, Error *err);
+
+void publications_warn_of_relief(const Server *server, const char *label);
 
 MUST_CHECK bool publications_drop(Server *server, Error *err);
 

@@ -59,15 +59,15 @@ static bool refuse_key(const PgTable *table, const Field *field, const char *rea
               "%s has a value in its key column \"%s\" that %s cannot hold (%s), which could merge "
               "two rows",
               table->base.label, field->name, type_format(field->type, type), reason);
-    return error_hint(err, "set types: {%s: %s} for it under table-options; then " CURE_MOVE_AWAY,
-                      field->name, is_text ? "binary" : "string", table->base.label);
+    return error_hint(err, "set types: {%s: %s} for it under table-options", field->name,
+                      is_text ? "binary" : "string");
 }
 
 static void report(RowDecoder *decoder, const PgTable *table, const Cell *cells, size_t column,
                    const char *reason)
 {
     Reject reject = {
-        .table = table->index,
+        .table = table->base.label,
         .position = decoder->position,
         .key = key_as_json(decoder, table, cells),
         .column = table->base.schema.fields[column].name,

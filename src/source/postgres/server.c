@@ -120,6 +120,24 @@ bool server_connect(const Server *server, Connection *connection, ConnectionKind
     return ok;
 }
 
+/* Committing a message also flushes the asynchronous commits before it, which the stream would not
+ * have yet, and which pg_current_wal_lsn() would miss. */
+bool server_mark(Server *server, Lsn *out, Error *err)
+{
+    PGresult *result;
+
+    if (!connection_query_row(&server->control, &result, err,
+                              "select pg_logical_emit_message(true, 'walberg', 'now')")) {
+        if (connection_failed_with(&server->control, SQLSTATE_NO_PRIVILEGE))
+            error_hint(err, "grant EXECUTE on pg_logical_emit_message to walberg's user");
+        return error_wrap(err, "marking the present in the log");
+    }
+    bool ok = lsn_parse(PQgetvalue(result, 0, 0), out);
+
+    PQclear(result);
+    return ok || error_set(err, ERROR_FATAL, "Postgres gave no position for a message in its log");
+}
+
 char *server_to_utf8(Server *server, Arena *arena, const char *name)
 {
     Buffer text = {0};

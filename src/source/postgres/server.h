@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "source/postgres/connection.h"
 #include "source/postgres/encoding.h"
+#include "source/postgres/lsn.h"
 #include "source/source.h"
 
 /* Postgres refuses an UPDATE or DELETE that it would have to publish without a replica identity. So
@@ -39,6 +40,10 @@ void server_close(Server *server);
  * server, as a name or a proxy does after a failover. */
 MUST_CHECK bool server_connect(const Server *server, Connection *connection, ConnectionKind kind,
                                const Flag *cancel, Error *err);
+
+/* Puts a message in the log. All that has been committed is before it, and the stream gets there.
+ */
+MUST_CHECK bool server_mark(Server *server, Lsn *out, Error *err);
 
 /* A name from the server, as UTF-8. */
 char *server_to_utf8(Server *server, Arena *arena, const char *name);

@@ -58,10 +58,33 @@ static bool find_start(Server *server, const SlotState *slot, Lsn *start,
     return true;
 }
 
-bool setup_begin(Watch *watch, const SlotState *slot, const bool *resumed, Lsn *start,
-                 SourceFootprint *footprint, Error *err)
+/* Once tables depend on the stream, one that cannot be published is left to the publisher. */
+static bool publish(const Tracker *tracker, bool is_first, Error *err)
 {
-    Server *server = watch->server;
+    const Plan *plan = &tracker->plan;
+    bool *is_renewed = NEW_ARRAY(bool, plan->tables.count);
+    Amendments amendments = {0};
+
+    for (size_t i = 0; i < plan->tables.count; i++)
+        is_renewed[i] = !tracker->tracks.items[plan->tables.items[i]->base.index]->is_in_lake;
+    amendments_plan(&amendments, plan, is_renewed);
+    bool ok =
+        amendments_make(&amendments, tracker->server, &tracker->server->control, !is_first, err);
+
+    for (size_t i = 0; ok && is_first && i < amendments.list.count; i++) {
+        ok = amendments.list.items[i].failure == NULL;
+        if (!ok)
+            *err = *amendments.list.items[i].failure;
+    }
+    amendments_free(&amendments);
+    free(is_renewed);
+    return ok;
+}
+
+bool setup_begin(Tracker *tracker, const SlotState *slot, Lsn *start, SourceFootprint *footprint,
+                 Error *err)
+{
+    Server *server = tracker->server;
     bool is_first = *start == 0;
     bool made = false;
     bool ok = check_slot_unchanged(server, slot, err) &&
@@ -70,8 +93,8 @@ bool setup_begin(Watch *watch, const SlotState *slot, const bool *resumed, Lsn *
 
     if (made)
         footprint->made |= MADE_PUBLICATIONS;
-    return ok && publications_fill(server, watch->plan, resumed, !is_first, err) &&
-           watch_published(watch, resumed, err) &&
+    return ok && publish(tracker, is_first, err) &&
+           publisher_create(server, &tracker->publisher, err) &&
            (!is_first || find_start(server, slot, start, footprint, err));
 }
 

@@ -17,9 +17,13 @@
 /* For a value's length and state, and the room of a NULL. */
 #define CELL_OVERHEAD_BYTES 16
 
+typedef LIST(uint32_t) OidList;
+typedef LIST(size_t) IndexList;
+
 typedef struct {
     const PgTable *table;
-    const Relation *leaf;
+    uint32_t oid;
+    const char *sql_name; /* of the leaf, when the snapshot was opened; NULL if it was gone */
     uint64_t first_page;
     uint64_t end_page; /* 0 for the last range, which is open */
 } PageRange;
@@ -32,6 +36,7 @@ typedef struct {
 
 typedef struct {
     SourceSnapshot base;
+    Arena arena;
     const char *address;
     const Flag *cancel;
     char position[LSN_TEXT_SIZE];
@@ -66,52 +71,66 @@ static bool add_worker(PgSnapshot *snapshot, const Server *server, const SlotExp
 }
 
 /* `bytes` includes the values stored out of line, which take time to read but no pages here. */
-static void add_chunks(PgSnapshot *snapshot, const PgTable *table, const Relation *leaf,
-                       uint64_t pages, uint64_t bytes)
+static void add_chunks(PgSnapshot *snapshot, size_t table, PageRange range, uint64_t pages,
+                       uint64_t bytes)
 {
     uint64_t count = MAX_OF(MIN_OF(bytes / CHUNK_BYTES, pages), 1);
 
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t end = i + 1 < count ? pages * (i + 1) / count : 0;
-
-        LIST_PUSH(&snapshot->chunks, (Chunk){table->index, bytes / count});
-        LIST_PUSH(&snapshot->ranges, (PageRange){table, leaf, pages * i / count, end});
+        range.first_page = pages * i / count;
+        range.end_page = i + 1 < count ? pages * (i + 1) / count : 0;
+        LIST_PUSH(&snapshot->chunks, (Chunk){table, bytes / count});
+        LIST_PUSH(&snapshot->ranges, range);
     }
 }
 
-static bool plan_chunks(PgSnapshot *snapshot, const Plan *plan, const size_t *tables, size_t count,
+/* Of a table that is missing some leaves, only those are wanted. */
+static void list_leaves(const PgTable *table, size_t index, OidList *oids, IndexList *owners)
+{
+    bool is_partial = false;
+
+    for (size_t i = 0; i < table->leaf_count; i++)
+        is_partial |= table->leaves[i].is_missing;
+    for (size_t i = 0; i < table->leaf_count; i++) {
+        if (is_partial && !table->leaves[i].is_missing)
+            continue;
+        LIST_PUSH(oids, table->leaves[i].oid);
+        LIST_PUSH(owners, index);
+    }
+}
+
+static bool plan_chunks(PgSnapshot *snapshot, const SourceTable *const *tables, size_t count,
                         Error *err)
 {
-    LIST(uint32_t) oids = {0};
-    Arena arena = {0};
-    PGresult *sizes;
+    OidList oids = {0};
+    IndexList owners = {0};
+    PGresult *sizes = NULL;
 
     for (size_t i = 0; i < count; i++)
-        for (size_t leaf = 0; leaf < plan->tables.items[tables[i]].leaf_count; leaf++)
-            LIST_PUSH(&oids, plan->tables.items[tables[i]].leaves[leaf]->oid);
+        list_leaves((const PgTable *)tables[i], i, &oids, &owners);
     bool ok = connection_query(&snapshot->workers[0].connection, &sizes, err,
                                "select pg_relation_size(id) / current_setting('block_size')::int,"
-                               " pg_table_size(id) from unnest(%s) with ordinality t(id, n)"
-                               " order by n",
-                               sql_oids(&arena, oids.items, oids.count));
-    free(oids.items);
-    arena_free(&arena);
-    if (!ok)
-        return false;
+                               " pg_table_size(id), id::regclass"
+                               " from unnest(%s) with ordinality t(id, n) order by n",
+                               sql_oids(&snapshot->arena, oids.items, oids.count));
 
-    int row = 0;
-    for (size_t i = 0; i < count; i++) {
-        const PgTable *table = &plan->tables.items[tables[i]];
+    for (size_t i = 0; ok && i < oids.count; i++) {
+        PageRange range = {.table = (const PgTable *)tables[owners.items[i]], .oid = oids.items[i]};
+        const char *name = PQgetvalue(sizes, (int)i, 2);
 
-        for (size_t leaf = 0; leaf < table->leaf_count; leaf++, row++)
-            add_chunks(snapshot, table, table->leaves[leaf], (uint64_t)result_number(sizes, row, 0),
-                       (uint64_t)result_number(sizes, row, 1));
+        /* With no search path every name is qualified, and a dropped table is just its number. */
+        if (strchr(name, '.') != NULL)
+            range.sql_name = arena_text(&snapshot->arena, name);
+        add_chunks(snapshot, owners.items[i], range, (uint64_t)result_number(sizes, (int)i, 0),
+                   (uint64_t)result_number(sizes, (int)i, 1));
     }
     PQclear(sizes);
-    return true;
+    free(oids.items);
+    free(owners.items);
+    return ok;
 }
 
-bool pg_snapshot_open(const Server *server, const Plan *plan, const size_t *tables, size_t count,
+bool pg_snapshot_open(const Server *server, const SourceTable *const *tables, size_t count,
                       size_t workers_max, const Flag *cancel, SourceSnapshot **out, Error *err)
 {
     SlotExport export;
@@ -124,8 +143,8 @@ bool pg_snapshot_open(const Server *server, const Plan *plan, const size_t *tabl
     snapshot->address = server->address;
     snapshot->cancel = cancel;
     snapshot->workers = NEW_ARRAY(Worker, workers_max);
-    bool ok = add_worker(snapshot, server, &export, err) &&
-              plan_chunks(snapshot, plan, tables, count, err);
+    bool ok =
+        add_worker(snapshot, server, &export, err) && plan_chunks(snapshot, tables, count, err);
     while (ok && chunking->worker_count < MIN_OF(workers_max, snapshot->chunks.count))
         ok = add_worker(snapshot, server, &export, err);
     chunking->position = lsn_format(export.position, snapshot->position);
@@ -150,6 +169,7 @@ void pg_snapshot_close(SourceSnapshot *base)
     }
     connection_close(&snapshot->watcher);
     buffer_free(&snapshot->worker_pids);
+    arena_free(&snapshot->arena);
     free(snapshot->workers);
     free(snapshot->chunks.items);
     free(snapshot->ranges.items);
@@ -157,10 +177,12 @@ void pg_snapshot_close(SourceSnapshot *base)
 }
 
 /* pg_class is read as of the snapshot; the name and pg_relation_filenode are resolved as of now. */
-static bool lock_leaf(Connection *connection, const Relation *leaf, Arena *arena, Error *err)
+static bool lock_leaf(Connection *connection, const PageRange *leaf, Arena *arena, Error *err)
 {
     PGresult *result;
 
+    if (leaf->sql_name == NULL)
+        return error_set(err, ERROR_CONFLICT, "it was dropped after the copy began");
     if (!connection_query_row(
             connection, &result, err,
             "lock table only %s in access share mode;"
@@ -180,8 +202,8 @@ static bool request_rows(Connection *connection, const PageRange *range, Arena *
 
     for (size_t i = 0; i < table->base.schema.count; i++)
         buffer_printf(&select, "%s %s", i == 0 ? "select" : ",",
-                      sql_identifier(arena, table->columns[i].attribute->server_name));
-    buffer_printf(&select, " from only %s where ctid >= '(%" PRIu64 ",0)'", range->leaf->sql_name,
+                      sql_identifier(arena, table->columns[i].server_name));
+    buffer_printf(&select, " from only %s where ctid >= '(%" PRIu64 ",0)'", range->sql_name,
                   range->first_page);
     if (range->end_page != 0)
         buffer_printf(&select, " and ctid < '(%" PRIu64 ",0)'", range->end_page);
@@ -244,7 +266,7 @@ static bool read_range(Worker *worker, const PageRange *range, const CopySink *s
     Batch batch;
 
     batch_init(&batch, &range->table->base.schema);
-    bool ok = lock_leaf(connection, range->leaf, &arena, err) &&
+    bool ok = lock_leaf(connection, range, &arena, err) &&
               request_rows(connection, range, &arena, err) &&
               receive_rows(worker, range->table, sink, &batch, err);
     batch_free(&batch);
@@ -258,23 +280,44 @@ static bool read_range(Worker *worker, const PageRange *range, const CopySink *s
     return ok;
 }
 
+/* Reads the rest of a chunk that we have failed in, so that the connection can go on. */
+static bool skip_rows(Connection *connection, Error *err)
+{
+    while (PQtransactionStatus(connection->pg) == PQTRANS_ACTIVE) {
+        char *line;
+        int size = PQgetCopyData(connection->pg, &line, 1);
+
+        if (size > 0)
+            PQfreemem(line);
+        else if (size == 0 ? !connection_wait(connection, err)
+                           : !connection_finish(connection, NULL, err))
+            return false;
+    }
+    return true;
+}
+
 bool pg_snapshot_read(SourceSnapshot *base, size_t worker_index, size_t chunk, const CopySink *sink,
                       Error *err)
 {
     PgSnapshot *snapshot = (PgSnapshot *)base;
     Worker *worker = &snapshot->workers[worker_index];
     const PageRange *range = &snapshot->ranges.items[chunk];
+    Error loss;
 
     worker->rows.on_reject = sink->on_reject;
     worker->rows.context = sink->context;
     worker->rows.position = snapshot->position;
     bool ok = read_range(worker, range, sink, err);
-    bool can_go_on = (ok || err->kind == ERROR_CONFLICT) &&
-                     connection_query(&worker->connection, NULL, err, "rollback to unlocked");
+    bool is_lost = !ok && (err->kind == ERROR_RETRY || err->kind == ERROR_CANCELLED);
 
-    if (!can_go_on)
+    if (is_lost || !skip_rows(&worker->connection, &loss) ||
+        !connection_query(&worker->connection, NULL, &loss, "rollback to unlocked")) {
         connection_close(&worker->connection); /* which lets go of the lock too */
-    return (ok && can_go_on) || error_wrap(err, "copying %s", range->leaf->label);
+        if (!is_lost)
+            error_set(err, ERROR_RETRY, "%s", loss.message);
+        ok = false;
+    }
+    return ok || error_wrap(err, "copying %s", range->table->base.label);
 }
 
 /* A cancel would not reach a server process that is blocked on sending to us. */

@@ -7,10 +7,10 @@
 #define WALBERG_SOURCE_POSTGRES_SNAPSHOT_H
 
 #include "source/driver.h"
-#include "source/postgres/plan.h"
+#include "source/postgres/table.h"
 
-/* It uses only the server's texts. Both must outlive the snapshot. */
-MUST_CHECK bool pg_snapshot_open(const Server *server, const Plan *plan, const size_t *tables,
+/* It uses only the server's texts. Those and the tables must outlive the snapshot. */
+MUST_CHECK bool pg_snapshot_open(const Server *server, const SourceTable *const *tables,
                                  size_t count, size_t workers_max, const Flag *cancel,
                                  SourceSnapshot **out, Error *err);
 MUST_CHECK bool pg_snapshot_read(SourceSnapshot *base, size_t worker, size_t chunk,

@@ -31,7 +31,6 @@ struct Stream {
     Lsn position;
     Recheck recheck;
     Lsn durable;
-    XidList xids;
     Buffer status;
     bool closing;
     Condition closed;
@@ -39,6 +38,8 @@ struct Stream {
     int64_t status_interval_ms;
 
     /* The reader's own. */
+    Tracker *tracker;
+    XidList xids; /* the latest of those read since the last look at the catalog */
     ChangeDecoder *decoder;
     PgoutputParser parser;
     bool in_transaction;
@@ -156,8 +157,38 @@ static void release(Stream *stream)
     free(stream);
 }
 
-bool stream_open(Connection *connection, const Server *server, const Plan *plan,
-                 const Recheck *recheck, Stream **out, Error *err)
+bool stream_check(Stream *stream, const ChangeSink *sink, bool will_commit, Error *err)
+{
+    Look look = {&stream->xids, stream->position, stream->in_transaction, will_commit};
+
+    stream->tracker->server->control.cancel = sink->cancel;
+    if (!tracker_look(stream->tracker, &look, NULL, err))
+        return false;
+    stream->xids.count = 0;
+    tracker_tell(stream->tracker, stream->in_transaction ? stream->mark : stream->position_text,
+                 sink);
+    return true;
+}
+
+bool stream_wants_check(const Stream *stream)
+{
+    return tracker_is_due(stream->tracker, stream->in_transaction ? 0 : stream->position);
+}
+
+/* It may have to wait, and the heartbeat must go on. */
+static bool look_while_reading(void *context, const ChangeSink *sink, Error *err)
+{
+    Stream *stream = context;
+
+    mutex_unlock(&stream->mutex);
+    bool ok = stream_check(stream, sink, false, err);
+
+    mutex_lock(&stream->mutex);
+    return ok;
+}
+
+bool stream_open(Connection *connection, Tracker *tracker, const Recheck *recheck, Stream **out,
+                 Error *err)
 {
     Stream *stream = NEW(Stream);
 
@@ -165,12 +196,13 @@ bool stream_open(Connection *connection, const Server *server, const Plan *plan,
     condition_init(&stream->closed);
     stream->connection = *connection;
     *connection = (Connection){0};
+    stream->tracker = tracker;
     stream->recheck = *recheck;
     stream->latest = recheck->witness;
     stream->position = recheck->until;
     lsn_format(stream->position, stream->position_text);
-    if (!change_decoder_open(plan, server->encoding_name, &stream->decoder, err) ||
-        !start_replication(stream, server, err)) {
+    if (!change_decoder_open(tracker, look_while_reading, stream, &stream->decoder, err) ||
+        !start_replication(stream, tracker->server, err)) {
         release(stream);
         return false;
     }
@@ -236,15 +268,6 @@ static void note_xid(Stream *stream, uint32_t xid)
     LIST_PUSH(xids, xid);
 }
 
-XidList stream_take_xids(Stream *stream)
-{
-    mutex_lock(&stream->mutex);
-    XidList xids = stream->xids;
-    stream->xids = (XidList){0};
-    mutex_unlock(&stream->mutex);
-    return xids;
-}
-
 static Witness witness_of(const PgoutputMessage *begin)
 {
     return (Witness){begin->begin.commit_start, begin->begin.xid, begin->begin.commit_time};
@@ -263,20 +286,9 @@ static bool advance_recheck(Stream *stream, const PgoutputMessage *message, Erro
     return true;
 }
 
-/* The witness's rows are in the lake, but the server describes each relation only once. */
-static ChangeBatch *want_nothing(void *context, size_t table, const char *mark)
-{
-    (void)context;
-    (void)table;
-    (void)mark;
-    return NULL;
-}
-
 static bool handle(Stream *stream, const PgoutputMessage *message, const ChangeSink *sink,
                    Error *err)
 {
-    static const ChangeSink no_sink = {.batch_for = want_nothing};
-
     if (UNLIKELY(stream->recheck.is_open) && !advance_recheck(stream, message, err))
         return false;
     if (message->kind == PGOUTPUT_KEEPALIVE) {
@@ -313,8 +325,10 @@ static bool handle(Stream *stream, const PgoutputMessage *message, const ChangeS
         return error_set(err, ERROR_FATAL,
                          "Postgres sent a logical message that we did not ask for");
     default:
-        return change_decode(stream->decoder, message, stream->mark,
-                             stream->recheck.is_open ? &no_sink : sink, err);
+        /* The witness's rows are in the lake, but the server describes each relation only once. */
+        return (stream->recheck.is_open && message->kind != PGOUTPUT_RELATION) ||
+               change_decode(stream->decoder, message,
+                             (Transaction){stream->open.commit_start, stream->mark}, sink, err);
     }
 }
 

@@ -1,39 +1,95 @@
-/* How one lake table is made from Postgres's relations: its columns, its key and its leaves. */
+/* A version of one mirrored table: what the catalog said of its columns, its key and its leaves. It
+ * stands on its own, so that it can be stored with the lake's table and compared later. */
 #ifndef WALBERG_SOURCE_POSTGRES_TABLE_H
 #define WALBERG_SOURCE_POSTGRES_TABLE_H
 
-#include "source/postgres/catalog.h"
+#include "lake/source_columns.h"
+#include "source/postgres/server.h"
 #include "source/postgres/value.h"
 
+/* Its field has the name, and as its origin the root's attnum, which is its "number". */
 typedef struct {
-    const Attribute *attribute; /* the root's */
+    SourceColumn note;
+    const char *type_name;
+    uint32_t type_oid;
+    int32_t type_modifier;
+    /* What decides how its values print, as words. While none goes, old values print as before. */
+    const char *definition;
+    uint32_t version;     /* the transaction that last wrote its catalog row; 0 if unknown */
+    uint32_t default_oid; /* 0 if it has no default */
+    const char *alias;    /* the name that table-options know it by, or NULL */
     ValueDecoder decoder;
-    bool wants_override; /* a number that is kept as a string, and the user has not said so */
+    const uint64_t *label_hashes; /* sorted; NULL unless it holds an enum's labels */
+
+    /* These are not stored. */
+    const char *server_name; /* in the server's encoding */
+    bool has_missing;        /* rows that are older than the column show a value in it */
+    bool wants_override;     /* a number that is kept as a string, and the user has not said so */
 } PgColumn;
 
-/* It lives in its catalog's arena. */
+/* Where rows are: the table itself, unless that is partitioned. */
+typedef struct {
+    uint32_t oid;
+    uint32_t attachment; /* changes if it, or a table between it and the root, is attached anew */
+    uint32_t storage;
+    uint32_t toast;
+    uint32_t membership; /* changes with each spell in the publication; 0 while it is out */
+    uint64_t activity;   /* without an identity: its updates and deletes before it was copied */
+
+    /* These are not stored. */
+    bool is_missing;       /* the lake has yet to get its rows */
+    const uint16_t *order; /* the table's columns in its own order; NULL if that is the same */
+} PgLeaf;
+
 typedef struct {
     SourceTable base;
-    size_t index;
-    const Relation *root;
-    const Relation **leaves; /* where the rows are: the root itself, unless that is partitioned */
+    uint32_t oid;
+    uint32_t highest; /* number that a column has had */
+    PgColumn *columns;
+    PgLeaf *leaves; /* by oid */
     size_t leaf_count;
-    PgColumn *columns; /* one for each field of the schema */
-    bool has_key;
+    bool is_shuffled; /* some leaf has its columns in another order */
+    TextList lapsed;  /* names in `types` whose columns were dropped */
     Publication publication;
+    uint32_t publication_version;
+    uint32_t publication_owner;
+    const Error *refusal; /* why it cannot be mirrored, or NULL */
+
+    /* Set by pg_table_finish. */
+    bool has_key;
+    bool has_labels;
 } PgTable;
 
-typedef enum {
-    TABLE_PLANNED,
-    TABLE_NEEDS_SPLIT, /* its leaves have no key in common, so each must be a table of its own */
-    TABLE_REFUSED,
-} TablePlan;
+/* A table is filled in, finished, and only then shared. */
+PgTable *pg_table_create(uint32_t oid, const char *space, const char *name);
+void pg_table_finish(PgTable *table);
 
-/* The catalog must have the details of `root` and its partitions. */
-MUST_CHECK TablePlan pg_table_plan(Catalog *catalog, const Relation *root,
-                                   const TableOptions *options, PgTable *out, Error *err);
+/* An unfinished table like `table`, with its own fields, columns and leaves. It may borrow from
+ * `other` too, which may be NULL. */
+PgTable *pg_table_derive(const PgTable *table, const PgTable *other);
 
-/* Logs what the user should know of how the table is mirrored. */
-void pg_table_give_notices(const PgTable *table);
+/* These take NULL. */
+void pg_table_release(const PgTable *table);
+void pg_table_replace(const PgTable **holder, const PgTable *table);
+
+static inline size_t pg_table_width(const PgTable *table)
+{
+    return table->base.schema.count;
+}
+
+static inline uint32_t pg_table_number(const PgTable *table, size_t column)
+{
+    return table->base.schema.fields[column].origin;
+}
+
+/* The index of the column with that number, or the table's width. */
+size_t pg_table_find(const PgTable *table, uint32_t number);
+
+/* NULL if it has none. */
+const PgLeaf *pg_table_leaf(const PgTable *table, uint32_t oid);
+
+bool pg_table_is_published(const PgTable *table);
+
+bool pg_column_has_label(const PgColumn *column, Slice label);
 
 #endif

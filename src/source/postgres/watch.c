@@ -3,38 +3,16 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "source/postgres/column_notes.h"
-#include "source/postgres/description.h"
-#include "source/postgres/publication.h"
 
 enum {
     VISIBILITY_PAUSE_MS_MAX = 500,
     VISIBILITY_PATIENCE_MS = 3000,
 };
 
-void watch_init(Watch *watch, Server *server, const SourceOptions *options, const Plan *plan)
-{
-    *watch = (Watch){
-        .server = server, .selection = options->selection, .stop = options->cancel, .plan = plan};
-    watch->descriptions = NEW_ARRAY(char *, plan->tables.count);
-    watch->columns = NEW_ARRAY(char *, plan->tables.count);
-    for (size_t i = 0; i < plan->tables.count; i++) {
-        watch->descriptions[i] = description_make(&plan->catalog, &plan->tables.items[i]);
-        watch->columns[i] = column_notes_make(&plan->catalog, &plan->tables.items[i]);
-    }
-}
-
 void watch_free(Watch *watch)
 {
-    for (size_t i = 0; watch->descriptions != NULL && i < watch->plan->tables.count; i++) {
-        free(watch->descriptions[i]);
-        free(watch->columns[i]);
-    }
-    free(watch->descriptions);
-    free(watch->columns);
     free(watch->digest_query);
     free(watch->digest);
-    *watch = (Watch){0};
 }
 
 /* Sets `*changed` if the digest is not the one that we had. */
@@ -50,37 +28,12 @@ static bool read_digest(Watch *watch, bool *changed, Error *err)
     return true;
 }
 
-/* `resumed` is NULL unless we have just published the other tables. */
-static bool describe_again(Watch *watch, const bool *resumed, Error *err)
+bool watch_note(Watch *watch, Catalog *catalog, Error *err)
 {
-    Plan now = {0};
     bool changed;
-    bool ok = plan_read_again(&now, watch->plan, watch->server, watch->selection, err);
 
-    for (size_t i = 0; ok && i < now.tables.count; i++) {
-        char *description = description_make(&now.catalog, &now.tables.items[i]);
-        bool republished = resumed != NULL && !resumed[i];
-
-        ok = strcmp(description, watch->descriptions[i]) == 0 && !republished;
-        ok = ok || description_compare(now.tables.items[i].base.label, watch->descriptions[i],
-                                       description, republished, err);
-        free(watch->descriptions[i]);
-        watch->descriptions[i] = description;
-        free(watch->columns[i]);
-        watch->columns[i] = column_notes_make(&now.catalog, &now.tables.items[i]);
-    }
-    if (ok)
-        text_replace(&watch->digest_query, catalog_digest_query(&now.catalog));
-    plan_free(&now);
-    return ok && read_digest(watch, &changed, err);
-}
-
-bool watch_published(Watch *watch, const bool *resumed, Error *err)
-{
-    Connection *control = &watch->server->control;
-
-    return connection_query(control, NULL, err, BEGIN_READING_SQL) &&
-           describe_again(watch, resumed, err) && connection_query(control, NULL, err, "commit");
+    text_replace(&watch->digest_query, catalog_digest_query(catalog));
+    return read_digest(watch, &changed, err);
 }
 
 static bool precedes(uint32_t a, uint32_t b)
@@ -143,16 +96,10 @@ static bool begin_seeing(const Watch *watch, const XidList *xids, Error *err)
     }
 }
 
-bool watch_check(Watch *watch, const XidList *xids, bool streaming, Error *err)
+bool watch_begin(Watch *watch, const XidList *xids, bool *changed, Error *err)
 {
-    Connection *control = &watch->server->control;
-    bool changed = true;
-
-    if (!begin_seeing(watch, xids, err) ||
-        (watch->digest != NULL && !read_digest(watch, &changed, err)))
-        return error_wrap(err, "checking the tables' definitions");
-    if (changed && ((streaming && !publications_check(watch->server, err)) ||
-                    !describe_again(watch, NULL, err)))
-        return false;
-    return connection_query(control, NULL, err, "commit");
+    *changed = true;
+    return (begin_seeing(watch, xids, err) &&
+            (watch->digest == NULL || read_digest(watch, changed, err))) ||
+           error_wrap(err, "checking the tables' definitions");
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 static Field fields[] = {{.name = "id", .type.kind = TYPE_LONG, .required = true, .is_key = true}};
-static const SourceTable source = {.label = "public.t", .schema = {fields, COUNT_OF(fields)}};
+static const Schema schema = {fields, COUNT_OF(fields)};
 
 typedef struct {
     char *folder;
@@ -19,7 +19,6 @@ typedef struct {
     LakeOptions options;
     Patience patience;
     Session session;
-    Mirror mirrors[TABLE_COUNT];
 } Scene;
 
 static void add_change(ChangeBatch *changes, ChangeKind kind, int64_t key)
@@ -36,10 +35,10 @@ static void make_table(Lake *lake, Mirror *mirror)
     Table *table;
     Error err;
 
-    ASSERT_SUCCEEDS(lake_create_table(lake, mirror->name, TABLE_OWNED, &source.schema,
-                                      (Properties){0}, &table, &err));
+    ASSERT_SUCCEEDS(
+        lake_create_table(lake, mirror->name, TABLE_OWNED, &schema, (Properties){0}, &table, &err));
     for (int step = 0; step < 2; step++) {
-        changes_init(&changes, &source.schema);
+        changes_init(&changes, &schema);
         for (int64_t key = 1; key <= (step == 0 ? 3 : 1); key++)
             add_change(&changes, step == 0 ? CHANGE_INSERT : CHANGE_DELETE, key);
         ASSERT_SUCCEEDS(table_apply(table, &changes, &(ApplyReport){0}, &err));
@@ -51,6 +50,7 @@ static void make_table(Lake *lake, Mirror *mirror)
     table_delta_free(delta);
     table_close(table);
     ASSERT_SUCCEEDS(lake_open_table(lake, mirror->name, TABLE_OWNED, &mirror->table, &err));
+    mirror->stored.layout = layout_read(table_schema(mirror->table), (SourceDescription){0}, NULL);
 }
 
 static int set_up(void **state)
@@ -64,10 +64,7 @@ static int set_up(void **state)
     ASSERT_SUCCEEDS(store_open(&(StoreOptions){.warehouse = scene->folder}, &store, &err));
     scene->store = slow_store_wrap(store);
     scene->config = (PipelineConfig){.memory_bytes = 256 * MIB, .jobs = 1, .copy_jobs = 1};
-    *session = (Session){.config = &scene->config,
-                         .budget = budget_make(&scene->config, true),
-                         .mirrors = scene->mirrors,
-                         .mirror_count = TABLE_COUNT};
+    *session = (Session){.config = &scene->config, .budget = budget_make(&scene->config, true)};
     ASSERT_SUCCEEDS(fault_init(&session->fault, &scene->patience, &err));
     scene->options =
         (LakeOptions){.store = &scene->store->store,
@@ -79,10 +76,9 @@ static int set_up(void **state)
     ASSERT_SUCCEEDS(lake_open(&scene->options, &session->lake, &err));
     lake_set_cancel(session->lake, &session->fault.raised);
     for (size_t i = 0; i < TABLE_COUNT; i++) {
-        scene->mirrors[i] = (Mirror){.index = i,
-                                     .source = &source,
-                                     .name = {"public", arena_printf(&session->arena, "t%zu", i)}};
-        make_table(session->lake, &scene->mirrors[i]);
+        TableName name = {"public", arena_printf(&session->arena, "t%zu", i)};
+
+        make_table(session->lake, session_add_mirror(session, "public.t", name));
     }
     return 0;
 }
@@ -92,7 +88,8 @@ static int tear_down(void **state)
     Scene *scene = *state;
 
     for (size_t i = 0; i < TABLE_COUNT; i++)
-        table_close(scene->mirrors[i].table);
+        mirror_free(scene->session.mirrors.items[i]);
+    free(scene->session.mirrors.items);
     lake_close(scene->session.lake);
     pool_free(scene->options.background);
     fault_destroy(&scene->session.fault);
@@ -110,10 +107,12 @@ static bool encode(Scene *scene, const ChangeKind *kinds, size_t count, Error *e
     Round *round = round_create();
     ChangeBatch changes;
 
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        encoder_evolve(encoder, round, i, scene->session.mirrors.items[i]->stored.layout, true);
     for (size_t i = 0; i < count * TABLE_COUNT; i++) {
         ChangeKind kind = kinds[i / TABLE_COUNT];
 
-        changes_init(&changes, &source.schema);
+        changes_init(&changes, &schema);
         if (kind == CHANGE_TRUNCATE)
             changes_append_truncate(&changes);
         else

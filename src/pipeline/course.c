@@ -1,0 +1,271 @@
+#include "pipeline/course.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/random.h"
+#include "base/text.h"
+
+enum {
+    RETRY_FIRST_MS = 250,
+    RETRY_MOST_MS = 60000,
+    /* A try that fails after all ends the session, and with it the other tables' copies. */
+    BLAME_RETRY_MOST_MS = 10 * 60 * 1000,
+    PASSING_FAILURES_MAX = 5, /* for a run that is meant to end */
+};
+
+static bool is_passing(const Error *err)
+{
+    return err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT || err->kind == ERROR_CANCELLED;
+}
+
+static void want_mark(Courses *courses, Course *course)
+{
+    course->wants_mark = true;
+    intake_note_work(courses->intake);
+}
+
+int64_t course_next_pause_ms(const Course *course)
+{
+    return random_backoff_ms(course->setback.count + 1, RETRY_FIRST_MS, RETRY_MOST_MS);
+}
+
+static void tell_of(const Course *course, const Error *err, int64_t pause_ms)
+{
+    Error warning = *err;
+
+    if (is_passing(err) && pause_ms >= 0)
+        error_wrap(&warning, "the copy of %s starts over in %.1f s", course->mirror->label,
+                   (double)pause_ms / 1000);
+    else
+        error_wrap(&warning, "%s is behind", course->mirror->label);
+    log_error(LOG_WARN, &warning);
+}
+
+void course_set_back(Courses *courses, Course *course, const Error *err, int64_t pause_ms)
+{
+    Setback *setback = &course->setback;
+    bool is_new = setback->error == NULL || !text_equal(setback->error->message, err->message);
+    int64_t now_ms = clock_monotonic_ms();
+
+    if (setback->error == NULL) {
+        setback->error = NEW(Error);
+        setback->since_ms = now_ms;
+    }
+    *setback->error = *err;
+    setback->count++;
+    setback->is_of_source = false;
+    setback->retry_ms = pause_ms < 0 ? 0 : now_ms + pause_ms;
+    setback->is_final = !is_passing(err) || setback->count > PASSING_FAILURES_MAX;
+    courses->is_stirred = true;
+    if (is_new || pause_ms > RETRY_MOST_MS / 4)
+        tell_of(course, err, pause_ms);
+    if (!is_new || is_passing(err))
+        return;
+    schema_changes_add_table(&course->notices, SCHEMA_TABLE_BLOCKED, course->position,
+                             err->message);
+    want_mark(courses, course);
+}
+
+void course_clear_setback(Course *course)
+{
+    free(course->setback.error);
+    course->setback = (Setback){0};
+}
+
+void course_note_opened(Course *course)
+{
+    const Stored *stored = &course->mirror->stored;
+
+    course->is_open = true;
+    course->has_position = stored->has_position;
+    course->state = stored->state;
+    layout_put(&course->layout, layout_hold(stored->layout));
+    text_replace(&course->copied_at, stored->copied_at);
+}
+
+/* A table whose rows were refused needs a copy. For any other failure its changes are parked. */
+static void take_up_trouble(Courses *courses, Course *course, const Trouble *trouble)
+{
+    course->is_failing = trouble->error.kind != ERROR_DECISION;
+    course->is_behind = true;
+    course->has_position |= !course->is_open; /* for all that we know */
+    course_set_back(courses, course, &trouble->error,
+                    random_backoff_ms(trouble->count, RETRY_FIRST_MS, BLAME_RETRY_MOST_MS));
+    course->setback.is_final = trouble->count > 1;
+}
+
+Course *course_create(Courses *courses, Mirror *mirror)
+{
+    Course *course = NEW(Course);
+    const Trouble *trouble = troubles_find(courses->session->troubles, mirror->name);
+
+    course->mirror = mirror;
+    course->status = TABLE_IS_STALE;
+    course->is_behind = !mirror->resumes;
+    course->has_name = mirror->table != NULL;
+    if (mirror->table != NULL)
+        course_note_opened(course);
+    if (mirror->resumes)
+        intake_set_floor(courses->intake, mirror->index, mirror->standing.position);
+    if (trouble != NULL)
+        take_up_trouble(courses, course, trouble);
+    return course;
+}
+
+void course_free(Course *course)
+{
+    source_table_release(course->version);
+    layout_release(course->layout);
+    course_clear_setback(course);
+    schema_changes_free(&course->changes);
+    schema_changes_free(&course->notices);
+    free(course->position);
+    free(course->cause);
+    free(course->copied_at);
+    free(course->report);
+    free(course);
+}
+
+static void cancel_order(Courses *courses, Course *course)
+{
+    if (course->order == NULL)
+        return;
+    atomic_store(&course->order->is_void, true);
+    course->order = NULL;
+    courses->order_count--;
+}
+
+void course_let_go(Courses *courses, Course *course)
+{
+    cancel_order(courses, course);
+    intake_drop(courses->intake, course->mirror->index);
+    course->is_behind = true;
+    course->has_work = false;
+    course->has_copy = false;
+    course->growing_ms = 0;
+    text_replace(&course->report, NULL);
+}
+
+void course_request_copy(Courses *courses, Mirror *mirror, const char *cause)
+{
+    Course *course = courses->list.items[mirror->index];
+
+    course->is_requested = true;
+    course_clear_setback(course);
+    source_copy_anew(courses->session->source, mirror->index, cause);
+}
+
+/* Parked changes are all of one layout. */
+static void take_version(Courses *courses, Course *course, bool is_first)
+{
+    Mirror *mirror = course->mirror;
+    const Layout *layout = layout_follow(course->layout, course->version, mirror->table);
+    bool is_parking =
+        course->is_failing || intake_flow(courses->intake, mirror->index) == FLOW_PARK;
+
+    if (is_parking && !schema_equal(&layout->schema, &course->layout->schema)) {
+        source_copy_anew(courses->session->source, mirror->index,
+                         "its columns changed while it was behind");
+        layout_release(layout);
+        return;
+    }
+    if (!layout_equal(course->layout, layout)) {
+        layout_list_changes(course->layout, layout, course->position, &course->changes);
+        course->has_work = true;
+        intake_note_work(courses->intake);
+    }
+    intake_direct(courses->intake, mirror->index, is_parking ? FLOW_PARK : FLOW_APPLY,
+                  course->version);
+    if (!is_parking && (is_first || course->has_work))
+        encoder_evolve(courses->encoder, intake_round(courses->intake), mirror->index, layout,
+                       course->state == MIRROR_STREAMING);
+    layout_put(&course->layout, layout);
+}
+
+static void grow(Courses *courses, Course *course, bool is_new_request)
+{
+    size_t index = course->mirror->index;
+
+    if (course->is_failing) {
+        source_copy_anew(courses->session->source, index,
+                         "it got new partitions while it was behind");
+        course_let_go(courses, course);
+        return;
+    }
+    if (course->growing_ms == 0)
+        course->growing_ms = clock_monotonic_ms();
+    if (course->status == TABLE_GROWS || is_new_request)
+        cancel_order(courses, course);
+    if (course->status == TABLE_WANTS_PARTS)
+        intake_direct(courses->intake, index, FLOW_PARK, course->version);
+}
+
+static void fall_behind(Courses *courses, Course *course, TableStatus before)
+{
+    bool was_behind = before == TABLE_IS_STALE || before == TABLE_WANTS_COPY;
+
+    course_let_go(courses, course);
+    if (course->has_position && (!was_behind || course->state != MIRROR_BEHIND)) {
+        log_info("%s is to be copied again, as %s", course->mirror->label, course->cause);
+        want_mark(courses, course);
+    }
+    if (course->has_position)
+        course->state = MIRROR_BEHIND;
+    if (course->status == TABLE_WANTS_COPY && course->setback.retry_ms <= clock_monotonic_ms()) {
+        course->setback.retry_ms = 0;
+        intake_direct(courses->intake, course->mirror->index, FLOW_PARK, course->version);
+    }
+}
+
+static void end(Courses *courses, Course *course)
+{
+    if (course->status == TABLE_IS_GONE || course->is_failing)
+        course_let_go(courses, course);
+    course_clear_setback(course);
+    if (!course->is_open || course->state == MIRROR_RETIRED)
+        return;
+    log_warn("the lake table that mirrored %s is not kept current any more, as %s",
+             course->mirror->label, course->cause);
+    schema_changes_add_table(&course->notices, SCHEMA_TABLE_RETIRED, course->position,
+                             course->cause);
+    want_mark(courses, course);
+}
+
+void course_take_news(Courses *courses, Course *course, const TableNews *news)
+{
+    TableStatus before = course->status;
+    bool is_first = course->version == NULL;
+    bool is_new_request = news->request != course->request;
+    bool was_over = course_is_over(course);
+
+    /* What has failed for the table as it was may now succeed. */
+    if (!is_first && !course->is_failing && course->setback.retry_ms != 0 &&
+        !text_equal(news->table->description.columns, course->version->description.columns))
+        course->setback.retry_ms = clock_monotonic_ms();
+    if (is_new_request && course->setback.is_of_source) {
+        course->setback.retry_ms = 0;
+        course->setback.is_final = false;
+    }
+    course->status = news->status;
+    course->request = news->request;
+    course->is_doubted = news->is_doubted;
+    source_table_replace(&course->version, news->table);
+    text_replace(&course->cause, news->cause);
+    if (news->status != TABLE_WANTS_COPY || is_new_request)
+        text_replace(&course->position, news->position);
+    courses->is_stirred = true;
+
+    if (news->status == TABLE_FOLLOWS || course_has_new_parts(course))
+        take_version(courses, course, is_first);
+    if (course_has_new_parts(course))
+        grow(courses, course, is_new_request);
+    if (news->status == TABLE_IS_STALE || (news->status == TABLE_WANTS_COPY && is_new_request))
+        fall_behind(courses, course, before);
+    if (course_is_over(course) && !was_over)
+        end(courses, course);
+    if (news->obstacle == NULL)
+        return;
+    course_set_back(courses, course, news->obstacle,
+                    news->status == TABLE_IS_STALE ? course_next_pause_ms(course) : -1);
+    course->setback.is_of_source = true;
+}

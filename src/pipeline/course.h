@@ -1,0 +1,110 @@
+/* What is being done for each table: it follows the stream, or waits for what would let it. All of
+ * this is the receiver's alone.
+ *
+ * The source says what a table needs, and the lake may have troubles of its own. Whichever it is,
+ * the table keeps its last good state, the others go on, and it comes back by way of a Copy. */
+#ifndef WALBERG_PIPELINE_COURSE_H
+#define WALBERG_PIPELINE_COURSE_H
+
+#include "pipeline/copier.h"
+#include "pipeline/intake.h"
+
+/* Why a table makes no progress, and when it is tried again. Zeroed is none. */
+typedef struct {
+    Error *error;
+    unsigned count;
+    int64_t since_ms;
+    int64_t retry_ms;  /* 0 if it is not for us to try again */
+    bool is_of_source; /* it is gone once the source asks for a copy */
+    bool is_final;     /* for a run that is meant to end */
+} Setback;
+
+typedef struct {
+    Mirror *mirror;
+
+    /* From its last news. */
+    TableStatus status;
+    const SourceTable *version;
+    uint64_t request;
+    char *position;
+    char *cause;
+    bool is_doubted;
+
+    const Layout *layout; /* of its row side; NULL until its table has been open */
+    bool has_name;        /* no other table has its name in the lake */
+    bool is_open;
+    bool has_position; /* in the lake, or about to be committed */
+    bool is_failing;   /* nothing is committed to its table until that has been tried */
+    bool is_behind;    /* its position in the lake is not one to go on from */
+    bool is_requested; /* a person has asked for its copy */
+    MirrorState state; /* to store while it follows */
+    Copy *order;       /* which the copier has */
+    Setback setback;
+    char *copied_at;      /* the position of its last whole copy; may be NULL */
+    int64_t next_copy_ms; /* before which a doubt gets it none */
+    int64_t growing_ms;   /* since when it has had new parts; 0 if it has none */
+
+    /* For the next round. */
+    bool has_work; /* beside changes */
+    bool has_copy; /* a whole one */
+    bool wants_mark;
+    char *report;
+    SchemaChanges changes; /* that come with its rows */
+    SchemaChanges notices; /* that come with its mark */
+} Course;
+
+typedef struct {
+    Session *session;
+    Intake *intake;
+    Encoder *encoder;
+    Copier *copier;
+    LIST(Course *) list; /* by table */
+    CopyList orders;     /* not yet given to the copier */
+    CopyList collected;
+    size_t order_count; /* of courses that have one */
+    bool is_stirred;    /* a course may have something to do */
+    int64_t tended_ms;
+    bool is_waiting; /* as of then */
+    bool is_at_rest;
+    bool has_copy;
+    Foothold foothold; /* of the last round */
+} Courses;
+
+static inline bool course_is_over(const Course *course)
+{
+    return course->status == TABLE_HAS_ENDED || course->status == TABLE_IS_GONE;
+}
+
+static inline bool course_has_new_parts(const Course *course)
+{
+    return course->status == TABLE_GROWS || course->status == TABLE_WANTS_PARTS;
+}
+
+/* Whether its row side is equal to the source where the stream is. */
+static inline bool course_follows(const Course *course)
+{
+    return course->status == TABLE_FOLLOWS && !course->is_failing;
+}
+
+Course *course_create(Courses *courses, Mirror *mirror);
+void course_free(Course *course);
+
+void course_take_news(Courses *courses, Course *course, const TableNews *news);
+
+/* Takes what the lake had of a table that has just been opened. */
+void course_note_opened(Course *course);
+
+/* Drops its order, and the changes that it has not committed. */
+void course_let_go(Courses *courses, Course *course);
+
+/* Has the table copied again, at once and also with COPY_NEVER. */
+void course_request_copy(Courses *courses, Mirror *mirror, const char *cause);
+
+/* Notes a failure, and tells of it. With `pause_ms` of -1 it is not for us to try again. */
+void course_set_back(Courses *courses, Course *course, const Error *err, int64_t pause_ms);
+void course_clear_setback(Course *course);
+
+/* The pause after one more failure. */
+int64_t course_next_pause_ms(const Course *course);
+
+#endif

@@ -1,0 +1,260 @@
+#include "pipeline/courses.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "pipeline/naming.h"
+#include "pipeline/order.h"
+
+enum {
+    TEND_INTERVAL_MS = 100,
+    SOON_MS = 1000,
+};
+
+Courses *courses_create(Session *session, Intake *intake, Encoder *encoder, Copier *copier)
+{
+    Courses *courses = NEW(Courses);
+
+    *courses =
+        (Courses){.session = session, .intake = intake, .encoder = encoder, .copier = copier};
+    for (size_t i = 0; i < session->mirrors.count; i++)
+        LIST_PUSH(&courses->list, course_create(courses, session->mirrors.items[i]));
+    if (session_has_stream(session))
+        courses->foothold = (Foothold){text_copy(source_position(session->source)),
+                                       text_copy(source_evidence(session->source))};
+    return courses;
+}
+
+void courses_free(Courses *courses)
+{
+    copy_list_free(&courses->orders);
+    copy_list_free(&courses->collected);
+    for (size_t i = 0; i < courses->list.count; i++)
+        course_free(courses->list.items[i]);
+    free(courses->list.items);
+    free(courses->foothold.position);
+    free(courses->foothold.evidence);
+    free(courses);
+}
+
+static bool wants(void *context, size_t table, const char *mark)
+{
+    return intake_wants(((Courses *)context)->intake, table, mark);
+}
+
+static ChangeBatch *batch_for(void *context, size_t table, const char *mark, bool is_of_parts)
+{
+    return intake_batch_for(((Courses *)context)->intake, table, mark, is_of_parts);
+}
+
+static void take_reject(void *context, const Reject *reject)
+{
+    intake_reject(((Courses *)context)->intake, reject);
+}
+
+/* Its name is checked when its copy is ordered. */
+static void add_table(Courses *courses, const SourceTable *table)
+{
+    Session *session = courses->session;
+    Arena arena = {0};
+    TableName name;
+    Error err;
+
+    CHECK(table->index == courses->list.count);
+    if (!naming_apply(session->config, table, &arena, &name, &err))
+        log_error(LOG_DEBUG, &err);
+    LIST_PUSH(&courses->list,
+              course_create(courses, session_add_mirror(session, table->label, name)));
+    arena_free(&arena);
+}
+
+static void take_news(void *context, const TableNews *news)
+{
+    Courses *courses = context;
+
+    if (news->table->index >= courses->list.count)
+        add_table(courses, news->table);
+    course_take_news(courses, courses->list.items[news->table->index], news);
+}
+
+ChangeSink courses_sink(Courses *courses)
+{
+    return (ChangeSink){.wants = wants,
+                        .batch_for = batch_for,
+                        .on_news = take_news,
+                        .on_reject = take_reject,
+                        .context = courses,
+                        .cancel = &courses->session->fault.raised};
+}
+
+bool courses_collect(Courses *courses, const char *position)
+{
+    copier_take(courses->copier, position, &courses->collected);
+    return courses->collected.count > 0;
+}
+
+static bool is_meant_to_end(const Courses *courses)
+{
+    return courses->session->config->once || !session_has_stream(courses->session);
+}
+
+static bool is_given_up(const Courses *courses, const Course *course)
+{
+    return is_meant_to_end(courses) && course->setback.is_final && course->order == NULL;
+}
+
+/* A table with new parts keeps the source's log, since its changes wait uncommitted. */
+static void keep_within_limit(Courses *courses, Course *course, const char *position)
+{
+    const Session *session = courses->session;
+    size_t index = course->mirror->index;
+    uint64_t bytes = intake_parked_bytes(courses->intake, index);
+    Error err;
+
+    if (course_has_new_parts(course) && !course->is_behind)
+        bytes = MAX_OF(
+            bytes, MIN_OF(source_distance(session->source, courses->foothold.position, position),
+                          source_distance(session->source, session->started_at, position)));
+    if (bytes > session->config->max_held_bytes) {
+        error_set(&err, ERROR_RETRY, "more than --max-held-log has been kept for it");
+        error_hint(&err, "raise --max-held-log if it never catches up");
+    } else if (intake_parked_bytes(courses->intake, index) == 0 ||
+               encoder_check_park(courses->encoder, index, &err)) {
+        return;
+    }
+    source_copy_anew(session->source, index, "its changes could not all be kept");
+    course_let_go(courses, course);
+    course->status = TABLE_IS_STALE;
+    course_set_back(courses, course, &err, course_next_pause_ms(course));
+}
+
+static void answer_doubt(Courses *courses, Course *course)
+{
+    const Session *session = courses->session;
+    Error warning;
+
+    course->is_doubted = false;
+    error_set(&warning, ERROR_FATAL,
+              "%s has no key, and may have had updates or deletes, which only a copy can mirror",
+              course->mirror->label);
+    error_hint(&warning, "add a primary key, or set REPLICA IDENTITY FULL on it");
+    log_error(LOG_WARN, &warning);
+    if (session->config->copy != COPY_NEVER)
+        source_copy_anew(session->source, course->mirror->index,
+                         "it has no key, and was updated or deleted from");
+}
+
+/* Its name may now pass to another table, and its table in the lake may be dropped. */
+static void close_if_unused(Course *course)
+{
+    if (course->wants_mark || atomic_load(&course->mirror->users) > 0)
+        return;
+    mirror_close(course->mirror);
+    course->mirror->resumes = false;
+    course->is_open = false;
+    course->has_name = false;
+}
+
+static void tend(Courses *courses, Course *course, const char *position, int64_t now_ms)
+{
+    Setback *setback = &course->setback;
+    bool is_due = setback->retry_ms != 0 && setback->retry_ms <= now_ms;
+    Flow flow = intake_flow(courses->intake, course->mirror->index);
+
+    if (course_is_over(course)) {
+        if (course->has_name)
+            close_if_unused(course);
+    } else if (course_follows(course)) {
+        if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
+            answer_doubt(courses, course);
+    } else if (is_given_up(courses, course) || (setback->retry_ms != 0 && !is_due)) {
+        keep_within_limit(courses, course, position);
+    } else if (flow == FLOW_DROP && is_due) {
+        setback->retry_ms = 0;
+        source_copy_anew(courses->session->source, course->mirror->index, course->cause);
+    } else if (flow == FLOW_PARK && course->order == NULL && course->status != TABLE_GROWS) {
+        setback->retry_ms = 0;
+        order_place(courses, course);
+    } else {
+        keep_within_limit(courses, course, position);
+    }
+}
+
+static void take_stock(Courses *courses, int64_t now_ms)
+{
+    courses->is_waiting = false;
+    courses->is_at_rest = true;
+    for (size_t i = 0; i < courses->list.count; i++) {
+        const Course *course = courses->list.items[i];
+        int64_t retry_ms = course->setback.retry_ms;
+
+        if (course_follows(course) || course_is_over(course) || is_given_up(courses, course))
+            continue;
+        courses->is_at_rest = false;
+        courses->is_waiting |=
+            course->order == NULL &&
+            (course->setback.error == NULL || (retry_ms != 0 && retry_ms < now_ms + SOON_MS));
+    }
+}
+
+void courses_tend(Courses *courses, const char *position)
+{
+    int64_t now_ms = clock_monotonic_ms();
+    ChangeSink sink = courses_sink(courses);
+
+    for (size_t i = 0; i < courses->collected.count; i++)
+        order_receive(courses, courses->collected.items[i], &sink);
+    courses->collected.count = 0;
+    if (!courses->is_stirred && now_ms - courses->tended_ms < TEND_INTERVAL_MS)
+        return;
+    courses->is_stirred = false;
+    courses->tended_ms = now_ms;
+    for (size_t i = 0; i < courses->list.count; i++)
+        tend(courses, courses->list.items[i], position, now_ms);
+    copier_order(courses->copier, &courses->orders);
+    take_stock(courses, now_ms);
+}
+
+bool courses_are_at_rest(const Courses *courses)
+{
+    return courses->is_at_rest && !courses->is_stirred && courses->collected.count == 0 &&
+           !source_wants_check(courses->session->source);
+}
+
+bool courses_check_untroubled(const Courses *courses, Error *err)
+{
+    const Error *gravest = NULL;
+
+    for (size_t i = 0; i < courses->list.count; i++) {
+        const Error *error = courses->list.items[i]->setback.error;
+
+        if (error != NULL && (gravest == NULL || error->kind == ERROR_DECISION))
+            gravest = error;
+    }
+    if (gravest == NULL)
+        return true;
+    *err = *gravest;
+    if (err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT || err->kind == ERROR_CANCELLED)
+        err->kind = ERROR_FATAL;
+    return false;
+}
+
+bool courses_are_copying(const Courses *courses)
+{
+    return courses->order_count > 0;
+}
+
+bool courses_are_waiting(const Courses *courses)
+{
+    return courses->is_waiting || courses->is_stirred;
+}
+
+bool courses_have_ready(const Courses *courses)
+{
+    return courses->is_stirred || copier_has_ready(courses->copier);
+}
+
+bool courses_have_copy(const Courses *courses)
+{
+    return courses->has_copy;
+}

@@ -1,0 +1,129 @@
+/* Each table is in one of three cases, so that a crash after this round loses nothing:
+ *
+ *   current  its changes up to the position are in this round or an earlier one;
+ *   holding  it has new parts. Its changes wait, so the foothold stays where it was;
+ *   behind   it has missed changes, and is listed as such together with the foothold. */
+#include "pipeline/cut.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum {
+    /* A new partition is usually copied by then. A checkpoint without its table would let a join
+     * see half a transaction. */
+    CHECKPOINT_PATIENCE_MS = 10000
+};
+
+static const char *keep(Round *round, const char *text)
+{
+    return text != NULL && text[0] != '\0' ? arena_text(&round->arena, text) : NULL;
+}
+
+static void write_rows(Courses *courses, Course *course, Round *round, RoundTable *table)
+{
+    char *position = intake_position(courses->intake, course->mirror->index, round->position);
+
+    table->is_written = true;
+    table->update.position = keep(round, position);
+    table->update.layout = layout_hold(course->layout);
+    table->update.state = course->state;
+    if (course->has_copy && course->state != MIRROR_PARTIAL)
+        table->update.copied_at = keep(round, course->copied_at);
+    table->report = keep(round, course->report);
+    if (course->status == TABLE_FOLLOWS)
+        schema_changes_move(&course->notices, &table->changes);
+    schema_changes_move(&course->changes, &table->changes);
+    text_replace(&course->report, NULL);
+    course->has_position = true;
+    course->is_behind = false;
+    course->has_work = false;
+    course->has_copy = false;
+    free(position);
+}
+
+/* One that is only waiting for its parts stays as it is, since it can go on from there. */
+static void write_mark(Course *course, Round *round, RoundTable *table)
+{
+    const Error *error = course->setback.error;
+
+    schema_changes_move(&course->notices, &table->changes);
+    if (!course->is_open || course->is_failing)
+        return;
+    if (course_is_over(course))
+        course->state = MIRROR_RETIRED;
+    table->is_written = true;
+    table->update.state = course->state;
+    if (course->is_behind && !course_is_over(course))
+        table->update.state = course->has_position ? MIRROR_BEHIND : MIRROR_COPYING;
+    table->update.cause = keep(round, error ? error->message : course->cause);
+    table->update.cure = keep(round, error ? error->hint : NULL);
+}
+
+static void add_table(Courses *courses, Course *course, Round *round)
+{
+    size_t index = course->mirror->index;
+    bool is_whole = course_follows(course) || (course->status == TABLE_HAS_ENDED &&
+                                               intake_flow(courses->intake, index) == FLOW_APPLY);
+    RoundTable table = {.mirror = course->mirror};
+
+    if (is_whole && (intake_flush(courses->intake, index) || course->has_work))
+        write_rows(courses, course, round, &table);
+    if (course->wants_mark && !course_follows(course))
+        write_mark(course, round, &table);
+    if (course->status == TABLE_HAS_ENDED && is_whole)
+        course_let_go(courses, course);
+    course->wants_mark = false;
+    if (!table.is_written && table.changes.count == 0)
+        return;
+    table.update.change_count = table.changes.count;
+    atomic_fetch_add(&course->mirror->users, 1);
+    LIST_PUSH(&round->tables, table);
+}
+
+/* Returns whether a table holds the log. */
+static bool call_roll(const Courses *courses, Round *round)
+{
+    int64_t now_ms = clock_monotonic_ms();
+    bool is_held = false;
+    Roll roll = {0};
+
+    for (size_t i = 0; i < courses->list.count; i++) {
+        const Course *course = courses->list.items[i];
+        Mirror *mirror = course->mirror;
+
+        if (course_follows(course)) {
+            LIST_PUSH(&round->current, mirror);
+        } else if (!course->is_behind) {
+            is_held = true;
+            round->skips_checkpoint |= now_ms - course->growing_ms < CHECKPOINT_PATIENCE_MS;
+        } else if (course->has_position && course->state != MIRROR_RETIRED) {
+            LIST_PUSH(&roll.entries,
+                      (RollEntry){.label = mirror->label, .name = mirror->name, .is_behind = true});
+        }
+    }
+    round->behind = roll_format_behind(&roll, &round->arena);
+    roll_free(&roll);
+    return is_held;
+}
+
+Round *cut_make(Courses *courses, const char *position)
+{
+    Round *round = intake_round(courses->intake);
+    Foothold *foothold = &courses->foothold;
+
+    round->position = keep(round, position);
+    for (size_t i = 0; i < courses->list.count; i++)
+        add_table(courses, courses->list.items[i], round);
+    if (!call_roll(courses, round) && position != NULL) {
+        text_replace(&foothold->position, position);
+        text_replace(&foothold->evidence, source_evidence(courses->session->source));
+    }
+    if (position != NULL)
+        round->foothold = (Foothold){arena_text(&round->arena, foothold->position),
+                                     arena_text(&round->arena, foothold->evidence)};
+    for (size_t i = 0; i < round->tables.count; i++)
+        if (round->tables.items[i].update.layout != NULL)
+            encoder_seal(courses->encoder, round, &round->tables.items[i]);
+    courses->has_copy = false;
+    return intake_end_round(courses->intake);
+}

@@ -1,0 +1,285 @@
+#include "pipeline/muster.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "pipeline/naming.h"
+
+/* A mirror while its table is being opened. */
+typedef struct {
+    Mirror *mirror;
+    const RollEntry *entry; /* NULL if the roll has none of its name */
+    bool is_left;           /* its name is another's, so it is not opened */
+    bool is_former;         /* the source has no table that goes to its name */
+    Error *failure;         /* of its own */
+    const char *cause;
+} Member;
+
+typedef LIST(Member) Members;
+
+static int by_name(const void *a, const void *b)
+{
+    const Mirror *left = (*(Member *const *)a)->mirror;
+    const Mirror *right = (*(Member *const *)b)->mirror;
+    int order = naming_compare(left->name, right->name);
+
+    return order != 0 ? order : (left->index > right->index) - (left->index < right->index);
+}
+
+/* A newcomer to a name is a trouble of its own. If neither table has had the name, the options are
+ * wrong. */
+static bool share_out_names(Member **sorted, size_t count, Error *err)
+{
+    for (size_t first = 0, end; first < count; first = end) {
+        const Mirror *mirror = sorted[first]->mirror;
+        const RollEntry *entry = sorted[first]->entry;
+        bool has_holder = false;
+
+        for (end = first;
+             end < count && naming_compare(sorted[end]->mirror->name, mirror->name) == 0; end++)
+            has_holder |= entry != NULL && text_equal(entry->label, sorted[end]->mirror->label);
+        if (end - first > 1 && !has_holder)
+            return naming_refuse_both(mirror->label, sorted[first + 1]->mirror->label, mirror->name,
+                                      err);
+        for (size_t i = first; has_holder && i < end; i++)
+            sorted[i]->is_left = !text_equal(entry->label, sorted[i]->mirror->label);
+    }
+    return true;
+}
+
+static bool name_tables(Session *session, const Roll *roll, Members *members, Error *err)
+{
+    size_t count = source_table_count(session->source);
+    Member **sorted = ARENA_ARRAY(&session->arena, Member *, count);
+
+    for (size_t i = 0; i < count; i++) {
+        const SourceTable *table = source_table(session->source, i);
+        TableName name;
+        bool is_allowed = naming_apply(session->config, table, &session->arena, &name, err);
+
+        if (!is_allowed && roll->entries.count == 0)
+            return false;
+        LIST_PUSH(members, (Member){.mirror = session_add_mirror(session, table->label, name),
+                                    .entry = roll_find(roll, name),
+                                    .is_left = !is_allowed});
+    }
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &members->items[i];
+    qsort(sorted, count, sizeof(Member *), by_name);
+    return share_out_names(sorted, count, err);
+}
+
+static void add_formers(Muster *muster, Members *members)
+{
+    const RollEntry *entries = muster->roll.entries.items;
+    bool *is_taken = NEW_ARRAY(bool, muster->roll.entries.count);
+
+    for (size_t i = 0; i < members->count; i++)
+        if (members->items[i].entry != NULL)
+            is_taken[members->items[i].entry - entries] = true;
+    for (size_t i = 0; i < muster->roll.entries.count; i++) {
+        if (is_taken[i])
+            continue;
+        Mirror *mirror = mirror_create(0, entries[i].label, entries[i].name);
+
+        LIST_PUSH(&muster->strays, mirror);
+        LIST_PUSH(members, (Member){.mirror = mirror, .entry = &entries[i], .is_former = true});
+    }
+    free(is_taken);
+}
+
+static bool check_copy_mode(const Mirror *mirror, CopyMode copy, Error *err)
+{
+    MirrorState state = mirror->stored.state;
+
+    if (copy == COPY_ONLY &&
+        (state == MIRROR_STREAMING || state == MIRROR_PARTIAL || state == MIRROR_BEHIND)) {
+        error_set(err, ERROR_DECISION, "%s follows the stream, and --copy only would end that",
+                  mirror->label);
+        return error_hint(err, "use --once to bring it up to date, or copy to another warehouse");
+    }
+    if (copy != COPY_NEVER || (state != MIRROR_COPIED && !mirror_holds_taken_rows(mirror)))
+        return true;
+    error_set(err, ERROR_DECISION,
+              state == MIRROR_COPIED
+                  ? "%s was made by --copy only, which keeps no log, so there is a gap after it"
+                  : "%s was taken over and not yet copied, so --copy never would empty it",
+              mirror->label);
+    return error_hint(err, "leave out --copy never: walberg then copies it anew");
+}
+
+/* NULL if it can go on from its position. */
+static const char *find_cause(const Session *session, const Member *member)
+{
+    const Mirror *mirror = member->mirror;
+    const Trouble *trouble = troubles_find(session->troubles, mirror->name);
+    const char *position = checkpoints_position(&session->checkpoints);
+    MirrorState state = mirror->stored.state;
+
+    if (!mirror->stored.has_position || state == MIRROR_RETIRED)
+        return "it is new";
+    if (state == MIRROR_BEHIND && mirror->stored.cause != NULL)
+        return mirror->stored.cause;
+    if (state == MIRROR_COPIED)
+        return "it was made by --copy only";
+    if (state == MIRROR_PARTIAL && session->config->copy != COPY_NEVER)
+        return "it was begun with --copy never";
+    if (trouble != NULL && trouble->error.kind == ERROR_DECISION)
+        return "its changes did not fit its rows";
+    if (state == MIRROR_BEHIND ||
+        (member->entry != NULL && member->entry->is_behind &&
+         !source_covers(session->source, table_stamp(mirror->table).position, position)))
+        return "it has fallen behind";
+    return NULL;
+}
+
+static bool check_resumable(const Session *session, const Member *member, Error *err)
+{
+    const Mirror *mirror = member->mirror;
+    const char *position = table_stamp(mirror->table).position;
+    const char *recorded = member->entry ? member->entry->recorded.position : NULL;
+
+    if (!table_check_history(mirror->table, err)) {
+        if (err->kind == ERROR_GAP)
+            error_hint(err, CURE_MOVE_AWAY, mirror->label);
+        return error_wrap(err, "there is a gap in %s", mirror->label);
+    }
+    if (recorded != NULL && source_is_position(session->source, recorded) &&
+        !source_covers(session->source, position, recorded))
+        error_set(err, ERROR_GAP,
+                  "the lake table of %s was rolled back, which leaves a gap: it is at %s, but had "
+                  "reached %s",
+                  mirror->label, position, recorded);
+    else if (mirror->stored.layout->identity == NULL)
+        error_set(err, ERROR_DECISION,
+                  "%s no longer fits its table in the lake, whose columns were altered",
+                  mirror->label);
+    else
+        return true;
+    return error_hint(err, CURE_MOVE_AWAY, mirror->label);
+}
+
+static bool open_member(const Session *session, Member *member, Error *err)
+{
+    Mirror *mirror = member->mirror;
+
+    if (!mirror_open(mirror, session->lake, session->source, session->config, err) ||
+        (!member->is_former && !check_copy_mode(mirror, session->config->copy, err)))
+        return false;
+    member->cause = find_cause(session, member);
+    if (member->cause != NULL)
+        return true;
+    if (!check_resumable(session, member, err))
+        return false;
+    mirror->resumes = true;
+    mirror->standing = (Standing){text_copy(table_stamp(mirror->table).position),
+                                  table_snapshot_id(mirror->table)};
+    mirror->seen_ms = clock_monotonic_ms();
+    if (member->entry != NULL && member->entry->recorded.position != NULL)
+        mirror->recorded = (Standing){text_copy(member->entry->recorded.position),
+                                      member->entry->recorded.snapshot_id};
+    return true;
+}
+
+/* A former table may have passed to another pipeline, or be past mending: it is none of ours. */
+static bool open_one(Session *session, void *members, size_t item, Error *err)
+{
+    Member *member = &((Member *)members)[item];
+
+    if (member->is_left || open_member(session, member, err))
+        return true;
+    if (err->kind != ERROR_FATAL &&
+        !(member->is_former && (err->kind == ERROR_DECISION || err->kind == ERROR_GAP)))
+        return false;
+    mirror_close(member->mirror);
+    member->failure = memcpy(NEW(Error), err, sizeof *err);
+    member->cause = "its table could not be opened";
+    return true;
+}
+
+static void take_member(Muster *muster, const Member *member)
+{
+    const Stored *stored = &member->mirror->stored;
+    bool has_description = stored->layout != NULL && !member->mirror->is_foreign;
+
+    LIST_PUSH(&muster->tables,
+              (StoredTable){has_description ? stored->layout->description : (SourceDescription){0},
+                            member->cause});
+    muster->has_positions |=
+        stored->has_position && stored->state != MIRROR_COPIED && stored->state != MIRROR_RETIRED;
+}
+
+/* One that the source takes up becomes a mirror of the session, and any other stays a stray. */
+static bool take_former(Muster *muster, Session *session, const Member *member, Mirror **stray,
+                        Error *err)
+{
+    Mirror *mirror = member->mirror;
+    bool is_added;
+
+    if (mirror->table == NULL || mirror->is_foreign || mirror->stored.state == MIRROR_RETIRED) {
+        if (member->failure != NULL)
+            log_error(LOG_DEBUG, member->failure);
+        mirror_close(mirror);
+        return true;
+    }
+    if (!source_add_former(session->source, mirror->stored.layout->description, &is_added, err))
+        return error_wrap(err, "cannot go on with %s", mirror->label);
+    if (is_added) {
+        mirror->index = session->mirrors.count;
+        LIST_PUSH(&session->mirrors, mirror);
+        take_member(muster, member);
+        *stray = NULL;
+    }
+    return true;
+}
+
+static bool take_members(Muster *muster, Session *session, const Members *members, Error *err)
+{
+    size_t count = session->mirrors.count;
+
+    for (size_t i = 0; i < count; i++)
+        take_member(muster, &members->items[i]);
+    for (size_t i = count; i < members->count; i++)
+        if (!take_former(muster, session, &members->items[i], &muster->strays.items[i - count],
+                         err))
+            return false;
+    for (size_t i = 0; i < count; i++) {
+        const Member *member = &members->items[i];
+
+        if (member->failure == NULL)
+            continue;
+        *err = *member->failure;
+        if (!muster->has_positions || checkpoints_position(&session->checkpoints) == NULL)
+            return false;
+        troubles_add(session->troubles, member->mirror->name, err);
+    }
+    return true;
+}
+
+bool muster_run(Muster *muster, Session *session, Error *err)
+{
+    Members members = {0};
+    bool ok = naming_check_system(err) &&
+              (!session_has_stream(session) ||
+               checkpoints_read_roll(&session->checkpoints, &muster->roll, err)) &&
+              name_tables(session, &muster->roll, &members, err);
+
+    if (ok)
+        add_formers(muster, &members);
+    ok = ok && session_for_each(session, members.count, open_one, members.items, err) &&
+         take_members(muster, session, &members, err);
+    for (size_t i = 0; i < members.count; i++)
+        free(members.items[i].failure);
+    free(members.items);
+    return ok;
+}
+
+void muster_free(Muster *muster)
+{
+    for (size_t i = 0; i < muster->strays.count; i++)
+        if (muster->strays.items[i] != NULL)
+            mirror_free(muster->strays.items[i]);
+    free(muster->strays.items);
+    free(muster->tables.items);
+    roll_free(&muster->roll);
+}

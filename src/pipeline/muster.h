@@ -1,0 +1,22 @@
+/* Finds each of the source's tables in the lake at the start, and those that it no longer has. It
+ * changes nothing. */
+#ifndef WALBERG_PIPELINE_MUSTER_H
+#define WALBERG_PIPELINE_MUSTER_H
+
+#include "pipeline/session.h"
+
+/* Zeroed is empty. */
+typedef struct {
+    Roll roll;
+    LIST(StoredTable) tables; /* one for each mirror */
+    LIST(Mirror *)
+    strays;             /* whose source table now goes to another name; some are NULL or closed */
+    bool has_positions; /* some table has followed the stream */
+} Muster;
+
+/* Gives the session its mirrors, and decides which go on from their positions. */
+MUST_CHECK bool muster_run(Muster *muster, Session *session, Error *err);
+
+void muster_free(Muster *muster);
+
+#endif

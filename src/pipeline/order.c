@@ -1,0 +1,212 @@
+#include "pipeline/order.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "pipeline/naming.h"
+
+/* Copies that may have to be made again and again take a small part of the time. */
+enum {
+    REST_PER_COPY_TIME = 10,
+    REST_COMMIT_INTERVALS = 6,
+};
+
+/* A whole copy is asked for afresh each time, so nothing is parked until then. */
+static void fail(Courses *courses, Course *course, const Error *err, int64_t least_pause_ms)
+{
+    if (course->status == TABLE_WANTS_COPY)
+        course_let_go(courses, course);
+    course_set_back(courses, course, err, MAX_OF(course_next_pause_ms(course), least_pause_ms));
+}
+
+/* NULL if the name is free. */
+static const Course *find_holder(const Courses *courses, TableName name)
+{
+    for (size_t i = 0; i < courses->list.count; i++) {
+        const Course *other = courses->list.items[i];
+
+        if (other->has_name && naming_compare(other->mirror->name, name) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+/* The name of a table that is on its way out is worth waiting for. */
+static bool claim_name(Courses *courses, Course *course)
+{
+    const Mirror *mirror = course->mirror;
+    const Course *holder = find_holder(courses, mirror->name);
+    Arena arena = {0};
+    TableName name;
+    Error err;
+
+    if (holder != NULL && (course_is_over(holder) ||
+                           text_equal(holder->version->identity, course->version->identity)))
+        return false;
+    course->has_name =
+        naming_apply(courses->session->config, course->version, &arena, &name, &err) &&
+        (holder == NULL || naming_refuse_both(holder->mirror->label, mirror->label, name, &err));
+    if (!course->has_name)
+        fail(courses, course, &err, 0);
+    arena_free(&arena);
+    return course->has_name;
+}
+
+/* The table that had the source table under its former name, or NULL. */
+static const Course *find_forerunner(const Courses *courses, const Course *course)
+{
+    for (size_t i = courses->list.count; i > 0; i--) {
+        const Course *other = courses->list.items[i - 1];
+
+        if (other != course && other->layout != NULL &&
+            text_equal(other->layout->identity, course->version->identity))
+            return other;
+    }
+    return NULL;
+}
+
+static void refuse_copy(Courses *courses, Course *course)
+{
+    Error err;
+
+    error_set(&err, ERROR_DECISION, "%s needs a copy, as %s, and --copy never rules that out",
+              course->mirror->label, course->cause);
+    error_hint(&err, "run walberg resync --table %s, or leave out --copy never",
+               course->mirror->label);
+    course_let_go(courses, course);
+    course_set_back(courses, course, &err, -1);
+}
+
+static CopyScope scope_of(const Course *course)
+{
+    if (course->status == TABLE_WANTS_COPY)
+        return SCOPE_WHOLE;
+    return course->status == TABLE_WANTS_PARTS ? SCOPE_PARTS : SCOPE_NONE;
+}
+
+void order_place(Courses *courses, Course *course)
+{
+    CopyScope scope = scope_of(course);
+    bool never = courses->session->config->copy == COPY_NEVER && !course->is_requested;
+
+    if (never && scope == SCOPE_WHOLE && course->has_position) {
+        refuse_copy(courses, course);
+        return;
+    }
+    if (!course->has_name && !claim_name(courses, course))
+        return;
+    Copy *copy = copy_create(course->mirror, course->version, scope);
+    const Course *forerunner = course->is_open ? NULL : find_forerunner(courses, course);
+
+    copy->is_empty = never || scope == SCOPE_NONE;
+    copy->position = never && scope != SCOPE_NONE ? text_copy(course->position) : NULL;
+    copy->tries_table = course->is_failing || (course->is_open && course->setback.is_final);
+    copy->model = layout_hold(forerunner ? forerunner->layout : NULL);
+    copy->layout = layout_hold(course->is_open ? course->layout : NULL);
+    if (forerunner != NULL && !course->has_position) {
+        free(course->cause);
+        course->cause = text_format("it was renamed from %s", forerunner->mirror->label);
+    }
+    course->order = copy;
+    courses->order_count++;
+    LIST_PUSH(&courses->orders, copy);
+}
+
+static void record_whole(const Courses *courses, Course *course, const Copy *copy)
+{
+    const Session *session = courses->session;
+    bool is_first_start = !session->is_resuming && course->mirror->index < session->first_count;
+
+    if (course->has_position) {
+        layout_list_changes(course->layout, copy->layout, copy->position, &course->changes);
+        schema_changes_add_table(&course->changes, SCHEMA_TABLE_COPIED, copy->position,
+                                 course->cause);
+    } else if (!is_first_start) {
+        schema_changes_add_table(&course->changes, SCHEMA_TABLE_ADDED, copy->position,
+                                 course->cause);
+    }
+}
+
+static void take_whole(Courses *courses, Course *course, const Copy *copy)
+{
+    const Session *session = courses->session;
+    int64_t now_ms = clock_monotonic_ms();
+    int64_t rest_ms = MAX_OF((now_ms - copy->ordered_ms) * REST_PER_COPY_TIME,
+                             session->config->commit_interval_ms * REST_COMMIT_INTERVALS);
+
+    if (session_has_stream(session))
+        record_whole(courses, course, copy);
+    course->state = session_has_stream(session) ? MIRROR_STREAMING : MIRROR_COPIED;
+    if (copy->is_empty)
+        course->state = MIRROR_PARTIAL;
+    course->has_copy = true;
+    course->is_requested = false;
+    course->next_copy_ms = session->config->once ? INT64_MAX : now_ms + rest_ms;
+    text_replace(&course->copied_at, copy->position);
+    intake_set_floor(courses->intake, course->mirror->index, copy->position);
+}
+
+static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSink *sink)
+{
+    Mirror *mirror = course->mirror;
+    Trouble *trouble = troubles_find(courses->session->troubles, mirror->name);
+    CopyScope scope = copy->scope;
+
+    layout_put(&copy->layout, layout_follow(copy->layout, course->version, mirror->table));
+    if (scope == SCOPE_WHOLE)
+        take_whole(courses, course, copy);
+    if (scope == SCOPE_PARTS)
+        schema_changes_add_table(&course->changes, SCHEMA_PARTS_COPIED, copy->position,
+                                 course->cause);
+    if (!copy->is_empty && course->report == NULL)
+        course->report = text_format("copied %s%s: %" PRIu64 " rows",
+                                     scope == SCOPE_PARTS ? "new partitions of " : "",
+                                     mirror->label, copy->row_count);
+    if (scope == SCOPE_NONE)
+        course->report = text_format("%s has caught up", mirror->label);
+    if (trouble != NULL)
+        trouble->is_open = false;
+    course_clear_setback(course);
+    course->is_failing = false;
+    course->has_work = true;
+    course->growing_ms = 0;
+    courses->has_copy = true;
+    layout_put(&course->layout, layout_hold(copy->layout));
+    intake_direct(courses->intake, mirror->index, FLOW_APPLY, course->version);
+    encoder_swap(courses->encoder, intake_round(courses->intake), copy,
+                 course->state == MIRROR_STREAMING);
+    if (scope != SCOPE_NONE)
+        source_note_copied(courses->session->source, mirror->index, sink);
+}
+
+void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
+{
+    Course *course = courses->list.items[copy->mirror->index];
+    bool is_wanted = copy == course->order;
+
+    courses->is_stirred = true;
+    if (copy->has_table && !course->is_open) {
+        course_note_opened(course);
+        course->wants_mark |= course_is_over(course) && course->state != MIRROR_RETIRED;
+    }
+    if (is_wanted) {
+        course->order = NULL;
+        courses->order_count--;
+    }
+    /* A table that turns out to have rows must not be emptied. */
+    if (is_wanted && copy->is_empty && copy->scope == SCOPE_WHOLE && copy->has_table &&
+        (course->has_position || mirror_holds_taken_rows(course->mirror))) {
+        refuse_copy(courses, course);
+    } else if (is_wanted && copy->failure != NULL) {
+        bool is_lasting =
+            copy->failure->kind != ERROR_RETRY && copy->failure->kind != ERROR_CONFLICT;
+
+        fail(courses, course, copy->failure,
+             is_lasting && copy->row_count > 0 ? clock_monotonic_ms() - copy->ordered_ms : 0);
+    } else if (is_wanted) {
+        swap_in(courses, course, copy, sink);
+        return;
+    }
+    copy_free(copy);
+}

@@ -1,0 +1,13 @@
+/* Orders what a table needs from the copier, and takes it in when it comes. For the receiver. */
+#ifndef WALBERG_PIPELINE_ORDER_H
+#define WALBERG_PIPELINE_ORDER_H
+
+#include "pipeline/course.h"
+
+/* For a table whose changes are being parked. It may have to wait, or be set back instead. */
+void order_place(Courses *courses, Course *course);
+
+/* Takes over a copy that the copier has given back, right after a check of the source. */
+void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink);
+
+#endif

@@ -1,0 +1,33 @@
+/* The row side of one table: applies its changes, parks them, and swaps copies in. For one thread
+ * at a time. */
+#ifndef WALBERG_PIPELINE_WRITER_H
+#define WALBERG_PIPELINE_WRITER_H
+
+#include "pipeline/copy.h"
+#include "pipeline/park.h"
+#include "pipeline/session.h"
+
+/* Begins the mark of a parked change that is to the parts being copied. No position does. */
+#define MARK_OF_PARTS '+'
+
+/* Set the first two, and leave the rest zeroed. */
+typedef struct {
+    Session *session;
+    Mirror *mirror;
+    const Layout *layout; /* of the changes that come */
+    bool is_complete;     /* the table should have every row that a change can name */
+    Park park;
+} Writer;
+
+void writer_close(Writer *writer);
+
+/* Later changes are of `layout`. The table is left alone if it has those fields already. */
+MUST_CHECK bool writer_evolve(Writer *writer, const Layout *layout, Error *err);
+
+MUST_CHECK bool writer_apply(Writer *writer, const ChangeBatch *changes, RejectBuffer *rejects,
+                             Error *err);
+
+/* Puts the copy's rows into the table, with the parked changes that it lacks. */
+MUST_CHECK bool writer_swap(Writer *writer, Copy *copy, RejectBuffer *rejects, Error *err);
+
+#endif

@@ -1,0 +1,175 @@
+#include "source/postgres/comparison.h"
+
+#include "base/text.h"
+#include "row/postgres_oids.h"
+
+#define needs_copy(cause, ...) error_set(cause, ERROR_DECISION, __VA_ARGS__)
+
+typedef struct {
+    const PgTable *before;
+    const PgTable *after;
+    Difference difference;
+    bool has_new_storage;
+    bool may_be_converted; /* the new storage may come from an ALTER TABLE */
+    Error *cause;
+} Comparison;
+
+static bool is_text(PgType type)
+{
+    return type.oid == OID_TEXT || type.oid == OID_VARCHAR;
+}
+
+/* Other casts need no rewrite either, and yet change what is printed: int to oid, cidr to inet. */
+bool comparison_prints_alike(PgType a, PgType b)
+{
+    return a.is_array == b.is_array && (a.oid == b.oid || (is_text(a) && is_text(b)));
+}
+
+/* VACUUM FULL, CLUSTER and TRUNCATE keep the oid of the TOAST table. ALTER TABLE does not. */
+static bool compare_leaf(Comparison *comparison, const PgLeaf *before)
+{
+    const PgLeaf *after = pg_table_leaf(comparison->after, before->oid);
+
+    if (after == NULL || after->attachment != before->attachment)
+        return needs_copy(comparison->cause, "a partition was detached or dropped");
+    if (before->membership != 0 && after->membership != before->membership)
+        return needs_copy(comparison->cause,
+                          "it has been out of the publication, which leaves a gap in its changes");
+    if (after->storage != before->storage) {
+        comparison->has_new_storage = true;
+        comparison->may_be_converted |= after->toast == 0 || after->toast != before->toast;
+    }
+    return true;
+}
+
+/* Whether the words of `before` are all in `after`, in the same order. */
+static bool keeps_words(const char *before, const char *after)
+{
+    while (*before != '\0' && *after != '\0') {
+        size_t size = strcspn(before, " ");
+        size_t other = strcspn(after, " ");
+
+        if (size == other && memcmp(before, after, size) == 0)
+            before += size + (before[size] == ' ');
+        after += other + (after[other] == ' ');
+    }
+    return *before == '\0';
+}
+
+/* ALTER COLUMN TYPE ... USING can change every value and keep the type. It writes the column's
+ * catalog row, and makes its default anew. */
+static bool was_retyped(const PgColumn *before, const PgColumn *after)
+{
+    if (before->default_oid != 0 && after->default_oid == before->default_oid)
+        return false;
+    return after->version != before->version || after->default_oid != before->default_oid;
+}
+
+/* A wider `types` override is no plain change: values that did not fit may do so now. */
+static bool keeps_values(const Field *old_field, const PgColumn *before, const Field *field,
+                         const PgColumn *after)
+{
+    return type_equal(old_field->type, field->type) ||
+           (type_promotes(old_field->type, field->type) &&
+            type_equal(old_field->type, pg_type_default(before->decoder.source)) &&
+            type_equal(field->type, pg_type_default(after->decoder.source)));
+}
+
+static bool compare_column(Comparison *comparison, size_t old_index, size_t index)
+{
+    const Field *old_field = &comparison->before->base.schema.fields[old_index];
+    const Field *field = &comparison->after->base.schema.fields[index];
+    const PgColumn *before = &comparison->before->columns[old_index];
+    const PgColumn *after = &comparison->after->columns[index];
+    Error *cause = comparison->cause;
+    char types[2][TYPE_TEXT_SIZE];
+
+    if (!comparison_prints_alike(before->decoder.source, after->decoder.source))
+        return needs_copy(cause, "its column \"%s\" went from type %s to %s", field->name,
+                          before->type_name, after->type_name);
+    if (!keeps_values(old_field, before, field, after))
+        return needs_copy(cause, "its column \"%s\" was held as %s, and is now held as %s",
+                          field->name, type_format(old_field->type, types[0]),
+                          type_format(field->type, types[1]));
+    if (old_field->is_key != field->is_key || old_field->required != field->required)
+        return needs_copy(cause, "its key is another, as to the column \"%s\"", field->name);
+    if (comparison->may_be_converted && was_retyped(before, after))
+        return needs_copy(cause, "it was rewritten and its column \"%s\" was altered", field->name);
+    if (!keeps_words(before->definition, after->definition))
+        return needs_copy(cause, "the enum or composite type of its column \"%s\" was altered",
+                          field->name);
+    comparison->difference.is_altered |= before->version != after->version;
+    return true;
+}
+
+/* A rewrite puts a default into the old rows themselves, and the catalog then forgets it. */
+static bool check_added(Comparison *comparison, size_t index)
+{
+    const Field *field = &comparison->after->base.schema.fields[index];
+    Error *cause = comparison->cause;
+
+    if (field->origin <= comparison->before->highest)
+        return needs_copy(cause, "its column \"%s\" is no longer generated", field->name);
+    if (field->is_key)
+        return needs_copy(cause, "its key is another, as to the column \"%s\"", field->name);
+    if (comparison->after->columns[index].has_missing)
+        return needs_copy(cause, "the column \"%s\" was added with a default", field->name);
+    if (comparison->has_new_storage)
+        return needs_copy(cause, "the column \"%s\" was added, and the table rewritten",
+                          field->name);
+    return true;
+}
+
+static bool compare_columns(Comparison *comparison)
+{
+    const PgTable *before = comparison->before;
+    const PgTable *after = comparison->after;
+
+    for (size_t i = 0; i < pg_table_width(after); i++) {
+        size_t old_index = pg_table_find(before, pg_table_number(after, i));
+
+        if (old_index == pg_table_width(before) ? !check_added(comparison, i)
+                                                : !compare_column(comparison, old_index, i))
+            return false;
+    }
+    for (size_t i = 0; i < pg_table_width(before); i++) {
+        const Field *field = &before->base.schema.fields[i];
+
+        if (field->is_key && pg_table_find(after, field->origin) == pg_table_width(after))
+            return needs_copy(comparison->cause, "its key column \"%s\" was dropped", field->name);
+    }
+    comparison->difference.is_altered |=
+        before->highest != after->highest || pg_table_width(before) != pg_table_width(after);
+    return true;
+}
+
+/* Its options can have been changed and changed back. A new owner explains a new catalog row too.
+ */
+static bool publication_was_altered(const PgTable *before, const PgTable *after)
+{
+    return before->publication_version != after->publication_version &&
+           before->publication_owner == after->publication_owner;
+}
+
+bool comparison_allows(const PgTable *before, const PgTable *after, Difference *out, Error *cause)
+{
+    Comparison comparison = {.before = before, .after = after, .cause = cause};
+
+    if (after->refusal != NULL)
+        return needs_copy(cause, "%s", after->refusal->message);
+    if (before->oid != after->oid)
+        return needs_copy(cause, "another table has taken its name");
+    if (before->publication != after->publication)
+        return needs_copy(cause, "it has %s its replica identity",
+                          after->publication == PUBLICATION_INSERTS ? "lost" : "got");
+    if (publication_was_altered(before, after))
+        return needs_copy(cause, "the publication was altered, which may have hidden changes");
+    for (size_t i = 0; i < before->leaf_count; i++)
+        if (!compare_leaf(&comparison, &before->leaves[i]))
+            return false;
+    if (!compare_columns(&comparison))
+        return false;
+    *out = comparison.difference;
+    out->has_grown = after->leaf_count > before->leaf_count;
+    return true;
+}

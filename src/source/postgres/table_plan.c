@@ -1,0 +1,306 @@
+#include <xxhash.h>
+
+#include "base/text.h"
+#include "source/postgres/draft.h"
+#include "source/postgres/oid.h"
+#include "source/postgres/tuple.h"
+
+static void collect_leaves(Draft *draft, const Relation *relation)
+{
+    if (relation->kind != 'p')
+        LIST_PUSH(&draft->leaves, relation);
+    for (const Relation *child = relation->first_child; child != NULL; child = child->next_sibling)
+        collect_leaves(draft, child);
+}
+
+static bool check_logged(const Draft *draft, Error *err)
+{
+    const char *reason = relation_why_unlogged(draft->root);
+
+    if (reason != NULL) {
+        error_set(err, ERROR_USAGE, "%s is %s, so its changes are not in the log",
+                  draft->root->label, reason);
+        return error_hint(err, "take it out of --tables");
+    }
+    for (size_t i = 0; i < draft->leaves.count; i++) {
+        const Relation *leaf = draft->leaves.items[i];
+
+        if (relation_why_unlogged(leaf) == NULL)
+            continue;
+        error_set(err, ERROR_USAGE, "its partition %s is %s, so its changes are not in the log",
+                  leaf->label, leaf->kind == 'r' ? "unlogged" : "a foreign table");
+        return error_hint(err,
+                          "leave it out with --exclude-tables %s, or name just its other "
+                          "partitions in --tables",
+                          draft->root->label);
+    }
+    return true;
+}
+
+/* Types nest no deeper than Postgres's own stack allows. */
+static void append_definition(const Catalog *catalog, uint32_t oid, Buffer *out)
+{
+    const CatalogType *type = catalog_type(catalog, oid);
+
+    if (type == NULL)
+        return;
+    if (type->definition[0] != '\0')
+        buffer_printf(out, "%s%s", out->size > 0 ? " " : "", type->definition);
+    append_definition(catalog, type->base_oid, out);
+    append_definition(catalog, type->element_oid, out);
+    for (size_t i = 0; i < type->parts.count; i++)
+        append_definition(catalog, type->parts.items[i], out);
+}
+
+/* A key with a column that is not mirrored is no key in the lake. */
+static unsigned find_key_place(const Relation *root, const Attribute *attribute)
+{
+    unsigned place = 0;
+
+    for (size_t i = 0; i < root->index_count; i++) {
+        Numbers key = root->indexes[i].columns;
+
+        for (size_t part = 0; root->indexes[i].is_primary && part < key.count; part++) {
+            const Attribute *other = relation_attribute(root, key.items[part]);
+
+            if (other == NULL || !other->is_published)
+                return 0;
+            if (other == attribute)
+                place = (unsigned)part + 1;
+        }
+    }
+    return place;
+}
+
+static SourceColumn make_note(const Draft *draft, const Attribute *attribute, PgType source)
+{
+    Arena *arena = &draft->table->base.arena;
+    const CatalogType *type = catalog_type(draft->catalog, source.oid);
+    const char **labels = ARENA_ARRAY(arena, const char *, type->labels.count);
+
+    for (size_t i = 0; i < type->labels.count; i++)
+        labels[i] = arena_text(arena, type->labels.items[i]);
+    return (SourceColumn){
+        .type_schema = arena_text(arena, type->space),
+        .type_name = arena_text(arena, type->name),
+        .category = type->category,
+        .is_array = source.is_array,
+        .modifier = source.modifier,
+        .labels = {labels, type->labels.count},
+        .not_null = attribute->not_null,
+        .key_place = find_key_place(draft->root, attribute),
+    };
+}
+
+static void add_column(Draft *draft, const Attribute *attribute)
+{
+    Arena *arena = &draft->table->base.arena;
+    Schema *schema = &draft->table->base.schema;
+    Buffer definition = {0};
+    PgType source;
+
+    /* The catalog holds every type that a column uses, directly or not. */
+    CHECK(catalog_resolve_type(draft->catalog, attribute->type_oid, attribute->type_modifier,
+                               &source));
+    Type type = pg_type_default(source);
+
+    append_definition(draft->catalog, attribute->type_oid, &definition);
+    draft->table->columns[schema->count] = (PgColumn){
+        .note = make_note(draft, attribute, source),
+        .type_name = arena_text(arena, attribute->type_name),
+        .type_oid = attribute->type_oid,
+        .type_modifier = attribute->type_modifier,
+        .definition = arena_text(arena, buffer_text(&definition)),
+        .version = attribute->version,
+        .default_oid = attribute->default_oid,
+        .decoder = value_decoder(source, type),
+        .server_name = arena_text(arena, attribute->server_name),
+        .wants_override = pg_type_is_wide_numeric(source),
+    };
+    schema->fields[schema->count++] = (Field){
+        .name = arena_text(arena, attribute->name), .type = type, .origin = attribute->number};
+    buffer_free(&definition);
+}
+
+static bool plan_columns(Draft *draft, Error *err)
+{
+    const Relation *root = draft->root;
+    PgTable *table = draft->table;
+
+    table->highest = root->highest;
+    table->base.schema.fields = ARENA_ARRAY(&table->base.arena, Field, root->attribute_count);
+    table->columns = ARENA_ARRAY(&table->base.arena, PgColumn, root->attribute_count);
+    for (size_t i = 0; i < root->attribute_count; i++)
+        if (root->attributes[i].is_published)
+            add_column(draft, &root->attributes[i]);
+    if (pg_table_width(table) > 0)
+        return true;
+    error_set(err, ERROR_USAGE, "it has no columns, and a lake table needs one");
+    return error_hint(err, "leave it out with --exclude-tables %s", root->label);
+}
+
+/* The index of the previous version's column with that alias, or its width. */
+static size_t find_alias(const PgTable *previous, const char *name)
+{
+    size_t index = 0;
+
+    while (index < pg_table_width(previous) && !text_equal(previous->columns[index].alias, name))
+        index++;
+    return index;
+}
+
+Field *draft_find_named(Draft *draft, const char *option, const char *name, Error *err)
+{
+    const PgTable *previous = draft->previous;
+    PgTable *table = draft->table;
+    Field *field = schema_find(&table->base.schema, name);
+
+    if (previous != NULL && find_alias(previous, name) < pg_table_width(previous)) {
+        size_t index = pg_table_find(table, pg_table_number(previous, find_alias(previous, name)));
+
+        if (index < pg_table_width(table))
+            field = &table->base.schema.fields[index];
+    }
+    if (field == NULL) {
+        error_set(err, ERROR_USAGE, "`%s` names \"%s\", which is not one of its mirrored columns",
+                  option, name);
+        error_hint(err, "correct it under table-options; letter case counts");
+        return NULL;
+    }
+    PgColumn *column = &table->columns[field - table->base.schema.fields];
+
+    if (column->alias == NULL || strcmp(name, field->name) != 0)
+        column->alias = arena_text(&table->base.arena, name);
+    return field;
+}
+
+/* Whether the name is that of a column that was dropped, rather than a slip. */
+static bool has_lapsed(const PgTable *previous, const char *name)
+{
+    for (size_t i = 0; previous != NULL && i < previous->lapsed.count; i++)
+        if (strcmp(previous->lapsed.items[i], name) == 0)
+            return true;
+    return previous != NULL && find_alias(previous, name) < pg_table_width(previous);
+}
+
+static bool override_types(Draft *draft, const TableOptions *options, Error *err)
+{
+    PgTable *table = draft->table;
+    const char **lapsed = ARENA_ARRAY(&table->base.arena, const char *, options->type_count);
+
+    table->lapsed.items = lapsed;
+    for (size_t i = 0; i < options->type_count; i++) {
+        const TypeOverride *override = &options->types[i];
+        Field *field = draft_find_named(draft, "types", override->column, err);
+
+        if (field == NULL && !override->from_wildcard) {
+            if (!has_lapsed(draft->previous, override->column))
+                return false;
+            lapsed[table->lapsed.count++] = arena_text(&table->base.arena, override->column);
+        }
+        if (field == NULL)
+            continue;
+        PgColumn *column = &table->columns[field - table->base.schema.fields];
+        PgType source = column->decoder.source;
+
+        if (!pg_type_override(source, override->type, &field->type, err))
+            return error_wrap(err, "column \"%s\" is of type %s", field->name, column->type_name);
+        column->decoder = value_decoder(source, field->type);
+        column->wants_override = false;
+    }
+    return true;
+}
+
+/* Partitions have the root's columns by name, under numbers of their own. */
+static const uint16_t *read_leaf_columns(PgTable *table, const Relation *leaf)
+{
+    size_t width = pg_table_width(table);
+    const Field *fields = table->base.schema.fields;
+    uint16_t order[PG_COLUMNS_MAX];
+    bool is_shuffled = false;
+    size_t count = 0;
+
+    for (size_t i = 0; i < leaf->attribute_count && count < width; i++) {
+        const Attribute *attribute = &leaf->attributes[i];
+        const Field *field = strcmp(fields[count].name, attribute->name) == 0
+                                 ? &fields[count]
+                                 : schema_find(&table->base.schema, attribute->name);
+
+        if (field == NULL)
+            continue;
+        table->columns[field - fields].has_missing |= attribute->has_missing;
+        is_shuffled |= field != &fields[count];
+        order[count++] = (uint16_t)(field - fields);
+    }
+    CHECK(count == width);
+    if (!is_shuffled)
+        return NULL;
+    table->is_shuffled = true;
+    return memcpy(ARENA_ARRAY(&table->base.arena, uint16_t, width), order, width * sizeof *order);
+}
+
+static void plan_leaves(Draft *draft)
+{
+    PgTable *table = draft->table;
+
+    table->leaf_count = draft->leaves.count;
+    table->leaves = ARENA_ARRAY(&table->base.arena, PgLeaf, table->leaf_count);
+    for (size_t i = 0; i < table->leaf_count; i++) {
+        const Relation *leaf = draft->leaves.items[i];
+        uint64_t attachment = 0;
+
+        for (const Relation *part = leaf; part != draft->root; part = part->parent)
+            attachment = XXH3_64bits_withSeed(&part->attachment, sizeof part->attachment,
+                                              attachment + part->parent_oid);
+        table->leaves[i] = (PgLeaf){
+            .oid = leaf->oid,
+            .attachment = (uint32_t)attachment,
+            .storage = leaf->storage,
+            .toast = leaf->toast,
+            .membership = leaf->memberships[table->publication],
+            .order = read_leaf_columns(table, leaf),
+        };
+    }
+    oid_sort(table->leaves, table->leaf_count, sizeof(PgLeaf));
+    table->publication_version = draft->catalog->publications[table->publication].version;
+    table->publication_owner = draft->catalog->publications[table->publication].owner;
+}
+
+static PgTable *refuse(const Relation *root, Error *reason)
+{
+    PgTable *table = pg_table_create(root->oid, root->space, root->name);
+    Error *refusal = ARENA_NEW(&table->base.arena, Error);
+
+    error_wrap(reason, "cannot mirror %s", root->label);
+    *refusal = *reason;
+    table->refusal = refusal;
+    return table;
+}
+
+PgTable *table_plan(const Catalog *catalog, const Relation *root, const Selection *selection,
+                    const PgTable *previous)
+{
+    Draft draft = {
+        .table = pg_table_create(root->oid, root->space, root->name),
+        .catalog = catalog,
+        .root = root,
+        .previous = previous != NULL && previous->oid == root->oid ? previous : NULL,
+    };
+    TableOptions options = selection_options(selection, root->label, &draft.table->base.arena);
+    PgTable *table = NULL;
+    Error err;
+
+    collect_leaves(&draft, root);
+    if (!check_logged(&draft, &err) || !plan_columns(&draft, &err) ||
+        !override_types(&draft, &options, &err) || !draft_use_key(&draft, options.key, &err)) {
+        table = refuse(root, &err);
+    } else if (options.key.count > 0 || draft_choose_key(&draft)) {
+        table = draft.table;
+        plan_leaves(&draft);
+        pg_table_finish(table);
+    }
+    if (table != draft.table)
+        pg_table_release(draft.table);
+    free(draft.leaves.items);
+    return table;
+}

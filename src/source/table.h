@@ -1,0 +1,73 @@
+/* A source's tables, and the news by which it tells what becomes of them.
+ *
+ * A table is known by its name, and keeps its index for as long as the source is open, whatever
+ * is dropped, made or renamed under that name. New names get the next index. */
+#ifndef WALBERG_SOURCE_TABLE_H
+#define WALBERG_SOURCE_TABLE_H
+
+#include <stdatomic.h>
+
+#include "row/schema.h"
+
+/* What the lake must keep, beside a table's position. */
+typedef struct {
+    const char *table;   /* for source_resume, in the source's own terms */
+    const char *columns; /* for readers, as source_columns_format gives them */
+} SourceDescription;
+
+/* One version of a table. It never changes, and any thread may hold it. Of a table that cannot be
+ * mirrored it has only the names. A driver's own structure begins with it. */
+typedef struct SourceTable {
+    size_t index;
+    const char *space; /* the schema or database that it is in */
+    const char *name;
+    const char *label;    /* the two, joined by a dot */
+    const char *identity; /* stays through a rename, and the fields' origins count within it */
+    Schema schema;
+    SourceDescription description;
+
+    atomic_uint holders;
+    Arena arena;
+    const struct SourceTable *lenders[2]; /* the versions that it borrows from, and holds */
+} SourceTable;
+
+/* Zeroed but for its one holder. `size` is that of the driver's structure. */
+void *source_table_create(size_t size);
+
+/* Both take NULL. */
+const SourceTable *source_table_hold(const SourceTable *table);
+void source_table_release(const SourceTable *table);
+
+/* Holds `table`, and releases what was there. */
+void source_table_replace(const SourceTable **holder, const SourceTable *table);
+
+typedef enum {
+    /* Its changes keep it equal. From one version to the next, columns may be added empty, dropped,
+     * renamed or widened. */
+    TABLE_FOLLOWS,
+    /* The same, but it has new parts with rows that the log lacks. Nothing may be committed. */
+    TABLE_GROWS,
+    /* A snapshot from now on gives those rows, and nothing else. */
+    TABLE_WANTS_PARTS,
+    /* What was not committed is void, and no more changes come. */
+    TABLE_IS_STALE,
+    /* The same up to here. A snapshot from now on, and the changes after it, make it equal. */
+    TABLE_WANTS_COPY,
+    /* No table to mirror has its name. It has had its last changes. */
+    TABLE_HAS_ENDED,
+    /* The same, but what was not committed is void. */
+    TABLE_IS_GONE,
+} TableStatus;
+
+/* How a table stands from this point of the stream. It may repeat the last news. */
+typedef struct {
+    TableStatus status;
+    const SourceTable *table; /* hold it to keep it */
+    const char *position;     /* of the change, or a little later; NULL if there is no stream */
+    const char *cause;        /* why it does not follow, as in "its key is another" */
+    const Error *obstacle;    /* what keeps it stale or growing, or NULL */
+    uint64_t request;         /* rises whenever a copy or parts need a new snapshot */
+    bool is_doubted;          /* it follows, but may have had changes that the log cannot give */
+} TableNews;
+
+#endif
