@@ -141,9 +141,9 @@ def test_a_column_rewritten_between_the_snapshot_and_the_read_leaves_no_empty_mi
     mirror.execute("alter table accounts alter balance type bigint using balance + 100")
     proxy.release()
 
-    process.expect_failure(3, r"public\.accounts")
-    assert {table.state for table in mirror.lake.mirrors().values()} <= {"copying"}
-    mirror.catch_up()
+    process.expect_success()
+    mirror.assert_equal()
+    assert not process.said(r"copied public\.accounts: 0 rows")
 
 
 @pytest.mark.threads(soak=True)

@@ -43,23 +43,6 @@ def test_the_publication_may_get_a_new_owner(mirror):
     mirror.catch_up()
 
 
-def test_a_partition_is_detached_converted_and_attached_again(mirror):
-    mirror.execute(
-        """create table t(id int primary key, v int) partition by range (id);
-           create table p partition of t for values from (0) to (9);
-           insert into t values (1, 1)"""
-    )
-    mirror.once()
-
-    mirror.execute(
-        """alter table t detach partition p;
-           alter table p alter v type int using v * 100;
-           alter table t attach partition p for values from (0) to (9)"""
-    )
-
-    assert_stops(mirror, "partition")
-
-
 def back_up(mirror):
     """Copy the server's disk, slots and all. Return a function that puts the copy back."""
     server = mirror.database.server

@@ -3,7 +3,9 @@
 import psycopg
 import pytest
 
+from testbed.following import copies, settle
 from testbed.servers import other_versions_in_soak
+from testbed.waiting import wait_until
 
 WITHOUT_IDENTITY = {
     "no key": "create table t (id int, v text)",
@@ -76,7 +78,7 @@ def test_without_an_identity_inserts_and_truncates_arrive(mirror, definition):
 
 
 @pytest.mark.parametrize("definition", WITHOUT_IDENTITY.values(), ids=WITHOUT_IDENTITY)
-def test_without_an_identity_updates_succeed_and_a_warning_names_the_cure(mirror, definition):
+def test_without_an_identity_updates_succeed_and_converge_with_a_warning(mirror, definition):
     mirror.execute(definition, "insert into t values (1, 'a'), (2, 'b')")
     process = mirror.start_streaming()
 
@@ -86,7 +88,21 @@ def test_without_an_identity_updates_succeed_and_a_warning_names_the_cure(mirror
 
     cure = r"(?is)public\.t.*replica identity"
     process.wait_until(lambda: process.said(cure, "warn"), "a warning")
+    mirror.wait_until_equal(process)
     process.stop()
+
+
+def test_without_an_identity_updates_converge_at_the_next_start(mirror):
+    mirror.execute(WITHOUT_IDENTITY["no key"], "insert into t values (1, 'a'), (2, 'b')")
+    mirror.once()
+
+    mirror.execute("update t set v = 'c' where id = 1")
+    mirror.database.disconnect()
+    counted = "select 1 from pg_stat_user_tables where n_tup_upd > 0"
+    wait_until(lambda: mirror.database.rows(counted), "the statistics")
+
+    assert copies(mirror.catch_up()) == {"public.t": ["whole"]}
+    assert copies(mirror.catch_up()) == {}
 
 
 def test_the_cure_for_a_table_without_an_identity_works(mirror):
@@ -95,7 +111,6 @@ def test_the_cure_for_a_table_without_an_identity_works(mirror):
     mirror.execute("update t set v = 'missed' where id = 1")
 
     mirror.execute("alter table t replica identity full")
-    mirror.move_out_of_warehouse("t")
     mirror.catch_up()
 
     mirror.execute("update t set v = 'seen' where id = 2")
@@ -116,7 +131,8 @@ def test_losing_its_key_does_not_leave_a_tables_updates_refused(mirror, change, 
     if state == "stopped":
         with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState):
             mirror.execute("update t set v = 1")
-        process = mirror.start("--once")
+        mirror.once()
+    else:
+        settle(mirror, process)
 
-    process.expect_failure(3, r"public\.t")
     assert mirror.database.execute("update t set v = 2").rowcount == 1

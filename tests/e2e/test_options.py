@@ -236,16 +236,15 @@ def test_types(mirror):
     assert mirror.quarantine() == []
 
 
-def test_changing_a_types_override_later_stops(mirror):
+def test_changing_a_types_override_later_copies_the_table(mirror):
     mirror.execute(create_accounts())
     mirror.once()
     mirror.configure({"table-options": {"public.accounts": {"types": {"balance": "string"}}}})
 
-    mirror.start("--once").expect_failure(3, "accounts", "move")
-
-    mirror.move_out_of_warehouse("accounts")
     mirror.once()
+
     assert mirror.lake.table("accounts").types["balance"] == "string"
+    assert {row[1] for row in mirror.rows("accounts")} == {"0"}
 
 
 @pytest.mark.parametrize(

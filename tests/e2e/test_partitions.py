@@ -2,6 +2,7 @@
 
 import pytest
 
+from testbed.following import copies, wait_for_state
 from testbed.servers import other_versions_in_soak
 from testbed.workloads import RANDOM_TEXT_FUNCTION
 
@@ -65,19 +66,13 @@ def test_truncating_the_root_empties_the_table(mirror):
 
 
 @pytest.mark.parametrize("part", ["events_1", "events_rest"])
-def test_truncating_part_of_the_table_stops_before_the_position_moves(mirror, part):
+def test_truncating_part_of_the_table_is_answered_with_a_copy(mirror, part):
     mirror.execute(EVENTS)
     mirror.once()
-    before = mirror.rows("events")
 
     mirror.execute(f"truncate {part}")
-    truncated = mirror.database.wal_position()
 
-    mirror.start("--once").expect_failure(3, "events")
-    assert mirror.rows("events") == before
-    assert mirror.database.confirmed_position() < truncated
-    mirror.move_out_of_warehouse("events")
-    mirror.catch_up()
+    assert copies(mirror.catch_up()) == {"public.events": ["whole"]}
 
 
 def test_leaves_with_keys_of_their_own_are_mirrored_apart(mirror):
@@ -91,6 +86,35 @@ def test_leaves_with_keys_of_their_own_are_mirrored_apart(mirror):
 
     assert set(mirror.lake.mirrors()) == {("public", "events_1"), ("public", "events_2")}
     mirror.assert_equal("events_1", "events_2")
+
+
+def test_a_new_leaf_with_a_key_of_its_own_is_a_new_table(mirror):
+    mirror.execute(KEYS_ON_LEAVES)
+    process = mirror.start()
+    wait_for_state(mirror, process, "events_1", "streaming")
+
+    mirror.execute(
+        "create table events_3 partition of events (primary key (id)) for values in (3)",
+        "insert into events values (1, 1, 'a'), (1, 3, 'b')",
+    )
+
+    mirror.wait_until_equal(process, "events_1", "events_3")
+
+
+def test_leaves_are_mirrored_as_one_once_their_parent_has_a_key(mirror):
+    mirror.execute(KEYS_ON_LEAVES, "insert into events values (1, 1, 'a'), (1, 2, 'b')")
+    mirror.once()
+
+    mirror.execute(
+        """alter table events_1 drop constraint events_1_pkey;
+           alter table events_2 drop constraint events_2_pkey;
+           alter table events add primary key (id, region)"""
+    )
+
+    mirror.catch_up()
+    assert mirror.lake.table("events_1").state == mirror.lake.table("events_2").state == "retired"
+    mirror.execute("update events set v = 'c'")
+    assert copies(mirror.catch_up()) == {}
 
 
 def test_the_key_option_vouches_for_the_leaves_keys(mirror):

@@ -1,179 +1,228 @@
-"""A change to a table's columns, key or partitions stops with exit 3 before the position moves."""
+"""Each kind of DDL is followed, with the right field ids and with no more copying than it needs.
+
+All cases share one database and one walberg, each in a schema of its own. They take their steps
+together. A running walberg gets to see each step; a stopped one finds them all done.
+WALBERG_TEST_CASES, a regular expression, picks cases by name.
+"""
+
+import contextlib
+import os
+import re
+from collections import defaultdict
 
 import pytest
 
-from testbed.servers import other_versions_in_soak
+from testbed import any_rows, ddl_column_cases, ddl_table_cases
+from testbed.comparison import describe_difference
+from testbed.database import quote_name, split_name
+from testbed.ddl_cases import ANY, NEW
+from testbed.following import copies, field_ids, settle
+from testbed.oracle import source_columns, source_rows
+from testbed.variants import variant
 
-TABLES = """
-    create type mood as enum ('sad', 'glad');
-    create table t (id int primary key, n int, label varchar(10), feeling mood, code int not null);
-    create unique index by_code on t (code);
-    insert into t values (1, 10, 'a', 'sad', 1), (2, 20, 'b', 'glad', 2);
-    create table parts (id int primary key, n int) partition by range (id);
-    create table parts_low partition of parts for values from (0) to (10);
-    create table parts_high partition of parts for values from (10) to (20);
-    insert into parts values (1, 1), (11, 11)
-"""
-WRITE = "update t set n = coalesce(n, 0) + 1 where id = 1; update parts set n = n + 1 where id = 1"
-
-# Each is a table and one transaction that changes it.
-CHANGES = {
-    "add a column": ("t", "alter table t add extra int"),
-    "add a column with a constant": ("t", "alter table t add extra int default 7"),
-    "add a column with random values": ("t", "alter table t add extra float8 default random()"),
-    "drop a column": ("t", "alter table t drop label"),
-    "drop and add the same name": ("t", "alter table t drop code, add code int default 0 not null"),
-    "rename a column": ("t", "alter table t rename label to title"),
-    "widen without a rewrite": ("t", "alter table t alter label type text"),
-    "int to bigint": ("t", "alter table t alter n type bigint"),
-    "int to text": ("t", "alter table t alter code type text"),
-    "rewrite values in the same type": ("t", "alter table t alter n type int using n * 100"),
-    "change the key": ("t", "alter table t drop constraint t_pkey, add primary key (code)"),
-    "change the identity": ("t", "alter table t replica identity using index by_code"),
-    "rename an enum's label": ("t", "alter type mood rename value 'glad' to 'happy'"),
-    "add a column to a partitioned table": ("parts", "alter table parts add extra int default 1"),
-    "rewrite a partitioned table": ("parts", "alter table parts alter n type int using n * 100"),
-    "create a partition": (
-        "parts",
-        "create table parts_top partition of parts default; insert into parts values (50, 50)",
-    ),
-    "attach a filled partition": (
-        "parts",
-        "create table parts_top (like parts); insert into parts_top values (50, 50);"
-        "alter table parts attach partition parts_top default",
-    ),
-    "detach a partition": ("parts", "alter table parts detach partition parts_high"),
-    "drop a partition": ("parts", "drop table parts_high"),
-}
-
-# These leave the catalog's list of columns as it was, although the rows have changed.
-UNDONE_CHANGES = {
-    "a column comes and goes around a write": (
-        "alter table t add extra int; update t set n = 0; alter table t drop extra"
-    ),
-    "two columns trade names around a write": (
-        "alter table t rename n to x; alter table t rename code to n; update t set n = n + 5;"
-        "alter table t rename n to code; alter table t rename x to n"
-    ),
-    "a rewrite is followed by another": (
-        "alter table t alter n type bigint using n * 100; alter table t alter n type int"
-    ),
-    "the table is dropped and made again": (
-        "create table twin (like t including all); drop table t; alter table twin rename to t"
-    ),
-}
-
-HARMLESS = [
-    "vacuum full t",
-    "cluster t using t_pkey",
-    "vacuum full parts",
-    "vacuum (freeze, analyze)",
-    "reindex table t",
-    "create index on t (n)",
-    "alter table t alter n set default 5",
-    "alter table t alter n set statistics 500",
-    "alter table t alter label set storage plain",
-    "alter table t alter n set not null",
-    "alter table t add check (id > 0)",
-    "alter table t set (fillfactor = 50)",
-    "comment on column t.n is 'a number'",
-    "grant select (n) on t to public",
-    "alter type mood add value 'calm' before 'glad'",
-    "update t set feeling = 'calm' where id = 2",
-    "truncate t; insert into t values (1, 10, 'a', 'sad', 1)",
-]
+CASES = ddl_column_cases.CASES | ddl_table_cases.CASES
+FIRST_ROWS = [*range(1, 9), *range(101, 109)]
 
 
-def state_of(mirror, table):
-    return mirror.lake.table(table).position, mirror.rows(table)
+def write(table, number):
+    """Rows 7, 8, 107 and 108 are never written, so that only a copy can change them."""
+    return ";".join(
+        [
+            any_rows.insert(table, [10 + number, 110 + number, 210 + number]),
+            any_rows.update(table, [1 + number % 3, 101 + number % 3, 9 + number, 209 + number]),
+            any_rows.delete(table, [4 + number % 3, 108 + number]),
+        ]
+    )
 
 
-def assert_stopped_before(mirror, process, table, before, changed_at):
-    process.expect_failure(3, rf"public\.{table}\b", "move")
-    position, rows = state_of(mirror, table)
-    assert rows == before[1]
-    assert position < changed_at
-    assert mirror.database.confirmed_position() < changed_at
+class Trial:
+    """One case under way, with every state that its tables have been in."""
+
+    def __init__(self, database, name, case):
+        self.database = database
+        self.name = name
+        self.case = case
+        self.schema = name.replace(" ", "_") + "_"
+        self.subject = split_name(case.subject.replace("{schema}", self.schema))
+        self.states = defaultdict(list)
+        self._writes = 0
+        database.execute(f"create schema {self.schema}")
+        self._execute(case.setup)
+        for table in self.tables():
+            database.execute(any_rows.insert(quote_name(table), FIRST_ROWS))
+        self.record()
+
+    def _execute(self, statements):
+        self.database.execute(f"set search_path = {self.schema}")
+        self.database.execute(statements.replace("{schema}", self.schema))
+
+    def owns(self, table):
+        return table[0] in (self.schema, f"{self.schema}_2")
+
+    def tables(self):
+        return self.database.tables(self.schema, f"{self.schema}_2")
+
+    def record(self):
+        for table in self.tables():
+            self.states[table].append(source_rows(self.database, table))
+
+    def write(self):
+        self._writes += 1
+        for table in self.tables():
+            self.database.execute(write(quote_name(table), self._writes))
+            self.states[table].append(source_rows(self.database, table))
+
+    def take(self, steps, manner):
+        with contextlib.ExitStack() as stack:
+            if manner == "in one transaction" and self.case.fits_a_transaction:
+                stack.enter_context(self.database.execute("").connection.transaction())
+            if steps and manner != "without rows":
+                self.write()
+            for step in steps:
+                self._execute(step)
+                self.record()
+                if manner != "without rows":
+                    self.write()
 
 
-@pytest.mark.parametrize("case", CHANGES)
-def test_a_change_while_stopped(mirror, case):
-    table, change = CHANGES[case]
-    mirror.execute(TABLES)
+def check_rows(trial, mirrors, readers):
+    present = trial.tables()
+    for name in present:
+        assert name in mirrors, f"{name} is not in the lake"
+        table = mirrors[name]
+        assert (table.state, table.properties.get("walberg.cause")) == ("streaming", None)
+        columns = source_columns(trial.database, name)
+        assert table.types == {column: kind.iceberg_type for column, kind in columns.items()}
+    for name in filter(trial.owns, mirrors):
+        assert name in present or mirrors[name].state == "retired"
+        # A table that came and went may have been found, but not copied.
+        if name in present or "walberg.copied-at" in mirrors[name].properties:
+            for reader in readers:
+                difference = describe_difference(trial.states[name][-1], reader.read(mirrors[name]))
+                assert difference is None, f"{name} as {reader.name} reads it: {difference}"
+
+
+def check_field_ids(trial, before, after):
+    old_ids = field_ids(before)
+    for column, found in field_ids(after).items():
+        origin = trial.case.ids.get(column, column if column in old_ids else NEW)
+        is_new = found > before.metadata["last-column-id"]
+        if origin == ANY:
+            assert is_new or found == old_ids[column], column
+        else:
+            assert is_new if origin == NEW else found == old_ids[origin], (
+                f"{column} is not {origin}"
+            )
+
+
+def check_history(trial, before, after, reader):
+    """No snapshot is lost, and each shows a state of the source: never half a copy, or none."""
+    assert after.metadata["table-uuid"] == before.metadata["table-uuid"]
+    assert after.snapshot_ids[: len(before.snapshot_ids)] == before.snapshot_ids
+    states = trial.states[after.source_name]
+    first, *later = after.snapshot_ids[len(before.snapshot_ids) - 1 :]
+    assert describe_difference(states[0], reader.read(after, first)) is None
+    for snapshot in later[:-1]:
+        rows = reader.read(after, snapshot)
+        differences = [describe_difference(state, rows) for state in states]
+        assert None in differences, f"snapshot {snapshot} is no state of the source: {differences}"
+
+
+def check_copies(trial, made, is_at_once):
+    expected = (is_at_once and trial.case.at_once) or trial.case.copy
+    assert tuple(sorted(set(made))) in expected.value, f"expected {expected.name}, not {made}"
+    assert len(made) <= len(trial.case.steps), "a change was answered twice"
+
+
+def check_each(trials, check):
+    problems = []
+    for trial in trials:
+        try:
+            check(trial)
+        except AssertionError as problem:
+            problems.append(f"{trial.name}: {problem}")
+    assert not problems, "\n".join(problems)
+
+
+def change_while_running(mirror, trials, manner):
+    process = mirror.start()
+    settle(mirror, process)
+    if manner == "in one transaction":
+        parts = [slice(None)]
+    else:
+        parts = [slice(n, n + 1) for n in range(max(len(trial.case.steps) for trial in trials))]
+    for part in parts:
+        for trial in trials:
+            trial.take(trial.case.steps[part], manner)
+        settle(mirror, process)
+    return process.stop()
+
+
+def change_while_stopped(mirror, trials, manner):
+    for trial in trials:
+        trial.take(trial.case.steps, manner)
+    return mirror.once()
+
+
+def chosen_cases(version):
+    pattern = os.environ.get("WALBERG_TEST_CASES", "")
+    return [(n, c) for n, c in CASES.items() if version in c.versions and re.search(pattern, n)]
+
+
+def follow_every_case(mirror, version, walberg, manner, readers):
+    mirror.execute(any_rows.FUNCTIONS)
+    trials = [Trial(mirror.database, name, case) for name, case in chosen_cases(version)]
     mirror.once()
-    before = state_of(mirror, table)
+    before = mirror.lake.mirrors()
 
-    mirror.execute(change)
-    changed_at = mirror.database.wal_position()
-    mirror.execute(WRITE)
+    change = change_while_running if walberg == "running" else change_while_stopped
+    made = copies(change(mirror, trials, manner))
 
-    assert_stopped_before(mirror, mirror.start("--once"), table, before, changed_at)
-    mirror.move_out_of_warehouse(table)
-    mirror.catch_up()
+    after = mirror.lake.mirrors()
 
+    def check(trial):
+        check_rows(trial, after, readers)
+        is_at_once = walberg == "stopped" or manner == "in one transaction"
+        check_copies(trial, made[".".join(trial.subject)], is_at_once)
+        origin = trial.schema, "t"
+        if origin in before:
+            check_field_ids(trial, before[origin], after[trial.subject])
+            check_history(trial, before[origin], after[origin], mirror.reader)
 
-@pytest.mark.parametrize("case", CHANGES)
-def test_a_change_while_running(mirror, case):
-    table, change = CHANGES[case]
-    mirror.execute(TABLES)
-    process = mirror.start_streaming()
-    before = state_of(mirror, table)
+    check_each(trials, check)
 
-    mirror.execute(f"{change}; {WRITE}")
-    changed_at = mirror.database.wal_position()
-
-    assert_stopped_before(mirror, process, table, before, changed_at)
-    assert_stopped_before(mirror, mirror.start("--once"), table, before, changed_at)
-
-
-@pytest.mark.sanitize
-@pytest.mark.threads
-@other_versions_in_soak
-def test_a_change_that_no_write_follows_is_found_by_the_timer(mirror):
-    table, change = CHANGES["rewrite values in the same type"]
-    mirror.execute(TABLES)
-    process = mirror.start_streaming()
-    before = state_of(mirror, table)
-
-    mirror.execute(change)
-
-    assert_stopped_before(mirror, process, table, before, mirror.database.wal_position())
+    # What walberg has stored is enough to go on, with no further copy.
+    for trial in trials:
+        trial.write()
+    mirror.delete_cache()
+    assert copies(mirror.once()) == {}
+    last = mirror.lake.mirrors()
+    check_each(trials, lambda trial: check_rows(trial, last, [mirror.reader]))
 
 
-@pytest.mark.sanitize
-@pytest.mark.parametrize("case", UNDONE_CHANGES)
-def test_a_change_that_the_list_of_columns_no_longer_shows(mirror, case):
-    mirror.execute(TABLES)
-    mirror.once()
-    before = state_of(mirror, "t")
-
-    mirror.execute(UNDONE_CHANGES[case])
-    changed_at = mirror.database.wal_position()
-
-    assert_stopped_before(mirror, mirror.start("--once"), "t", before, changed_at)
-    mirror.move_out_of_warehouse("t")
-    mirror.catch_up()
+MANNERS = ("between rows", "in one transaction", "without rows")
 
 
-@other_versions_in_soak
-def test_harmless_changes_while_running(mirror):
-    mirror.execute(TABLES)
-    process = mirror.start_streaming()
+@pytest.mark.parametrize(
+    ("walberg", "manner"),
+    [
+        ("running", "between rows"),
+        variant("running", "in one transaction"),
+        variant("running", "without rows"),
+        variant("stopped", "between rows"),
+        pytest.param("stopped", "in one transaction", marks=pytest.mark.sanitize),
+        variant("stopped", "without rows"),
+    ],
+)
+def test_every_change(mirror, postgres_version, duckdb, pyiceberg, walberg, manner):
+    follow_every_case(mirror, postgres_version, walberg, manner, [duckdb, pyiceberg])
 
-    for change in HARMLESS:
-        print("after", change)
-        mirror.execute(change, WRITE)
-        mirror.wait_until_equal(process)
 
-    process.stop()
-    assert len(process.said("^copying")) == 2
-
-
-def test_harmless_changes_while_stopped(mirror):
-    mirror.execute(TABLES)
-    mirror.once()
-
-    for change in HARMLESS:
-        print("after", change)
-        mirror.execute(change, WRITE)
-        assert not mirror.catch_up().said("^copying")
+@pytest.mark.soak
+@pytest.mark.parametrize("postgres_version", [14, 18])
+@pytest.mark.parametrize("manner", MANNERS)
+@pytest.mark.parametrize("walberg", ["running", "stopped"])
+def test_every_change_on_other_versions(
+    mirror, postgres_version, duckdb, pyiceberg, walberg, manner
+):
+    follow_every_case(mirror, postgres_version, walberg, manner, [duckdb, pyiceberg])

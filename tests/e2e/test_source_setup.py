@@ -62,7 +62,7 @@ def test_a_table_that_lost_its_key_is_relieved_however_long_it_is_locked(mirror)
         waits = "select 1 from pg_locks where waitstart < clock_timestamp() - interval '2.5 s'"
         walberg.wait_until(lambda: mirror.database.rows(waits), "a long wait for the lock")
 
-    walberg.expect_failure(3, "key", "move")
+    walberg.expect_success()
     assert mirror.database.execute("update t set v = 0").rowcount == 2
 
 

@@ -91,14 +91,16 @@ class Database:
         self._roles.append(name)
         return name
 
-    def tables(self):
+    def tables(self, *schemas):
         """The user's tables as (schema, name), with a partitioned table standing for its leaves."""
         return self.rows(
             """select nspname::text, relname::text
                from pg_class c join pg_namespace n on n.oid = relnamespace
                where relkind in ('r', 'p') and not relispartition and relpersistence = 'p'
                  and nspname not in ('pg_catalog', 'information_schema')
-               order by 1, 2"""
+                 and (nspname = any(%(schemas)s::name[]) or %(schemas)s::name[] = '{}')
+               order by 1, 2""",
+            {"schemas": list(schemas)},
         )
 
     def slots(self):
