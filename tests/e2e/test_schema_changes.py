@@ -16,7 +16,7 @@ from testbed import any_rows, ddl_column_cases, ddl_table_cases
 from testbed.comparison import describe_difference
 from testbed.database import quote_name, split_name
 from testbed.ddl_cases import ANY, NEW
-from testbed.following import copies, field_ids, settle
+from testbed.following import Lineage, copies, field_ids, settle
 from testbed.oracle import source_columns, source_rows
 from testbed.variants import variant
 
@@ -45,6 +45,7 @@ class Trial:
         self.schema = name.replace(" ", "_") + "_"
         self.subject = split_name(case.subject.replace("{schema}", self.schema))
         self.states = defaultdict(list)
+        self.lineage = Lineage(database)
         self._writes = 0
         database.execute(f"create schema {self.schema}")
         self._execute(case.setup)
@@ -63,14 +64,15 @@ class Trial:
         return self.database.tables(self.schema, f"{self.schema}_2")
 
     def record(self):
-        for table in self.tables():
-            self.states[table].append(source_rows(self.database, table))
+        present = self.tables()
+        for name, table in ({t: t for t in present} | self.lineage.note(present)).items():
+            self.states[name].append(source_rows(self.database, table))
 
     def write(self):
         self._writes += 1
         for table in self.tables():
             self.database.execute(write(quote_name(table), self._writes))
-            self.states[table].append(source_rows(self.database, table))
+            self.record()
 
     def take(self, steps, manner):
         with contextlib.ExitStack() as stack:
@@ -97,9 +99,12 @@ def check_rows(trial, mirrors, readers):
         assert name in present or mirrors[name].state == "retired"
         # A table that came and went may have been found, but not copied.
         if name in present or "walberg.copied-at" in mirrors[name].properties:
+            has_moved = name not in present and trial.lineage.find(name)
             for reader in readers:
-                difference = describe_difference(trial.states[name][-1], reader.read(mirrors[name]))
-                assert difference is None, f"{name} as {reader.name} reads it: {difference}"
+                rows = reader.read(mirrors[name])
+                states = trial.states[name][0 if has_moved else -1 :]
+                differences = [describe_difference(state, rows) for state in states]
+                assert None in differences, f"{name} as {reader.name} reads it: {differences[-1]}"
 
 
 def check_field_ids(trial, before, after):
@@ -128,10 +133,14 @@ def check_history(trial, before, after, reader):
         assert None in differences, f"snapshot {snapshot} is no state of the source: {differences}"
 
 
-def check_copies(trial, made, is_at_once):
+def check_copies(trial, process, made, is_at_once):
+    said = [record.message for record in process.said(rf"\b{re.escape('.'.join(trial.subject))}")]
     expected = (is_at_once and trial.case.at_once) or trial.case.copy
-    assert tuple(sorted(set(made))) in expected.value, f"expected {expected.name}, not {made}"
-    assert len(made) <= len(trial.case.steps), "a change was answered twice"
+    assert tuple(sorted(set(made))) in expected.value, f"expected {expected.name}: {said}"
+    # The statistics count the updates from before a table lost its key a little late.
+    doubts = sum("may have had updates" in message for message in said)
+    finished = sum(message.startswith("copied ") for message in said)
+    assert finished <= len(trial.case.steps) + doubts, f"a change was answered twice: {said}"
 
 
 def check_each(trials, check):
@@ -140,7 +149,7 @@ def check_each(trials, check):
         try:
             check(trial)
         except AssertionError as problem:
-            problems.append(f"{trial.name}: {problem}")
+            problems.append(f"{trial.name}: {str(problem).partition('assert ')[0].strip()}")
     assert not problems, "\n".join(problems)
 
 
@@ -176,14 +185,15 @@ def follow_every_case(mirror, version, walberg, manner, readers):
     before = mirror.lake.mirrors()
 
     change = change_while_running if walberg == "running" else change_while_stopped
-    made = copies(change(mirror, trials, manner))
+    process = change(mirror, trials, manner)
+    made = copies(process)
 
     after = mirror.lake.mirrors()
 
     def check(trial):
         check_rows(trial, after, readers)
         is_at_once = walberg == "stopped" or manner == "in one transaction"
-        check_copies(trial, made[".".join(trial.subject)], is_at_once)
+        check_copies(trial, process, made[".".join(trial.subject)], is_at_once)
         origin = trial.schema, "t"
         if origin in before:
             check_field_ids(trial, before[origin], after[trial.subject])

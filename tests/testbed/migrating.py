@@ -16,6 +16,7 @@ import psycopg
 
 from testbed import any_rows, random_ddl
 from testbed.comparison import Rows
+from testbed.following import Lineage
 from testbed.oracle import source_rows
 
 WRITERS = 2
@@ -49,6 +50,7 @@ class MigratingApplication:
         self._finished = threading.Event()
         self._writers = []
         self._allowed = 0
+        self._lineage = Lineage(database)
         self.states = defaultdict(list)
         self.changes = Counter()
         database.execute(f"{any_rows.FUNCTIONS}; {random_ddl.START}")
@@ -95,8 +97,10 @@ class MigratingApplication:
     def _record(self, tables, not_before):
         not_after = self._database.wal_position()
         present = self.tables()
-        for table in tables:
-            rows = source_rows(self._database, table) if table in present else None
+        moved = {name: ".".join(new) for name, new in self._lineage.note(present).items()}
+        for table in sorted({*tables, *moved}):
+            now = table if table in present else moved.get(table)
+            rows = source_rows(self._database, now) if now else None
             if not self.states[table] or self.states[table][-1].rows != rows:
                 self.states[table].append(State(not_before, not_after, rows))
 
