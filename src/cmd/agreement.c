@@ -46,6 +46,14 @@ static bool check_takeover(const PipelineConfig *config, Error *err)
     return true;
 }
 
+static bool check_on_gap(const PipelineConfig *config, Error *err)
+{
+    if (config->on_gap != ON_GAP_COPY || config->copy != COPY_NEVER)
+        return true;
+    error_set(err, ERROR_USAGE, "--on-gap copy copies tables anew, which --copy never forbids");
+    return error_hint(err, "leave out one of the two");
+}
+
 static bool check_tls(const QueryConfig *config, Error *err)
 {
     if ((config->tls_certificate_path == NULL) == (config->tls_key_path == NULL))
@@ -81,7 +89,7 @@ bool agreement_check(unsigned command, const Settings *settings, Error *err)
 
     return check_catalog_uri(&config->catalog, err) && check_warehouse(settings, err) &&
            catalog_keys_check(&config->catalog, err) &&
-           (command != FOR_SYNC || check_takeover(config, err)) &&
+           (command != FOR_SYNC || (check_takeover(config, err) && check_on_gap(config, err))) &&
            (command != FOR_SNAPSHOTS || check_one_table(settings->tables, err)) &&
            check_tls(&settings->query, err) && (command != FOR_QUERY || check_query(settings, err));
 }

@@ -201,6 +201,16 @@ const Option option_table[] = {
                 "exit, and leave no slot.",
     },
     {
+        .name = "on-gap",
+        .commands = FOR_SYNC,
+        .type = OPTION_CHOICE,
+        .field = PIPELINE(on_gap),
+        .choices = CHOICES([ON_GAP_FAIL] = "fail", [ON_GAP_COPY] = "copy"),
+        .fallback = "fail",
+        .help = "When the log cannot give changes that the lake lacks: exit with status 3, or copy "
+                "the tables that it concerns.",
+    },
+    {
         .name = "once",
         .commands = FOR_SYNC,
         .type = OPTION_SWITCH,

@@ -88,7 +88,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 44
+    OPTIONS_TOTAL = 45
 };
 
 extern const Option option_table[OPTIONS_TOTAL];

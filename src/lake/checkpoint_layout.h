@@ -22,6 +22,9 @@
 #define NOTE_CURE "cure"           /* what a person must do, if anything */
 #define NOTE_COPIED_AT "copied-at" /* the position of its last whole copy */
 
+/* Of both: how often the pipeline has started over after a gap. Absent for never. */
+#define NOTE_ERA "era"
+
 enum {
     CHECKPOINT_PIPELINE,
     CHECKPOINT_NUMBER,

@@ -9,4 +9,9 @@
 #define CURE_MOVE_AWAY "take %s out of the lake " HOW_TO_TAKE_OUT ": the next start copies it anew"
 #define CURE_RESTORE "restore that file from a backup, or " CURE_MOVE_AWAY
 
+/* For a gap in the log, and for one in a table, whose name in the source it takes. */
+#define CURE_LOG_GAP \
+    "run walberg resync --all, or start with --on-gap copy: either copies all tables"
+#define CURE_TABLE_GAP "run walberg resync --table %s, or start with --on-gap copy"
+
 #endif

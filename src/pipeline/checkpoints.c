@@ -11,6 +11,7 @@
 
 #define NOTE_FIRST "first-checkpoint"
 #define NOTE_EVIDENCE "evidence"
+#define NOTE_GAP "gap"
 #define NOTE_BEHIND "behind"
 
 enum {
@@ -37,6 +38,12 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const char *space, c
         return false;
     checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST_CHECKPOINT);
     checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST), 1);
+    checkpoints->era = read_number(checkpoints->table, NOTE_ERA);
+
+    Stamp stamp = checkpoints->table ? table_stamp(checkpoints->table) : (Stamp){0};
+
+    checkpoints->is_of_other_source =
+        stamp.source != NULL && !source_continues(source, stamp.source, stamp.position);
     return true;
 }
 
@@ -53,6 +60,19 @@ const char *checkpoints_position(const Checkpoints *checkpoints)
 const char *checkpoints_evidence(const Checkpoints *checkpoints)
 {
     return checkpoints->table ? table_note(checkpoints->table, NOTE_EVIDENCE) : NULL;
+}
+
+bool checkpoints_have_begun(const Checkpoints *checkpoints)
+{
+    return checkpoints_position(checkpoints) != NULL ||
+           (checkpoints->era > 0 && !checkpoints->is_of_other_source);
+}
+
+const char *checkpoints_gap(const Checkpoints *checkpoints)
+{
+    const char *gap = table_note(checkpoints->table, NOTE_GAP);
+
+    return gap != NULL ? gap : "there was a gap in the log";
 }
 
 typedef struct {
@@ -73,6 +93,8 @@ static void take_row(Search *search, const Column *columns, size_t row)
                      column_int64(&columns[CHECKPOINT_SNAPSHOT], row)},
     };
 
+    if (checkpoints_position(search->checkpoints) == NULL)
+        entry.recorded = (Standing){0};
     LIST_PUSH(&search->roll->entries, entry);
     search->checkpoints->row_count++;
 }
@@ -100,7 +122,7 @@ bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
 {
     Search search = {.checkpoints = checkpoints, .roll = roll};
 
-    if (checkpoints_position(checkpoints) == NULL)
+    if (checkpoints->table == NULL)
         return true;
     if (checkpoints->last_number >= checkpoints->first_number &&
         !table_scan(checkpoints->table, visit_rows, &search, err))
@@ -127,6 +149,26 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
     return commit_plan_seal(plan, STAGE_CHECKPOINT, checkpoints->table, &update, err);
 }
 
+bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, const char *gap,
+                            const char *behind, Error *err)
+{
+    CommitPlan plan = {0};
+    const Property notes[] = {{NOTE_ERA, arena_printf(&plan.arena, "%" PRId64, era)},
+                              {NOTE_GAP, gap},
+                              {NOTE_EVIDENCE, NULL},
+                              {NOTE_BEHIND, behind}};
+    StampUpdate update = {NULL, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
+    bool ok = system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table,
+                                   err) &&
+              commit_plan_seal(&plan, STAGE_CHECKPOINT, checkpoints->table, &update, err) &&
+              commit_plan_run(&plan, lake, err);
+
+    commit_plan_free(&plan, NULL);
+    checkpoints->era = era;
+    checkpoints->is_of_other_source = false;
+    return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
+}
+
 bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
                        const char *evidence, bool resuming, Error *err)
 {
@@ -139,7 +181,8 @@ bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *positio
 
     checkpoints->first_number = checkpoints->last_number + 1;
     checkpoints->row_count = 0;
-    bool ok = plan_stamp(checkpoints, position, evidence, NULL, &plan, err) &&
+    bool ok = plan_stamp(checkpoints, position, evidence,
+                         table_note(checkpoints->table, NOTE_BEHIND), &plan, err) &&
               commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);

@@ -19,6 +19,10 @@ typedef struct {
     int64_t last_number;  /* 0 if there is none */
     int64_t first_number; /* earlier ones are from before the pipeline started over */
     size_t row_count;     /* of the last one */
+
+    /* These stay as they are once the session runs. */
+    int64_t era; /* see gaps.h */
+    bool is_of_other_source;
 } Checkpoints;
 
 /* Changes nothing. Call it before the tables are opened, so that they can only be newer. */
@@ -31,9 +35,19 @@ const char *checkpoints_position(const Checkpoints *checkpoints);
 const char *
 checkpoints_evidence(const Checkpoints *checkpoints); /* the source's, for that position */
 
+/* Whether they have a position, or have given it up to start over with this source. */
+bool checkpoints_have_begun(const Checkpoints *checkpoints);
+
+/* What ended the era before this one. */
+const char *checkpoints_gap(const Checkpoints *checkpoints);
+
 /* Adds the tables that the pipeline had: those of its last checkpoint, and those that are behind.
- */
+ * While it has no position, they have none either. */
 MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err);
+
+/* Begins the era, and gives up the position. `behind` is as roll_format_behind gives it. */
+MUST_CHECK bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era,
+                                       const char *gap, const char *behind, Error *err);
 
 /* Makes the table if need be, and fences earlier processes. Unless `resuming`, the pipeline starts
  * over at `position`. */

@@ -16,6 +16,11 @@ typedef enum {
 } CopyMode;
 
 typedef enum {
+    ON_GAP_FAIL,
+    ON_GAP_COPY,
+} OnGap;
+
+typedef enum {
     NAME_CASE_KEEP,
     NAME_CASE_LOWER,
 } NameCase;
@@ -23,7 +28,8 @@ typedef enum {
 typedef struct {
     const char *source; /* may hold a password */
     const char *name;
-    const char *slot; /* NULL for the default */
+    const char *slot;        /* NULL for the default */
+    const char *publication; /* one that a DBA made; NULL for our own */
     Selection selection;
     const char *namespace_template; /* may hold {schema} and {table}, and no other braces */
     const char *table_template;
@@ -33,6 +39,7 @@ typedef struct {
     const char *takeover_from; /* a pipeline whose tables we take; may be NULL */
     Properties table_properties;
     CopyMode copy;
+    OnGap on_gap;
     bool once;
     int64_t commit_interval_ms;
     uint64_t memory_bytes;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "pipeline/copy_pass.h"
+#include "pipeline/gaps.h"
 
 enum {
     LONG_PASS_MS = 5000
@@ -47,7 +48,8 @@ static bool open_table(const Session *session, Copy *copy, Error *err)
         return false;
     if (mirror->table == NULL)
         return mirror_make(mirror, session->lake, copy->source, copy->model, err);
-    if (mirror_fence(mirror, err) && mirror_make_ready(mirror, err))
+    if ((gaps_may_copy(session, mirror) || gaps_check_origin(session, mirror, err)) &&
+        mirror_fence(mirror, err) && mirror_make_ready(mirror, err))
         return true;
     mirror_close(mirror);
     return false;

@@ -27,6 +27,7 @@ static void write_rows(Courses *courses, Course *course, Round *round, RoundTabl
     table->update.position = keep(round, position);
     table->update.layout = layout_hold(course->layout);
     table->update.state = course->state;
+    table->update.era = courses->session->checkpoints.era;
     if (course->has_copy && course->state != MIRROR_PARTIAL)
         table->update.copied_at = keep(round, course->copied_at);
     table->report = keep(round, course->report);

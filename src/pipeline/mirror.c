@@ -74,33 +74,28 @@ static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)
         owner, mirror->label);
 }
 
-static bool check_origin(const Mirror *mirror, const Source *source, Error *err)
+static int64_t read_count(const Table *table, const char *note)
 {
-    const char *origin = table_stamp(mirror->table).source;
+    const char *text = table_note(table, note);
+    int64_t count;
 
-    if (origin == NULL || source_continues(source, origin, table_stamp(mirror->table).position))
-        return true;
-    error_set(err, ERROR_GAP,
-              "%s was mirrored from another source, or from this one before a restore or a "
-              "failover that lost commits, which leaves a gap: it was [%s] and is now [%s]",
-              mirror->label, origin, source_identity(source));
-    return error_hint(err, "check --source; if it is right, " HINT_START_OVER);
+    return text != NULL && text_to_int64(text, &count) && count < INT64_MAX / 2 ? count : 0;
 }
 
+/* The numbers of another source's tables and columns mean nothing here, so those go by name. */
 static void read_notes(Mirror *mirror)
 {
     const Table *table = mirror->table;
-    const char *count = table_note(table, NOTE_CHANGE_COUNT);
+    const char *fields = mirror->stored.is_of_other_source ? NULL : table_note(table, NOTE_FIELDS);
 
     mirror->stored.layout = layout_read(table_schema(table),
                                         (SourceDescription){table_note(table, NOTE_DESCRIPTION),
                                                             table_note(table, NOTE_SOURCE_COLUMNS)},
-                                        table_note(table, NOTE_FIELDS));
+                                        fields);
     text_replace(&mirror->stored.cause, table_note(table, NOTE_CAUSE));
     text_replace(&mirror->stored.copied_at, table_note(table, NOTE_COPIED_AT));
-    if (count == NULL || !text_to_int64(count, &mirror->change_count) ||
-        mirror->change_count > INT64_MAX / 2)
-        mirror->change_count = 0;
+    mirror->stored.era = read_count(table, NOTE_ERA);
+    mirror->change_count = read_count(table, NOTE_CHANGE_COUNT);
 }
 
 static bool read_state(Mirror *mirror, const Source *source, Error *err)
@@ -132,12 +127,15 @@ bool mirror_open(Mirror *mirror, Lake *lake, const Source *source, const Pipelin
         return err->kind == ERROR_NOT_FOUND ||
                error_wrap(err, "opening the table of %s", mirror->label);
     }
+    Stamp stamp = table_stamp(mirror->table);
+
+    mirror->is_foreign =
+        config->takeover_from != NULL && text_equal(stamp.owner, config->takeover_from);
+    mirror->stored.is_of_other_source = !mirror->is_foreign && stamp.source != NULL &&
+                                        !source_continues(source, stamp.source, stamp.position);
     read_notes(mirror);
-    mirror->is_foreign = config->takeover_from != NULL &&
-                         text_equal(table_stamp(mirror->table).owner, config->takeover_from);
     if (mirror->is_foreign ||
-        (check_owner(mirror, config->name, err) && check_origin(mirror, source, err) &&
-         read_state(mirror, source, err)))
+        (check_owner(mirror, config->name, err) && read_state(mirror, source, err)))
         return true;
     mirror_close(mirror);
     return false;
@@ -221,6 +219,9 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
         LIST_PUSH(&notes, (Property){NOTE_SOURCE_COLUMNS, layout->description.columns});
         LIST_PUSH(&notes, (Property){NOTE_FIELDS, layout->fields});
     }
+    if (layout != NULL && update->era != mirror->stored.era)
+        LIST_PUSH(&notes,
+                  (Property){NOTE_ERA, arena_printf(&plan->arena, "%" PRId64, update->era)});
     if (update->copied_at != NULL)
         LIST_PUSH(&notes, (Property){NOTE_COPIED_AT, update->copied_at});
     if (update->change_count > 0)
@@ -240,4 +241,18 @@ void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update)
     mirror->standing.snapshot_id = table_snapshot_id(mirror->table);
     mirror->change_count += (int64_t)update->change_count;
     mirror->seen_ms = clock_monotonic_ms();
+}
+
+bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source, MirrorState state,
+                 const char *cause, Error *err)
+{
+    CommitPlan plan = {0};
+
+    mirror_plan(mirror, source, NULL, &(MirrorUpdate){.state = state, .cause = cause}, &plan);
+    bool ok = commit_plan_run(&plan, lake, err);
+
+    commit_plan_free(&plan, NULL);
+    if (ok)
+        mirror->stored.state = state;
+    return ok || error_wrap(err, "marking the table of %s", mirror->label);
 }

@@ -31,6 +31,8 @@ typedef struct {
     bool has_position;
     char *cause; /* why it was behind */
     char *copied_at;
+    int64_t era;             /* of its rows: see gaps.h */
+    bool is_of_other_source; /* its position is in a log that this source does not continue */
 } Stored;
 
 typedef struct {
@@ -83,6 +85,7 @@ typedef struct {
     MirrorState state;
     const char *position; /* these two are NULL to leave the rows, and what describes them */
     const Layout *layout;
+    int64_t era;           /* stored with the position */
     const char *copied_at; /* NULL unless it swaps a whole copy in */
     const char *cause;     /* NULL while it follows */
     const char *cure;
@@ -93,5 +96,9 @@ typedef struct {
 void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                  const MirrorUpdate *update, CommitPlan *plan);
 void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update);
+
+/* Stores the state in a commit of its own, before the session runs. */
+MUST_CHECK bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source, MirrorState state,
+                            const char *cause, Error *err);
 
 #endif

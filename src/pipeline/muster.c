@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipeline/gaps.h"
 #include "pipeline/naming.h"
 
 /* A mirror while its table is being opened. */
@@ -12,6 +13,7 @@ typedef struct {
     bool is_left;           /* its name is another's, so it is not opened */
     bool is_former;         /* the source has no table that goes to its name */
     Error *failure;         /* of its own */
+    Error *gap;             /* that is its cause */
     const char *cause;
 } Member;
 
@@ -108,11 +110,10 @@ static bool check_copy_mode(const Mirror *mirror, CopyMode copy, Error *err)
     return error_hint(err, "leave out --copy never: walberg then copies it anew");
 }
 
-/* NULL if it can go on from its position. */
+/* Why it needs a copy whether or not it has a gap, or NULL. */
 static const char *find_cause(const Session *session, const Member *member)
 {
     const Mirror *mirror = member->mirror;
-    const Trouble *trouble = troubles_find(session->troubles, mirror->name);
     const char *position = checkpoints_position(&session->checkpoints);
     MirrorState state = mirror->stored.state;
 
@@ -122,41 +123,54 @@ static const char *find_cause(const Session *session, const Member *member)
         return mirror->stored.cause;
     if (state == MIRROR_COPIED)
         return "it was made by --copy only";
+    if (mirror->stored.era < session->checkpoints.era)
+        return checkpoints_gap(&session->checkpoints);
     if (state == MIRROR_PARTIAL && session->config->copy != COPY_NEVER)
         return "it was begun with --copy never";
-    if (trouble != NULL && trouble->error.kind == ERROR_DECISION)
-        return "its changes did not fit its rows";
+    bool is_at_position =
+        position != NULL &&
+        source_covers(session->source, table_stamp(mirror->table).position, position);
+
     if (state == MIRROR_BEHIND ||
-        (member->entry != NULL && member->entry->is_behind &&
-         !source_covers(session->source, table_stamp(mirror->table).position, position)))
+        (member->entry != NULL && member->entry->is_behind && !is_at_position))
         return "it has fallen behind";
+    /* A run that leaves a table out takes it out of our publications, but not out of a DBA's. */
+    if (member->entry == NULL && session->config->publication != NULL && position != NULL &&
+        !is_at_position)
+        return "it is not in the last checkpoint";
     return NULL;
 }
 
-static bool check_resumable(const Session *session, const Member *member, Error *err)
+static void take_gap(Member *member, const Error *gap)
+{
+    member->gap = memcpy(NEW(Error), gap, sizeof *gap);
+    member->cause = member->gap->message;
+}
+
+/* Leaves it with no cause if it can go on from its position. */
+static bool judge_member(const Session *session, Member *member, Error *err)
 {
     const Mirror *mirror = member->mirror;
-    const char *position = table_stamp(mirror->table).position;
-    const char *recorded = member->entry ? member->entry->recorded.position : NULL;
+    const Trouble *trouble = troubles_find(session->troubles, mirror->name);
 
-    if (!table_check_history(mirror->table, err)) {
-        if (err->kind == ERROR_GAP)
-            error_hint(err, CURE_MOVE_AWAY, mirror->label);
-        return error_wrap(err, "there is a gap in %s", mirror->label);
+    if (!gaps_check_origin(session, mirror, err)) {
+        take_gap(member, err);
+        return true;
     }
-    if (recorded != NULL && source_is_position(session->source, recorded) &&
-        !source_covers(session->source, position, recorded))
-        error_set(err, ERROR_GAP,
-                  "the lake table of %s was rolled back, which leaves a gap: it is at %s, but had "
-                  "reached %s",
-                  mirror->label, position, recorded);
-    else if (mirror->stored.layout->identity == NULL)
+    member->cause = find_cause(session, member);
+    if (member->cause != NULL)
+        return true;
+    if (!gaps_check_history(session, mirror, member->entry, err)) {
+        take_gap(member, err);
+    } else if (trouble != NULL && trouble->error.kind == ERROR_DECISION) {
+        member->cause = "its changes did not fit its rows";
+    } else if (mirror->stored.layout->identity == NULL) {
         error_set(err, ERROR_DECISION,
                   "%s no longer fits its table in the lake, whose columns were altered",
                   mirror->label);
-    else
-        return true;
-    return error_hint(err, CURE_MOVE_AWAY, mirror->label);
+        return error_hint(err, CURE_MOVE_AWAY, mirror->label);
+    }
+    return true;
 }
 
 static bool open_member(const Session *session, Member *member, Error *err)
@@ -164,13 +178,11 @@ static bool open_member(const Session *session, Member *member, Error *err)
     Mirror *mirror = member->mirror;
 
     if (!mirror_open(mirror, session->lake, session->source, session->config, err) ||
-        (!member->is_former && !check_copy_mode(mirror, session->config->copy, err)))
+        (!member->is_former && !check_copy_mode(mirror, session->config->copy, err)) ||
+        !judge_member(session, member, err))
         return false;
-    member->cause = find_cause(session, member);
     if (member->cause != NULL)
         return true;
-    if (!check_resumable(session, member, err))
-        return false;
     mirror->resumes = true;
     mirror->standing = (Standing){text_copy(table_stamp(mirror->table).position),
                                   table_snapshot_id(mirror->table)};
@@ -188,8 +200,7 @@ static bool open_one(Session *session, void *members, size_t item, Error *err)
 
     if (member->is_left || open_member(session, member, err))
         return true;
-    if (err->kind != ERROR_FATAL &&
-        !(member->is_former && (err->kind == ERROR_DECISION || err->kind == ERROR_GAP)))
+    if (err->kind != ERROR_FATAL && !(member->is_former && err->kind == ERROR_DECISION))
         return false;
     mirror_close(member->mirror);
     member->failure = memcpy(NEW(Error), err, sizeof *err);
@@ -197,14 +208,42 @@ static bool open_one(Session *session, void *members, size_t item, Error *err)
     return true;
 }
 
+/* A table of another source shows a gap in the log, unless the checkpoints are of this one: then
+ * its copy alone was ahead of what a failover kept. A former table needs no mending. */
+static bool weigh_gaps(Muster *muster, const Session *session, const Members *members, Error *err)
+{
+    bool has_position = checkpoints_position(&session->checkpoints) != NULL;
+
+    for (size_t i = 0; i < members->count; i++) {
+        const Member *member = &members->items[i];
+        const Mirror *mirror = member->mirror;
+        bool is_of_log =
+            mirror->stored.is_of_other_source && !has_position && session_has_stream(session);
+
+        if (member->gap == NULL ||
+            (member->is_former && (!is_of_log || mirror->stored.state == MIRROR_RETIRED)))
+            continue;
+        if (!gaps_may_copy(session, mirror)) {
+            *err = *member->gap;
+            return false;
+        }
+        if (!is_of_log)
+            gaps_warn(member->gap, "that table");
+        else if (muster->origin_gap == NULL)
+            muster->origin_gap = memcpy(ARENA_NEW(&muster->arena, Error), member->gap, sizeof *err);
+    }
+    return true;
+}
+
 static void take_member(Muster *muster, const Member *member)
 {
     const Stored *stored = &member->mirror->stored;
-    bool has_description = stored->layout != NULL && !member->mirror->is_foreign;
+    bool has_description =
+        stored->layout != NULL && !member->mirror->is_foreign && !stored->is_of_other_source;
 
     LIST_PUSH(&muster->tables,
               (StoredTable){has_description ? stored->layout->description : (SourceDescription){0},
-                            member->cause});
+                            member->cause ? arena_text(&muster->arena, member->cause) : NULL});
     muster->has_positions |=
         stored->has_position && stored->state != MIRROR_COPIED && stored->state != MIRROR_RETIRED;
 }
@@ -237,6 +276,7 @@ static bool take_members(Muster *muster, Session *session, const Members *member
 {
     size_t count = session->mirrors.count;
 
+    muster->present_count = count;
     for (size_t i = 0; i < count; i++)
         take_member(muster, &members->items[i]);
     for (size_t i = count; i < members->count; i++)
@@ -249,7 +289,7 @@ static bool take_members(Muster *muster, Session *session, const Members *member
         if (member->failure == NULL)
             continue;
         *err = *member->failure;
-        if (!muster->has_positions || checkpoints_position(&session->checkpoints) == NULL)
+        if (!muster->has_positions || !checkpoints_have_begun(&session->checkpoints))
             return false;
         troubles_add(session->troubles, member->mirror->name, err);
     }
@@ -267,11 +307,27 @@ bool muster_run(Muster *muster, Session *session, Error *err)
     if (ok)
         add_formers(muster, &members);
     ok = ok && session_for_each(session, members.count, open_one, members.items, err) &&
-         take_members(muster, session, &members, err);
-    for (size_t i = 0; i < members.count; i++)
+         weigh_gaps(muster, session, &members, err) && take_members(muster, session, &members, err);
+    for (size_t i = 0; i < members.count; i++) {
         free(members.items[i].failure);
+        free(members.items[i].gap);
+    }
     free(members.items);
     return ok;
+}
+
+void muster_start_over(Muster *muster, Session *session, const Error *gap)
+{
+    muster->gap = arena_text(&muster->arena, gap->message);
+    for (size_t i = 0; i < session->mirrors.count; i++) {
+        Mirror *mirror = session->mirrors.items[i];
+
+        if (mirror->resumes)
+            muster->tables.items[i].cause = muster->gap;
+        mirror->resumes = false;
+        text_replace(&mirror->standing.position, NULL);
+        text_replace(&mirror->recorded.position, NULL);
+    }
 }
 
 void muster_free(Muster *muster)
@@ -282,4 +338,5 @@ void muster_free(Muster *muster)
     free(muster->strays.items);
     free(muster->tables.items);
     roll_free(&muster->roll);
+    arena_free(&muster->arena);
 }

@@ -32,6 +32,21 @@ static Field fields[] = {
 
 static const Schema schema = {fields, COUNT_OF(fields)};
 
+/* After a restore of the source, it could be ahead of records that are yet to come. */
+static bool forget_position(Quarantine *quarantine, Lake *lake, Error *err)
+{
+    StampUpdate update = {.source = source_identity(quarantine->source)};
+    CommitPlan plan = {0};
+
+    if (table_stamp(quarantine->table).position == NULL)
+        return true;
+    commit_plan_add(&plan, STAGE_QUARANTINE, quarantine->table, NULL, &update);
+    bool ok = commit_plan_run(&plan, lake, err);
+
+    commit_plan_free(&plan, NULL);
+    return ok;
+}
+
 bool quarantine_open(Quarantine *quarantine, Lake *lake, const char *space, const char *pipeline,
                      const Source *source, bool resuming, Error *err)
 {
@@ -41,8 +56,9 @@ bool quarantine_open(Quarantine *quarantine, Lake *lake, const char *space, cons
         !system_table_require(lake, quarantine->name, &schema, &quarantine->table, err) ||
         !table_mend(quarantine->table, err))
         return false;
-    if (resuming)
-        text_replace(&quarantine->floor, system_table_position(quarantine->table, source));
+    if (!resuming)
+        return forget_position(quarantine, lake, err);
+    text_replace(&quarantine->floor, system_table_position(quarantine->table, source));
     return true;
 }
 

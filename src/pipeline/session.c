@@ -35,10 +35,16 @@ Mirror *session_add_mirror(Session *session, const char *label, TableName name)
 
 void session_blame_commit(Session *session, Mirror *mirror, const Error *err)
 {
+    Error own = *err;
+
+    if (err->kind == ERROR_GAP && session->config->on_gap == ON_GAP_COPY)
+        error_set(&own, ERROR_DECISION, "%s", err->message); /* the trouble that leads to a copy */
+    else if (err->kind == ERROR_GAP)
+        error_hint(&own, CURE_TABLE_GAP, mirror->label);
     if (err->kind == ERROR_DECISION)
         fault_report(&session->fault, err);
     else
-        fault_blame(&session->fault, &mirror->blame, err);
+        fault_blame(&session->fault, &mirror->blame, &own);
 }
 
 void session_close(Session *session)

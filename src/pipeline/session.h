@@ -43,7 +43,7 @@ static inline bool session_has_stream(const Session *session)
 Mirror *session_add_mirror(Session *session, const char *label, TableName name);
 
 /* For a failure on a table's commit side. There, one that needs a decision is about ownership, and
- * ends the process. */
+ * ends the process. So does a gap, unless it is to be mended. */
 void session_blame_commit(Session *session, Mirror *mirror, const Error *err);
 
 /* Runs `task` for each of `count` items on the store pool, and waits. A failure is the session's

@@ -1,6 +1,7 @@
 #include "pipeline/startup.h"
 
 #include "base/log.h"
+#include "pipeline/gaps.h"
 #include "pipeline/muster.h"
 
 /* On a first start, a table that cannot be mirrored is most likely a slip in the set-up. */
@@ -28,12 +29,13 @@ static bool is_failing(const Session *session, const Mirror *mirror)
     return trouble != NULL && trouble->error.kind != ERROR_DECISION;
 }
 
-static bool fence_mirror(Session *session, void *context, size_t item, Error *err)
+static bool fence_mirror(Session *session, void *tables, size_t item, Error *err)
 {
     Mirror *mirror = session->mirrors.items[item];
+    const char *cause = ((const StoredTable *)tables)[item].cause;
 
-    (void)context;
-    return is_failing(session, mirror) || mirror_fence(mirror, err) ||
+    return is_failing(session, mirror) ||
+           (gaps_mark(session, mirror, cause, err) && mirror_fence(mirror, err)) ||
            set_aside(session, mirror, err);
 }
 
@@ -56,52 +58,85 @@ static bool ready_mirror(Session *session, void *context, size_t item, Error *er
 static bool retire_stray(Session *session, void *strays, size_t item, Error *err)
 {
     Mirror *mirror = ((Mirror **)strays)[item];
-    MirrorUpdate update = {.state = MIRROR_RETIRED, .cause = "it is mirrored under another name"};
-    CommitPlan plan = {0};
+    const char *cause = "it is mirrored under another name";
 
     if (mirror == NULL || mirror->table == NULL)
         return true;
     log_warn("the lake table that mirrored %s is not kept current any more, as %s", mirror->label,
-             update.cause);
-    mirror_plan(mirror, session->source, NULL, &update, &plan);
-    bool ok = commit_plan_run(&plan, session->lake, err);
-
-    commit_plan_free(&plan, NULL);
-    return ok || error_wrap(err, "marking the former table of %s", mirror->label);
+             cause);
+    return mirror_mark(mirror, session->lake, session->source, MIRROR_RETIRED, cause, err);
 }
 
 /* A table's position moves only when it changes, so the pipeline's is usually later. Without that,
  * as when someone has removed the checkpoints, the earliest table's is safe. */
-static bool check_continuity(Session *session, const Muster *muster, Error *err)
+static Resumption find_resumption(const Session *session, const Muster *muster)
 {
+    const char *earliest = session_earliest_position(session);
     Resumption from = {muster->tables.items, checkpoints_position(&session->checkpoints),
-                       checkpoints_evidence(&session->checkpoints)};
+                       checkpoints_evidence(&session->checkpoints), !muster->has_positions};
 
-    if (!muster->has_positions || from.position == NULL)
-        from = (Resumption){from.tables, session_earliest_position(session), NULL};
-    session->is_resuming = from.position != NULL;
-    session->first_count = session->mirrors.count;
-    return source_resume(session->source, &from, err);
+    if (from.is_first || from.position == NULL) {
+        from.position = earliest;
+        from.evidence = NULL;
+    }
+    if (earliest == NULL)
+        from.evidence = NULL; /* no table builds on the log so far */
+    return from;
 }
 
-static bool start_stream(Session *session, SourceFootprint *footprint, Error *err)
+static bool check_log(Session *session, const Muster *muster, const Resumption *from, Error *err)
 {
-    Source *source = session->source;
+    if (muster->origin_gap == NULL && !session->troubles->has_gap)
+        return source_resume(session->source, from, err);
+    *err = muster->origin_gap ? *muster->origin_gap : session->troubles->gap;
+    return false;
+}
 
-    if (!session_for_each(session, session->mirrors.count, fence_mirror, NULL, err) ||
-        !source_start(source, footprint, &session->started_at, err) ||
-        !checkpoints_begin(&session->checkpoints, session->lake, source_position(source),
-                           source_evidence(source), session->is_resuming, err))
-        return false;
-    /* The last process may have ended between its commit and its acknowledgement. */
-    source_acknowledge(source, source_position(source));
+/* A gap costs nothing where every table is to be copied anyway. */
+static bool may_start_over(const Session *session, const Muster *muster)
+{
+    for (size_t i = 0; i < muster->present_count; i++)
+        if (session->mirrors.items[i]->resumes &&
+            !gaps_may_copy(session, session->mirrors.items[i]))
+            return false;
     return true;
+}
+
+/* Sets `*continues` if the stream goes on from a position of the lake's. */
+static bool check_continuity(Session *session, Muster *muster, bool *continues, Error *err)
+{
+    Resumption from = find_resumption(session, muster);
+
+    session->is_resuming = !from.is_first;
+    session->first_count = session->mirrors.count;
+    *continues = from.position != NULL;
+    if (check_log(session, muster, &from, err))
+        return true;
+    if (err->kind != ERROR_GAP || !may_start_over(session, muster))
+        return false;
+    gaps_warn(err, "all tables");
+    muster_start_over(muster, session, err);
+    *continues = false;
+    return source_resume(session->source,
+                         &(Resumption){.tables = from.tables, .is_first = from.is_first}, err);
+}
+
+static bool start_stream(Session *session, Muster *muster, SourceFootprint *footprint, Error *err)
+{
+    if (muster->gap != NULL && !gaps_begin_era(session, &muster->roll, muster->gap, err))
+        return false;
+    session->troubles->has_gap = false;
+    return session_for_each(session, session->mirrors.count, fence_mirror, muster->tables.items,
+                            err) &&
+           source_start(session->source, footprint, &session->started_at, err);
 }
 
 /* Moving the slot on would leave a gap in the lake that the other process does write to. */
 static bool check_same_lake(const Session *session, Error *err)
 {
-    if (checkpoints_position(&session->checkpoints) != NULL)
+    const Checkpoints *checkpoints = &session->checkpoints;
+
+    if (checkpoints_have_begun(checkpoints) || checkpoints->is_of_other_source)
         return true;
     error_set(err, ERROR_DECISION,
               "the process that this one stood by for has left nothing in this lake, so it may "
@@ -110,29 +145,40 @@ static bool check_same_lake(const Session *session, Error *err)
                            "the same lake, start again");
 }
 
-static bool open_system_tables(Session *session, Error *err)
+/* The quarantine must have given up an old position before the checkpoints have a new one. */
+static bool open_system_tables(Session *session, bool continues, Error *err)
 {
     const PipelineConfig *config = session->config;
+    Source *source = session->source;
 
-    return quarantine_open(&session->quarantine, session->lake, config->system_namespace,
-                           config->name, session->source, session->is_resuming, err) &&
-           (!session_has_stream(session) ||
-            history_open(&session->history, session->lake, config->system_namespace, config->name,
-                         session->source, err));
+    if (!quarantine_open(&session->quarantine, session->lake, config->system_namespace,
+                         config->name, source, continues, err))
+        return false;
+    if (!session_has_stream(session))
+        return true;
+    if (!checkpoints_begin(&session->checkpoints, session->lake, source_position(source),
+                           source_evidence(source), continues, err))
+        return false;
+    /* The last process may have ended between its commit and its acknowledgement. */
+    source_acknowledge(source, source_position(source));
+    return history_open(&session->history, session->lake, config->system_namespace, config->name,
+                        source, err);
 }
 
 bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, Error *err)
 {
     const PipelineConfig *config = session->config;
     bool has_stream = session_has_stream(session);
+    bool continues = false;
     Muster muster = {0};
     bool ok =
         checkpoints_open(&session->checkpoints, session->lake, config->system_namespace,
                          config->name, session->source, err) &&
         (!takes_over || check_same_lake(session, err)) && muster_run(&muster, session, err) &&
-        check_continuity(session, &muster, err) && check_tables(session, err) &&
-        lake_probe(session->lake, err) && (!has_stream || start_stream(session, footprint, err)) &&
-        open_system_tables(session, err) &&
+        check_continuity(session, &muster, &continues, err) && check_tables(session, err) &&
+        lake_probe(session->lake, err) &&
+        (!has_stream || start_stream(session, &muster, footprint, err)) &&
+        open_system_tables(session, continues, err) &&
         session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&
         session_for_each(session, muster.strays.count, retire_stray, muster.strays.items, err);
     size_t count = session->mirrors.count;

@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     Arena arena;
     LIST(Trouble *) list;
+    bool has_gap; /* a session has ended at a gap in the log, which the next is to mend */
+    Error gap;
 } Troubles;
 
 void troubles_add(Troubles *troubles, TableName name, const Error *err);

@@ -19,11 +19,6 @@
 #include "source/selection.h"
 #include "source/table.h"
 
-/* The cure for a gap that concerns all tables. */
-#define HINT_START_OVER                                                                        \
-    "name an empty lake, or take each table of this pipeline out of this one " HOW_TO_TAKE_OUT \
-    ": the next start copies them anew"
-
 typedef struct Source Source;
 
 /* What a process has made in the source. It outlives a connection. */
@@ -108,10 +103,11 @@ typedef struct {
     const StoredTable *tables; /* one for each */
     const char *position;      /* NULL if the pipeline starts afresh */
     const char *evidence;      /* as source_evidence gave it at that position; may be NULL */
+    bool is_first;             /* no table has ever followed the stream */
 } Resumption;
 
-/* Fails with ERROR_GAP for a gap in the log. That may also show in the first reads, before any
- * change does. The first source_check gives news of every table. */
+/* Fails with ERROR_GAP for a gap in the log, and may then be called again to start afresh. A gap
+ * may also show in later calls. The first source_check gives news of every table. */
 MUST_CHECK bool source_resume(Source *source, const Resumption *from, Error *err);
 
 /* Fails if the table cannot be mirrored, or a copy that it needs would be refused or short. Any

@@ -19,6 +19,7 @@ typedef struct {
     Tracker tracker;
     Lsn start; /* 0 until known */
     const char *evidence;
+    bool is_first;
     Stream *stream;
 } Postgres;
 
@@ -122,6 +123,7 @@ static bool resume(Source *source, const Resumption *from, Error *err)
     bool has_stream = self->tracker.options->wants_stream;
 
     self->start = from->position ? to_lsn(from->position) : 0;
+    self->is_first = from->is_first;
     self->evidence = from->evidence ? arena_text(&self->server.arena, from->evidence) : NULL;
     return (!has_stream || slot_check(&self->server, &self->slot, self->start, err)) &&
            (self->start == 0 || publications_check(&self->server, err)) &&
@@ -145,7 +147,7 @@ static bool start(Source *source, SourceFootprint *footprint, char **now, Error 
     Postgres *self = (Postgres *)source;
     Lsn mark;
 
-    if (!setup_begin(&self->tracker, &self->slot, &self->start, footprint, err))
+    if (!setup_begin(&self->tracker, &self->slot, self->is_first, &self->start, footprint, err))
         return false;
     Witness witness = witness_parse(self->evidence, self->start);
     Recheck recheck = recheck_plan(witness, self->slot.confirmed, self->start);

@@ -49,7 +49,7 @@ bool publications_check(Server *server, Error *err)
         error_set(err, ERROR_GAP,
                   "the publication \"%s\" was %s, which leaves a gap in the changes",
                   server->publications[which], state == STATE_MISSING ? "dropped" : "altered");
-        return error_hint(err, HINT_START_OVER);
+        return error_hint(err, CURE_LOG_GAP);
     }
     return true;
 }

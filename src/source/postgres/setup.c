@@ -36,7 +36,7 @@ static bool make_slot(Server *server, SourceFootprint *footprint, Error *err)
 
 /* No table depends on the slot here. The stream starts after every transaction that began before
  * the publications and the slot were as they are now. */
-static bool find_start(Server *server, const SlotState *slot, Lsn *start,
+static bool find_start(Server *server, const SlotState *slot, bool is_first, Lsn *start,
                        SourceFootprint *footprint, Error *err)
 {
     bool has_slot = slot->exists && !slot->is_invalid;
@@ -46,7 +46,7 @@ static bool find_start(Server *server, const SlotState *slot, Lsn *start,
         return false;
     if (!has_slot && !make_slot(server, footprint, err))
         return false;
-    if (has_slot && !(footprint->made & MADE_SLOT))
+    if (has_slot && is_first && !(footprint->made & MADE_SLOT))
         log_warn(
             "taking over the replication slot \"%s\", which no table of this warehouse has been "
             "following; another warehouse that did will have a gap",
@@ -59,7 +59,7 @@ static bool find_start(Server *server, const SlotState *slot, Lsn *start,
 }
 
 /* Once tables depend on the stream, one that cannot be published is left to the publisher. */
-static bool publish(const Tracker *tracker, bool is_first, Error *err)
+static bool publish(const Tracker *tracker, bool is_first, bool is_afresh, Error *err)
 {
     const Plan *plan = &tracker->plan;
     bool *is_renewed = NEW_ARRAY(bool, plan->tables.count);
@@ -69,7 +69,7 @@ static bool publish(const Tracker *tracker, bool is_first, Error *err)
         is_renewed[i] = !tracker->tracks.items[plan->tables.items[i]->base.index]->is_in_lake;
     amendments_plan(&amendments, plan, is_renewed);
     bool ok =
-        amendments_make(&amendments, tracker->server, &tracker->server->control, !is_first, err);
+        amendments_make(&amendments, tracker->server, &tracker->server->control, !is_afresh, err);
 
     for (size_t i = 0; ok && is_first && i < amendments.list.count; i++) {
         ok = amendments.list.items[i].failure == NULL;
@@ -81,21 +81,21 @@ static bool publish(const Tracker *tracker, bool is_first, Error *err)
     return ok;
 }
 
-bool setup_begin(Tracker *tracker, const SlotState *slot, Lsn *start, SourceFootprint *footprint,
-                 Error *err)
+bool setup_begin(Tracker *tracker, const SlotState *slot, bool is_first, Lsn *start,
+                 SourceFootprint *footprint, Error *err)
 {
     Server *server = tracker->server;
-    bool is_first = *start == 0;
+    bool is_afresh = *start == 0;
     bool made = false;
     bool ok = check_slot_unchanged(server, slot, err) &&
-              (!is_first || publications_check_unshared(server, err)) &&
+              (!is_afresh || publications_check_unshared(server, err)) &&
               publications_make(server, footprint->token, &made, err);
 
     if (made)
         footprint->made |= MADE_PUBLICATIONS;
-    return ok && publish(tracker, is_first, err) &&
+    return ok && publish(tracker, is_first, is_afresh, err) &&
            publisher_create(server, &tracker->publisher, err) &&
-           (!is_first || find_start(server, slot, start, footprint, err));
+           (!is_afresh || find_start(server, slot, is_first, start, footprint, err));
 }
 
 bool setup_end(Server *server, Lsn start, Error *err)

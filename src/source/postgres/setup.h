@@ -11,7 +11,7 @@
 
 /* `slot` is as it was read before the lake was. `*start` is the lake's position; if that is 0, it
  * is set to where the stream can begin. Once the stream is open, call setup_end. */
-MUST_CHECK bool setup_begin(Tracker *tracker, const SlotState *slot, Lsn *start,
+MUST_CHECK bool setup_begin(Tracker *tracker, const SlotState *slot, bool is_first, Lsn *start,
                             SourceFootprint *footprint, Error *err);
 MUST_CHECK bool setup_end(Server *server, Lsn start, Error *err);
 

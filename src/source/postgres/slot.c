@@ -81,12 +81,12 @@ bool slot_check(const Server *server, const SlotState *slot, Lsn position, Error
         error_set(err, ERROR_GAP,
                   "the source's log ends before the lake's position, which leaves a gap: the "
                   "source was restored to an earlier state");
-        return error_hint(err, HINT_START_OVER);
+        return error_hint(err, CURE_LOG_GAP);
     }
     if (check_continuity(server->slot, slot, position, err))
         return true;
     error_wrap(err, "there is a gap in the log");
-    return error_hint(err, HINT_START_OVER);
+    return error_hint(err, CURE_LOG_GAP);
 }
 
 static bool explain_creation(const Connection *connection, Error *err)

@@ -106,7 +106,7 @@ static bool explain_failure(const Connection *connection, Error *err)
     /* A fault of the server's. Until a table is committed, the next session starts past it. */
     if (strstr(err->message, "could not map filen") != NULL) {
         err->kind = ERROR_RETRY;
-        error_hint(err, "if Postgres fails here each time, " HINT_START_OVER);
+        error_hint(err, "if Postgres fails here each time, drop the slot, and " CURE_LOG_GAP);
     }
     /* The server says this of an invalid slot, but also when it shuts down while it waits for a
      * standby. The next session's look at the slot tells which. */
@@ -117,7 +117,7 @@ static bool explain_failure(const Connection *connection, Error *err)
         return error_wrap(err, "reading the log");
     err->kind = ERROR_GAP;
     error_wrap(err, "there is a gap in the log");
-    return error_hint(err, HINT_START_OVER);
+    return error_hint(err, CURE_LOG_GAP);
 }
 
 static bool start_replication(Stream *stream, const Server *server, Error *err)

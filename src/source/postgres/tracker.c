@@ -109,7 +109,7 @@ bool tracker_resume(Tracker *tracker, const Resumption *from, Error *err)
         if (!resume_track(tracker->tracks.items[i], &from->tables[i], err))
             return false;
     roster_update(tracker, true);
-    return check_selection(tracker, from->position == NULL, err);
+    return check_selection(tracker, from->is_first, err);
 }
 
 static bool check_readable(const Server *server, const Relation *leaf, Error *err)

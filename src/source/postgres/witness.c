@@ -48,7 +48,7 @@ static bool report_restore(Error *err)
         err, ERROR_GAP,
         "the source's log is not the one that the lake was made from, which leaves a gap: the "
         "source was restored to an earlier state");
-    return error_hint(err, HINT_START_OVER);
+    return error_hint(err, CURE_LOG_GAP);
 }
 
 bool recheck_progress(Recheck *recheck, Lsn sent, Error *err)

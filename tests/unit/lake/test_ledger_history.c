@@ -85,6 +85,9 @@ static void only_a_new_copy_clears_a_rollback(void **state)
 
     ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
     ASSERT_FAILS(book_try_commit(ledger, NULL, "3", &err), ERROR_GAP, "rolled back");
+    /* Notes can be stored, and hide nothing. */
+    book_commit(ledger, NULL, ledger_stamp(ledger).position);
+    ASSERT_FAILS(history_is_whole(), ERROR_GAP, "rolled back");
     book_commit(ledger, "!c", "3");
     ASSERT_SUCCEEDS(ledger_check_history(ledger, &err));
     ASSERT_SUCCEEDS(history_is_whole());

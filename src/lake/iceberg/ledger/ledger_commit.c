@@ -274,10 +274,14 @@ static bool end_one(void *commits, size_t item, Error *err)
 static bool check_request(LedgerCommit *request, Error *err)
 {
     bool removes_all = request->change != NULL && request->change->removes_all;
+    bool is_only_notes =
+        request->change == NULL &&
+        text_equal(request->update->position, ledger_stamp(request->ledger).position);
 
     /* Only a new copy can build on rows that were rolled back. */
-    request->is_culprit = !check_owner(request->ledger, err) ||
-                          (!removes_all && !ledger_check_history(request->ledger, err));
+    request->is_culprit =
+        !check_owner(request->ledger, err) ||
+        (!removes_all && !is_only_notes && !ledger_check_history(request->ledger, err));
     return !request->is_culprit;
 }
 
