@@ -1,12 +1,19 @@
-"""A gap between the lake and the log is never skipped: walberg stops with exit 3 and says why."""
+"""A gap is never skipped: walberg stops with exit 3 and says why, or copies under --on-gap copy."""
 
+import itertools
+import json
 import shutil
+import signal
 import subprocess
 
 import pytest
 
-from testbed.servers import every_version
-from testbed.workloads import churn, create_accounts
+from testbed.query_server import serve
+from testbed.servers import other_versions_in_soak
+from testbed.variants import variant
+from testbed.workloads import churn, create_accounts, writing
+
+MEND = ("--on-gap", "copy")
 
 
 def synced(mirror):
@@ -19,47 +26,63 @@ def synced(mirror):
     return slot
 
 
-def assert_stops_until_cured(mirror, cause):
-    before = mirror.lake.table("accounts").position, mirror.rows("accounts")
+def drop_slot(slot):
+    return f"select pg_drop_replication_slot('{slot}')"
+
+
+def create_slot(slot):
+    return f"select pg_create_logical_replication_slot('{slot}', 'pgoutput')"
+
+
+def copied(process):
+    return {record.message.split()[1] for record in process.said("^copying ")}
+
+
+def assert_stops_until_mended(mirror, cause):
+    """Return the run that mended it."""
+    before, rows = mirror.lake.table("accounts"), mirror.rows("accounts")
     mirror.execute(churn("accounts", 10))
 
     # A first refusal must not mend the evidence, so that a second start goes through.
     for _ in range(2):
-        mirror.start("--once").expect_failure(3, cause, "move")
-        assert (mirror.lake.table("accounts").position, mirror.rows("accounts")) == before
+        mirror.start("--once").expect_failure(3, cause, "resync.*--on-gap copy")
+        assert mirror.lake.table("accounts").position == before.position
+    assert mirror.rows("accounts") == rows
 
-    mirror.move_out_of_warehouse("accounts")
-    mirror.catch_up()
+    mending = mirror.catch_up(*MEND)
+    after = mirror.lake.table("accounts")
+    assert mending.said(cause, "warn")
+    assert after.metadata["table-uuid"] == before.metadata["table-uuid"]
+    assert set(before.snapshot_ids) < set(after.snapshot_ids)
     mirror.execute(churn("accounts", 11))
-    mirror.catch_up()
+    assert not copied(mirror.catch_up())
+    return mending
 
 
 @pytest.mark.sanitize
 def test_the_slot_is_dropped(mirror):
-    mirror.execute(f"select pg_drop_replication_slot('{synced(mirror)}')")
+    mirror.execute(drop_slot(synced(mirror)))
 
-    assert_stops_until_cured(mirror, "slot")
+    assert_stops_until_mended(mirror, "slot")
 
 
-@every_version
+@other_versions_in_soak
 def test_the_slot_is_dropped_and_made_again(mirror):
     slot = synced(mirror)
 
-    mirror.execute(
-        f"select pg_drop_replication_slot('{slot}')",
-        f"select pg_create_logical_replication_slot('{slot}', 'pgoutput')",
-    )
+    mirror.execute(drop_slot(slot), create_slot(slot))
 
-    assert_stops_until_cured(mirror, "slot")
+    assert_stops_until_mended(mirror, "slot")
 
 
+@pytest.mark.variant
 def test_someone_advances_the_slot(mirror):
     mirror.execute(f"select pg_replication_slot_advance('{synced(mirror)}', pg_current_wal_lsn())")
 
-    assert_stops_until_cured(mirror, "slot")
+    assert_stops_until_mended(mirror, "slot")
 
 
-@pytest.mark.parametrize("postgres_version", [14, 18])
+@pytest.mark.parametrize("postgres_version", [variant(14), 18])
 def test_the_slot_is_invalidated(new_mirror):
     mirror = new_mirror(settings={"max_slot_wal_keep_size": "16MB"})
     synced(mirror)
@@ -68,7 +91,16 @@ def test_the_slot_is_invalidated(new_mirror):
         mirror.execute(churn("accounts", step), "select pg_switch_wal()", "checkpoint")
     assert mirror.database.slot_field("wal_status") == "lost"
 
-    assert_stops_until_cured(mirror, "slot")
+    assert_stops_until_mended(mirror, "invalidated")
+
+
+def replace_slot_while_cut_off(mirror, proxy):
+    proxy.hold(".")
+    proxy.cut()
+    mirror.database.wait_for_idle_slots()
+    (slot,) = mirror.database.slots()
+    mirror.execute(drop_slot(slot), churn("accounts", 1), create_slot(slot), churn("accounts", 2))
+    proxy.release()
 
 
 @pytest.mark.sanitize
@@ -76,21 +108,55 @@ def test_the_slot_is_replaced_while_walberg_is_cut_off(mirror, proxy):
     mirror.execute(create_accounts())
     process = mirror.start_streaming()
     before = mirror.rows("accounts")
-    proxy.hold(".")
-    proxy.cut()
-    mirror.database.wait_for_idle_slots()
-    (slot,) = mirror.database.slots()
 
-    mirror.execute(
-        f"select pg_drop_replication_slot('{slot}')",
-        churn("accounts", 1),
-        f"select pg_create_logical_replication_slot('{slot}', 'pgoutput')",
-        churn("accounts", 2),
-    )
-    proxy.release()
+    replace_slot_while_cut_off(mirror, proxy)
 
     process.expect_failure(3, "slot")
     assert mirror.rows("accounts") == before
+
+
+@pytest.mark.sanitize
+def test_a_running_walberg_mends_one_gap_after_another(mirror, proxy):
+    mirror.execute(create_accounts(), "create table events (n int)")
+    process = mirror.start_streaming(*MEND)
+
+    with writing(mirror.database, lambda step: f"insert into events values ({step})"):
+        replace_slot_while_cut_off(mirror, proxy)
+        process.wait_for_log("^copied public.events", count=2)
+        mirror.execute("drop publication walberg_changes, walberg_inserts", churn("accounts", 3))
+        process.wait_for_log("^copied public.events", count=3)
+
+    mirror.wait_until_equal(process)
+    process.stop()
+
+
+def test_readers_have_the_old_rows_until_the_copy_is_in(mirror, proxy):
+    mirror.execute(drop_slot(synced(mirror)))
+    before = mirror.rows("accounts")
+    proxy.hold(r"copy \(select")
+
+    process = mirror.start(*MEND)
+    process.wait_until(proxy.is_holding, "the copy to begin")
+
+    assert mirror.lake.table("accounts").state == "behind"
+    assert "slot" in mirror.lake.table("accounts").properties["walberg.cause"]
+    assert mirror.rows("accounts") == before
+    proxy.release()
+    mirror.wait_until_equal(process)
+
+
+@pytest.mark.variant
+def test_resync_mends_a_gap(mirror):
+    mirror.execute(drop_slot(synced(mirror)))
+
+    mirror.run("resync", "--all", *itertools.chain(*mirror.lake.options().items())).expect_success()
+
+    mirror.catch_up()
+
+
+@pytest.mark.variant
+def test_copy_never_cannot_mend_a_gap(mirror):
+    mirror.start("--once", "--copy", "never", *MEND).expect_failure(2, "--copy never")
 
 
 def test_the_source_is_another_cluster(mirror, private_mirror):
@@ -98,12 +164,16 @@ def test_the_source_is_another_cluster(mirror, private_mirror):
     mirror.once()
     before = mirror.rows("accounts")
     private_mirror.execute(create_accounts(rows=3))
+    other = ("--source", private_mirror.database.url())
 
-    process = mirror.start("--once", "--source", private_mirror.database.url())
+    mirror.start("--once", *other).expect_failure(3, "another source", "check --source")
 
-    process.expect_failure(3, "cluster|server|source")
     private_mirror.assert_source_untouched()
     assert mirror.rows("accounts") == before
+    mirror.once(*other, *MEND)
+    private_mirror.execute("delete from accounts where id = 2")
+    assert not copied(mirror.once(*other))
+    assert [row[0] for row in mirror.rows("accounts")] == [1, 3]
 
 
 def test_the_source_is_another_database_of_the_cluster(mirror, new_mirror):
@@ -118,17 +188,15 @@ def test_the_source_is_another_database_of_the_cluster(mirror, new_mirror):
     mirror.catch_up()
 
 
-def test_the_source_is_restored_from_an_older_backup(private_mirror):
-    mirror = private_mirror
+def restore_after(mirror, lost_work):
+    """Let the lake have the work, and then put the source's disk back as it was before."""
     server = mirror.database.server
-    synced(mirror)
     mirror.database.disconnect()
     server.stop()
     # Unlike shutil, cp keeps the files' owner.
     subprocess.run(["cp", "-a", server.data_dir, server.folder / "backup"], check=True)
     server.start()
-    mirror.execute("update accounts set note = repeat('lost', 400)", "select pg_switch_wal()")
-    mirror.execute(churn("accounts", 2))
+    mirror.execute(*lost_work)
     mirror.once()
 
     mirror.database.disconnect()
@@ -137,10 +205,38 @@ def test_the_source_is_restored_from_an_older_backup(private_mirror):
     (server.folder / "backup").rename(server.data_dir)
     server.start()
 
-    assert_stops_until_cured(mirror, "ahead|behind|restored")
+
+def test_the_positions_of_a_restored_source_go_backwards(private_mirror):
+    mirror = private_mirror
+    mirror.execute("create table odd (id int primary key, amount numeric(9,2))")
+    synced(mirror)
+    lost = "update accounts set note = 'lost'; insert into odd values (1, 'NaN')"
+    restore_after(mirror, ["select pg_switch_wal()", "alter table odd add lost int", lost])
+    highest = mirror.lake.table("accounts").position
+
+    assert_stops_until_mended(mirror, "restored")
+
+    mirror.execute("alter table odd add kept int", "insert into odd values (2, 'NaN')")
+    mirror.catch_up()
+    assert mirror.lake.table("accounts").position < highest
+    assert {json.loads(record["key"])["id"] for record in mirror.quarantine()} == {"1", "2"}
+    history = mirror.reader.read(mirror.lake.system_table("schema_changes")).rows
+    assert "kept" in str(history)
+    with serve(mirror).connect() as connection:
+        assert connection.execute("select id from odd").fetchall() == [(2,)]
 
 
-def test_a_lake_table_is_restored_from_an_older_backup(mirror):
+@pytest.mark.variant
+def test_a_restored_source_has_written_past_the_lake(private_mirror):
+    synced(private_mirror)
+    restore_after(private_mirror, ["update accounts set note = 'lost'"])
+    private_mirror.execute("select pg_switch_wal()")
+
+    assert_stops_until_mended(private_mirror, "restored")
+
+
+def test_a_lake_table_that_is_restored_from_a_backup_is_copied_alone(mirror):
+    mirror.execute(create_accounts("other"))
     synced(mirror)
     folder = mirror.lake.table("accounts").folder
     shutil.copytree(folder, mirror.folder / "backup")
@@ -149,39 +245,91 @@ def test_a_lake_table_is_restored_from_an_older_backup(mirror):
     shutil.rmtree(folder)
     (mirror.folder / "backup").rename(folder)
 
-    assert_stops_until_cured(mirror, "accounts")
+    assert copied(assert_stops_until_mended(mirror, "rolled back")) == {"public.accounts"}
 
 
-@pytest.mark.parametrize("put_back", [False, True], ids=["taken out", "taken out and put back"])
-def test_a_table_is_taken_out_of_the_publication(mirror, put_back):
+def roll_back(table):
+    """Commit what an engine's rollback to the first snapshot does."""
+    first = table.snapshot_ids[0]
+    metadata = table.metadata | {
+        "current-snapshot-id": first,
+        "refs": {"main": {"snapshot-id": first, "type": "branch"}},
+    }
+    draft = table.metadata_file.with_name("draft")
+    draft.write_text(json.dumps(metadata))
+    draft.rename(draft.with_name(f"v{table.version + 1}.metadata.json"))
+
+
+@pytest.mark.parametrize("cure", ["running", variant("stopped"), variant("resync")])
+def test_a_lake_table_that_is_rolled_back_is_copied_alone(mirror, cure):
+    mirror.execute(create_accounts(), create_accounts("other"))
+    mirror.once()
+    process = mirror.start_streaming(*MEND)
+    mirror.execute(churn("accounts", 1))
+    mirror.wait_until_equal(process)
+    if cure != "running":
+        process.stop()
+
+    roll_back(mirror.lake.table("accounts"))
+
+    if cure == "running":
+        mirror.execute(churn("accounts", 2), churn("other", 1))
+        mirror.wait_until_equal(process)
+    elif cure == "stopped":
+        process = assert_stops_until_mended(mirror, "rolled back")
+    else:
+        lake = itertools.chain(*mirror.lake.options().items())
+        mirror.run("resync", "--table", "public.accounts", *lake).expect_success()
+        process = mirror.catch_up()
+    assert copied(process) == {"public.accounts"}
+
+
+@pytest.mark.parametrize("put_back", [variant(False), True])
+def test_a_table_that_is_taken_out_of_the_publication_is_copied(mirror, put_back):
     synced(mirror)
     mirror.once()
-    publication = mirror.database.value("select pubname::text from pg_publication_tables")
 
-    mirror.execute(f'alter publication "{publication}" drop table accounts', churn("accounts", 2))
+    mirror.execute("alter publication walberg_changes drop table accounts", churn("accounts", 2))
     if put_back:
-        mirror.execute(f'alter publication "{publication}" add table accounts')
+        mirror.execute("alter publication walberg_changes add table accounts")
 
-    assert_stops_until_cured(mirror, "publication")
+    mirror.catch_up()
 
 
-def test_the_publications_are_dropped(mirror):
+@pytest.mark.parametrize("postgres_version", [15, variant(18)])
+@pytest.mark.parametrize(
+    "change",
+    [
+        "drop publication walberg_changes",
+        variant("alter publication walberg_changes set (publish = 'insert')"),
+    ],
+)
+def test_a_publication_is_dropped_or_altered(mirror, change):
     synced(mirror)
 
-    for publication in mirror.database.publications():
-        mirror.execute(f'drop publication "{publication}"')
+    mirror.execute(change)
 
-    assert_stops_until_cured(mirror, "publication")
+    assert_stops_until_mended(mirror, "publication")
 
 
-def test_a_table_left_out_of_one_run_never_misses_changes_silently(mirror):
+def test_a_table_left_out_of_one_run_never_misses_changes(mirror):
     mirror.execute(create_accounts("other"))
     synced(mirror)
     mirror.once("--tables", "public.other")
     mirror.execute(churn("accounts", 2), churn("other", 1))
     mirror.once("--tables", "public.other")
 
-    assert_stops_until_cured(mirror, "accounts")
+    assert copied(mirror.catch_up()) == {"public.accounts"}
+
+
+@pytest.mark.variant
+def test_a_table_left_out_while_a_gap_is_mended_is_copied_later(mirror):
+    mirror.execute(create_accounts("other"))
+    mirror.execute(drop_slot(synced(mirror)))
+
+    mirror.once("--tables", "public.other", *MEND)
+
+    assert copied(mirror.catch_up()) == {"public.accounts"}
 
 
 def test_a_quiet_table_is_not_mistaken_for_a_gap(mirror):
@@ -193,4 +341,24 @@ def test_a_quiet_table_is_not_mistaken_for_a_gap(mirror):
 
     mirror.execute(churn("quiet", 1))
 
-    assert not mirror.catch_up().said("copying")
+    assert not copied(mirror.catch_up())
+
+
+@pytest.mark.soak
+def test_a_kill_at_any_step_of_the_mending_is_safe(mirror):
+    mirror.execute(create_accounts("other"), "create table events (n int)")
+    slot = synced(mirror)
+
+    for call in itertools.count(1):
+        mirror.database.wait_for_idle_slots()
+        mirror.execute(drop_slot(slot), f"insert into events values ({call})")
+        mirror.execute(*(f"update {name} set balance = {call}" for name in ("accounts", "other")))
+        status = mirror.start("--once", *MEND, environment={"STORE_FAULT": f"kill:{call}"}).wait()
+        assert status in (0, -signal.SIGKILL)
+
+        # A start that may not mend either still sees the gap, or finishes the work.
+        if mirror.start("--once").wait() == 3:
+            mirror.once(*MEND)
+        mirror.assert_equal()
+        if status == 0:
+            break
