@@ -83,6 +83,14 @@ static bool check_one_table(QualifiedNames tables, Error *err)
     return error_hint(err, "run it once for each");
 }
 
+static bool check_table_or_all(const Settings *settings, Error *err)
+{
+    if (settings->all != (settings->tables.count > 0))
+        return true;
+    error_set(err, ERROR_USAGE, "resync needs either --table or --all");
+    return error_hint(err, "give one of them, as in --table public.orders");
+}
+
 bool agreement_check(unsigned command, const Settings *settings, Error *err)
 {
     const PipelineConfig *config = &settings->pipeline;
@@ -90,6 +98,7 @@ bool agreement_check(unsigned command, const Settings *settings, Error *err)
     return check_catalog_uri(&config->catalog, err) && check_warehouse(settings, err) &&
            catalog_keys_check(&config->catalog, err) &&
            (command != FOR_SYNC || (check_takeover(config, err) && check_on_gap(config, err))) &&
+           (command != FOR_RESYNC || check_table_or_all(settings, err)) &&
            (command != FOR_SNAPSHOTS || check_one_table(settings->tables, err)) &&
            check_tls(&settings->query, err) && (command != FOR_QUERY || check_query(settings, err));
 }

@@ -20,6 +20,26 @@ static const char *system_account_home(void)
 
 const Host host_system = {system_variable, system_account_home, file_read_all};
 
+static const char *no_variable(const char *name)
+{
+    (void)name;
+    return NULL;
+}
+
+static const char *no_account_home(void)
+{
+    return NULL;
+}
+
+static bool read_no_file(const char *path, size_t size_max, Buffer *out, Error *err)
+{
+    (void)size_max;
+    (void)out;
+    return error_set(err, ERROR_NOT_FOUND, "there is no file %s", path);
+}
+
+const Host host_empty = {no_variable, no_account_home, read_no_file};
+
 const char *host_variable(const Host *host, const char *name)
 {
     const char *value = host->variable(name);

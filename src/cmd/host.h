@@ -13,12 +13,14 @@ typedef struct {
 } Host;
 
 extern const Host host_system;
+extern const Host host_empty; /* with no variables, home or files */
 
 /* The state of one reading of the options. The settings live as long as its arena. */
 typedef struct {
     const Host *host;
     Arena arena;
     size_t referenced_bytes;
+    struct ReadFile *files; /* that references have named */
 } Loader;
 
 /* NULL if the variable is not set, or is empty. */

@@ -10,6 +10,7 @@
 #define TABLE_PLACEHOLDER "{table}"
 
 typedef LIST(const char *) NameList;
+typedef LIST(QualifiedName) QualifiedList;
 
 /* One name, and what stood outside its quotes. */
 typedef struct {
@@ -139,43 +140,67 @@ bool names_parse_pattern(Arena *arena, const char *text, const char **out, Error
     return check_pattern(&name, err);
 }
 
-bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out, Error *err)
+/* Leaves `*cursor` at the next of the `ends`, the first of which is the dot, or at the end. */
+static bool take_qualified(Arena *arena, const char **cursor, const char *ends, QualifiedName *out,
+                           Error *err)
 {
     Name schema;
-    Name name;
+    Name name = {.text = ""};
 
-    if (!take_name(arena, &text, ".", &schema, err))
+    if (!take_name(arena, cursor, ends, &schema, err))
         return false;
-    text += *text == '.';
-    if (!take_name(arena, &text, ".", &name, err))
-        return false;
+    if (**cursor == '.') {
+        ++*cursor;
+        if (!take_name(arena, cursor, ends, &name, err))
+            return false;
+    }
     *out = (QualifiedName){schema.text, name.text};
-    if (*text == '\0' && schema.text[0] != '\0' && name.text[0] != '\0')
+    if (**cursor != '.' && schema.text[0] != '\0' && name.text[0] != '\0')
         return true;
     error_set(err, ERROR_USAGE, "not of the form schema.name");
     return error_hint(err, "use one dot, as in public.orders, and put double quotes around a part "
                            "that holds another");
 }
 
+bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out, Error *err)
+{
+    return take_qualified(arena, &text, ".", out, err);
+}
+
+static bool split_qualified(Arena *arena, const char *next, QualifiedList *out, Error *err)
+{
+    do {
+        QualifiedName name;
+
+        if (!take_qualified(arena, &next, ".,", &name, err))
+            return false;
+        LIST_PUSH(out, name);
+    } while (*next++ != '\0');
+    return true;
+}
+
 bool names_read_qualified(Loader *loader, const Node *node, QualifiedNames *out, Error *err)
 {
     bool is_list = node->kind == NODE_LIST && node->count > 0;
-    size_t count = is_list ? node->count : 1;
-    QualifiedName *names = ARENA_ARRAY(&loader->arena, QualifiedName, count);
+    QualifiedList names = {0};
+    bool ok = true;
 
-    *out = (QualifiedNames){names, count};
-    for (size_t at = 0; at < count; at++) {
+    for (size_t at = 0; ok && at < (is_list ? node->count : 1); at++) {
         Node item = is_list ? node->items[at] : *node;
         const char *text;
 
         item.key = node->key;
-        if (!node_expect(&item, NODE_TEXT, "a table", err) ||
-            !reference_expand(loader, &item, &text, err))
-            return false;
-        if (!names_parse_qualified(&loader->arena, text, &names[at], err))
-            return node_blame(&item, err);
+        ok = node_expect(&item, NODE_TEXT, "a table", err) &&
+             reference_expand(loader, &item, &text, err) &&
+             (split_qualified(&loader->arena, text, &names, err) || node_blame(&item, err));
     }
-    return true;
+    QualifiedName *kept = ARENA_ARRAY(&loader->arena, QualifiedName, names.count);
+
+    for (size_t at = 0; at < names.count; at++)
+        kept[at] = names.items[at];
+    *out = (QualifiedNames){kept, names.count};
+    free(names.items);
+    return ok;
 }
 
 bool names_parse_target(Arena *arena, const char *text, const char **namespace, const char **table,

@@ -26,7 +26,7 @@ MUST_CHECK bool names_parse_pattern(Arena *arena, const char *text, const char *
 MUST_CHECK bool names_parse_qualified(Arena *arena, const char *text, QualifiedName *out,
                                       Error *err);
 
-/* One such name, or a list of at least one. */
+/* At least one such name, from text with commas between them or from a list of such texts. */
 MUST_CHECK bool names_read_qualified(Loader *loader, const Node *node, QualifiedNames *out,
                                      Error *err);
 

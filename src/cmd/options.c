@@ -19,8 +19,8 @@ const Option option_table[] = {
     {
         .heading = "Source and lake",
         .name = "source",
-        .commands = FOR_SYNC,
-        .required_by = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .required_by = FOR_PIPELINE,
         .type = OPTION_SOURCE,
         .field = PIPELINE(source),
         .argument = "URI",
@@ -40,7 +40,7 @@ const Option option_table[] = {
     },
     {
         .name = "name",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(name),
         .argument = "NAME",
@@ -51,7 +51,8 @@ const Option option_table[] = {
     },
     {
         .name = "slot",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(slot),
         .argument = "NAME",
@@ -122,7 +123,8 @@ const Option option_table[] = {
     {
         .heading = "Tables",
         .name = "tables",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_TABLES,
         .field = PIPELINE(selection.include),
         .argument = "LIST",
@@ -132,7 +134,8 @@ const Option option_table[] = {
     },
     {
         .name = "exclude-tables",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_TABLES,
         .field = PIPELINE(selection.exclude),
         .argument = "LIST",
@@ -140,7 +143,8 @@ const Option option_table[] = {
     },
     {
         .name = "namespace",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_TEMPLATE,
         .field = PIPELINE(namespace_template),
         .argument = "TEMPLATE",
@@ -149,7 +153,8 @@ const Option option_table[] = {
     },
     {
         .name = "table-name",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_TEMPLATE,
         .field = PIPELINE(table_template),
         .argument = "TEMPLATE",
@@ -158,7 +163,8 @@ const Option option_table[] = {
     },
     {
         .name = "name-case",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_CHOICE,
         .field = PIPELINE(name_case),
         .choices = CHOICES([NAME_CASE_KEEP] = "keep", [NAME_CASE_LOWER] = "lower"),
@@ -176,7 +182,8 @@ const Option option_table[] = {
     },
     {
         .name = "table-property",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_PROPERTIES,
         .field = PIPELINE(table_properties),
         .argument = "KEY=VALUE",
@@ -184,14 +191,16 @@ const Option option_table[] = {
     },
     {
         .name = "table-options",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_TABLE_OPTIONS,
         .field = PIPELINE(selection),
     },
     {
         .heading = "Running",
         .name = "copy",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
         .type = OPTION_CHOICE,
         .field = PIPELINE(copy),
         .choices =
@@ -219,7 +228,7 @@ const Option option_table[] = {
     },
     {
         .name = "commit-interval",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_DURATION,
         .field = PIPELINE(commit_interval_ms),
         .argument = "DURATION",
@@ -231,7 +240,7 @@ const Option option_table[] = {
     {
         .heading = "Resources",
         .name = "memory",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_SIZE,
         .field = PIPELINE(memory_bytes),
         .argument = "SIZE",
@@ -242,7 +251,7 @@ const Option option_table[] = {
     },
     {
         .name = "target-file-size",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_SIZE,
         .field = PIPELINE(target_file_bytes),
         .argument = "SIZE",
@@ -253,7 +262,7 @@ const Option option_table[] = {
     },
     {
         .name = "max-held-log",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_SIZE,
         .field = PIPELINE(max_held_bytes),
         .argument = "SIZE",
@@ -265,7 +274,7 @@ const Option option_table[] = {
     },
     {
         .name = "jobs",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_COUNT,
         .field = PIPELINE(jobs),
         .argument = "N",
@@ -276,7 +285,7 @@ const Option option_table[] = {
     },
     {
         .name = "copy-jobs",
-        .commands = FOR_SYNC,
+        .commands = FOR_PIPELINE,
         .type = OPTION_COUNT,
         .field = PIPELINE(copy_jobs),
         .argument = "N",
@@ -408,13 +417,20 @@ const Option option_table[] = {
     },
     {
         .name = "table",
-        .commands = FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
+        .commands = FOR_RESYNC | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
         .required_by = FOR_SNAPSHOTS,
         .type = OPTION_TABLE,
         .field = offsetof(Settings, tables),
         .argument = "TABLE",
         .example = "public.orders",
-        .help = "The table, as schema.table. snapshots takes only one.",
+        .help = "A table, as schema.table, or a comma list of them. snapshots takes only one.",
+    },
+    {
+        .name = "all",
+        .commands = FOR_RESYNC,
+        .type = OPTION_SWITCH,
+        .field = offsetof(Settings, all),
+        .help = "Copy all the pipeline's tables, which also mends a gap in the log.",
     },
     {
         .name = "json",

@@ -12,9 +12,11 @@ enum {
     FOR_QUERY = 1 << 1,
     FOR_SNAPSHOTS = 1 << 2,
     FOR_USER_ADD = 1 << 3,
+    FOR_RESYNC = 1 << 4,
     FOR_SCHEMA_LOG = 1 << 5,
     FOR_SERVING = FOR_SYNC | FOR_QUERY,
-    FOR_LAKE = FOR_SERVING | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
+    FOR_PIPELINE = FOR_SYNC | FOR_RESYNC,
+    FOR_LAKE = FOR_SERVING | FOR_RESYNC | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
     FOR_ALL = FOR_LAKE | FOR_USER_ADD,
 };
 
@@ -37,6 +39,7 @@ typedef struct {
     const char *sql;
     bool csv;
     QualifiedNames tables; /* of --table */
+    bool all;
     bool json;
     const char *warehouse;
     const char *s3_endpoint;
@@ -73,6 +76,7 @@ typedef struct {
     const char *short_flag;
     unsigned commands; /* those that it belongs to; the others never look at it */
     unsigned required_by;
+    bool is_remembered; /* sync keeps it in the lake, where resync finds it */
     OptionType type;
     size_t field;
     const char *heading;  /* starts a group in --help */
@@ -88,7 +92,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 45
+    OPTIONS_TOTAL = 46
 };
 
 extern const Option option_table[OPTIONS_TOTAL];

@@ -12,6 +12,12 @@
 /* Of all references together. */
 #define REFERENCED_BYTES_MAX (4 * MIB)
 
+typedef struct ReadFile {
+    const char *path;
+    const char *text;
+    struct ReadFile *next;
+} ReadFile;
+
 static bool fetch_variable(Loader *loader, const char *name, Buffer *out, Error *err)
 {
     const char *value = loader->host->variable(name);
@@ -38,10 +44,8 @@ static void drop_mark_and_newline(Buffer *text)
         text->size--;
 }
 
-static bool fetch_file(Loader *loader, const char *path, Buffer *out, Error *err)
+static bool read_file(const Loader *loader, const char *path, Buffer *out, Error *err)
 {
-    if (!host_resolve_path(loader, path, &path, err))
-        return false;
     if (!loader->host->read_file(path, REFERENCED_BYTES_MAX, out, err))
         return error_hint(err, "${file:PATH} needs a small text file that this user can read");
     if (strlen(buffer_text(out)) != out->size) {
@@ -49,6 +53,26 @@ static bool fetch_file(Loader *loader, const char *path, Buffer *out, Error *err
         return error_hint(err, "save it as UTF-8 text");
     }
     drop_mark_and_newline(out);
+    return true;
+}
+
+/* Each is read once, since a pipe would be empty the second time. */
+static bool fetch_file(Loader *loader, const char *path, Buffer *out, Error *err)
+{
+    if (!host_resolve_path(loader, path, &path, err))
+        return false;
+    for (const ReadFile *file = loader->files; file != NULL; file = file->next) {
+        if (text_equal(file->path, path)) {
+            buffer_append_text(out, file->text);
+            return true;
+        }
+    }
+    if (!read_file(loader, path, out, err))
+        return false;
+    ReadFile *file = ARENA_NEW(&loader->arena, ReadFile);
+
+    *file = (ReadFile){path, arena_text(&loader->arena, buffer_text(out)), loader->files};
+    loader->files = file;
     return true;
 }
 
@@ -153,4 +177,19 @@ bool reference_expand_source(Loader *loader, const Node *node, const char **out,
 
     connection_find_parts(outline_of(&loader->arena, node->text), parts);
     return expand(loader, node->text, parts, out, err) || node_blame_secret(node, err);
+}
+
+const char *reference_escape(Arena *arena, const char *text)
+{
+    Buffer escaped = {0};
+
+    for (; *text != '\0'; text++) {
+        if (text_starts_with(text, OPENING))
+            buffer_append_byte(&escaped, ESCAPED_OPENING[0]);
+        buffer_append_byte(&escaped, (uint8_t)*text);
+    }
+    const char *kept = arena_slice_text(arena, buffer_slice(&escaped));
+
+    buffer_free(&escaped);
+    return kept;
 }

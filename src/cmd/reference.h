@@ -17,4 +17,7 @@ MUST_CHECK bool reference_expand_path(Loader *loader, const Node *node, const ch
 MUST_CHECK bool reference_expand_source(Loader *loader, const Node *node, const char **out,
                                         Error *err);
 
+/* The text that expands to `text`. */
+const char *reference_escape(Arena *arena, const char *text);
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "cmd/agreement.h"
+#include "cmd/remembered.h"
 #include "cmd/suggest.h"
 #include "cmd/value.h"
 #include "cmd/yaml_tree.h"
@@ -202,7 +203,8 @@ bool settings_load(Loader *loader, const Command *command, const Given *flags, S
     if (!ok || command == NULL)
         return ok;
     if (!check_required(loader, command, &given, out, err) ||
-        !agreement_check(command->id, out, err))
+        !agreement_check(command->id, out, err) ||
+        ((command->id & FOR_PIPELINE) != 0 && !remembered_format(loader, &given, &out->pipeline.options, err)))
         return false;
     return (command->id & FOR_LAKE) == 0 || out->pipeline.cache_folder != NULL ||
            find_cache_folder(loader, &out->pipeline.cache_folder, err);

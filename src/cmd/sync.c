@@ -6,7 +6,7 @@
 #include "cmd/long_run.h"
 #include "pipeline/pipeline.h"
 
-static bool replicate(const Settings *settings, StoreOpener *open_store, const Flag *stop,
+bool sync_replicate(const Settings *settings, StoreOpener *open_store, const Flag *stop,
                       Error *err)
 {
     Patience patience = {.stop = stop, .limit_ms = pipeline_patience_ms(&settings->pipeline)};
@@ -36,7 +36,7 @@ bool sync_run(const Settings *settings, StoreOpener *open_store, Error *err)
     if (ok && settings->query.address != NULL)
         ok = lake_access_open(&lake, settings, open_store, stop, err) &&
              query_server_start(&settings->query, &lake.shelf, &server, err);
-    ok = ok && replicate(settings, open_store, stop, err);
+    ok = ok && sync_replicate(settings, open_store, stop, err);
     query_server_stop(server);
     lake_access_close(&lake);
     return ok;

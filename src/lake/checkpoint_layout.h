@@ -11,6 +11,8 @@
 #define NOTE_LAST_CHECKPOINT "last-checkpoint"
 /* Those before this one no longer count. It is past the newest while no table is in step. */
 #define NOTE_FIRST_CHECKPOINT "first-checkpoint"
+/* What sync was last told to mirror, and how. */
+#define NOTE_OPTIONS "options"
 
 /* Of a mirror. */
 #define NOTE_STATE "state"

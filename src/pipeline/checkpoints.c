@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
+#include "pipeline/answers.h"
 #include "pipeline/system_table.h"
 
 #define NOTE_FIRST "first-checkpoint"
@@ -26,12 +27,13 @@ static int64_t read_number(const Table *table, const char *note)
     return text != NULL && text_to_int64(text, &number) && number < INT64_MAX / 2 ? number : 0;
 }
 
-bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const char *space, const char *pipeline,
+bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig *config,
                       const Source *source, Error *err)
 {
     *checkpoints = (Checkpoints){
-        .name = {space, CHECKPOINTS_TABLE},
-        .pipeline = pipeline,
+        .name = {config->system_namespace, CHECKPOINTS_TABLE},
+        .pipeline = config->name,
+        .options = config->options,
         .source = source,
     };
     if (!system_table_open(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
@@ -134,14 +136,14 @@ bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
 }
 
 static bool plan_stamp(Checkpoints *checkpoints, const char *position, const char *evidence,
-                       const char *behind, CommitPlan *plan, Error *err)
+                       const char *behind, const char *answers, CommitPlan *plan, Error *err)
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
     const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
                               {NOTE_FIRST, first},
                               {NOTE_EVIDENCE, evidence},
-                              {NOTE_BEHIND, behind}};
+                              {NOTE_BEHIND, behind}, {NOTE_ANSWERS, answers}, {NOTE_OPTIONS, checkpoints->options}};
     StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
@@ -169,6 +171,24 @@ bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, c
     return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }
 
+/* The options must be in the lake before any table is retired or copied by them. */
+static bool claim(Checkpoints *checkpoints, Lake *lake, Error *err)
+{
+    Table *table = checkpoints->table;
+    Stamp stamp = table_stamp(table);
+    Property note = {NOTE_OPTIONS, checkpoints->options};
+    CommitPlan plan = {0};
+
+    if (text_equal(note.value, table_note(table, note.key)))
+        return table_claim(table, err);
+    commit_plan_add(&plan, STAGE_CHECKPOINT, table, NULL,
+                    &(StampUpdate){stamp.position, stamp.source, {&note, 1}});
+    bool ok = commit_plan_run(&plan, lake, err);
+
+    commit_plan_free(&plan, NULL);
+    return ok;
+}
+
 bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
                        const char *evidence, bool resuming, Error *err)
 {
@@ -176,13 +196,13 @@ bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *positio
                               err))
         return false;
     if (resuming && checkpoints_position(checkpoints) != NULL)
-        return table_claim(checkpoints->table, err);
+        return claim(checkpoints, lake, err);
     CommitPlan plan = {0};
 
     checkpoints->first_number = checkpoints->last_number + 1;
     checkpoints->row_count = 0;
     bool ok = plan_stamp(checkpoints, position, evidence,
-                         table_note(checkpoints->table, NOTE_BEHIND), &plan, err) &&
+                         table_note(checkpoints->table, NOTE_BEHIND), NULL, &plan, err) &&
               commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
@@ -256,10 +276,11 @@ bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standi
     bool due = is_due(checkpoints, round, standings);
 
     if (!due && text_equal(foothold->position, checkpoints_position(checkpoints)) &&
-        text_equal(round->behind, table_note(checkpoints->table, NOTE_BEHIND)))
+        text_equal(round->behind, table_note(checkpoints->table, NOTE_BEHIND)) &&
+        text_equal(round->answers, table_note(checkpoints->table, NOTE_ANSWERS)))
         return true;
     return ((!due || add_checkpoint(checkpoints, round, standings, err)) &&
-            plan_stamp(checkpoints, foothold->position, foothold->evidence, round->behind, plan,
+            plan_stamp(checkpoints, foothold->position, foothold->evidence, round->behind, round->answers, plan,
                        err)) ||
            error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }

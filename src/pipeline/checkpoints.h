@@ -14,6 +14,7 @@
 typedef struct {
     TableName name;
     const char *pipeline;
+    const char *options;
     const Source *source;
     Table *table;
     int64_t last_number;  /* 0 if there is none */
@@ -26,8 +27,7 @@ typedef struct {
 } Checkpoints;
 
 /* Changes nothing. Call it before the tables are opened, so that they can only be newer. */
-MUST_CHECK bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const char *space,
-                                 const char *pipeline, const Source *source, Error *err);
+MUST_CHECK bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig *config, const Source *source, Error *err);
 void checkpoints_close(Checkpoints *checkpoints);
 
 /* NULL if there is none for this source. Valid until the next commit. */
@@ -49,7 +49,7 @@ MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Erro
 MUST_CHECK bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era,
                                        const char *gap, const char *behind, Error *err);
 
-/* Makes the table if need be, and fences earlier processes. Unless `resuming`, the pipeline starts
+/* Makes the table if need be, fences earlier processes, and stores the options. Unless `resuming`, the pipeline starts
  * over at `position`. */
 MUST_CHECK bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
                                   const char *evidence, bool resuming, Error *err);

@@ -48,6 +48,8 @@ typedef struct {
     int64_t jobs;
     int64_t copy_jobs;
     const char *cache_folder;
+    const char *options; /* what the lake is to keep of all this, for resync */
+    TextList requests;   /* of the resync that this run stands in for */
 } PipelineConfig;
 
 #endif

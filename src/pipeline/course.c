@@ -146,13 +146,11 @@ void course_let_go(Courses *courses, Course *course)
     text_replace(&course->report, NULL);
 }
 
-void course_request_copy(Courses *courses, Mirror *mirror, const char *cause)
+void course_request_copy(Courses *courses, Course *course, const char *cause)
 {
-    Course *course = courses->list.items[mirror->index];
-
     course->is_requested = true;
     course_clear_setback(course);
-    source_copy_anew(courses->session->source, mirror->index, cause);
+    source_copy_anew(courses->session->source, course->mirror->index, cause);
 }
 
 /* Parked changes are all of one layout. */

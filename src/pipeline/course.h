@@ -98,7 +98,7 @@ void course_note_opened(Course *course);
 void course_let_go(Courses *courses, Course *course);
 
 /* Has the table copied again, at once and also with COPY_NEVER. */
-void course_request_copy(Courses *courses, Mirror *mirror, const char *cause);
+void course_request_copy(Courses *courses, Course *course, const char *cause);
 
 /* Notes a failure, and tells of it. With `pause_ms` of -1 it is not for us to try again. */
 void course_set_back(Courses *courses, Course *course, const Error *err, int64_t pause_ms);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "pipeline/requests.h"
 
 enum {
     /* A new partition is usually copied by then. A checkpoint without its table would let a join
@@ -125,6 +126,7 @@ Round *cut_make(Courses *courses, const char *position)
     for (size_t i = 0; i < round->tables.count; i++)
         if (round->tables.items[i].update.layout != NULL)
             encoder_seal(courses->encoder, round, &round->tables.items[i]);
+    round->answers = requests_answer(courses, &round->arena);
     courses->has_copy = false;
     return intake_end_round(courses->intake);
 }

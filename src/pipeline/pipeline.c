@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "pipeline/receiver.h"
+#include "pipeline/requests.h"
 #include "pipeline/standby.h"
 #include "pipeline/startup.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     SourceOptions source;
     SourceFootprint footprint; /* what we have made, as long as no table depends on it */
     Troubles troubles;
+    Requests requests;
     bool has_found_source; /* so a failure to connect is an outage, and not a wrong address */
     bool has_connected;
     bool is_blamed; /* the last session failed only for some tables */
@@ -37,6 +39,16 @@ typedef struct {
 int64_t pipeline_patience_ms(const PipelineConfig *config)
 {
     return config->once || config->copy == COPY_ONLY ? BATCH_PATIENCE_MS : 0;
+}
+
+SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *stop)
+{
+    return (SourceOptions){.address = config->source,
+                   .pipeline = config->name,
+                   .slot = config->slot,
+                   .selection = &config->selection,
+                   .wants_stream = config->copy != COPY_ONLY,
+                   .cancel = stop};
 }
 
 /* Returns whether the session has failed only for some tables, which the next can do without. */
@@ -68,8 +80,7 @@ static bool run_session(Pipeline *pipeline, Error *err)
     Session session;
 
     patience_renew(pipeline->patience);
-    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, &pipeline->troubles,
-                           err) &&
+    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, &pipeline->troubles, &pipeline->requests, err) &&
               startup_run(&session, &pipeline->footprint, pipeline->standby.is_announced, err) &&
               receiver_run(&session, pipeline->stop, err);
 
@@ -104,7 +115,7 @@ static bool run_in_turn(Pipeline *pipeline, Error *err)
             return true;
         if (pipeline->is_blamed && !flag_is_raised(pipeline->stop))
             continue;
-        if (!pipeline->is_standby)
+        if (!pipeline->is_standby || pipeline->config->requests.count > 0)
             return false;
         pipeline->standby = standby_begin(pipeline_patience_ms(pipeline->config));
     }
@@ -175,12 +186,7 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
         .patience = patience,
         .stop = stop,
         .footprint = {.token = random_u64()},
-        .source = {.address = config->source,
-                   .pipeline = config->name,
-                   .slot = config->slot,
-                   .selection = &config->selection,
-                   .wants_stream = config->copy != COPY_ONLY,
-                   .cancel = stop},
+        .source = pipeline_source_options(config, stop),
     };
 
     budget_prepare_heap();
@@ -196,6 +202,7 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
     if (pipeline.footprint.made != 0 || is_stuck)
         leave_source(&pipeline);
     troubles_free(&pipeline.troubles);
+    requests_free(&pipeline.requests);
     *copied_position = pipeline.copied_position;
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "pipeline/committer.h"
 #include "pipeline/cut.h"
 #include "pipeline/progress.h"
+#include "pipeline/requests.h"
 
 /* A round this large ends early, so that a crash during a long catch-up costs little. */
 #define ROUND_BYTES_MAX (1 * GIB)
@@ -79,6 +80,7 @@ static bool round_is_due(const Receiver *receiver)
     if (backlog > 0)
         return false;
     return courses_have_copy(receiver->courses) || receiver->wants_checkpoint ||
+           requests_have_news(receiver->courses) ||
            (!state->has_changes && receiver->now_ms >= receiver->idle_due_ms &&
             !text_equal(stream_position(receiver), receiver->cut_position));
 }
@@ -112,6 +114,7 @@ static bool check_source(Receiver *receiver, bool will_commit, Error *err)
     ChangeSink sink = courses_sink(receiver->courses);
     bool ok = source_check(receiver->session->source, &sink, will_commit, err);
 
+    requests_hear(receiver->session);
     receiver->check_due_ms = clock_monotonic_ms() + CHECK_INTERVAL_MS;
     return ok;
 }
@@ -128,6 +131,8 @@ static bool between_transactions(Receiver *receiver, bool *is_done, Error *err)
 {
     Session *session = receiver->session;
     const char *position = stream_position(receiver);
+
+    requests_take_up(receiver->courses);
     bool has_copies = courses_collect(receiver->courses, position);
     bool may_end = work_is_done(receiver);
 

@@ -32,6 +32,7 @@ typedef struct {
     LIST(Mirror *) current; /* the tables that are equal to the source at the position */
     bool skips_checkpoint;  /* a table is missing from those for a moment */
     const char *behind;     /* the note of the tables that cannot go on from the foothold */
+    const char *answers;    /* the note for resync */
     uint64_t change_count;
 
     Mutex mutex; /* over the rest */

@@ -11,11 +11,12 @@ typedef struct {
 } Sweep;
 
 bool session_open(Session *session, const Destination *destination, const SourceOptions *source,
-                  Troubles *troubles, Error *err)
+                  Troubles *troubles, Requests *requests, Error *err)
 {
     *session = (Session){
         .config = destination->config,
         .troubles = troubles,
+        .requests = requests,
         .budget = destination->budget,
         .lake = destination->lake,
         .store_pool = pool_create("store", STORE_THREADS),

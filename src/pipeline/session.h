@@ -9,6 +9,8 @@
 #include "pipeline/quarantine.h"
 #include "pipeline/troubles.h"
 
+typedef struct Requests Requests;
+
 typedef struct {
     const PipelineConfig *config;
     Budget budget;
@@ -18,7 +20,8 @@ typedef struct {
     Lake *lake;
     Source *source;
     LIST(Mirror *) mirrors; /* one for each of the source's tables; the list is the receiver's */
-    Troubles *troubles;     /* so is this */
+    Troubles *troubles;     /* so are these two */
+    Requests *requests;
     Checkpoints checkpoints;
     Quarantine quarantine;
     History history;
@@ -31,7 +34,7 @@ typedef struct {
 
 /* Connects to the source. Close it even after a failure. */
 MUST_CHECK bool session_open(Session *session, const Destination *destination,
-                             const SourceOptions *source, Troubles *troubles, Error *err);
+                             const SourceOptions *source, Troubles *troubles, Requests *requests, Error *err);
 void session_close(Session *session);
 
 static inline bool session_has_stream(const Session *session)

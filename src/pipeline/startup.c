@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "pipeline/gaps.h"
 #include "pipeline/muster.h"
+#include "pipeline/requests.h"
 
 /* On a first start, a table that cannot be mirrored is most likely a slip in the set-up. */
 static bool check_tables(const Session *session, Error *err)
@@ -172,9 +173,8 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
     bool continues = false;
     Muster muster = {0};
     bool ok =
-        checkpoints_open(&session->checkpoints, session->lake, config->system_namespace,
-                         config->name, session->source, err) &&
-        (!takes_over || check_same_lake(session, err)) && muster_run(&muster, session, err) &&
+        checkpoints_open(&session->checkpoints, session->lake, config, session->source, err) &&
+        (!takes_over || check_same_lake(session, err)) && requests_begin(session, err) && muster_run(&muster, session, err) &&
         check_continuity(session, &muster, &continues, err) && check_tables(session, err) &&
         lake_probe(session->lake, err) &&
         (!has_stream || start_stream(session, &muster, footprint, err)) &&

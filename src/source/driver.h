@@ -2,9 +2,18 @@
 #ifndef WALBERG_SOURCE_DRIVER_H
 #define WALBERG_SOURCE_DRIVER_H
 
+#include "source/line.h"
 #include "source/source.h"
 
 typedef struct {
+    bool (*open)(const SourceOptions *options, SourceLine **out, Error *err);
+    void (*close)(SourceLine *line);
+    bool (*now)(SourceLine *line, char **position, Error *err);
+    bool (*send)(SourceLine *line, TextList messages, bool *is_attended, Error *err);
+} LineDriver;
+
+typedef struct {
+    const LineDriver *line;
     bool (*accepts)(const char *address);
     bool (*open)(const SourceOptions *options, Source **out, Error *err);
     void (*close)(Source *source);
@@ -36,6 +45,7 @@ typedef struct {
     void (*copy_anew)(Source *source, size_t table, const char *cause);
     void (*note_copied)(Source *source, size_t table, const ChangeSink *sink);
     void (*acknowledge)(Source *source, const char *position);
+    void (*take_messages)(Source *source, MessageHandler *handle, void *context);
 
     bool (*snapshot_open)(Source *source, const SourceTable *const *tables, size_t count,
                           size_t workers_max, const Flag *cancel, SourceSnapshot **out, Error *err);
@@ -49,6 +59,10 @@ typedef struct {
 struct Source {
     const SourceDriver *driver;
     const char *identity;
+};
+
+struct SourceLine {
+    const LineDriver *driver;
 };
 
 struct SourceSnapshot {

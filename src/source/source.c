@@ -192,3 +192,34 @@ void source_snapshot_close(SourceSnapshot *snapshot)
 {
     snapshot->driver->snapshot_close(snapshot);
 }
+
+bool source_line_open(const SourceOptions *options, SourceLine **out, Error *err)
+{
+    const SourceDriver *driver = find_driver(options->address, err);
+
+    if (driver == NULL || !driver->line->open(options, out, err))
+        return false;
+    (*out)->driver = driver->line;
+    return true;
+}
+
+void source_line_close(SourceLine *line)
+{
+    if (line != NULL)
+        line->driver->close(line);
+}
+
+bool source_line_now(SourceLine *line, char **position, Error *err)
+{
+    return line->driver->now(line, position, err);
+}
+
+bool source_line_send(SourceLine *line, TextList messages, bool *is_attended, Error *err)
+{
+    return line->driver->send(line, messages, is_attended, err);
+}
+
+void source_take_messages(Source *source, MessageHandler *handle, void *context)
+{
+    source->driver->take_messages(source, handle, context);
+}

@@ -3,6 +3,7 @@
 #include "source/postgres/postgres.h"
 
 #include "base/text.h"
+#include "source/postgres/channel.h"
 #include "source/postgres/publication.h"
 #include "source/postgres/setup.h"
 #include "source/postgres/snapshot.h"
@@ -154,7 +155,7 @@ static bool start(Source *source, SourceFootprint *footprint, char **now, Error 
     Look look = {.xids = &(XidList){0}, .position = self->start};
 
     if (!stream_open(&self->replication, &self->tracker, &recheck, &self->stream, err) ||
-        !setup_end(&self->server, self->start, err) ||
+        !setup_end(&self->server, self->start, err) || !channel_listen(&self->server, err) ||
         !tracker_look(&self->tracker, &look, &mark, err))
         return false;
     *now = copy_lsn(mark);
@@ -163,12 +164,7 @@ static bool start(Source *source, SourceFootprint *footprint, char **now, Error 
 
 static bool now(Source *source, char **position, Error *err)
 {
-    Lsn mark;
-
-    if (!server_mark(&((Postgres *)source)->server, &mark, err))
-        return false;
-    *position = copy_lsn(mark);
-    return true;
+    return server_now(&((Postgres *)source)->server, position, err);
 }
 
 static bool read_changes(Source *source, const ChangeSink *sink, const ReadLimits *limits,
@@ -232,6 +228,11 @@ static void acknowledge(Source *source, const char *durable)
     stream_acknowledge(((Postgres *)source)->stream, to_lsn(durable));
 }
 
+static void take_messages(Source *source, MessageHandler *handle, void *context)
+{
+    channel_take(&((Postgres *)source)->server, handle, context);
+}
+
 static bool open_snapshot(Source *source, const SourceTable *const *tables, size_t count,
                           size_t workers_max, const Flag *cancel, SourceSnapshot **out, Error *err)
 {
@@ -240,6 +241,7 @@ static bool open_snapshot(Source *source, const SourceTable *const *tables, size
 }
 
 const SourceDriver postgres_driver = {
+    .line = &channel_driver,
     .accepts = accepts,
     .open = open_source,
     .close = close_source,
@@ -266,6 +268,7 @@ const SourceDriver postgres_driver = {
     .copy_anew = copy_anew,
     .note_copied = note_copied,
     .acknowledge = acknowledge,
+    .take_messages = take_messages,
     .snapshot_open = open_snapshot,
     .snapshot_read = pg_snapshot_read,
     .snapshot_watch = pg_snapshot_watch,

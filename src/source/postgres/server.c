@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <xxhash.h>
 
+#include "base/text.h"
 #include "source/postgres/sql.h"
 
 enum {
@@ -62,6 +63,7 @@ static bool read_facts(Server *server, const SourceOptions *options, const PGres
     server->publishes_generated =
         connection_version(&server->control) >= VERSION_WITH_GENERATED_COLUMNS;
     server->slot = options->slot ? options->slot : default_slot(arena, options->pipeline, database);
+    server->channel = arena_printf(arena, "%s_requests", options->pipeline);
     server->publications[PUBLICATION_CHANGES] =
         arena_printf(arena, "%s_changes", options->pipeline);
     server->publications[PUBLICATION_INSERTS] =
@@ -136,6 +138,17 @@ bool server_mark(Server *server, Lsn *out, Error *err)
 
     PQclear(result);
     return ok || error_set(err, ERROR_FATAL, "Postgres gave no position for a message in its log");
+}
+
+bool server_now(Server *server, char **position, Error *err)
+{
+    char text[LSN_TEXT_SIZE];
+    Lsn mark;
+
+    if (!server_mark(server, &mark, err))
+        return false;
+    *position = text_copy(lsn_format(mark, text));
+    return true;
 }
 
 char *server_to_utf8(Server *server, Arena *arena, const char *name)

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t database_oid;
     bool publishes_generated; /* stored generated columns */
     const char *slot;         /* these need no escaping between quotes */
+    const char *channel;
     const char *publications[PUBLICATION_COUNT];
 } Server;
 
@@ -44,6 +45,9 @@ MUST_CHECK bool server_connect(const Server *server, Connection *connection, Con
 /* Puts a message in the log. All that has been committed is before it, and the stream gets there.
  */
 MUST_CHECK bool server_mark(Server *server, Lsn *out, Error *err);
+
+/* As source_now. */
+MUST_CHECK bool server_now(Server *server, char **position, Error *err);
 
 /* A name from the server, as UTF-8. */
 char *server_to_utf8(Server *server, Arena *arena, const char *name);

@@ -53,6 +53,13 @@ bool turn_take(Server *server, SlotState *slot, Error *err)
            try_turn(server, "pg_try_advisory_lock", slot, err);
 }
 
+bool turn_look(Server *server, Error *err)
+{
+    SlotState slot;
+
+    return try_turn(server, "pg_try_advisory_xact_lock_shared", &slot, err);
+}
+
 bool turn_lock(Server *server, Error *err)
 {
     return connection_query(&server->control, NULL, err,
@@ -88,8 +95,7 @@ static bool check_for_rival(Server *server, const SourceFootprint *footprint, Er
 static bool keep_looking(Server *server, StandbyJudge *keeps_waiting, void *context, Error *err)
 {
     for (;;) {
-        SlotState slot;
-        bool is_free = try_turn(server, "pg_try_advisory_xact_lock_shared", &slot, err);
+        bool is_free = turn_look(server, err);
 
         if (!is_free && err->kind != ERROR_CONFLICT)
             return false;

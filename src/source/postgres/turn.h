@@ -11,6 +11,9 @@
 /* Takes the lock and reads the slot. ERROR_CONFLICT if either is another's. */
 MUST_CHECK bool turn_take(Server *server, SlotState *slot, Error *err);
 
+/* The same, but it takes nothing. */
+MUST_CHECK bool turn_look(Server *server, Error *err);
+
 /* Takes the lock, waiting a few seconds at most. */
 MUST_CHECK bool turn_lock(Server *server, Error *err);
 

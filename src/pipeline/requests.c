@@ -1,0 +1,309 @@
+#include "pipeline/requests.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "pipeline/answers.h"
+#include "pipeline/naming.h"
+#include "pipeline/request.h"
+#include "source/line.h"
+
+enum {
+    /* resync repeats a request each second until it has seen the answer. */
+    ANSWER_LIFE_MS = 60000
+};
+
+/* A request, and how far it has got. */
+typedef struct Errand {
+    Arena arena;
+    Request request;
+    Answer answer; /* as the last round had it; its failure is the first so far, or NULL */
+    bool is_taken; /* by this session's courses */
+    LIST(Course *) waiting;
+    size_t failure_count;
+    int64_t first_heard_ms;
+    int64_t last_heard_ms;
+} Errand;
+
+static bool is_for_all(const Errand *errand)
+{
+    return errand->request.table.name == NULL;
+}
+
+static bool is_answered(const Errand *errand)
+{
+    return errand->answer.kind == ANSWER_DONE || errand->answer.kind == ANSWER_FAILED;
+}
+
+static void errand_free(Errand *errand)
+{
+    free(errand->waiting.items);
+    arena_free(&errand->arena);
+    free(errand);
+}
+
+void requests_free(Requests *requests)
+{
+    for (size_t i = 0; i < requests->list.count; i++)
+        errand_free(requests->list.items[i]);
+    free(requests->list.items);
+}
+
+/* Any user of the source can send a message, and must not be able to fill the log. */
+static void hear(void *context, const char *message)
+{
+    const Session *session = context;
+    Requests *requests = session->requests;
+    int64_t now_ms = clock_monotonic_ms();
+    uint64_t id = request_id(message);
+
+    for (size_t i = 0; i < requests->list.count; i++) {
+        if (requests->list.items[i]->answer.id == id) {
+            requests->list.items[i]->last_heard_ms = now_ms;
+            return;
+        }
+    }
+    Errand *errand = NEW(Errand);
+
+    *errand = (Errand){.answer.id = id, .first_heard_ms = now_ms, .last_heard_ms = now_ms};
+    if (request_parse(message, table_uuid(session->checkpoints.table), &errand->arena,
+                      &errand->request) &&
+        source_is_position(session->source, errand->request.position)) {
+        LIST_PUSH(&requests->list, errand);
+        return;
+    }
+    log_debug("passed over a message that is no request for this lake");
+    errand_free(errand);
+}
+
+void requests_hear(const Session *session)
+{
+    if (session_has_stream(session))
+        source_take_messages(session->source, hear, (void *)session);
+}
+
+/* With other options it would retire tables or copy them, and it must never start a pipeline. */
+static bool check_standing_in(const Session *session, Error *err)
+{
+    const Table *table = session->checkpoints.table;
+
+    if (table == NULL || !text_equal(table_note(table, NOTE_OPTIONS), session->config->options))
+        return error_set(err, ERROR_CONFLICT, "sync has been started with other options");
+    if (checkpoints_position(&session->checkpoints) != NULL ||
+        session->config->on_gap == ON_GAP_COPY)
+        return true;
+    error_set(err, ERROR_GAP,
+              "the lake was mirrored from another source, or from this one before a restore or a "
+              "failover that lost commits, which leaves a gap");
+    return error_hint(err, "check --source; if it is right, run walberg resync --all");
+}
+
+bool requests_begin(const Session *session, Error *err)
+{
+    const Table *table = session->checkpoints.table;
+    const char *note = table != NULL ? table_note(table, NOTE_ANSWERS) : NULL;
+    TextList messages = session->config->requests;
+
+    if (messages.count > 0 && !check_standing_in(session, err))
+        return false;
+    for (size_t i = 0; i < messages.count; i++)
+        hear((void *)session, messages.items[i]);
+    /* The last session's rounds may not have been committed. */
+    for (size_t i = 0; i < session->requests->list.count; i++) {
+        Errand *errand = session->requests->list.items[i];
+
+        if (is_answered(errand) && answers_find(note, errand->answer.id, err) == errand->answer.kind)
+            continue;
+        errand->answer = (Answer){.id = errand->answer.id};
+        errand->is_taken = false;
+        errand->waiting.count = 0;
+        errand->failure_count = 0;
+    }
+    return true;
+}
+
+static bool concerns(const Errand *errand, TableName table)
+{
+    return is_for_all(errand) || naming_compare(errand->request.table, table) == 0;
+}
+
+bool requests_concern(const Requests *requests, TableName table)
+{
+    for (size_t i = 0; i < requests->list.count; i++)
+        if (!is_answered(requests->list.items[i]) && concerns(requests->list.items[i], table))
+            return true;
+    return false;
+}
+
+static void fail(Errand *errand, const Error *err)
+{
+    if (errand->failure_count++ == 0)
+        errand->answer.failure = memcpy(ARENA_NEW(&errand->arena, Error), err, sizeof *err);
+}
+
+static bool has_been_copied(const Courses *courses, const Course *course, const char *position)
+{
+    const Source *source = courses->session->source;
+
+    return course_follows(course) && course->state == MIRROR_STREAMING &&
+           course->copied_at != NULL && source_is_position(source, course->copied_at) &&
+           source_covers(source, course->copied_at, position);
+}
+
+/* Another try would end another session. */
+static bool has_failed_for_good(const Courses *courses, const Course *course, int64_t since_ms)
+{
+    const Trouble *trouble = troubles_find(courses->session->troubles, course->mirror->name);
+
+    return trouble != NULL && trouble->last_ms > since_ms && course->setback.is_final;
+}
+
+static void take_up_course(Courses *courses, Errand *errand, Course *course)
+{
+    if (has_failed_for_good(courses, course, errand->first_heard_ms))
+        course->is_requested = true;
+    else if (!has_been_copied(courses, course, errand->request.position))
+        course_request_copy(courses, course, CAUSE_REQUESTED);
+    LIST_PUSH(&errand->waiting, course);
+}
+
+/* Of several with that name in the lake, it is the one that holds it, or else that wants it. */
+static Course *find_course(const Courses *courses, const Errand *errand)
+{
+    Course *found = NULL;
+
+    for (size_t i = 0; i < courses->list.count; i++) {
+        Course *course = courses->list.items[i];
+
+        if (concerns(errand, course->mirror->name) &&
+            (found == NULL || course_is_over(found) || (course->has_name && !course_is_over(course))))
+            found = course;
+    }
+    return found;
+}
+
+static void take_up(Courses *courses, Errand *errand)
+{
+    TableName table = errand->request.table;
+    Error err;
+
+    errand->is_taken = true;
+    if (is_for_all(errand)) {
+        for (size_t i = 0; i < courses->list.count; i++)
+            take_up_course(courses, errand, courses->list.items[i]);
+        return;
+    }
+    Course *course = find_course(courses, errand);
+
+    if (course != NULL) {
+        take_up_course(courses, errand, course);
+        return;
+    }
+    error_set(&err, ERROR_USAGE, "%s.%s is not among the tables that the pipeline \"%s\" mirrors",
+              table.space, table.name, courses->session->config->name);
+    error_hint(&err, "check --name, that the source has the table, and that sync selects it");
+    fail(errand, &err);
+}
+
+void requests_take_up(Courses *courses)
+{
+    const Requests *requests = courses->session->requests;
+
+    for (size_t i = 0; i < requests->list.count; i++)
+        if (!requests->list.items[i]->is_taken)
+            take_up(courses, requests->list.items[i]);
+}
+
+static bool is_copied(const Course *course)
+{
+    return course_follows(course) && !course->is_requested;
+}
+
+static bool is_settled(const Course *course)
+{
+    return is_copied(course) || course_is_over(course) || course->setback.is_final;
+}
+
+static bool has_news(const Errand *errand)
+{
+    if (errand->answer.kind != ANSWER_UNDER_WAY)
+        return errand->answer.kind == ANSWER_NONE && errand->is_taken;
+    for (size_t i = 0; i < errand->waiting.count; i++)
+        if (!is_settled(errand->waiting.items[i]))
+            return false;
+    return true;
+}
+
+bool requests_have_news(const Courses *courses)
+{
+    const Requests *requests = courses->session->requests;
+
+    for (size_t i = 0; i < requests->list.count; i++)
+        if (has_news(requests->list.items[i]))
+            return true;
+    return false;
+}
+
+static void judge(Errand *errand, const Course *course)
+{
+    Error err;
+
+    if (is_copied(course) || (course_is_over(course) && is_for_all(errand)))
+        return;
+    if (course_is_over(course)) {
+        error_set(&err, ERROR_USAGE, "%s is retired, as %s", course->mirror->label, course->cause);
+        error_hint(&err, "sync copies it by itself once it selects a table of that name");
+    } else {
+        err = *course->setback.error;
+        error_wrap(&err, "%s was not copied", course->mirror->label);
+        if (err.hint[0] == '\0')
+            error_hint(&err, "mend that, and sync tries again by itself");
+    }
+    fail(errand, &err);
+}
+
+static void review(Errand *errand)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < errand->waiting.count; i++) {
+        Course *course = errand->waiting.items[i];
+
+        if (is_settled(course))
+            judge(errand, course);
+        else
+            errand->waiting.items[kept++] = course;
+    }
+    errand->waiting.count = kept;
+    errand->answer.kind = errand->failure_count > 0 ? ANSWER_FAILED : ANSWER_DONE;
+    if (kept > 0)
+        errand->answer.kind = ANSWER_UNDER_WAY;
+    else if (errand->failure_count > 1)
+        error_wrap(errand->answer.failure, "%zu tables have failed, and this is the first",
+                   errand->failure_count);
+}
+
+/* A run that stands in reads its answers only once it has ended. */
+const char *requests_answer(Courses *courses, Arena *arena)
+{
+    Requests *requests = courses->session->requests;
+    Answer *answers = ARENA_ARRAY(arena, Answer, requests->list.count);
+    int64_t now_ms = clock_monotonic_ms();
+    size_t kept = 0;
+
+    for (size_t i = 0; i < requests->list.count; i++) {
+        Errand *errand = requests->list.items[i];
+
+        if (is_answered(errand) && now_ms - errand->last_heard_ms > ANSWER_LIFE_MS &&
+            !courses->session->config->once) {
+            errand_free(errand);
+            continue;
+        }
+        if (errand->is_taken && !is_answered(errand))
+            review(errand);
+        answers[kept] = errand->answer;
+        requests->list.items[kept++] = errand;
+    }
+    requests->list.count = kept;
+    return answers_format(answers, kept, arena);
+}
