@@ -4,7 +4,8 @@
 
 static const Command commands[] = {
     {"sync", NULL, FOR_SYNC, "Copy the tables, then keep them equal to their source.", sync_run},
-    {"resync", NULL, FOR_RESYNC, "Copy tables again, whether or not sync is running.", resync_command_run},
+    {"resync", NULL, FOR_RESYNC, "Copy tables again, whether or not sync is running.",
+     resync_command_run},
     {"query", NULL, FOR_QUERY, "Serve the lake to Postgres clients, or run one statement on it.",
      query_run},
     {"snapshots", NULL, FOR_SNAPSHOTS,

@@ -31,6 +31,7 @@ MUST_CHECK bool schema_log_run(const Settings *settings, StoreOpener *open_store
 MUST_CHECK bool user_add_run(const Settings *settings, StoreOpener *open_store, Error *err);
 
 /* The part of sync that runs the pipeline. */
-MUST_CHECK bool sync_replicate(const Settings *settings, StoreOpener *open_store, const Flag *stop, Error *err);
+MUST_CHECK bool sync_replicate(const Settings *settings, StoreOpener *open_store, const Flag *stop,
+                               Error *err);
 
 #endif

@@ -185,7 +185,7 @@ const char *reference_escape(Arena *arena, const char *text)
 
     for (; *text != '\0'; text++) {
         if (text_starts_with(text, OPENING))
-            buffer_append_byte(&escaped, ESCAPED_OPENING[0]);
+            buffer_append_byte(&escaped, '$');
         buffer_append_byte(&escaped, (uint8_t)*text);
     }
     const char *kept = arena_slice_text(arena, buffer_slice(&escaped));

@@ -161,8 +161,9 @@ bool remembered_apply(const char *stored, const char *given, Arena *arena, Setti
     const json_t *options = json_object_get(theirs, "options");
     bool is_sound = json_integer_value(json_object_get(theirs, "version")) == LAYOUT_VERSION &&
                     json_is_object(options);
-    bool ok = is_sound ? apply_all(&loader, options, json_object_get(ours, "options"), settings, err)
-                       : refuse_stored(err);
+    bool ok = is_sound
+                  ? apply_all(&loader, options, json_object_get(ours, "options"), settings, err)
+                  : refuse_stored(err);
 
     *arena = loader.arena;
     json_decref(theirs);

@@ -6,8 +6,7 @@
 #include "cmd/long_run.h"
 #include "pipeline/pipeline.h"
 
-bool sync_replicate(const Settings *settings, StoreOpener *open_store, const Flag *stop,
-                      Error *err)
+bool sync_replicate(const Settings *settings, StoreOpener *open_store, const Flag *stop, Error *err)
 {
     Patience patience = {.stop = stop, .limit_ms = pipeline_patience_ms(&settings->pipeline)};
     StoreOptions store_options = lake_store_options(settings, &patience);

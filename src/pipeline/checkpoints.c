@@ -140,10 +140,9 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
-    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
-                              {NOTE_FIRST, first},
-                              {NOTE_EVIDENCE, evidence},
-                              {NOTE_BEHIND, behind}, {NOTE_ANSWERS, answers}, {NOTE_OPTIONS, checkpoints->options}};
+    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last}, {NOTE_FIRST, first},
+                              {NOTE_EVIDENCE, evidence},    {NOTE_BEHIND, behind},
+                              {NOTE_ANSWERS, answers},      {NOTE_OPTIONS, checkpoints->options}};
     StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
@@ -280,7 +279,7 @@ bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standi
         text_equal(round->answers, table_note(checkpoints->table, NOTE_ANSWERS)))
         return true;
     return ((!due || add_checkpoint(checkpoints, round, standings, err)) &&
-            plan_stamp(checkpoints, foothold->position, foothold->evidence, round->behind, round->answers, plan,
-                       err)) ||
+            plan_stamp(checkpoints, foothold->position, foothold->evidence, round->behind,
+                       round->answers, plan, err)) ||
            error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }

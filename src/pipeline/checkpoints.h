@@ -27,7 +27,8 @@ typedef struct {
 } Checkpoints;
 
 /* Changes nothing. Call it before the tables are opened, so that they can only be newer. */
-MUST_CHECK bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig *config, const Source *source, Error *err);
+MUST_CHECK bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig *config,
+                                 const Source *source, Error *err);
 void checkpoints_close(Checkpoints *checkpoints);
 
 /* NULL if there is none for this source. Valid until the next commit. */

@@ -44,11 +44,11 @@ int64_t pipeline_patience_ms(const PipelineConfig *config)
 SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *stop)
 {
     return (SourceOptions){.address = config->source,
-                   .pipeline = config->name,
-                   .slot = config->slot,
-                   .selection = &config->selection,
-                   .wants_stream = config->copy != COPY_ONLY,
-                   .cancel = stop};
+                           .pipeline = config->name,
+                           .slot = config->slot,
+                           .selection = &config->selection,
+                           .wants_stream = config->copy != COPY_ONLY,
+                           .cancel = stop};
 }
 
 /* Returns whether the session has failed only for some tables, which the next can do without. */
@@ -80,7 +80,8 @@ static bool run_session(Pipeline *pipeline, Error *err)
     Session session;
 
     patience_renew(pipeline->patience);
-    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, &pipeline->troubles, &pipeline->requests, err) &&
+    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, &pipeline->troubles,
+                           &pipeline->requests, err) &&
               startup_run(&session, &pipeline->footprint, pipeline->standby.is_announced, err) &&
               receiver_run(&session, pipeline->stop, err);
 

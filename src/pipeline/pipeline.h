@@ -17,7 +17,8 @@ int64_t pipeline_patience_ms(const PipelineConfig *config);
 bool pipeline_excuse_stop(const Patience *patience, Error *err);
 
 /* Runs until `stop` is raised or, with `once` or COPY_ONLY, until the work is done. Then it commits
- * what it has. A finished COPY_ONLY sets `*copied_position`, which the caller frees. A run with `requests` does not stand by for another process, but fails with ERROR_CONFLICT. */
+ * what it has. A finished COPY_ONLY sets `*copied_position`, which the caller frees. A run with
+ * `requests` does not stand by for another process, but fails with ERROR_CONFLICT. */
 MUST_CHECK bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience,
                              const Flag *stop, char **copied_position, Error *err);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "lake/checkpoint_layout.h"
 #include "pipeline/answers.h"
 #include "pipeline/naming.h"
 #include "pipeline/request.h"
@@ -112,7 +113,8 @@ bool requests_begin(const Session *session, Error *err)
     for (size_t i = 0; i < session->requests->list.count; i++) {
         Errand *errand = session->requests->list.items[i];
 
-        if (is_answered(errand) && answers_find(note, errand->answer.id, err) == errand->answer.kind)
+        if (is_answered(errand) &&
+            answers_find(note, errand->answer.id, err) == errand->answer.kind)
             continue;
         errand->answer = (Answer){.id = errand->answer.id};
         errand->is_taken = false;
@@ -176,7 +178,8 @@ static Course *find_course(const Courses *courses, const Errand *errand)
         Course *course = courses->list.items[i];
 
         if (concerns(errand, course->mirror->name) &&
-            (found == NULL || course_is_over(found) || (course->has_name && !course_is_over(course))))
+            (found == NULL || course_is_over(found) ||
+             (course->has_name && !course_is_over(course))))
             found = course;
     }
     return found;

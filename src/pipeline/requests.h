@@ -1,6 +1,6 @@
-/* The pipeline's end of resync: it hears requests, has their tables copied, and answers. What it has
- * heard outlasts a session, so that a copy which keeps ending sessions is answered too. All of this
- * is for the receiver's thread. */
+/* The pipeline's end of resync: it hears requests, has their tables copied, and answers. What it
+ * has heard outlasts a session, so that a copy which keeps ending sessions is answered too. All of
+ * this is for the receiver's thread. */
 #ifndef WALBERG_PIPELINE_REQUESTS_H
 #define WALBERG_PIPELINE_REQUESTS_H
 

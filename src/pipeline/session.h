@@ -34,7 +34,8 @@ typedef struct {
 
 /* Connects to the source. Close it even after a failure. */
 MUST_CHECK bool session_open(Session *session, const Destination *destination,
-                             const SourceOptions *source, Troubles *troubles, Requests *requests, Error *err);
+                             const SourceOptions *source, Troubles *troubles, Requests *requests,
+                             Error *err);
 void session_close(Session *session);
 
 static inline bool session_has_stream(const Session *session)
