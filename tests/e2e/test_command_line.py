@@ -59,6 +59,7 @@ def test_version(walberg):
         ("help", ""),
         ("help sync", "sync"),
         ("sync --mistake --help", "sync"),
+        ("help resync", "resync"),
         ("query --help", "query"),
         ("help snapshots", "snapshots"),
         ("schema log --help", "schema log"),
@@ -67,7 +68,7 @@ def test_version(walberg):
 )
 def test_help_lists_the_documented_options(walberg, arguments, command):
     rows = re.findall(r"(?m)^\| `(--[a-z-]+).*?` \| (.*?) ?\|", OPTIONS_PAGE.read_text())
-    documented = [option for option, commands in rows if command in commands]
+    documented = [option for option, commands in rows if command in ["", *commands.split(", ")]]
 
     result = walberg(*arguments.split(), variables={"WALBERG_CONFIG": "absent.yaml"})
 
@@ -115,6 +116,12 @@ def test_the_example_in_the_docs_is_valid(walberg, tmp_path):
         ("query --warehouse lake -c 1 --query-tls-key k", "--query-tls-cert", "other one"),
         ("snapshots --warehouse lake", "--table is required", "public.orders"),
         ("snapshots --warehouse lake --table orders", "schema.name", "public.orders"),
+        ("snapshots --warehouse lake --table a.b,c.d", "only one", "once for each"),
+        ("resync --warehouse lake --all", "--source is required", "WALBERG_SOURCE"),
+        ("resync --warehouse lake --source dbname=a", "either --table or --all", "public.orders"),
+        ("resync --warehouse lake --source dbname=a --all --table a.b", "either", "one of them"),
+        ("resync --warehouse lake --source dbname=a --table a.b,", "schema.name", "one dot"),
+        ("resync --all --once", "--once is not an option of resync", "--"),
         ("--jobs 0 sync", "--jobs", "from 1"),
         ("sync --config .", "Is a directory", "YAML file"),
         ("sync --config /dev/zero", "larger than", "YAML file"),

@@ -96,11 +96,11 @@ class Mirror:
         self._processes.append(Process([program, *arguments], output_stem, environment))
         return self._processes[-1]
 
-    def start(self, *flags, environment=None):
+    def start(self, *flags, environment=None, command="sync"):
         usual = [
             part for option in self.options.items() if option[0] not in flags for part in option
         ]
-        return self.run("sync", *usual, *flags, environment=environment)
+        return self.run(command, *usual, *flags, environment=environment)
 
     def start_streaming(self, *flags, environment=None):
         """Start, and wait until the stream is open and every table's first copy is committed."""
@@ -116,6 +116,9 @@ class Mirror:
         mirrors = self.lake.mirrors()
         wanted = self.database.tables()
         return all(name in mirrors and mirrors[name].state != "copying" for name in wanted)
+
+    def resync(self, *flags, environment=None):
+        return self.start(*flags, environment=environment, command="resync")
 
     def once(self, *flags, environment=None):
         return self.start("--once", *flags, environment=environment).expect_success()
@@ -135,6 +138,9 @@ class Mirror:
     def quarantine(self):
         table = self.lake.system_table("quarantine")
         return self.reader.read(table).records() if table else []
+
+    def history(self):
+        return self.reader.read(self.lake.system_table("schema_changes")).records()
 
     def checkpoints(self):
         return self.reader.read(self.lake.system_table("checkpoints")).records()
