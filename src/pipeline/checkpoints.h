@@ -50,8 +50,8 @@ MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Erro
 MUST_CHECK bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era,
                                        const char *gap, const char *behind, Error *err);
 
-/* Makes the table if need be, fences earlier processes, and stores the options. Unless `resuming`, the pipeline starts
- * over at `position`. */
+/* Makes the table if need be, fences earlier processes, and stores the options. Unless `resuming`,
+ * the pipeline starts over at `position`. */
 MUST_CHECK bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
                                   const char *evidence, bool resuming, Error *err);
 

@@ -1,6 +1,7 @@
 #include "pipeline/gaps.h"
 
 #include "base/log.h"
+#include "pipeline/requests.h"
 
 bool gaps_check_origin(const Session *session, const Mirror *mirror, Error *err)
 {
@@ -37,8 +38,8 @@ bool gaps_check_history(const Session *session, const Mirror *mirror, const Roll
 
 bool gaps_may_copy(const Session *session, const Mirror *mirror)
 {
-    (void)mirror;
-    return session->config->on_gap == ON_GAP_COPY;
+    return session->config->on_gap == ON_GAP_COPY ||
+           requests_concern(session->requests, mirror->name);
 }
 
 void gaps_warn(const Error *gap, const char *what)

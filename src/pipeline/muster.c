@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pipeline/gaps.h"
 #include "pipeline/naming.h"
+#include "pipeline/requests.h"
 
 /* A mirror while its table is being opened. */
 typedef struct {
@@ -164,11 +165,14 @@ static bool judge_member(const Session *session, Member *member, Error *err)
         take_gap(member, err);
     } else if (trouble != NULL && trouble->error.kind == ERROR_DECISION) {
         member->cause = "its changes did not fit its rows";
+    } else if (mirror->stored.layout->identity == NULL &&
+               requests_concern(session->requests, mirror->name)) {
+        member->cause = CAUSE_REQUESTED;
     } else if (mirror->stored.layout->identity == NULL) {
         error_set(err, ERROR_DECISION,
                   "%s no longer fits its table in the lake, whose columns were altered",
                   mirror->label);
-        return error_hint(err, CURE_MOVE_AWAY, mirror->label);
+        return error_hint(err, CURE_RESYNC, mirror->label);
     }
     return true;
 }

@@ -72,8 +72,7 @@ static void refuse_copy(Courses *courses, Course *course)
 
     error_set(&err, ERROR_DECISION, "%s needs a copy, as %s, and --copy never rules that out",
               course->mirror->label, course->cause);
-    error_hint(&err, "run walberg resync --table %s, or leave out --copy never",
-               course->mirror->label);
+    error_hint(&err, CURE_RESYNC ", or leave out --copy never", course->mirror->label);
     course_let_go(courses, course);
     course_set_back(courses, course, &err, -1);
 }

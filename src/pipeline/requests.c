@@ -83,20 +83,19 @@ void requests_hear(const Session *session)
         source_take_messages(session->source, hear, (void *)session);
 }
 
-/* With other options it would retire tables or copy them, and it must never start a pipeline. */
+/* With other options, or another source, it would retire tables that nobody has named. */
 static bool check_standing_in(const Session *session, Error *err)
 {
     const Table *table = session->checkpoints.table;
 
     if (table == NULL || !text_equal(table_note(table, NOTE_OPTIONS), session->config->options))
         return error_set(err, ERROR_CONFLICT, "sync has been started with other options");
-    if (checkpoints_position(&session->checkpoints) != NULL ||
-        session->config->on_gap == ON_GAP_COPY)
+    if (!session->checkpoints.is_of_other_source || session->config->on_gap == ON_GAP_COPY)
         return true;
     error_set(err, ERROR_GAP,
               "the lake was mirrored from another source, or from this one before a restore or a "
               "failover that lost commits, which leaves a gap");
-    return error_hint(err, "check --source; if it is right, run walberg resync --all");
+    return error_hint(err, "check --source; if it is right, " CURE_LOG_GAP);
 }
 
 bool requests_begin(const Session *session, Error *err)

@@ -174,9 +174,9 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
     Muster muster = {0};
     bool ok =
         checkpoints_open(&session->checkpoints, session->lake, config, session->source, err) &&
-        (!takes_over || check_same_lake(session, err)) && requests_begin(session, err) && muster_run(&muster, session, err) &&
-        check_continuity(session, &muster, &continues, err) && check_tables(session, err) &&
-        lake_probe(session->lake, err) &&
+        (!takes_over || check_same_lake(session, err)) && requests_begin(session, err) &&
+        muster_run(&muster, session, err) && check_continuity(session, &muster, &continues, err) &&
+        check_tables(session, err) && lake_probe(session->lake, err) &&
         (!has_stream || start_stream(session, &muster, footprint, err)) &&
         open_system_tables(session, continues, err) &&
         session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&

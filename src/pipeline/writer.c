@@ -51,7 +51,7 @@ static bool judge_missing(const Writer *writer, uint64_t count, Error *err)
               count, label);
     error_hint(err,
                "something else has written to its table, or Postgres needs its latest minor "
-               "release; " CURE_MOVE_AWAY,
+               "release; " CURE_RESYNC,
                label);
     if (!schema_has_key(&writer->layout->schema))
         return false;

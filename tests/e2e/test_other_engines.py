@@ -16,6 +16,7 @@ from testbed.workloads import churn, create_accounts, create_documents, insert_d
 from tools.cloud import faults
 
 ALTERED = "another engine has changed the rows"
+RESYNC = "walberg resync --table public.accounts"
 REWRITE_ALL = ", options => map('rewrite-all', 'true')"
 KEEP_ONE = ", older_than => timestamp '9999-01-01', retain_last => 1"
 # Spark's own commits to a Hadoop catalog on S3 are not conditional, so they must meet no others.
@@ -49,6 +50,20 @@ def compact_and_expire(call):
         call("expire_snapshots", table, KEEP_ONE)
 
     return run
+
+
+def resync_and_go_on(mirror):
+    """Gives the run after it."""
+    before = mirror.lake.table("accounts")
+    mirror.resync("--table", "public.accounts").expect_success()
+    mirror.assert_equal()
+    assert (
+        mirror.lake.table("accounts").snapshot_ids[: len(before.snapshots)] == before.snapshot_ids
+    )
+    mirror.execute(churn("accounts", 9))
+    process = mirror.catch_up()
+    assert not process.said("copying")
+    return process
 
 
 def change(mirror, step):
@@ -259,10 +274,31 @@ def test_a_rollback_is_noticed(mirror, call, state):
     if state == "stopped":
         process = mirror.start("--once")
 
-    process.expect_failure(3, "accounts", "anew")
+    process.expect_failure(3, "accounts", RESYNC)
     assert mirror.rows("accounts") == rolled_back
-    mirror.move_out_of_warehouse("accounts")
-    mirror.catch_up()
+    resync_and_go_on(mirror)
+
+
+@backends(soak=["folder", *CATALOGS])
+@pytest.mark.parametrize("damage", ["a rollback", "a column"])
+def test_resync_mends_what_a_running_sync_has_yet_to_notice(mirror, call, spark_reader, damage):
+    mirror.execute(create_accounts())
+    mirror.once()
+    copied = mirror.lake.table("accounts").snapshot_ids[-1]
+    mirror.execute(churn("accounts", 1))
+    mirror.once()
+    process = mirror.start_streaming("--commit-interval", "1h")
+    table = mirror.lake.table("accounts")
+    if damage == "a rollback":
+        call("rollback_to_snapshot", table, f", snapshot_id => {copied}")
+    else:
+        spark_reader.spark.sql(f"alter table {spark_reader.identifier(table)} drop column note")
+
+    mirror.resync("--table", "public.accounts").expect_success()
+
+    mirror.assert_equal()
+    if damage == "a rollback":
+        process.stop()
 
 
 @every_backend
@@ -296,9 +332,24 @@ def test_changed_rows_are_reported_until_the_table_is_copied_anew(
     mirror.wait_until_equal(process, "others")
     process.stop()
     assert len(process.said(ALTERED)) == 1
-    assert len(mirror.once().said(ALTERED)) == 1
-    mirror.move_out_of_warehouse("accounts")
-    assert not mirror.catch_up().said(ALTERED)
+    (warning,) = mirror.once().said(ALTERED)
+    assert RESYNC in warning.hint
+    assert not resync_and_go_on(mirror).said(ALTERED)
+
+
+@pytest.mark.variant
+def test_resync_removes_files_that_walberg_cannot_read(mirror, spark_reader, all_readers):
+    mirror.execute(create_accounts())
+    mirror.once()
+    table = spark_reader.identifier(mirror.lake.table("accounts"))
+    stray = spark_reader.spark.sql("select 9999 id, 0L balance, 'stray' note")
+    stray.writeTo(table).option("write-format", "avro").append()
+    mirror.execute(churn("accounts", 1))
+
+    mirror.start("--once").wait_for_log(f"(?s)which walberg cannot follow.*{RESYNC}")
+
+    resync_and_go_on(mirror)
+    mirror.assert_equal(readers=all_readers)
 
 
 @every_backend
@@ -394,14 +445,17 @@ def test_branches_tags_and_properties_outlive_walbergs_commits(mirror, spark_rea
 
 @backends(soak=["folder", *CATALOGS])
 @pytest.mark.parametrize(
-    ("statement", "cause"),
+    ("statement", "cause", "cure"),
     [
-        ("alter table {} add column extra int", "altered its columns"),
-        ("alter table {} add partition field balance", "partitioned"),
-        ("drop table {}", "dropped or moved"),
+        ("alter table {} add column extra int", "altered its columns", RESYNC),
+        ("alter table {} rename column note to remark", "altered its columns", RESYNC),
+        ("alter table {} add partition field balance", "partitioned", "out of the lake"),
+        ("drop table {}", "dropped or moved", "start again"),
     ],
 )
-def test_a_table_that_is_altered_or_dropped_takes_no_commit(mirror, spark_reader, statement, cause):
+def test_a_table_that_is_altered_or_dropped_takes_no_commit(
+    mirror, spark_reader, statement, cause, cure
+):
     mirror.execute(create_accounts())
     process = mirror.start_streaming("--commit-interval", "1s")
     before = mirror.lake.table("accounts")
@@ -409,8 +463,12 @@ def test_a_table_that_is_altered_or_dropped_takes_no_commit(mirror, spark_reader
     spark_reader.spark.sql(statement.format(spark_reader.identifier(before)))
     mirror.execute("insert into accounts values (0, 0, 'new')")
 
-    process.expect_failure(3, cause)
+    process.expect_failure(3, cause, cure)
     if after := mirror.lake.load(before.namespace, before.name):
         assert after.snapshot_ids == before.snapshot_ids
+        mirror.start("--once").expect_failure(3, "accounts", cure)
+    if cure == RESYNC:
+        resync_and_go_on(mirror)
+    elif after:
         mirror.move_out_of_warehouse("accounts")
     mirror.catch_up()

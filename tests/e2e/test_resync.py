@@ -58,7 +58,10 @@ def test_a_table_is_copied_again_and_keeps_its_history(mirror, state):
     mirror.assert_equal()
     after = mirror.lake.table("accounts")
     assert resync.said(ASKING if sync else STANDING_IN)
-    assert (after.state, after.metadata["table-uuid"]) == ("streaming", before.metadata["table-uuid"])
+    assert (after.state, after.metadata["table-uuid"]) == (
+        "streaming",
+        before.metadata["table-uuid"],
+    )
     assert after.snapshot_ids[: len(before.snapshots)] == before.snapshot_ids
     assert after.schema["fields"] == [f for f in before.schema["fields"] if f["name"] != "gone"]
     assert copies(mirror) == asked("accounts")

@@ -182,7 +182,7 @@ def test_a_kill_at_each_store_call_loses_and_doubles_no_record(mirror):
 
 @pytest.mark.sanitize
 def test_the_listing_keeps_odd_names_as_text(mirror):
-    table, column = "it's \"é\", a.b", 'line\nbreak \x1b[31m \\ "q" %s'
+    table, column = 'it\'s "é", a.b', 'line\nbreak \x1b[31m \\ "q" %s'
     quoted_table, quoted_column = ('"' + name.replace('"', '""') + '"' for name in (table, column))
     mirror.execute(create_accounts(quoted_table), create_accounts())
     mirror.once("--namespace", "raw")

@@ -123,7 +123,7 @@ static void a_corrupt_delete_file_is_named(void **state)
 
     rig_flip_byte(deletes, 40);
     assert_false(try_range(rig, CHANGE_UPDATE, 2, 2, 2));
-    rig_expect_error(rig, ERROR_FATAL, strrchr(deletes, '/'), "copies it anew");
+    rig_expect_error(rig, ERROR_FATAL, strrchr(deletes, '/'), "walberg resync --table");
 }
 
 static void a_file_removed_after_another_commit_asks_for_a_retry(void **state)
@@ -241,7 +241,7 @@ static void a_delete_of_no_row_is_corrupt(void **state)
 
     commit_foreign_deletes(rig, (const char *[]){first_data_location(rig)}, (int64_t[]){3}, 1);
     assert_false(try_range(rig, CHANGE_UPDATE, 1, 1, 2));
-    rig_expect_error(rig, ERROR_FATAL, "has no such row", "copies it anew");
+    rig_expect_error(rig, ERROR_FATAL, "has no such row", "walberg resync --table");
 }
 
 static void a_corrupt_run_is_one_warning(void **state)

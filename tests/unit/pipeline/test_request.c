@@ -46,8 +46,10 @@ static void a_failure_keeps_its_words_and_its_exit_status(void **state)
 {
     Error usage = {.kind = ERROR_USAGE, .message = "cut \"short\" \xC3", .hint = "cure"};
     Error passing = {.kind = ERROR_RETRY, .message = "again"};
-    Answer answers[] = {{1, ANSWER_FAILED, &usage},  {2, ANSWER_FAILED, &passing},
-                        {3, ANSWER_UNDER_WAY, &usage}, {4, ANSWER_DONE, NULL},
+    Answer answers[] = {{1, ANSWER_FAILED, &usage},
+                        {2, ANSWER_FAILED, &passing},
+                        {3, ANSWER_UNDER_WAY, &usage},
+                        {4, ANSWER_DONE, NULL},
                         {5, ANSWER_NONE, NULL}};
     Arena arena = {0};
     const char *note = answers_format(answers, COUNT_OF(answers), &arena);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "lake/cures.h"
 #include "store/remote.h"
 
 #define WHOLE_BYTES_MAX MIB
@@ -44,7 +43,8 @@ bool file_reader_blame(const FileReader *reader, Error *err)
     if (err->kind == ERROR_NOT_FOUND)
         explain_missing(reader, err);
     if (err->kind == ERROR_FATAL && err->hint[0] == '\0')
-        error_hint(err, CURE_RESTORE, ledger_location(reader->context->ledger));
+        (void)ledger_hint_copy(reader->context->ledger, "restore that file from a backup, or ",
+                               err);
     return error_wrap(err, "reading %s", reader->read.file->location);
 }
 

@@ -241,6 +241,14 @@ int64_t ledger_snapshot_id(const Ledger *ledger)
     return ledger->view.metadata->current.id;
 }
 
+/* resync knows only of mirrors, which are the tables that have one owner. */
+bool ledger_hint_copy(const Ledger *ledger, const char *opening, Error *err)
+{
+    if (ledger->sharing == TABLE_SHARED)
+        return error_hint(err, "%s" CURE_MOVE_AWAY, opening, ledger->location);
+    return error_hint(err, "%s" CURE_RESYNC ".%s", opening, ledger->name.space, ledger->name.name);
+}
+
 bool ledger_check_history(const Ledger *ledger, Error *err)
 {
     return ledger_view_check_history(ledger, &ledger->view, err);
@@ -321,9 +329,8 @@ static bool read_listing(Ledger *ledger, Listing *listing, Error *err)
     if (listing->refusal != NULL) {
         error_set(err, ERROR_DECISION, "another engine has written %s, which walberg cannot follow",
                   listing->refusal);
-        return error_hint(err,
-                          "have that engine compact the table into Parquet, or " CURE_MOVE_AWAY,
-                          ledger->location);
+        return ledger_hint_copy(ledger, "have that engine compact the table into Parquet, or ",
+                                err);
     }
 
     mutex_lock(&ledger->lock);

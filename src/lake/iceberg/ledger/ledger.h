@@ -83,4 +83,7 @@ typedef struct {
  * snapshots or set properties. The new files must exist. Otherwise ERROR_RETRY. */
 MUST_CHECK bool ledger_commit_all(LedgerCommit *requests, size_t count, Error *err);
 
+/* Gives the hint for rows or columns that only a copy can mend, after `opening`. Yields false. */
+bool ledger_hint_copy(const Ledger *ledger, const char *opening, Error *err);
+
 #endif

@@ -73,8 +73,10 @@ bool ledger_view_check_columns(const Ledger *ledger, const LedgerView *view, Err
     if (!stamp_equal(&view->stored, &ledger->view.stored))
         return error_set(err, ERROR_RETRY, "another process has just changed the columns of %s.%s",
                          ledger->name.space, ledger->name.name);
-    error_set(err, ERROR_DECISION, "another engine has altered its columns");
-    return refuse_shape(ledger, view, err);
+    error_set(err, ERROR_DECISION,
+              "cannot write the table in %s: another engine has altered its columns",
+              ledger->location);
+    return ledger_hint_copy(ledger, "", err);
 }
 
 static void take_identity(Ledger *ledger, const TableMetadata *metadata, const Schema *schema)
@@ -142,7 +144,7 @@ bool ledger_view_check_stamp(const Ledger *ledger, const LedgerView *view, Error
         error_set(err, ERROR_GAP,
                   "another engine has overwritten or rolled back walberg's last commit to %s.%s",
                   ledger->name.space, ledger->name.name);
-        return error_hint(err, CURE_MOVE_AWAY, ledger->location);
+        return ledger_hint_copy(ledger, "", err);
     }
     error_set(err, ERROR_DECISION,
               "another process has claimed the table %s.%s: its owner is now %s at epoch %" PRId64
@@ -173,8 +175,7 @@ static void warn_of_altered_rows(const Ledger *ledger, int64_t snapshot_id)
               "another engine has changed the rows of %s.%s, in snapshot %" PRId64
               ": the table may no longer equal its source",
               ledger->name.space, ledger->name.name, snapshot_id);
-    error_hint(&warning, "let nothing but walberg write rows there, and " CURE_MOVE_AWAY,
-               ledger->location);
+    (void)ledger_hint_copy(ledger, "let nothing but walberg write rows there, and ", &warning);
     log_error(LOG_WARN, &warning);
 }
 
@@ -254,6 +255,5 @@ bool ledger_view_check_history(const Ledger *ledger, const LedgerView *view, Err
               "the table %s.%s was rolled back: its rows do not come from snapshot %" PRId64
               ", where walberg left it",
               ledger->name.space, ledger->name.name, view->stored.snapshot_id);
-    return error_hint(err, "make that snapshot current again, or " CURE_MOVE_AWAY,
-                      ledger->location);
+    return ledger_hint_copy(ledger, "make that snapshot current again, or ", err);
 }

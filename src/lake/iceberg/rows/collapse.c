@@ -2,7 +2,6 @@
  * source's order, and the keys are in the order that the index is probed in. */
 #include "lake/iceberg/rows/collapse.h"
 
-#include "lake/cures.h"
 #include "lake/iceberg/index/key_sort.h"
 
 enum {
@@ -135,10 +134,9 @@ static bool not_unique(const TableRows *rows, Error *err)
     const char *location = ledger_location(table_rows_context(rows)->ledger);
 
     error_set(err, ERROR_DECISION, "an update or a delete matches several rows of %s", location);
-    return error_hint(err,
-                      "the table's `key` option does not name a unique key, or its `types` "
-                      "option merges key values: correct it, and " CURE_MOVE_AWAY,
-                      location);
+    return error_hint(
+        err, "the table's `key` option does not name a unique key, or its `types` "
+             "option merges key values: correct it, and the next start copies the table anew");
 }
 
 static bool collapse_keyed(Work *work, TableRows *rows, Error *err)
