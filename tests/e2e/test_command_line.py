@@ -121,7 +121,7 @@ def test_the_example_in_the_docs_is_valid(walberg, tmp_path):
         ("resync --warehouse lake --source dbname=a", "either --table or --all", "public.orders"),
         ("resync --warehouse lake --source dbname=a --all --table a.b", "either", "one of them"),
         ("resync --warehouse lake --source dbname=a --table a.b,", "schema.name", "one dot"),
-        ("resync --all --once", "--once is not an option of resync", "--"),
+        ("resync --all --once", "--once is not an option of resync", "help resync"),
         ("--jobs 0 sync", "--jobs", "from 1"),
         ("sync --config .", "Is a directory", "YAML file"),
         ("sync --config /dev/zero", "larger than", "YAML file"),

@@ -132,10 +132,10 @@ def test_a_blocked_table_is_recorded_once_however_often_walberg_starts(mirror):
     assert (copied["kind"], copied["status"]) == ("table-copied", "applied")
 
 
-@pytest.mark.parametrize("path", ["/public/", variant("/checkpoints/")])
+@pytest.mark.parametrize("path", ["schema_changes/metadata/version-hint", variant("checkpoints/metadata/v")])
 def test_a_kill_after_the_record_doubles_none(mirror, path):
     mirror.execute(TABLES)
-    stall = mirror.stall(f"{path}t/metadata/v" if path == "/public/" else f"{path}metadata/v")
+    stall = mirror.stall(path)
     process = mirror.start_streaming(environment=stall.environment)
     stall.begin()
     mirror.execute("alter table t add d text")
@@ -198,7 +198,7 @@ def test_the_listing_keeps_odd_names_as_text(mirror):
     _, retyped, copied = cells(mirror, "--table", "public.accounts")
 
     assert (record["table_name"], record["column_name"]) == (table, column)
-    assert heading == "time pipeline id position table status kind column change".split()
+    assert " ".join(heading) == "time pipeline id position table status kind column change"
     assert line[:4] == [record["recorded_at"], "walberg", str(record["id"]), record["position"]]
     assert line[4:7] == [f"public.{table}", "applied", "column-renamed"]
     assert "  ".join(line[7:]) == f"{printable}  note -> {printable}"
