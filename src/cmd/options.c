@@ -62,6 +62,17 @@ const Option option_table[] = {
         .help = "The replication slot.",
     },
     {
+        .name = "publication",
+        .commands = FOR_PIPELINE,
+        .is_remembered = true,
+        .type = OPTION_TEXT,
+        .field = PIPELINE(publication),
+        .argument = "NAME",
+        .fallback_help = "two that walberg makes and keeps",
+        .help = "A publication that a DBA made, for a user who does not own the tables. It is "
+                "never altered.",
+    },
+    {
         .heading = "Store and catalog",
         .name = "catalog",
         .commands = FOR_LAKE,

@@ -92,7 +92,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 46
+    OPTIONS_TOTAL = 47
 };
 
 extern const Option option_table[OPTIONS_TOTAL];

@@ -46,6 +46,7 @@ SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *
     return (SourceOptions){.address = config->source,
                            .pipeline = config->name,
                            .slot = config->slot,
+                           .publication = config->publication,
                            .selection = &config->selection,
                            .wants_stream = config->copy != COPY_ONLY,
                            .cancel = stop};

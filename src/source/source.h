@@ -25,13 +25,15 @@ typedef struct Source Source;
 typedef struct {
     uint64_t token; /* random, to tell this process's work from another's */
     unsigned made;  /* in bits of the driver's own */
+    uint64_t reach; /* how far it can have moved what it made, in the driver's own terms */
 } SourceFootprint;
 
 /* All that it points to must outlive the source. */
 typedef struct {
     const char *address; /* may hold a password */
     const char *pipeline;
-    const char *slot; /* NULL for the default */
+    const char *slot;        /* NULL for the default */
+    const char *publication; /* one to use as it is; NULL for our own */
     const Selection *selection;
     bool wants_stream;  /* without it, no one is locked out, and source_start is not called */
     bool is_reconnect;  /* the options have been checked, and the notices given */

@@ -15,11 +15,11 @@
     "select c.oid, n.nspname, c.relname, c.relkind, c.relreplident, c.relpersistence = 'p'," \
     " c.relfilenode, i.inhparent,"                                                           \
     " has_table_privilege(c.oid, 'select') and has_schema_privilege(n.oid, 'usage'),"        \
-    " row_security_active(c.oid), " MEMBERSHIP_SQL ", " MEMBERSHIP_SQL ", i.xmin," \
-    " c.reltoastrelid, c.relnatts"            \
+    " row_security_active(c.oid), " MEMBERSHIP_SQL ", " MEMBERSHIP_SQL ", i.xmin,"           \
+    " c.reltoastrelid, c.relnatts"                                                           \
     " from pg_class c join pg_namespace n on n.oid = c.relnamespace"                         \
-    " left join pg_inherits i on i.inhrelid = c.oid and c.relispartition" \
-    " and not i.inhdetachpending"                    \
+    " left join pg_inherits i on i.inhrelid = c.oid and c.relispartition"                    \
+    " and not i.inhdetachpending"                                                            \
     " where c.relkind in ('r', 'p', 'f', 'v', 'm') and c.relpersistence <> 't'"              \
     " and c.oid >= 16384 and n.nspname <> 'information_schema' order by c.oid"
 
@@ -29,7 +29,7 @@
 
 #define ATTRIBUTES_SQL                                                                             \
     "select a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnum,"                \
-    " a.atttypid, a.atttypmod, a.attnotnull, a.attgenerated, a.xmin, d.oid, a.atthasmissing"                        \
+    " a.atttypid, a.atttypmod, a.attnotnull, a.attgenerated, a.xmin, d.oid, a.atthasmissing"       \
     " from pg_attribute a left join pg_attrdef d on (d.adrelid, d.adnum) = (a.attrelid, a.attnum)" \
     " where a.attrelid = any(%s) and a.attnum > 0 and not a.attisdropped order by 1, 4"
 
@@ -45,20 +45,20 @@
     " where t.oid in (rngtypid, rngmultitypid))"
 
 /* With the built-in types, which the log may name for a column that is gone. */
-#define TYPES_SQL                                                                                \
-    "with recursive used(oid) as (select atttypid from pg_attribute where attrelid = any(%s)"    \
-    " and attnum > 0 union select oid from pg_type where oid < 10000 and typtype = 'b'" \
-    " union select unnest(array[t.typbasetype, t.typelem] || " TYPE_PARTS_SQL ")" \
-    " from used join pg_type t using (oid))"                                                     \
-    " select t.oid, t.typname, t.typbasetype, t.typtypmod,"                                      \
-    " case when t.typoutput = 'array_out'::regproc then t.typelem end, t.typdelim, t.typrelid,"  \
-    " array_to_string(" TYPE_PARTS_SQL ", ' '),"                                                 \
-    " concat((select string_agg(hashtext(e.xmin::text || e.enumlabel || e.oid)::text, ' '"     \
-    "   order by e.oid) from pg_enum e where e.enumtypid = t.oid),"                              \
-    "  (select string_agg(attnum || ':' || atttypid, ',' order by attnum) from pg_attribute"     \
-    "   where attrelid = t.typrelid and attnum > 0)),"                                           \
-    " (select nspname from pg_namespace where oid = t.typnamespace), t.typcategory,"             \
-    " (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = t.oid)"  \
+#define TYPES_SQL                                                                               \
+    "with recursive used(oid) as (select atttypid from pg_attribute where attrelid = any(%s)"   \
+    " and attnum > 0 union select oid from pg_type where oid < 10000 and typtype = 'b'"         \
+    " union select unnest(array[t.typbasetype, t.typelem] || " TYPE_PARTS_SQL ")"               \
+    " from used join pg_type t using (oid))"                                                    \
+    " select t.oid, t.typname, t.typbasetype, t.typtypmod,"                                     \
+    " case when t.typoutput = 'array_out'::regproc then t.typelem end, t.typdelim, t.typrelid," \
+    " array_to_string(" TYPE_PARTS_SQL ", ' '),"                                                \
+    " concat((select string_agg(hashtext(e.xmin::text || e.enumlabel || e.oid)::text, ' '"      \
+    "   order by e.oid) from pg_enum e where e.enumtypid = t.oid),"                             \
+    "  (select string_agg(attnum || ':' || atttypid, ',' order by attnum) from pg_attribute"    \
+    "   where attrelid = t.typrelid and attnum > 0)),"                                          \
+    " (select nspname from pg_namespace where oid = t.typnamespace), t.typcategory,"            \
+    " (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = t.oid)" \
     " from used join pg_type t using (oid) order by 1"
 
 /* A catalog row gets a new xmin whenever it changes. */
@@ -184,6 +184,7 @@ static void take_attributes(Catalog *catalog, Server *server, const PGresult *re
             .type_modifier = (int32_t)result_number(result, row, 5),
             .not_null = result_bool(result, row, 6),
             .is_published = generated == '\0' || (generated == 's' && server->publishes_generated),
+            .is_generated = generated != '\0',
             .is_virtual = generated == 'v',
             .has_missing = result_bool(result, row, 10),
             .version = result_oid(result, row, 8),
@@ -301,12 +302,13 @@ const char *catalog_digest_query(Catalog *catalog)
         VERSIONS_OF("attnum", "pg_attribute where attrelid in (table w) and attnum > 0") ", "
         VERSIONS_OF("indexrelid", "pg_index where indrelid in (table w)") ", "
         VERSIONS_OF("inhrelid", "pg_inherits") ", "
-        VERSIONS_OF("oid", "pg_publication_rel where prrelid in (table w)") ", "
+        VERSIONS_OF("oid", "pg_publication_rel where prrelid in (table w) or prpubid = %u") ", "
         VERSIONS_OF("oid", "pg_publication") ", "
         VERSIONS_OF("oid", "pg_namespace") ", "
         VERSIONS_OF("oid", "pg_type where typtype in ('d', 'e')") ", "
-        VERSIONS_OF("oid", "pg_enum") ")",
-        wanted_oids(catalog));
+        VERSIONS_OF("oid", "pg_enum") "%s)",
+        wanted_oids(catalog), catalog->given.oid,
+        catalog->given.may_have_schemas ? ", " VERSIONS_OF("oid", "pg_publication_namespace") : "");
     // clang-format on
 }
 

@@ -20,8 +20,9 @@ typedef struct {
     int32_t type_modifier;
     bool not_null;
     bool is_published; /* false for a generated column that the server does not send */
+    bool is_generated;
     bool is_virtual;
-    bool has_missing; /* rows that are older than the column show a value in it */
+    bool has_missing;     /* rows that are older than the column show a value in it */
     uint32_t version;     /* the transaction that last wrote its catalog row */
     uint32_t default_oid; /* 0 if it has no default */
 } Attribute;
@@ -52,7 +53,13 @@ typedef struct Relation {
     struct Relation *next_sibling;
     bool may_select;
     bool hides_rows;
-    uint32_t memberships[PUBLICATION_COUNT]; /* its row in pg_publication_rel, or 0 */
+    uint32_t
+        memberships[PUBLICATION_COUNT]; /* its row in pg_publication_rel, or 0; or see given.h */
+
+    /* Of its own entry in a given publication. */
+    bool is_listed;
+    bool has_row_filter;
+    bool has_column_list;
 
     /* What a plan has made of it. */
     bool is_left_out;
@@ -82,6 +89,16 @@ typedef struct {
     const char *definition;
 } CatalogType;
 
+/* Zeroed where we use our own. */
+typedef struct {
+    uint32_t oid;
+    const char *sql_name;
+    bool has_all_tables;
+    bool may_have_schemas; /* the server knows FOR TABLES IN SCHEMA */
+    bool is_via_root;
+    bool hides_generated;
+} GivenPublication;
+
 /* Zeroed is empty. Both arrays are in the order of their oids. */
 typedef struct {
     Arena arena;
@@ -93,6 +110,7 @@ typedef struct {
         uint32_t version; /* the transaction that last changed its options or its owner */
         uint32_t owner;
     } publications[PUBLICATION_COUNT];
+    GivenPublication given;
 } Catalog;
 
 /* Call both in one REPEATABLE READ transaction. The first lists all of the users' relations. */

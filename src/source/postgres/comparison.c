@@ -35,11 +35,14 @@ static bool compare_leaf(Comparison *comparison, const PgLeaf *before)
     if (before->membership != 0 && after->membership != before->membership)
         return needs_copy(comparison->cause,
                           "it has been out of the publication, which leaves a gap in its changes");
-    if (after->storage != before->storage) {
-        comparison->has_new_storage = true;
-        comparison->may_be_converted |= after->toast == 0 || after->toast != before->toast;
-    }
-    return true;
+    if (after->storage == before->storage)
+        return true;
+    bool may_be_altered = after->toast == 0 || after->toast != before->toast;
+
+    comparison->has_new_storage = true;
+    comparison->may_be_converted |= may_be_altered;
+    return !may_be_altered || !after->may_go_unlogged ||
+           needs_copy(comparison->cause, "it was rewritten, and may have been unlogged meanwhile");
 }
 
 /* Whether the words of `before` are all in `after`, in the same order. */

@@ -64,13 +64,16 @@ SourceDescription description_format(const PgTable *table, Arena *arena)
     for (size_t i = 0; i < table->lapsed.count; i++)
         append(lapsed, json_string(table->lapsed.items[i]));
 
-    json_t *root = memory_require(json_pack(
-        "{si ss ss sI sI so so sb so sb s[II]}", "version", DESCRIPTION_VERSION, "schema",
-        table->base.space, "name", table->base.name, "oid", (json_int_t)table->oid, "highest",
-        (json_int_t)table->highest, "columns", columns, "leaves", leaves, "shuffled",
-        table->is_shuffled, "lapsed", lapsed, "inserts-only",
-        table->publication == PUBLICATION_INSERTS, "publication",
-        (json_int_t)table->publication_version, (json_int_t)table->publication_owner));
+    json_t *root = memory_require(
+        json_pack("{si ss ss sI sI so so sb so sb s[II]}", "version", DESCRIPTION_VERSION, "schema",
+                  table->base.space, "name", table->base.name, "oid", (json_int_t)table->oid,
+                  "highest", (json_int_t)table->highest, "columns", columns, "leaves", leaves,
+                  "shuffled", table->is_shuffled, "lapsed", lapsed, "inserts-only",
+                  table->publication == PUBLICATION_INSERTS, "publication",
+                  (json_int_t)table->publication_version, (json_int_t)table->publication_owner));
+
+    if (table->given_oid != 0)
+        CHECK(json_object_set_new(root, "given", json_integer(table->given_oid)) == 0);
     SourceDescription description = {
         keep(json_dumps(root, JSON_COMPACT), arena),
         keep(source_columns_format((SourceColumns){notes, pg_table_width(table)}), arena)};
@@ -207,6 +210,7 @@ static PgTable *parse_table(json_t *root, const char *notes)
     table->publication = is_inserts_only ? PUBLICATION_INSERTS : PUBLICATION_CHANGES;
     table->publication_version = (uint32_t)publication[0];
     table->publication_owner = (uint32_t)publication[1];
+    table->given_oid = (uint32_t)json_integer_value(json_object_get(root, "given"));
     if (!parse_columns(json_object_get(root, "columns"), notes, table) ||
         !parse_leaves(json_object_get(root, "leaves"), table) ||
         !parse_lapsed(json_object_get(root, "lapsed"), table)) {

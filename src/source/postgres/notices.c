@@ -29,9 +29,11 @@ void notices_of_relations(const Plan *plan, const Catalog *earlier)
         const Relation *relation = &plan->catalog.relations[i];
         const Relation *before = earlier ? catalog_relation(earlier, relation->oid) : NULL;
 
+        const char *reason = relation_why_unlogged(relation);
+
         if (relation->is_left_out && relation->kind != 'v' && !(before && before->is_left_out))
             log_warn("%s is left out: it is %s, so its changes are not in the log", relation->label,
-                     relation_why_unlogged(relation));
+                     reason ? reason : "not in the publication");
         if (relation->is_split && !(before && before->is_split))
             log_warn("%s has no key that holds across its partitions, so each is mirrored as a "
                      "table of its own; if their keys never collide, say so with `key` under "
@@ -44,10 +46,11 @@ static void warn_of_inserts_only(const Relation *root)
 {
     Error warning;
 
-    error_set(&warning, ERROR_FATAL,
-              "%s has no key that Postgres can publish: its inserts and truncates are mirrored, and "
-              "after updates or deletes the whole table is copied again",
-              root->label);
+    error_set(
+        &warning, ERROR_FATAL,
+        "%s has no key that Postgres can publish: its inserts and truncates are mirrored, and "
+        "after updates or deletes the whole table is copied again",
+        root->label);
     error_hint(&warning, "add a primary key%s",
                root->identity == 'f'
                    ? " and set REPLICA IDENTITY DEFAULT, as FULL cannot hold a virtual column"

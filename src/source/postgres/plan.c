@@ -1,5 +1,7 @@
 #include "source/postgres/plan.h"
 
+#include "source/postgres/given.h"
+
 typedef struct {
     Plan *plan;
     const Selection *selection;
@@ -31,15 +33,20 @@ bool plan_read(Plan *plan, Server *server, const Selection *selection, Error *er
 {
     Catalog *catalog = &plan->catalog;
 
-    if (!catalog_read_relations(catalog, server, err))
+    if (!catalog_read_relations(catalog, server, err) ||
+        (server->given != NULL && !given_read(catalog, server, err)))
         return false;
     for (size_t i = 0; i < catalog->relation_count; i++) {
         Relation *relation = &catalog->relations[i];
 
         if (!is_selected(selection, relation))
             continue;
-        relation->is_left_out =
-            relation_why_unlogged(relation) != NULL && !selection_names(selection, relation->label);
+        bool is_unpublished = server->given != NULL && !given_publishes_any(relation);
+
+        if (is_unpublished && selection->include.count == 0)
+            continue;
+        relation->is_left_out = (is_unpublished || relation_why_unlogged(relation) != NULL) &&
+                                !selection_names(selection, relation->label);
         if (!relation->is_left_out)
             want(relation);
     }
@@ -97,7 +104,8 @@ bool plan_check_patterns(const Plan *plan, const Server *server, const Selection
     if (plan->tables.count > 0)
         return true;
     error_set(err, ERROR_USAGE, "there is no table to mirror in the database %s", server->database);
-    return error_hint(err, "check the database in --source, --tables and --exclude-tables");
+    return error_hint(err, "check the database in --source, %s--tables and --exclude-tables",
+                      server->given ? "the tables of --publication, " : "");
 }
 
 void plan_free(Plan *plan)

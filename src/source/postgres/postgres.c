@@ -21,6 +21,7 @@ typedef struct {
     Lsn start; /* 0 until known */
     const char *evidence;
     bool is_first;
+    SourceFootprint *footprint; /* NULL until the start */
     Stream *stream;
 } Postgres;
 
@@ -80,6 +81,8 @@ static void close_source(Source *source)
 {
     Postgres *self = (Postgres *)source;
 
+    if (self->stream != NULL)
+        self->footprint->reach = to_lsn(stream_position(self->stream));
     stream_close(self->stream);
     connection_close(&self->replication);
     tracker_free(&self->tracker);
@@ -148,6 +151,7 @@ static bool start(Source *source, SourceFootprint *footprint, char **now, Error 
     Postgres *self = (Postgres *)source;
     Lsn mark;
 
+    self->footprint = footprint;
     if (!setup_begin(&self->tracker, &self->slot, self->is_first, &self->start, footprint, err))
         return false;
     Witness witness = witness_parse(self->evidence, self->start);

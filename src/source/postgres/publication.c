@@ -39,7 +39,7 @@ static bool read_state(Server *server, Publication which, State *state, Error *e
 
 bool publications_check(Server *server, Error *err)
 {
-    for (Publication which = 0; which < PUBLICATION_COUNT; which++) {
+    for (Publication which = 0; server->given == NULL && which < PUBLICATION_COUNT; which++) {
         State state;
 
         if (!read_state(server, which, &state, err))
@@ -51,6 +51,16 @@ bool publications_check(Server *server, Error *err)
                   server->publications[which], state == STATE_MISSING ? "dropped" : "altered");
         return error_hint(err, CURE_LOG_GAP);
     }
+    return true;
+}
+
+bool publications_exist(Server *server, bool *exist, Error *err)
+{
+    State state;
+
+    if (!read_state(server, PUBLICATION_CHANGES, &state, err))
+        return false;
+    *exist = state != STATE_MISSING && state != STATE_FOREIGN;
     return true;
 }
 

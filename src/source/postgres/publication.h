@@ -8,8 +8,11 @@
 /* Longer than deadlock_timeout's usual second, after which autovacuum gives way to us. */
 #define LOCK_TIMEOUT_SQL "set local lock_timeout = '2s';"
 
-/* Fails with ERROR_GAP if one is missing or publishes less than it did. */
+/* Fails with ERROR_GAP if one is missing or publishes less than it did. With a given
+ * publication there are none to check. */
 MUST_CHECK bool publications_check(Server *server, Error *err);
+
+MUST_CHECK bool publications_exist(Server *server, bool *exist, Error *err);
 
 /* Fails with ERROR_USAGE if they serve another slot: that would be another pipeline of our name. */
 MUST_CHECK bool publications_check_unshared(Server *server, Error *err);

@@ -1,6 +1,7 @@
 #include "source/postgres/roster.h"
 
 #include "base/text.h"
+#include "source/postgres/given.h"
 
 /* Where the name is, or belongs. */
 static size_t locate(const Tracker *tracker, const char *space, const char *name, bool *is_found)
@@ -74,6 +75,8 @@ static void lose(const Tracker *tracker, Track *track, bool is_start)
         cause = text_copy("its partitions no longer share a key, and are mirrored one by one");
     else if (relation->wanted && relation->parent != NULL)
         cause = text_format("it is mirrored as a part of %s", relation->parent->label);
+    else if (tracker->server->given != NULL && !given_publishes_any(relation))
+        cause = text_copy("it is no longer in the publication");
     else
         cause = text_copy("it is no longer selected");
     track_lose(track, cause, !is_unselected);

@@ -71,6 +71,19 @@ static bool read_facts(Server *server, const SourceOptions *options, const PGres
     return true;
 }
 
+/* Our connections do no conversion, so the server is asked to. */
+static bool name_given(Server *server, const char *name, Error *err)
+{
+    PGresult *result;
+
+    if (!connection_query_row(&server->control, &result, err, "select convert_from(%s, 'UTF8')",
+                              sql_bytes(&server->arena, name)))
+        return error_wrap(err, "putting --publication into the database's encoding");
+    server->given = arena_text(&server->arena, PQgetvalue(result, 0, 0));
+    PQclear(result);
+    return true;
+}
+
 bool server_open(Server *server, const SourceOptions *options, Error *err)
 {
     PGresult *facts;
@@ -86,7 +99,7 @@ bool server_open(Server *server, const SourceOptions *options, Error *err)
         return false;
     bool ok = read_facts(server, options, facts, err);
     PQclear(facts);
-    return ok;
+    return ok && (options->publication == NULL || name_given(server, options->publication, err));
 }
 
 void server_close(Server *server)

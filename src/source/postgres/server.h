@@ -31,6 +31,7 @@ typedef struct {
     const char *slot;         /* these need no escaping between quotes */
     const char *channel;
     const char *publications[PUBLICATION_COUNT];
+    const char *given; /* a publication to use in their place, in the server's encoding; or NULL */
 } Server;
 
 /* Connects, and checks that the server can do logical decoding. Close it even after a failure. */

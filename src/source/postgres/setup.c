@@ -23,15 +23,19 @@ static bool check_slot_unchanged(Server *server, const SlotState *before, Error 
 
 /* A slot that is made while other transactions change the catalog can miss one of them, and then
  * fails with "could not map filenode". The server renews its view of the catalog at the next change
- * to it, so we make one: the publications' comment. */
+ * to it, so we make one where we can: the publications' comment. */
 static bool make_slot(Server *server, SourceFootprint *footprint, Error *err)
 {
     bool made = slot_create(server, err);
+    SlotState slot;
 
     /* With no answer from the server it may exist all the same. */
     if (made || server->control.sqlstate[0] == '\0')
         footprint->made |= MADE_SLOT;
-    return made && publications_make(server, footprint->token, &made, err);
+    if (!made || !slot_read(server, &slot, err))
+        return false;
+    footprint->reach = slot.confirmed;
+    return server->given != NULL || publications_make(server, footprint->token, &made, err);
 }
 
 /* No table depends on the slot here. The stream starts after every transaction that began before
@@ -81,20 +85,45 @@ static bool publish(const Tracker *tracker, bool is_first, bool is_afresh, Error
     return ok;
 }
 
-bool setup_begin(Tracker *tracker, const SlotState *slot, bool is_first, Lsn *start,
-                 SourceFootprint *footprint, Error *err)
+static bool keep_publications(Tracker *tracker, bool is_first, bool is_afresh,
+                              SourceFootprint *footprint, Error *err)
 {
     Server *server = tracker->server;
-    bool is_afresh = *start == 0;
     bool made = false;
-    bool ok = check_slot_unchanged(server, slot, err) &&
-              (!is_afresh || publications_check_unshared(server, err)) &&
+    bool ok = (!is_afresh || publications_check_unshared(server, err)) &&
               publications_make(server, footprint->token, &made, err);
 
     if (made)
         footprint->made |= MADE_PUBLICATIONS;
     return ok && publish(tracker, is_first, is_afresh, err) &&
-           publisher_create(server, &tracker->publisher, err) &&
+           publisher_create(server, &tracker->publisher, err);
+}
+
+/* Left as they are, they go on making Postgres refuse updates to a table that loses its key. */
+static bool warn_of_unused(Server *server, Error *err)
+{
+    bool exist;
+
+    if (!publications_exist(server, &exist, err))
+        return false;
+    if (exist)
+        log_warn("with --publication, walberg no longer keeps its own publications; unless another "
+                 "pipeline reads them, run: DROP PUBLICATION \"%s\", \"%s\"",
+                 server->publications[PUBLICATION_CHANGES],
+                 server->publications[PUBLICATION_INSERTS]);
+    return true;
+}
+
+bool setup_begin(Tracker *tracker, const SlotState *slot, bool is_first, Lsn *start,
+                 SourceFootprint *footprint, Error *err)
+{
+    Server *server = tracker->server;
+    bool is_afresh = *start == 0;
+
+    return check_slot_unchanged(server, slot, err) &&
+           (server->given != NULL
+                ? warn_of_unused(server, err)
+                : keep_publications(tracker, is_first, is_afresh, footprint, err)) &&
            (!is_afresh || find_start(server, slot, is_first, start, footprint, err));
 }
 
@@ -109,13 +138,26 @@ bool setup_end(Server *server, Lsn start, Error *err)
             error_set(err, ERROR_RETRY, "another process has just used the replication slot"));
 }
 
+/* With no comment of ours to go by, the slot tells: each start moves it on, before any copy. */
+static bool started_last(Server *server, const SourceFootprint *footprint, bool *is_last,
+                         Error *err)
+{
+    SlotState slot;
+
+    if (server->given == NULL)
+        return publications_have_token(server, footprint->token, is_last, err);
+    if (!slot_read(server, &slot, err))
+        return false;
+    *is_last = slot.confirmed <= footprint->reach;
+    return true;
+}
+
 /* If another process has started since we did, its tables may depend on what we made. */
 static bool undo(Server *server, const SourceFootprint *footprint, Error *err)
 {
     bool is_ours;
 
-    if (!turn_lock(server, err) ||
-        !publications_have_token(server, footprint->token, &is_ours, err))
+    if (!turn_lock(server, err) || !started_last(server, footprint, &is_ours, err))
         return false;
     return !is_ours || ((!(footprint->made & MADE_SLOT) || slot_drop(server, err)) &&
                         (!(footprint->made & MADE_PUBLICATIONS) || publications_drop(server, err)));
@@ -140,7 +182,8 @@ bool setup_leave(const SourceOptions *options, const SourceFootprint *footprint,
     Server server;
     bool ok = server_open(&server, options, err) &&
               (footprint->made == 0 || undo(&server, footprint, err)) &&
-              publications_relieve(&server, err) && remind_of_slot(&server, err);
+              (server.given != NULL || publications_relieve(&server, err)) &&
+              remind_of_slot(&server, err);
 
     if (!ok && footprint->made & MADE_SLOT)
         error_hint(err, "look in pg_replication_slots, and drop this pipeline's slot with "

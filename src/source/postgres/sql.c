@@ -28,6 +28,17 @@ char *sql_literal(Arena *arena, const char *text)
     return quote(arena, text, '\'');
 }
 
+char *sql_bytes(Arena *arena, const char *bytes)
+{
+    Buffer digits = {0};
+
+    for (; *bytes != '\0'; bytes++)
+        buffer_printf(&digits, "%02x", (unsigned char)*bytes);
+    char *expression = arena_printf(arena, "decode('%s', 'hex')", buffer_text(&digits));
+    buffer_free(&digits);
+    return expression;
+}
+
 char *sql_oids(Arena *arena, const uint32_t *oids, size_t count)
 {
     Buffer list = {0};

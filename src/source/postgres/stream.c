@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "source/postgres/change_decoder.h"
+#include "source/postgres/sql.h"
 
 #define READ_BYTES_MAX (128 * KIB)
 
@@ -120,6 +121,14 @@ static bool explain_failure(const Connection *connection, Error *err)
     return error_hint(err, CURE_LOG_GAP);
 }
 
+static const char *list_publications(const Server *server, Arena *arena)
+{
+    if (server->given != NULL)
+        return sql_identifier(arena, server->given);
+    return arena_printf(arena, "\"%s\",\"%s\"", server->publications[PUBLICATION_CHANGES],
+                        server->publications[PUBLICATION_INSERTS]);
+}
+
 static bool start_replication(Stream *stream, const Server *server, Error *err)
 {
     Connection *connection = &stream->connection;
@@ -135,12 +144,15 @@ static bool start_replication(Stream *stream, const Server *server, Error *err)
     stream->status_interval_ms =
         MAX_OF(MIN_OF(stream->status_interval_ms, STATUS_INTERVAL_MS_MAX), STATUS_INTERVAL_MS_MIN);
 
-    if (!connection_query(connection, NULL, err,
-                          "START_REPLICATION SLOT \"%s\" LOGICAL %s"
-                          " (proto_version '1', publication_names '\"%s\",\"%s\"')",
-                          server->slot, lsn_format(stream->recheck.from, from),
-                          server->publications[PUBLICATION_CHANGES],
-                          server->publications[PUBLICATION_INSERTS]))
+    Arena arena = {0};
+    bool ok = connection_query(connection, NULL, err,
+                               "START_REPLICATION SLOT \"%s\" LOGICAL %s"
+                               " (proto_version '1', publication_names %s)",
+                               server->slot, lsn_format(stream->recheck.from, from),
+                               sql_literal(&arena, list_publications(server, &arena)));
+
+    arena_free(&arena);
+    if (!ok)
         return explain_failure(connection, err);
     connection->cancel = NULL;
     return PQsetnonblocking(connection->pg, 1) == 0 || connection_fail(connection, NULL, err);

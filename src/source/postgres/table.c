@@ -45,6 +45,7 @@ PgTable *pg_table_derive(const PgTable *table, const PgTable *other)
     copy->publication = table->publication;
     copy->publication_version = table->publication_version;
     copy->publication_owner = table->publication_owner;
+    copy->given_oid = table->given_oid;
     return copy;
 }
 

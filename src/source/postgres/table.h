@@ -38,6 +38,7 @@ typedef struct {
 
     /* These are not stored. */
     bool is_missing;       /* the lake has yet to get its rows */
+    bool may_go_unlogged;  /* without leaving the publication */
     const uint16_t *order; /* the table's columns in its own order; NULL if that is the same */
 } PgLeaf;
 
@@ -53,6 +54,7 @@ typedef struct {
     Publication publication;
     uint32_t publication_version;
     uint32_t publication_owner;
+    uint32_t given_oid;   /* of a DBA's publication; 0 for our own */
     const Error *refusal; /* why it cannot be mirrored, or NULL */
 
     /* Set by pg_table_finish. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "source/postgres/draft.h"
+#include "source/postgres/given.h"
 #include "source/postgres/oid.h"
 #include "source/postgres/tuple.h"
 
@@ -34,6 +35,14 @@ static bool check_logged(const Draft *draft, Error *err)
                           "partitions in --tables",
                           draft->root->label);
     }
+    return true;
+}
+
+static bool check_published(const Draft *draft, Error *err)
+{
+    for (size_t i = 0; draft->catalog->given.oid != 0 && i < draft->leaves.count; i++)
+        if (!given_check_leaf(draft->catalog, draft->leaves.items[i], err))
+            return false;
     return true;
 }
 
@@ -239,6 +248,19 @@ static const uint16_t *read_leaf_columns(PgTable *table, const Relation *leaf)
     return memcpy(ARENA_ARRAY(&table->base.arena, uint16_t, width), order, width * sizeof *order);
 }
 
+/* With publish_via_partition_root, a spell as a partition gives its changes to another table. An
+ * attachment writes the catalog rows of all its columns, and leaves no other trace. */
+static uint32_t membership_of(const Draft *draft, const Relation *leaf)
+{
+    uint32_t membership = leaf->memberships[draft->table->publication];
+
+    if (!draft->catalog->given.is_via_root)
+        return membership;
+    return (uint32_t)XXH3_64bits_withSeed(&leaf->attributes[0].version, sizeof(uint32_t),
+                                          membership) |
+           1;
+}
+
 static void plan_leaves(Draft *draft)
 {
     PgTable *table = draft->table;
@@ -257,13 +279,15 @@ static void plan_leaves(Draft *draft)
             .attachment = (uint32_t)attachment,
             .storage = leaf->storage,
             .toast = leaf->toast,
-            .membership = leaf->memberships[table->publication],
+            .membership = membership_of(draft, leaf),
+            .may_go_unlogged = draft->catalog->given.oid != 0 && !leaf->is_listed,
             .order = read_leaf_columns(table, leaf),
         };
     }
     oid_sort(table->leaves, table->leaf_count, sizeof(PgLeaf));
     table->publication_version = draft->catalog->publications[table->publication].version;
     table->publication_owner = draft->catalog->publications[table->publication].owner;
+    table->given_oid = draft->catalog->given.oid;
 }
 
 static PgTable *refuse(const Relation *root, Error *reason)
@@ -287,14 +311,18 @@ PgTable *table_plan(const Catalog *catalog, const Relation *root, const Selectio
         .previous = previous != NULL && previous->oid == root->oid ? previous : NULL,
     };
     TableOptions options = selection_options(selection, root->label, &draft.table->base.arena);
-    PgTable *table = NULL;
+    PgTable *table;
     Error err;
 
     collect_leaves(&draft, root);
     if (!check_logged(&draft, &err) || !plan_columns(&draft, &err) ||
         !override_types(&draft, &options, &err) || !draft_use_key(&draft, options.key, &err)) {
         table = refuse(root, &err);
-    } else if (options.key.count > 0 || draft_choose_key(&draft)) {
+    } else if (options.key.count == 0 && !draft_choose_key(&draft)) {
+        table = NULL; /* each partition is planned by itself */
+    } else if (!check_published(&draft, &err)) {
+        table = refuse(root, &err);
+    } else {
         table = draft.table;
         plan_leaves(&draft);
         pg_table_finish(table);

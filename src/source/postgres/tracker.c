@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "source/postgres/description.h"
+#include "source/postgres/given.h"
 #include "source/postgres/notices.h"
 #include "source/postgres/publication.h"
 #include "source/postgres/roster.h"
@@ -103,11 +104,31 @@ static bool check_selection(const Tracker *tracker, bool is_first, Error *err)
     return true;
 }
 
+/* The server looks a publication up as of each change, so the log from before it was made cannot be
+ * read. Those that go on tell which was in use. With none, any table's word is taken. */
+static bool check_same_publication(const Tracker *tracker, Error *err)
+{
+    bool any_follows = false;
+
+    for (size_t i = 0; i < tracker->tracks.count; i++)
+        any_follows |= tracker->tracks.items[i]->status == TABLE_FOLLOWS;
+    for (size_t i = 0; i < tracker->tracks.count; i++) {
+        const Track *track = tracker->tracks.items[i];
+
+        if (track->planned != NULL && (track->status == TABLE_FOLLOWS || !any_follows) &&
+            !given_check_same(&tracker->plan.catalog, track->planned->given_oid, err))
+            return false;
+    }
+    return true;
+}
+
 bool tracker_resume(Tracker *tracker, const Resumption *from, Error *err)
 {
     for (size_t i = 0; i < tracker->tracks.count; i++)
         if (!resume_track(tracker->tracks.items[i], &from->tables[i], err))
             return false;
+    if (from->position != NULL && !check_same_publication(tracker, err))
+        return false;
     roster_update(tracker, true);
     return check_selection(tracker, from->is_first, err);
 }
@@ -169,6 +190,7 @@ static bool read_plan(Tracker *tracker, Error *err)
 
     if ((has_stream && !publications_check(server, err)) ||
         !plan_read(&plan, server, tracker->options->selection, err) ||
+        !given_check_same(&plan.catalog, earlier.catalog.given.oid, err) ||
         !watch_note(&tracker->watch, &plan.catalog, err)) {
         plan_free(&plan);
         return false;
