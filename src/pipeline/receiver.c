@@ -103,10 +103,11 @@ static void cut_round(Receiver *receiver)
     const char *position = stream_position(receiver);
 
     committer_submit(receiver->committer, cut_make(receiver->courses, position));
+    if (!text_equal(position, receiver->cut_position))
+        receiver->idle_due_ms = receiver->now_ms + IDLE_ROUND_INTERVAL_MS;
     text_replace(&receiver->cut_position, position);
     receiver->wants_checkpoint = false;
     receiver->round_due_ms = 0;
-    receiver->idle_due_ms = receiver->now_ms + IDLE_ROUND_INTERVAL_MS;
 }
 
 static bool check_source(Receiver *receiver, bool will_commit, Error *err)

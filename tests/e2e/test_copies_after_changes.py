@@ -118,12 +118,14 @@ def test_a_change_that_no_write_follows_is_found_by_the_timer(mirror):
 def test_the_selection_is_edited_between_runs(mirror):
     mirror.execute(*map(create_accounts, ["kept", "leaving", "joining"]))
     mirror.once("--tables", "public.kept,public.leaving")
+    last_rows = mirror.rows("leaving")
     mirror.execute(*(churn(name, 1) for name in ("kept", "leaving", "joining")))
 
     process = mirror.once("--tables", "public.kept,public.joining")
 
     assert copies(process) == {"public.joining": ["whole"]}
-    mirror.assert_equal()
+    mirror.assert_equal("kept", "joining")
+    assert mirror.rows("leaving") == last_rows
     assert mirror.lake.table("leaving").state == "retired"
     assert in_last_checkpoint(mirror) == {"kept", "joining"}
     assert "leaving" not in mirror.database.values("select tablename from pg_publication_tables")

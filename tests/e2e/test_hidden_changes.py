@@ -28,7 +28,7 @@ def test_the_publication_is_altered_and_put_back(mirror):
         "alter publication walberg_changes set (publish = 'insert, update, delete, truncate')",
     )
 
-    assert_stops(mirror, "publication")
+    assert mirror.catch_up().said("copied again, as the publication was altered")
 
 
 def test_the_publication_may_get_a_new_owner(mirror):
@@ -40,7 +40,7 @@ def test_the_publication_may_get_a_new_owner(mirror):
         f"alter publication walberg_changes owner to {role}", "delete from t where id = 2"
     )
 
-    mirror.catch_up()
+    assert not mirror.catch_up().said("^copying")
 
 
 def back_up(mirror):
@@ -141,4 +141,4 @@ def test_old_values_that_the_server_gets_wrong_never_double_a_row(mirror):
 
     mirror.execute("update t set id = 3")
 
-    assert_stops(mirror, "not in the lake")
+    assert mirror.catch_up().said("not in the lake", "warn")

@@ -134,7 +134,8 @@ def check_history(trial, before, after, reader):
 
 
 def check_copies(trial, process, made, is_at_once):
-    said = [record.message for record in process.said(rf"\b{re.escape('.'.join(trial.subject))}")]
+    label = re.escape(".".join(trial.subject))
+    said = [record.message for record in process.said(rf"\b{label}\b")]
     expected = (is_at_once and trial.case.at_once) or trial.case.copy
     assert tuple(sorted(set(made))) in expected.value, f"expected {expected.name}: {said}"
     # The statistics count the updates from before a table lost its key a little late.
