@@ -46,12 +46,12 @@ def run_once(workload: Workload, *, baseline_first: bool) -> tuple[Measurement, 
     reset(workload)
     baseline = workload.baseline_command()
     if baseline is None:
-        return measure(workload.sync_command()), None
+        return measure(workload.timed_command()), None
     if baseline_first:
         theirs = measure(baseline)
-        ours = measure(workload.sync_command())
+        ours = measure(workload.timed_command())
     else:
-        ours = measure(workload.sync_command())
+        ours = measure(workload.timed_command())
         theirs = measure(baseline)
     return ours, theirs.seconds
 
@@ -93,7 +93,7 @@ def keep(workload: Workload) -> None:
     script.write_text("\n".join(lines) + "\n")
     reset(workload)
     keys = [f"{name}={value}" for name, value in environment.KEYS.items()]
-    say(f"  walberg:   {shlex.join([*keys, *workload.sync_command()])}")
+    say(f"  walberg:   {shlex.join([*keys, *workload.timed_command()])}")
     if baseline := workload.baseline_command():
         say(f"  baseline:  {shlex.join(baseline)} >/dev/null")
     say(f"  to repeat: sh {shlex.quote(str(script))}")

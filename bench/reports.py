@@ -99,7 +99,7 @@ def _plain_parquet(workload: Backlog) -> Iterator[Engine]:
 def _prepare(rig: Rig, *, quick: bool) -> Backlog:
     workload = Backlog(rig, QUICK_SIZE if quick else FULL_SIZE)
     workload.prepare()
-    for command in [*workload.reset_commands(), workload.sync_command()]:
+    for command in [*workload.reset_commands(), workload.timed_command()]:
         measure(command)
     rig.server.psql("vacuum (analyze) orders")
     return workload

@@ -82,7 +82,7 @@ class Workload(ABC):
             *("--cache-dir", str(self.state / "cache")),
         ]
 
-    def sync_command(self) -> Command:
+    def timed_command(self) -> Command:
         return self.once_command("--slot", SLOT, "--warehouse", str(self.warehouse))
 
     def check_lake(self, expected: str) -> None:
@@ -124,7 +124,7 @@ class CopyToS3(FirstCopy):
     def baseline_command(self) -> Command:
         return self.once_command("--name", "baseline", "--warehouse", str(self.warehouse))
 
-    def sync_command(self) -> Command:
+    def timed_command(self) -> Command:
         return self.once_command(*s3_flags(self.bucket, self.minio.url))
 
     def check_lake(self, expected: str) -> None:
@@ -142,7 +142,7 @@ class CatchUp(Workload):
     def prepare(self) -> None:
         orders.create(self.server, self.size.backlog_rows)
         self.server.psql("create publication baseline for table orders")
-        measure(self.sync_command())
+        measure(self.timed_command())
         self.server.psql(f"select pg_copy_logical_replication_slot('{SLOT}', '{SAVED_SLOT}')")
         self.state.rename(self.folder / "saved")
         self.write_changes()
@@ -188,13 +188,38 @@ class LargeTransaction(CatchUp):
         self.title = f"One transaction that updates {self.size.backlog_rows:,} rows"
         orders.update_every_row(self.server)
 
-    def sync_command(self) -> Command:
-        return [*super().sync_command(), "--memory", f"{self.memory_mib}MiB"]
+    def timed_command(self) -> Command:
+        return [*super().timed_command(), "--memory", f"{self.memory_mib}MiB"]
+
+
+class Verification(Workload):
+    """walberg exits with an error unless it finds the table equal."""
+
+    baseline_name = "COPY"
+    target_ratio = 2.0
+
+    def prepare(self) -> None:
+        self.title = f"Verification of {self.size.copy_rows:,} rows"
+        orders.create(self.server, self.size.copy_rows)
+        measure(super().timed_command())
+
+    def reset_commands(self) -> list[Command]:
+        return []
+
+    def baseline_command(self) -> Command:
+        return self.psql_command("copy orders to stdout")
+
+    def timed_command(self) -> Command:
+        return [
+            *(str(self.rig.walberg), "verify", "--source", self.server.url()),
+            *("--slot", SLOT, "--warehouse", str(self.warehouse)),
+        ]
 
 
 WORKLOADS: dict[str, type[Workload]] = {
     "copy": FirstCopy,
     "backlog": Backlog,
     "transaction": LargeTransaction,
+    "verify": Verification,
     "s3-copy": CopyToS3,
 }

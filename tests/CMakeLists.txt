@@ -56,7 +56,7 @@ target_compile_options(old_duckdb PRIVATE -fno-sanitize=all)
 target_link_options(old_duckdb PRIVATE -fno-sanitize=all)
 add_dependencies(test_programs old_duckdb)
 
-foreach(layer base row net codec store lake source pipeline query cmd)
+foreach(layer base row net codec store lake source pipeline verify query cmd)
     walberg_executables(programs "programs/${layer}/*.c" walberg_${layer})
     foreach(name IN LISTS programs)
         set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)

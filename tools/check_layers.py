@@ -21,7 +21,8 @@ RANKS = {
     "source": 4,
     "pipeline": 5,
     "query": 5,
-    "cmd": 6,
+    "verify": 6,
+    "cmd": 7,
 }
 # Each folder in these layers is a driver. One .c file of the layer picks among the drivers; all
 # other code reaches them through the layer's table of functions.

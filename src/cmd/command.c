@@ -8,6 +8,8 @@ static const Command commands[] = {
      resync_command_run},
     {"query", NULL, FOR_QUERY, "Serve the lake to Postgres clients, or run one statement on it.",
      query_run},
+    {"verify", NULL, FOR_VERIFY,
+     "Compare the lake with its source, row by row, while writes go on.", verify_command_run},
     {"snapshots", NULL, FOR_SNAPSHOTS,
      "List a table's snapshots, with their times and source positions.", snapshots_run},
     {"schema log", NULL, FOR_SCHEMA_LOG, "List the tables' schema changes and copies.",

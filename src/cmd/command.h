@@ -26,6 +26,7 @@ bool command_goes_on(const char *word);
 MUST_CHECK bool sync_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool resync_command_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool query_run(const Settings *settings, StoreOpener *open_store, Error *err);
+MUST_CHECK bool verify_command_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool snapshots_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool schema_log_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool user_add_run(const Settings *settings, StoreOpener *open_store, Error *err);

@@ -19,8 +19,8 @@ const Option option_table[] = {
     {
         .heading = "Source and lake",
         .name = "source",
-        .commands = FOR_PIPELINE,
-        .required_by = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
+        .required_by = FOR_SOURCE,
         .type = OPTION_SOURCE,
         .field = PIPELINE(source),
         .argument = "URI",
@@ -40,7 +40,7 @@ const Option option_table[] = {
     },
     {
         .name = "name",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(name),
         .argument = "NAME",
@@ -51,7 +51,7 @@ const Option option_table[] = {
     },
     {
         .name = "slot",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .is_remembered = true,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(slot),
@@ -134,7 +134,7 @@ const Option option_table[] = {
     {
         .heading = "Tables",
         .name = "tables",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .is_remembered = true,
         .type = OPTION_TABLES,
         .field = PIPELINE(selection.include),
@@ -145,7 +145,7 @@ const Option option_table[] = {
     },
     {
         .name = "exclude-tables",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .is_remembered = true,
         .type = OPTION_TABLES,
         .field = PIPELINE(selection.exclude),
@@ -202,7 +202,7 @@ const Option option_table[] = {
     },
     {
         .name = "table-options",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .is_remembered = true,
         .type = OPTION_TABLE_OPTIONS,
         .field = PIPELINE(selection),
@@ -251,7 +251,7 @@ const Option option_table[] = {
     {
         .heading = "Resources",
         .name = "memory",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .type = OPTION_SIZE,
         .field = PIPELINE(memory_bytes),
         .argument = "SIZE",
@@ -285,25 +285,25 @@ const Option option_table[] = {
     },
     {
         .name = "jobs",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .type = OPTION_COUNT,
         .field = PIPELINE(jobs),
         .argument = "N",
         .least = 1,
         .most = JOBS_MAX,
         .fallback_help = "the number of cores",
-        .help = "Threads that encode.",
+        .help = "Threads that encode, or that read the lake to verify it.",
     },
     {
         .name = "copy-jobs",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .type = OPTION_COUNT,
         .field = PIPELINE(copy_jobs),
         .argument = "N",
         .least = 1,
         .most = JOBS_MAX,
         .fallback = "4",
-        .help = "Connections that copy.",
+        .help = "Connections that copy, or that read the source to verify it.",
     },
     {
         .name = "cache-dir",
@@ -428,7 +428,7 @@ const Option option_table[] = {
     },
     {
         .name = "table",
-        .commands = FOR_RESYNC | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
+        .commands = FOR_RESYNC | FOR_VERIFY | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
         .required_by = FOR_SNAPSHOTS,
         .type = OPTION_TABLE,
         .field = offsetof(Settings, tables),
@@ -445,7 +445,7 @@ const Option option_table[] = {
     },
     {
         .name = "json",
-        .commands = FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
+        .commands = FOR_SNAPSHOTS | FOR_SCHEMA_LOG | FOR_VERIFY,
         .type = OPTION_SWITCH,
         .field = offsetof(Settings, json),
         .help = "Print the report as JSON.",

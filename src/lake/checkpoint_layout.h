@@ -13,6 +13,8 @@
 #define NOTE_FIRST_CHECKPOINT "first-checkpoint"
 /* What sync was last told to mirror, and how. */
 #define NOTE_OPTIONS "options"
+/* The tables that the pipeline's position has moved on without. */
+#define NOTE_BEHIND "behind"
 
 /* Of a mirror. */
 #define NOTE_STATE "state"

@@ -74,7 +74,7 @@ const char *version_note(const TableVersion *version, const char *pipeline, cons
  */
 const char *version_source_columns(const TableVersion *version, const TableSnapshot *snapshot);
 
-/* The owner and the position that the snapshot recorded, or with none the table. */
+/* What the snapshot recorded, or with none the table. It has no epoch. */
 Stamp version_stamp(const TableVersion *version, const TableSnapshot *snapshot,
                     const char *pipeline);
 

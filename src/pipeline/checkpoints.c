@@ -13,7 +13,6 @@
 #define NOTE_FIRST "first-checkpoint"
 #define NOTE_EVIDENCE "evidence"
 #define NOTE_GAP "gap"
-#define NOTE_BEHIND "behind"
 
 enum {
     NUMBER_TEXT_SIZE = 24

@@ -17,6 +17,16 @@ static const char *const state_names[] = {
     [MIRROR_BEHIND] = STATE_BEHIND,   [MIRROR_RETIRED] = STATE_RETIRED,
 };
 
+bool mirror_state_parse(const char *name, MirrorState *out)
+{
+    for (size_t state = 0; state < COUNT_OF(state_names); state++) {
+        *out = (MirrorState)state;
+        if (text_equal(name, state_names[state]))
+            return true;
+    }
+    return false;
+}
+
 Mirror *mirror_create(size_t index, const char *label, TableName name)
 {
     Mirror *mirror = NEW(Mirror);
@@ -104,17 +114,15 @@ static bool read_state(Mirror *mirror, const Source *source, Error *err)
     const char *name = table_note(mirror->table, NOTE_STATE);
     bool has_position = stamp.position != NULL && source_is_position(source, stamp.position) &&
                         stamp.source != NULL;
-    size_t state = 0;
+    MirrorState state;
 
-    while (state < COUNT_OF(state_names) && !text_equal(name, state_names[state]))
-        state++;
-    if (state == COUNT_OF(state_names) || mirror->stored.layout->description.table == NULL ||
+    if (!mirror_state_parse(name, &state) || mirror->stored.layout->description.table == NULL ||
         (state != MIRROR_RETIRED && has_position == (state == MIRROR_COPYING))) {
         error_set(err, ERROR_DECISION, "the walberg.* properties of the table at %s were altered",
                   table_location(mirror->table));
         return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->label);
     }
-    mirror->stored.state = (MirrorState)state;
+    mirror->stored.state = state;
     mirror->stored.has_position = has_position;
     return true;
 }

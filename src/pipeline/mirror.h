@@ -18,6 +18,9 @@ typedef enum {
     MIRROR_RETIRED,   /* the same, but no source table has its name */
 } MirrorState;
 
+/* From the note, which may be NULL. */
+MUST_CHECK bool mirror_state_parse(const char *name, MirrorState *out);
+
 /* Where a table stands. */
 typedef struct {
     char *position; /* NULL if it has none that counts */

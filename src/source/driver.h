@@ -2,6 +2,7 @@
 #ifndef WALBERG_SOURCE_DRIVER_H
 #define WALBERG_SOURCE_DRIVER_H
 
+#include "source/audit.h"
 #include "source/line.h"
 #include "source/source.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const LineDriver *line;
+    const AuditDriver *audit;
     bool (*accepts)(const char *address);
     bool (*open)(const SourceOptions *options, Source **out, Error *err);
     void (*close)(Source *source);

@@ -15,6 +15,14 @@ static const SourceDriver *find_driver(const char *address, Error *err)
     return NULL;
 }
 
+bool source_find_audit(const char *address, const AuditDriver **out, Error *err)
+{
+    const SourceDriver *driver = find_driver(address, err);
+
+    *out = driver != NULL ? driver->audit : NULL;
+    return driver != NULL;
+}
+
 bool source_open(const SourceOptions *options, Source **out, Error *err)
 {
     const SourceDriver *driver = find_driver(options->address, err);

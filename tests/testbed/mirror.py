@@ -102,6 +102,12 @@ class Mirror:
         ]
         return self.run(command, *usual, *flags, environment=environment)
 
+    def verify(self, *flags, environment=None):
+        """Start walberg verify, with those of the usual flags that it takes."""
+        left_out = {*flags, "--commit-interval"}
+        usual = [part for pair in self.options.items() if pair[0] not in left_out for part in pair]
+        return self.run("verify", *usual, *flags, environment=environment)
+
     def start_streaming(self, *flags, environment=None):
         """Start, and wait until the stream is open and every table's first copy is committed."""
         process = self.start(*flags, environment=environment)

@@ -92,7 +92,7 @@ static bool map_route(ChangeDecoder *decoder, Route *route, Error *err)
     if (!is_placed && !decoder->has_looked)
         return look(decoder, err);
     if (is_placed || (track_takes_rows(track) && track_place(track, sighting)))
-        route_map(route, sighting);
+        route_map(route, track->known, sighting);
     tell(decoder, track);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "source/postgres/postgres.h"
 
 #include "base/text.h"
+#include "source/postgres/audit/postgres_audit.h"
 #include "source/postgres/channel.h"
 #include "source/postgres/publication.h"
 #include "source/postgres/setup.h"
@@ -245,6 +246,7 @@ static bool open_snapshot(Source *source, const SourceTable *const *tables, size
 }
 
 const SourceDriver postgres_driver = {
+    .audit = &postgres_audit_driver,
     .line = &channel_driver,
     .accepts = accepts,
     .open = open_source,

@@ -90,7 +90,6 @@ static Described *add_described(Routes *routes, uint32_t oid)
 void routes_describe(Routes *routes, const PgoutputMessage *message)
 {
     uint32_t oid = message->relation.oid;
-    size_t count = message->relation.column_count;
     size_t route_count;
     Route *route = routes_find(routes, oid, &route_count);
     Described *described = find_described(routes, oid);
@@ -101,18 +100,7 @@ void routes_describe(Routes *routes, const PgoutputMessage *message)
 
     arena_reset(arena);
     described->reading = routes->tracker->reading;
-    described->sighting = (Sighting){oid, ARENA_ARRAY(arena, LoggedColumn, count),
-                                     ARENA_ARRAY(arena, uint32_t, count), count};
-    for (size_t i = 0; i < count; i++) {
-        const PgoutputColumn *column = &message->relation.columns[i];
-
-        described->sighting.columns[i] = (LoggedColumn){
-            .name = server_to_utf8(routes->tracker->server, arena, column->name),
-            .type_oid = column->type_oid,
-            .type_modifier = column->type_modifier,
-            .in_identity = column->in_identity,
-        };
-    }
+    described->sighting = sighting_from_log(message, routes->tracker->server, arena);
     for (size_t i = 0; i < route_count; i++)
         pg_table_replace(&route[i].version, NULL);
 }
@@ -130,10 +118,8 @@ Sighting *routes_sighting(Routes *routes, uint32_t oid)
     return described != NULL ? &described->sighting : NULL;
 }
 
-void route_map(Route *route, const Sighting *sighting)
+void route_map(Route *route, const PgTable *table, const Sighting *sighting)
 {
-    const PgTable *table = route->track->known;
-
     pg_table_replace(&route->version, table);
     route->field_of = memory_resize(route->field_of, sighting->count, sizeof *route->field_of);
     route->cell_count = sighting->count;

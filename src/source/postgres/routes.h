@@ -51,7 +51,7 @@ Route *routes_find(Routes *routes, uint32_t oid, size_t *count);
  * has not. Valid until the next call of any kind. */
 Sighting *routes_sighting(Routes *routes, uint32_t oid);
 
-/* For a sighting whose numbers the route's track has filled in. */
-void route_map(Route *route, const Sighting *sighting);
+/* For a sighting whose numbers are those of `table`. */
+void route_map(Route *route, const PgTable *table, const Sighting *sighting);
 
 #endif

@@ -6,6 +6,25 @@ enum {
     SIGHTINGS_MAX = 1000
 };
 
+Sighting sighting_from_log(const PgoutputMessage *message, Server *server, Arena *arena)
+{
+    size_t count = message->relation.column_count;
+    Sighting sighting = {message->relation.oid, ARENA_ARRAY(arena, LoggedColumn, count),
+                         ARENA_ARRAY(arena, uint32_t, count), count};
+
+    for (size_t i = 0; i < count; i++) {
+        const PgoutputColumn *column = &message->relation.columns[i];
+
+        sighting.columns[i] = (LoggedColumn){
+            .name = server_to_utf8(server, arena, column->name),
+            .type_oid = column->type_oid,
+            .type_modifier = column->type_modifier,
+            .in_identity = column->in_identity,
+        };
+    }
+    return sighting;
+}
+
 const Sighting *sightings_last(const Sightings *sightings)
 {
     return sightings->list.count > 0 ? &sightings->list.items[sightings->list.count - 1] : NULL;

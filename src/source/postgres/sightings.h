@@ -2,7 +2,11 @@
 #ifndef WALBERG_SOURCE_POSTGRES_SIGHTINGS_H
 #define WALBERG_SOURCE_POSTGRES_SIGHTINGS_H
 
+#include "source/postgres/pgoutput.h"
 #include "source/postgres/placement.h"
+
+/* What a relation message says, with no numbers yet and its types not resolved. */
+Sighting sighting_from_log(const PgoutputMessage *message, Server *server, Arena *arena);
 
 /* In the order of the log. Zeroed is empty. */
 typedef struct {

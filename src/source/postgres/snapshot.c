@@ -1,32 +1,16 @@
 #include "source/postgres/snapshot.h"
 
-#include <inttypes.h>
-
-#include "base/log.h"
 #include "source/postgres/copy_text.h"
+#include "source/postgres/page_range.h"
 #include "source/postgres/row.h"
 #include "source/postgres/slot.h"
 #include "source/postgres/sql.h"
-
-/* Small enough that a lock is held for a fraction of a second, and that workers end together. */
-#define CHUNK_BYTES (16 * MIB)
-
-/* How long someone may wait for a lock of ours. */
-#define PATIENCE_SQL "interval '500 ms'"
 
 /* For a value's length and state, and the room of a NULL. */
 #define CELL_OVERHEAD_BYTES 16
 
 typedef LIST(uint32_t) OidList;
 typedef LIST(size_t) IndexList;
-
-typedef struct {
-    const PgTable *table;
-    uint32_t oid;
-    const char *sql_name; /* of the leaf, when the snapshot was opened; NULL if it was gone */
-    uint64_t first_page;
-    uint64_t end_page; /* 0 for the last range, which is open */
-} PageRange;
 
 typedef struct {
     Connection connection;
@@ -37,51 +21,28 @@ typedef struct {
 typedef struct {
     SourceSnapshot base;
     Arena arena;
-    const char *address;
+    const Server *server;
+    const SourceTable **tables;
     const Flag *cancel;
     char position[LSN_TEXT_SIZE];
     LIST(Chunk) chunks;
-    LIST(PageRange) ranges; /* one for each chunk */
+    PageRanges ranges; /* one for each chunk */
     Worker *workers;
     Buffer worker_pids;
     Connection watcher;
 } PgSnapshot;
 
-static bool add_worker(PgSnapshot *snapshot, const Server *server, const SlotExport *export,
-                       Error *err)
+static bool add_worker(PgSnapshot *snapshot, const SlotExport *export, Error *err)
 {
     Worker *worker = &snapshot->workers[snapshot->base.plan.worker_count++];
-    PGresult *result;
+    int pid;
 
-    /* Left to itself the planner may answer a range with a scan of the whole table. */
-    if (!row_decoder_open(&worker->rows, server->encoding_name, err) ||
-        !connection_open(&worker->connection, server->address, CONNECTION_SQL, snapshot->cancel,
-                         err) ||
-        !connection_query_row(&worker->connection, &result, err,
-                              BEGIN_READING_SQL "set transaction snapshot '%s';"
-                                                "set enable_seqscan = off;"
-                                                "set max_parallel_workers_per_gather = 0;"
-                                                "savepoint unlocked; select pg_backend_pid()",
-                              export->snapshot))
+    if (!row_decoder_open(&worker->rows, snapshot->server->encoding_name, err) ||
+        !page_range_connect(snapshot->server, &worker->connection, export->snapshot,
+                            snapshot->cancel, &pid, err))
         return false;
-    buffer_printf(&snapshot->worker_pids, "%s%" PRId64, snapshot->worker_pids.size > 0 ? "," : "",
-                  result_number(result, 0, 0));
-    PQclear(result);
+    buffer_printf(&snapshot->worker_pids, "%s%d", snapshot->worker_pids.size > 0 ? "," : "", pid);
     return true;
-}
-
-/* `bytes` includes the values stored out of line, which take time to read but no pages here. */
-static void add_chunks(PgSnapshot *snapshot, size_t table, PageRange range, uint64_t pages,
-                       uint64_t bytes)
-{
-    uint64_t count = MAX_OF(MIN_OF(bytes / CHUNK_BYTES, pages), 1);
-
-    for (uint64_t i = 0; i < count; i++) {
-        range.first_page = pages * i / count;
-        range.end_page = i + 1 < count ? pages * (i + 1) / count : 0;
-        LIST_PUSH(&snapshot->chunks, (Chunk){table, bytes / count});
-        LIST_PUSH(&snapshot->ranges, range);
-    }
 }
 
 /* Of a table that is missing some leaves, only those are wanted. */
@@ -104,27 +65,20 @@ static bool plan_chunks(PgSnapshot *snapshot, const SourceTable *const *tables, 
 {
     OidList oids = {0};
     IndexList owners = {0};
-    PGresult *sizes = NULL;
 
-    for (size_t i = 0; i < count; i++)
+    snapshot->tables = ARENA_ARRAY(&snapshot->arena, const SourceTable *, count);
+    for (size_t i = 0; i < count; i++) {
+        snapshot->tables[i] = tables[i];
         list_leaves((const PgTable *)tables[i], i, &oids, &owners);
-    bool ok = connection_query(&snapshot->workers[0].connection, &sizes, err,
-                               "select pg_relation_size(id) / current_setting('block_size')::int,"
-                               " pg_table_size(id), id::regclass"
-                               " from unnest(%s) with ordinality t(id, n) order by n",
-                               sql_oids(&snapshot->arena, oids.items, oids.count));
-
-    for (size_t i = 0; ok && i < oids.count; i++) {
-        PageRange range = {.table = (const PgTable *)tables[owners.items[i]], .oid = oids.items[i]};
-        const char *name = PQgetvalue(sizes, (int)i, 2);
-
-        /* With no search path every name is qualified, and a dropped table is just its number. */
-        if (strchr(name, '.') != NULL)
-            range.sql_name = arena_text(&snapshot->arena, name);
-        add_chunks(snapshot, owners.items[i], range, (uint64_t)result_number(sizes, (int)i, 0),
-                   (uint64_t)result_number(sizes, (int)i, 1));
     }
-    PQclear(sizes);
+    bool ok = page_ranges_cut(&snapshot->workers[0].connection, oids.items, oids.count,
+                              &snapshot->arena, &snapshot->ranges, err);
+
+    for (size_t i = 0; ok && i < snapshot->ranges.count; i++) {
+        const PageRange *range = &snapshot->ranges.items[i];
+
+        LIST_PUSH(&snapshot->chunks, (Chunk){owners.items[range->leaf], range->bytes});
+    }
     free(oids.items);
     free(owners.items);
     return ok;
@@ -140,13 +94,12 @@ bool pg_snapshot_open(const Server *server, const SourceTable *const *tables, si
     PgSnapshot *snapshot = NEW(PgSnapshot);
     SnapshotPlan *chunking = &snapshot->base.plan;
 
-    snapshot->address = server->address;
+    snapshot->server = server;
     snapshot->cancel = cancel;
     snapshot->workers = NEW_ARRAY(Worker, workers_max);
-    bool ok =
-        add_worker(snapshot, server, &export, err) && plan_chunks(snapshot, tables, count, err);
+    bool ok = add_worker(snapshot, &export, err) && plan_chunks(snapshot, tables, count, err);
     while (ok && chunking->worker_count < MIN_OF(workers_max, snapshot->chunks.count))
-        ok = add_worker(snapshot, server, &export, err);
+        ok = add_worker(snapshot, &export, err);
     chunking->position = lsn_format(export.position, snapshot->position);
     chunking->chunks = snapshot->chunks.items;
     chunking->chunk_count = snapshot->chunks.count;
@@ -176,39 +129,19 @@ void pg_snapshot_close(SourceSnapshot *base)
     free(snapshot);
 }
 
-/* pg_class is read as of the snapshot; the name and pg_relation_filenode are resolved as of now. */
-static bool lock_leaf(Connection *connection, const PageRange *leaf, Arena *arena, Error *err)
+static bool request_rows(Connection *connection, const PgTable *table, const PageRange *range,
+                         Error *err)
 {
-    PGresult *result;
+    Arena arena = {0};
+    Buffer columns = {0};
 
-    if (leaf->sql_name == NULL)
-        return error_set(err, ERROR_CONFLICT, "it was dropped after the copy began");
-    if (!connection_query_row(
-            connection, &result, err,
-            "lock table only %s in access share mode;"
-            "select exists (select from pg_class where oid = %u"
-            " and oid = %s::regclass and relfilenode = pg_relation_filenode(oid))",
-            leaf->sql_name, leaf->oid, sql_literal(arena, leaf->sql_name)))
-        return false;
-    bool unchanged = result_bool(result, 0, 0);
-    PQclear(result);
-    return unchanged || error_set(err, ERROR_CONFLICT, "it was rewritten after the copy began");
-}
+    for (size_t i = 0; i < pg_table_width(table); i++)
+        buffer_printf(&columns, "%st.%s", i > 0 ? ", " : "",
+                      sql_identifier(&arena, table->columns[i].server_name));
+    bool ok = page_range_request(connection, range, buffer_text(&columns), "text", err);
 
-static bool request_rows(Connection *connection, const PageRange *range, Arena *arena, Error *err)
-{
-    const PgTable *table = range->table;
-    Buffer select = {0};
-
-    for (size_t i = 0; i < table->base.schema.count; i++)
-        buffer_printf(&select, "%s %s", i == 0 ? "select" : ",",
-                      sql_identifier(arena, table->columns[i].server_name));
-    buffer_printf(&select, " from only %s where ctid >= '(%" PRIu64 ",0)'", range->sql_name,
-                  range->first_page);
-    if (range->end_page != 0)
-        buffer_printf(&select, " and ctid < '(%" PRIu64 ",0)'", range->end_page);
-    bool ok = connection_query(connection, NULL, err, "copy (%s) to stdout", buffer_text(&select));
-    buffer_free(&select);
+    buffer_free(&columns);
+    arena_free(&arena);
     return ok;
 }
 
@@ -252,31 +185,19 @@ static bool receive_rows(Worker *worker, const PgTable *table, const CopySink *s
     }
 }
 
-static bool table_was_altered(const Connection *connection)
-{
-    return connection_failed_with(connection, SQLSTATE_UNDEFINED_TABLE) ||
-           connection_failed_with(connection, SQLSTATE_UNDEFINED_COLUMN) ||
-           connection_failed_with(connection, SQLSTATE_UNDEFINED_SCHEMA);
-}
-
-static bool read_range(Worker *worker, const PageRange *range, const CopySink *sink, Error *err)
+static bool read_range(Worker *worker, const PgTable *table, const PageRange *range,
+                       const CopySink *sink, Error *err)
 {
     Connection *connection = &worker->connection;
-    Arena arena = {0};
     Batch batch;
 
-    batch_init(&batch, &range->table->base.schema);
-    bool ok = lock_leaf(connection, range, &arena, err) &&
-              request_rows(connection, range, &arena, err) &&
-              receive_rows(worker, range->table, sink, &batch, err);
+    batch_init(&batch, &table->base.schema);
+    bool ok = page_range_lock(connection, range, err) &&
+              request_rows(connection, table, range, err) &&
+              receive_rows(worker, table, sink, &batch, err);
     batch_free(&batch);
-    arena_free(&arena);
-    if (!ok && table_was_altered(connection))
-        err->kind = ERROR_CONFLICT;
-    if (!ok && connection_failed_with(connection, SQLSTATE_NO_PRIVILEGE))
-        error_hint(err,
-                   "let walberg's user read all of its rows: GRANT SELECT, and BYPASSRLS if it "
-                   "has row-level security");
+    if (!ok)
+        page_range_explain(connection, err);
     return ok;
 }
 
@@ -301,46 +222,34 @@ bool pg_snapshot_read(SourceSnapshot *base, size_t worker_index, size_t chunk, c
 {
     PgSnapshot *snapshot = (PgSnapshot *)base;
     Worker *worker = &snapshot->workers[worker_index];
-    const PageRange *range = &snapshot->ranges.items[chunk];
+    const PgTable *table = (const PgTable *)snapshot->tables[snapshot->chunks.items[chunk].table];
     Error loss;
 
     worker->rows.on_reject = sink->on_reject;
     worker->rows.context = sink->context;
     worker->rows.position = snapshot->position;
-    bool ok = read_range(worker, range, sink, err);
+    bool ok = read_range(worker, table, &snapshot->ranges.items[chunk], sink, err);
     bool is_lost = !ok && (err->kind == ERROR_RETRY || err->kind == ERROR_CANCELLED);
 
     if (is_lost || !skip_rows(&worker->connection, &loss) ||
-        !connection_query(&worker->connection, NULL, &loss, "rollback to unlocked")) {
+        !page_range_unlock(&worker->connection, &loss)) {
         connection_close(&worker->connection); /* which lets go of the lock too */
         if (!is_lost)
             error_set(err, ERROR_RETRY, "%s", loss.message);
         ok = false;
     }
-    return ok || error_wrap(err, "copying %s", range->table->base.label);
+    return ok || error_wrap(err, "copying %s", table->base.label);
 }
 
-/* A cancel would not reach a server process that is blocked on sending to us. */
 bool pg_snapshot_watch(SourceSnapshot *base, Error *err)
 {
     PgSnapshot *snapshot = (PgSnapshot *)base;
-    PGresult *stopped;
+    Connection *watcher = &snapshot->watcher;
 
-    if (snapshot->watcher.pg == NULL && !connection_open(&snapshot->watcher, snapshot->address,
-                                                         CONNECTION_SQL, snapshot->cancel, err))
-        return false;
-    if (!connection_query(&snapshot->watcher, &stopped, err,
-                          "select pg_terminate_backend(pid) from (select distinct held.pid"
-                          " from pg_locks held join pg_locks wanted using (database, relation)"
-                          " where held.granted and held.pid in (%s) and not wanted.granted"
-                          " and wanted.mode = 'AccessExclusiveLock'"
-                          " and wanted.waitstart < clock_timestamp() - " PATIENCE_SQL ") blocking",
-                          buffer_text(&snapshot->worker_pids))) {
-        connection_close(&snapshot->watcher);
-        return error_wrap(err, "looking for statements that the copy blocks");
-    }
-    if (PQntuples(stopped) > 0)
-        log_warn("a copy was blocking a statement that needs its table alone, and gave way");
-    PQclear(stopped);
-    return true;
+    if ((watcher->pg != NULL ||
+         server_connect(snapshot->server, watcher, CONNECTION_SQL, snapshot->cancel, err)) &&
+        page_ranges_give_way(watcher, buffer_text(&snapshot->worker_pids), "a copy", err))
+        return true;
+    connection_close(watcher);
+    return false;
 }

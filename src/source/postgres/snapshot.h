@@ -1,8 +1,5 @@
-/* Copies: workers share one exported snapshot, and read each leaf by ranges of pages.
- *
- * A worker holds its table's lock only while it reads a chunk. So it checks each time, once it has
- * the lock, that the table's storage is still the snapshot's: a rewritten table reads as empty. The
- * calls mean what their namesakes in source.h mean. */
+/* Copies: workers share one exported snapshot, and read each leaf by ranges of pages. The calls
+ * mean what their namesakes in source.h mean. */
 #ifndef WALBERG_SOURCE_POSTGRES_SNAPSHOT_H
 #define WALBERG_SOURCE_POSTGRES_SNAPSHOT_H
 

@@ -7,8 +7,9 @@
 #include "lake/stamp.h"
 
 #define STAMP_PREFIX "walberg."
-#define STAMP_KEY_OWNER "owner" /* these two follow a pipeline's prefix */
+#define STAMP_KEY_OWNER "owner" /* these three follow a pipeline's prefix */
 #define STAMP_KEY_POSITION "position"
+#define STAMP_KEY_SOURCE "source"
 
 /* The version of this layout. It is one key for all pipelines. */
 #define STAMP_FORMAT_KEY STAMP_PREFIX "format-version"

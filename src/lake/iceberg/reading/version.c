@@ -233,7 +233,8 @@ Stamp version_read_stamp(const TableVersion *version, const TableSnapshot *snaps
                                           : part_of(version, "properties");
 
     return (Stamp){.owner = read_key(keys, pipeline, STAMP_KEY_OWNER),
-                   .position = read_key(keys, pipeline, STAMP_KEY_POSITION)};
+                   .position = read_key(keys, pipeline, STAMP_KEY_POSITION),
+                   .source = read_key(keys, pipeline, STAMP_KEY_SOURCE)};
 }
 
 bool version_read_columns(const TableVersion *version, const TableSnapshot *snapshot, Arena *arena,
