@@ -157,6 +157,17 @@ void text_append_utf8(Buffer *out, Slice bytes)
         at += append_character(out, bytes, at);
 }
 
+char *text_copy_as_utf8(const char *text)
+{
+    Buffer copy = {0};
+
+    if (text == NULL)
+        return NULL;
+    text_append_utf8(&copy, slice_of_text(text));
+    buffer_append_byte(&copy, '\0');
+    return (char *)copy.data;
+}
+
 /* The length of the control character at `at`, or 0. Its last byte is its code. Terminals obey
  * those from U+0080 to U+009F too. */
 static size_t control_size(Slice bytes, size_t at)

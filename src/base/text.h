@@ -11,6 +11,10 @@
 MUST_CHECK NEVER_NULL char *text_copy(const char *text);
 MUST_CHECK NEVER_NULL char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* With U+FFFD for each byte that is not part of a character, as where an error's message was cut.
+ * NULL gives NULL. */
+MUST_CHECK char *text_copy_as_utf8(const char *text);
+
 /* Puts a copy of `text` (or NULL) in `*owner` and frees what was there. */
 void text_replace(char **owner, const char *text);
 

@@ -151,7 +151,8 @@ static bool may_wait(void *context, int64_t silent_ms)
         error_format_hint(&cause, "%s", effort->service->hint);
         note_trouble(effort, trouble_ms, &cause);
     }
-    if (effort->is_last_try && patience_suspects(effort->service->patience, silent_ms))
+    if ((effort->is_last_try || errand_is_impatient()) &&
+        patience_suspects(effort->service->patience, silent_ms))
         return false;
     return allows(effort, trouble_ms);
 }

@@ -271,14 +271,15 @@ bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standi
                       CommitPlan *plan, Error *err)
 {
     const Foothold *foothold = &round->foothold;
+    const char *behind = roll_format_behind(&round->behind, &plan->arena);
     bool due = is_due(checkpoints, round, standings);
 
     if (!due && text_equal(foothold->position, checkpoints_position(checkpoints)) &&
-        text_equal(round->behind, table_note(checkpoints->table, NOTE_BEHIND)) &&
+        text_equal(behind, table_note(checkpoints->table, NOTE_BEHIND)) &&
         text_equal(round->answers, table_note(checkpoints->table, NOTE_ANSWERS)))
         return true;
     return ((!due || add_checkpoint(checkpoints, round, standings, err)) &&
-            plan_stamp(checkpoints, foothold->position, foothold->evidence, round->behind,
-                       round->answers, plan, err)) ||
+            plan_stamp(checkpoints, foothold->position, foothold->evidence, behind, round->answers,
+                       plan, err)) ||
            error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }

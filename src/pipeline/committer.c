@@ -14,6 +14,7 @@ enum {
 struct Committer {
     Session *session;
     LIST(Mirror *) current; /* as of the last round */
+    size_t park_count;      /* likewise; SIZE_MAX before the first */
     Pace pace;
     Thread thread;
     Mutex mutex;
@@ -134,8 +135,25 @@ static bool has_placed_a_table(const Round *round, const CommitPlan *plan)
     return false;
 }
 
-static void commit_round(Session *session, Round *round)
+/* Parks get their names before the first round, so the count tells whether one has been given up.
+ */
+static void remove_unlisted_parks(Committer *committer, const Round *round)
 {
+    const char *folder = committer->session->park_folder;
+    LIST(uint64_t) tokens = {0};
+
+    for (size_t i = 0; i < round->behind.entries.count; i++)
+        if (round->behind.entries.items[i].parked.ticket.token != 0)
+            LIST_PUSH(&tokens, round->behind.entries.items[i].parked.ticket.token);
+    if (folder != NULL && tokens.count != committer->park_count)
+        park_remove_others(folder, tokens.items, tokens.count);
+    committer->park_count = tokens.count;
+    free(tokens.items);
+}
+
+static void commit_round(Committer *committer, Round *round)
+{
+    Session *session = committer->session;
     CommitPlan plan = {0};
     uint64_t quarantined_count = round->quarantined.count;
     Error err;
@@ -146,10 +164,12 @@ static void commit_round(Session *session, Round *round)
         quarantine_warn(&session->quarantine, quarantined_count);
     if (has_placed_a_table(round, &plan))
         atomic_store(&session->has_committed, true);
-    if (ok)
+    if (ok) {
         conclude_round(session, round);
-    else
+        remove_unlisted_parks(committer, round);
+    } else {
         report_failure(session, round, &plan, &err);
+    }
     commit_plan_free(&plan, ok ? NULL : session->store_pool);
 }
 
@@ -161,7 +181,7 @@ static void handle_round(Committer *committer, Round *round)
     if (!flag_wait(&session->fault.raised, pace_wait_ms(&committer->pace, clock_monotonic_ms()))) {
         int64_t started_ms = clock_monotonic_ms();
 
-        commit_round(session, round);
+        commit_round(committer, round);
         pace_note_commit(&committer->pace, started_ms, clock_monotonic_ms());
     }
     committer->current.count = 0;
@@ -208,6 +228,7 @@ Committer *committer_start(Session *session)
     Committer *committer = NEW(Committer);
 
     committer->session = session;
+    committer->park_count = SIZE_MAX;
     mutex_init(&committer->mutex);
     condition_init(&committer->changed);
     committer->thread = thread_start("committer", run, committer);

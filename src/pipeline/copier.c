@@ -1,6 +1,7 @@
 #include "pipeline/copier.h"
 
 #include "base/clock.h"
+#include "base/errand.h"
 #include "pipeline/copy_pass.h"
 #include "pipeline/gaps.h"
 
@@ -38,41 +39,54 @@ static void make_ready(void *context, Copy *copy)
     flag_raise(&copier->session->fault.wake);
 }
 
+static bool try_table(const Session *session, const Copy *copy, Error *err)
+{
+    return !copy->tries_table ||
+           lake_try_table(session->lake, copy->mirror->name, TABLE_OWNED, err) ||
+           error_wrap(err, "writing %s", copy->mirror->label);
+}
+
+/* A table that is missing is made only for a copy. */
 static bool open_table(const Session *session, Copy *copy, Error *err)
 {
     Mirror *mirror = copy->mirror;
 
     if (mirror->table != NULL)
-        return true;
+        return try_table(session, copy, err);
     if (!mirror_open(mirror, session->lake, session->source, session->config, err))
         return false;
     if (mirror->table == NULL)
-        return mirror_make(mirror, session->lake, copy->source, copy->model, err);
+        return copy->scope == SCOPE_NONE ||
+               mirror_make(mirror, session->lake, copy->source, copy->model, err);
     if ((gaps_may_copy(session, mirror) || gaps_check_origin(session, mirror, err)) &&
-        mirror_fence(mirror, err) && mirror_make_ready(mirror, err))
+        try_table(session, copy, err) && mirror_fence(mirror, err) &&
+        mirror_make_ready(mirror, err))
         return true;
     mirror_close(mirror);
     return false;
 }
 
-static bool prepare(const Session *session, Copy *copy, Error *err)
+/* The other copies of the pass do not wait long for a table that has failed before. */
+static bool prepare(const Copier *copier, Copy *copy, Error *err)
 {
     Mirror *mirror = copy->mirror;
+    Errand errand = {.cancel = &copier->cancel, .is_impatient = true};
+    const Errand *before = errand_switch(copy->tries_table ? &errand : NULL);
 
     mutex_lock(&mirror->opening);
-    copy->has_table = open_table(session, copy, err);
+    bool ok = open_table(copier->session, copy, err);
+
+    copy->has_table = mirror->table != NULL;
     mutex_unlock(&mirror->opening);
-    if (!copy->has_table)
-        return false;
-    if (copy->tries_table && !lake_try_table(session->lake, mirror->name, TABLE_OWNED, err))
-        return error_wrap(err, "writing %s", mirror->label);
-    layout_put(&copy->layout, layout_follow(copy->layout ? copy->layout : mirror->stored.layout,
-                                            copy->source, mirror->table));
-    return true;
+    errand_switch(before);
+    if (ok && copy->has_table && copy->scope != SCOPE_NONE)
+        layout_put(&copy->layout, layout_follow(copy->layout ? copy->layout : mirror->stored.layout,
+                                                copy->source, mirror->table));
+    return ok;
 }
 
 typedef struct {
-    const Session *session;
+    const Copier *copier;
     Copy **copies;
 } Preparation;
 
@@ -81,7 +95,7 @@ static bool prepare_one(void *context, size_t item, Error *err)
     const Preparation *preparation = context;
     Copy *copy = preparation->copies[item];
 
-    if (!atomic_load(&copy->is_void) && !prepare(preparation->session, copy, err))
+    if (!atomic_load(&copy->is_void) && !prepare(preparation->copier, copy, err))
         copy_fail(copy, err);
     return true;
 }
@@ -94,7 +108,7 @@ static void run_pass(Copier *copier, CopyList *copies, size_t workers_max)
     Error err;
 
     CHECK(pool_for_each(session->store_pool, copies->count, prepare_one,
-                        &(Preparation){session, copies->items}, &err));
+                        &(Preparation){copier, copies->items}, &err));
     for (size_t i = 0; i < copies->count; i++) {
         Copy *copy = copies->items[i];
 

@@ -4,18 +4,21 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "pipeline/aside.h"
 
 enum {
     RETRY_FIRST_MS = 250,
     RETRY_MOST_MS = 60000,
-    /* A try that fails after all ends the session, and with it the other tables' copies. */
+    /* A try that fails after all ends the session, and drops the other tables' open round. */
     BLAME_RETRY_MOST_MS = 10 * 60 * 1000,
+    RELAPSE_COMMIT_INTERVALS = 2,
     PASSING_FAILURES_MAX = 5, /* for a run that is meant to end */
 };
 
 static bool is_passing(const Error *err)
 {
-    return err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT || err->kind == ERROR_CANCELLED;
+    return !err->is_lasting && (err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT ||
+                                err->kind == ERROR_CANCELLED);
 }
 
 static void want_mark(Courses *courses, Course *course)
@@ -33,7 +36,7 @@ static void tell_of(const Course *course, const Error *err, int64_t pause_ms)
 {
     Error warning = *err;
 
-    if (is_passing(err) && pause_ms >= 0)
+    if (is_passing(err) && pause_ms >= 0 && !course->is_failing)
         error_wrap(&warning, "the copy of %s starts over in %.1f s", course->mirror->label,
                    (double)pause_ms / 1000);
     else
@@ -45,6 +48,8 @@ void course_set_back(Courses *courses, Course *course, const Error *err, int64_t
 {
     Setback *setback = &course->setback;
     bool is_new = setback->error == NULL || !text_equal(setback->error->message, err->message);
+    /* The messages of a failing table name other files and requests each time. */
+    bool is_recorded = course->is_failing ? setback->error == NULL : is_new && !is_passing(err);
     int64_t now_ms = clock_monotonic_ms();
 
     if (setback->error == NULL) {
@@ -59,7 +64,7 @@ void course_set_back(Courses *courses, Course *course, const Error *err, int64_t
     courses->is_stirred = true;
     if (is_new || pause_ms > RETRY_MOST_MS / 4)
         tell_of(course, err, pause_ms);
-    if (!is_new || is_passing(err))
+    if (!is_recorded)
         return;
     schema_changes_add_table(&course->notices, SCHEMA_TABLE_BLOCKED, course->position,
                              err->message);
@@ -83,15 +88,37 @@ void course_note_opened(Course *course)
     text_replace(&course->copied_at, stored->copied_at);
 }
 
-/* A table whose rows were refused needs a copy. For any other failure its changes are parked. */
 static void take_up_trouble(Courses *courses, Course *course, const Trouble *trouble)
 {
-    course->is_failing = trouble->error.kind != ERROR_DECISION;
-    course->is_behind = true;
-    course->has_position |= !course->is_open; /* for all that we know */
-    course_set_back(courses, course, &trouble->error,
-                    random_backoff_ms(trouble->count, RETRY_FIRST_MS, BLAME_RETRY_MOST_MS));
-    course->setback.is_final = trouble->count > 1;
+    int64_t pause_ms = random_backoff_ms(trouble->count, RETRY_FIRST_MS, BLAME_RETRY_MOST_MS);
+
+    course->has_relapsed = trouble->count > 1;
+    if (course->has_relapsed)
+        pause_ms += courses->session->config->commit_interval_ms * RELAPSE_COMMIT_INTERVALS;
+    course_set_back(courses, course, &trouble->error, pause_ms);
+    course->setback.is_final = course->has_relapsed;
+}
+
+static void set_aside(Courses *courses, Course *course)
+{
+    const Mirror *mirror = course->mirror;
+
+    course->is_failing = true;
+    course->has_position = true; /* for all that we know */
+    if (!course_has_park(course))
+        return;
+    intake_resume_parking(courses->intake, mirror->index, mirror->parked.ticket.bytes);
+    intake_set_floor(courses->intake, mirror->index, mirror->parked.until);
+}
+
+static void resume(Courses *courses, Course *course)
+{
+    const Mirror *mirror = course->mirror;
+
+    intake_set_floor(courses->intake, mirror->index, mirror->standing.position);
+    course->has_work = mirror->stored.cause != NULL; /* a mark to take off */
+    if (course->has_work)
+        intake_note_work(courses->intake);
 }
 
 Course *course_create(Courses *courses, Mirror *mirror)
@@ -102,12 +129,14 @@ Course *course_create(Courses *courses, Mirror *mirror)
     course->mirror = mirror;
     course->status = TABLE_IS_STALE;
     course->is_behind = !mirror->resumes;
-    course->has_name = mirror->table != NULL;
+    course->has_name = mirror->table != NULL || mirror->is_aside;
     if (mirror->table != NULL)
         course_note_opened(course);
     if (mirror->resumes)
-        intake_set_floor(courses->intake, mirror->index, mirror->standing.position);
-    if (trouble != NULL)
+        resume(courses, course);
+    if (mirror->is_aside)
+        set_aside(courses, course);
+    if (trouble != NULL && course->has_name)
         take_up_trouble(courses, course, trouble);
     return course;
 }
@@ -139,11 +168,19 @@ void course_let_go(Courses *courses, Course *course)
 {
     cancel_order(courses, course);
     intake_drop(courses->intake, course->mirror->index);
+    course->mirror->parked = (ParkRecord){0};
     course->is_behind = true;
     course->has_work = false;
     course->has_copy = false;
     course->growing_ms = 0;
     text_replace(&course->report, NULL);
+}
+
+void course_start_over(Courses *courses, Course *course, const char *cause)
+{
+    source_copy_anew(courses->session->source, course->mirror->index, cause);
+    course_let_go(courses, course);
+    course->status = TABLE_IS_STALE;
 }
 
 void course_request_copy(Courses *courses, Course *course, const char *cause)
@@ -158,8 +195,7 @@ static void take_version(Courses *courses, Course *course, bool is_first)
 {
     Mirror *mirror = course->mirror;
     const Layout *layout = layout_follow(course->layout, course->version, mirror->table);
-    bool is_parking =
-        course->is_failing || intake_flow(courses->intake, mirror->index) == FLOW_PARK;
+    bool is_parking = intake_flow(courses->intake, mirror->index) == FLOW_PARK;
 
     if (is_parking && !schema_equal(&layout->schema, &course->layout->schema)) {
         source_copy_anew(courses->session->source, mirror->index,
@@ -180,16 +216,20 @@ static void take_version(Courses *courses, Course *course, bool is_first)
     layout_put(&course->layout, layout);
 }
 
+static void take_version_aside(Courses *courses, Course *course)
+{
+    if (course_has_new_parts(course))
+        course_start_over(courses, course, "it got new partitions while it was behind");
+    else if (!course_has_park(course) || !aside_takes(course->mirror, course->version))
+        course_start_over(courses, course, "its columns changed while it was behind");
+    else
+        intake_direct(courses->intake, course->mirror->index, FLOW_PARK, course->version);
+}
+
 static void grow(Courses *courses, Course *course, bool is_new_request)
 {
     size_t index = course->mirror->index;
 
-    if (course->is_failing) {
-        source_copy_anew(courses->session->source, index,
-                         "it got new partitions while it was behind");
-        course_let_go(courses, course);
-        return;
-    }
     if (course->growing_ms == 0)
         course->growing_ms = clock_monotonic_ms();
     if (course->status == TABLE_GROWS || is_new_request)
@@ -215,11 +255,8 @@ static void fall_behind(Courses *courses, Course *course, TableStatus before)
     }
 }
 
-static void end(Courses *courses, Course *course)
+void course_retire(Courses *courses, Course *course)
 {
-    if (course->status == TABLE_IS_GONE || course->is_failing)
-        course_let_go(courses, course);
-    course_clear_setback(course);
     if (!course->is_open || course->state == MIRROR_RETIRED)
         return;
     log_warn("the lake table that mirrored %s is not kept current any more, as %s",
@@ -227,6 +264,15 @@ static void end(Courses *courses, Course *course)
     schema_changes_add_table(&course->notices, SCHEMA_TABLE_RETIRED, course->position,
                              course->cause);
     want_mark(courses, course);
+}
+
+static void end(Courses *courses, Course *course)
+{
+    if (course->status == TABLE_IS_GONE || course->is_failing)
+        course_let_go(courses, course);
+    if (!course->is_failing)
+        course_clear_setback(course);
+    course_retire(courses, course);
 }
 
 void course_take_news(Courses *courses, Course *course, const TableNews *news)
@@ -253,7 +299,11 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
         text_replace(&course->position, news->position);
     courses->is_stirred = true;
 
-    if (news->status == TABLE_FOLLOWS || course_has_new_parts(course))
+    bool takes_changes = news->status == TABLE_FOLLOWS || course_has_new_parts(course);
+
+    if (takes_changes && course->is_failing)
+        take_version_aside(courses, course);
+    else if (takes_changes)
         take_version(courses, course, is_first);
     if (course_has_new_parts(course))
         grow(courses, course, is_new_request);

@@ -34,7 +34,8 @@ typedef struct {
     bool has_name;        /* no other table has its name in the lake */
     bool is_open;
     bool has_position; /* in the lake, or about to be committed */
-    bool is_failing;   /* nothing is committed to its table until that has been tried */
+    bool is_failing;   /* its table stays closed until it has passed a trial */
+    bool has_relapsed; /* it has ended a session although it had passed one */
     bool is_behind;    /* its position in the lake is not one to go on from */
     bool is_requested; /* a person has asked for its copy */
     MirrorState state; /* to store while it follows */
@@ -80,6 +81,12 @@ static inline bool course_has_new_parts(const Course *course)
     return course->status == TABLE_GROWS || course->status == TABLE_WANTS_PARTS;
 }
 
+/* One with a name, from which it can catch up. */
+static inline bool course_has_park(const Course *course)
+{
+    return course->mirror->parked.ticket.token != 0;
+}
+
 /* Whether its row side is equal to the source where the stream is. */
 static inline bool course_follows(const Course *course)
 {
@@ -96,6 +103,12 @@ void course_note_opened(Course *course);
 
 /* Drops its order, and the changes that it has not committed. */
 void course_let_go(Courses *courses, Course *course);
+
+/* The same, and has the table copied instead. It may be called while it takes news. */
+void course_start_over(Courses *courses, Course *course, const char *cause);
+
+/* Marks the open table of a course that is over. */
+void course_retire(Courses *courses, Course *course);
 
 /* Has the table copied again, at once and also with COPY_NEVER. */
 void course_request_copy(Courses *courses, Course *course, const char *cause);

@@ -122,10 +122,13 @@ static void keep_within_limit(Courses *courses, Course *course, const char *posi
                encoder_check_park(courses->encoder, index, &err)) {
         return;
     }
-    source_copy_anew(session->source, index, "its changes could not all be kept");
-    course_let_go(courses, course);
-    course->status = TABLE_IS_STALE;
-    course_set_back(courses, course, &err, course_next_pause_ms(course));
+    course_start_over(courses, course, "its changes could not all be kept");
+    if (course->is_failing) {
+        error_wrap(&err, "%s will be copied once it works again", course->mirror->label);
+        log_error(LOG_WARN, &err);
+    } else {
+        course_set_back(courses, course, &err, course_next_pause_ms(course));
+    }
 }
 
 static void answer_doubt(Courses *courses, Course *course)
@@ -155,19 +158,29 @@ static void close_if_unused(Course *course)
     course->has_name = false;
 }
 
+/* If a table that has relapsed does so again, the copies that are under way are lost. */
+static bool must_rest(const Courses *courses, const Course *course, int64_t now_ms)
+{
+    return is_given_up(courses, course) || course->setback.retry_ms > now_ms ||
+           (course->has_relapsed && courses_are_copying(courses));
+}
+
 static void tend(Courses *courses, Course *course, const char *position, int64_t now_ms)
 {
     Setback *setback = &course->setback;
     bool is_due = setback->retry_ms != 0 && setback->retry_ms <= now_ms;
     Flow flow = intake_flow(courses->intake, course->mirror->index);
 
-    if (course_is_over(course)) {
+    if (course_is_over(course) && course->is_failing) {
+        if (course->order == NULL && !must_rest(courses, course, now_ms))
+            order_place(courses, course);
+    } else if (course_is_over(course)) {
         if (course->has_name)
             close_if_unused(course);
     } else if (course_follows(course)) {
         if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
             answer_doubt(courses, course);
-    } else if (is_given_up(courses, course) || (setback->retry_ms != 0 && !is_due)) {
+    } else if (must_rest(courses, course, now_ms)) {
         keep_within_limit(courses, course, position);
     } else if (flow == FLOW_DROP && is_due) {
         setback->retry_ms = 0;
@@ -234,7 +247,8 @@ bool courses_check_untroubled(const Courses *courses, Error *err)
     if (gravest == NULL)
         return true;
     *err = *gravest;
-    if (err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT || err->kind == ERROR_CANCELLED)
+    if (err->kind == ERROR_RETRY || err->kind == ERROR_CONFLICT || err->kind == ERROR_CANCELLED ||
+        err->kind == ERROR_UNKNOWN)
         err->kind = ERROR_FATAL;
     return false;
 }

@@ -2,7 +2,8 @@
  *
  *   current  its changes up to the position are in this round or an earlier one;
  *   holding  it has new parts. Its changes wait, so the foothold stays where it was;
- *   behind   it has missed changes, and is listed as such together with the foothold. */
+ *   behind   it has missed changes, and is listed as such together with the foothold, and with
+ *            a ticket for those changes if they are in a park with a name. */
 #include "pipeline/cut.h"
 
 #include "base/clock.h"
@@ -82,29 +83,68 @@ static void add_table(Courses *courses, Course *course, Round *round)
     LIST_PUSH(&round->tables, table);
 }
 
+static void list_behind(const Courses *courses, const Course *course, Round *round)
+{
+    const Mirror *mirror = course->mirror;
+    const Error *error = course->setback.error;
+    RollEntry entry = {.label = mirror->label, .name = mirror->name, .is_behind = true};
+
+    /* Its own table may take no mark. */
+    if (course->is_failing && error != NULL) {
+        entry.cause = keep(round, error->message);
+        entry.cure = keep(round, error->hint);
+    }
+    if (course_has_park(course)) {
+        char *until = intake_position(courses->intake, mirror->index, round->position);
+
+        entry.parked = mirror->parked;
+        entry.parked.until = keep(round, until);
+        free(until);
+    }
+    LIST_PUSH(&round->behind.entries, entry);
+}
+
+static bool is_listed_behind(const Course *course)
+{
+    return !course_follows(course) && course->is_behind && course->has_position &&
+           course->state != MIRROR_RETIRED;
+}
+
+/* The round's list is complete, so its entries stay where they are. */
+static void take_tickets(const Courses *courses, Round *round)
+{
+    RollEntry *entry = round->behind.entries.items;
+
+    for (size_t i = 0; i < courses->list.count; i++) {
+        if (!is_listed_behind(courses->list.items[i]))
+            continue;
+        if (course_has_park(courses->list.items[i])) {
+            (void)intake_flush(courses->intake, i);
+            encoder_take_ticket(courses->encoder, round, i, &entry->parked.ticket);
+        }
+        entry++;
+    }
+}
+
 /* Returns whether a table holds the log. */
 static bool call_roll(const Courses *courses, Round *round)
 {
     int64_t now_ms = clock_monotonic_ms();
     bool is_held = false;
-    Roll roll = {0};
 
     for (size_t i = 0; i < courses->list.count; i++) {
         const Course *course = courses->list.items[i];
-        Mirror *mirror = course->mirror;
 
         if (course_follows(course)) {
-            LIST_PUSH(&round->current, mirror);
+            LIST_PUSH(&round->current, course->mirror);
         } else if (!course->is_behind) {
             is_held = true;
             round->skips_checkpoint |= now_ms - course->growing_ms < CHECKPOINT_PATIENCE_MS;
-        } else if (course->has_position && course->state != MIRROR_RETIRED) {
-            LIST_PUSH(&roll.entries,
-                      (RollEntry){.label = mirror->label, .name = mirror->name, .is_behind = true});
+        } else if (is_listed_behind(course)) {
+            list_behind(courses, course, round);
         }
     }
-    round->behind = roll_format_behind(&roll, &round->arena);
-    roll_free(&roll);
+    take_tickets(courses, round);
     return is_held;
 }
 

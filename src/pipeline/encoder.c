@@ -30,6 +30,7 @@ struct Job {
     bool is_complete;
     Copy *copy;
     RoundTable *sealed;
+    ParkTicket *ticket;
     RejectBuffer rejects;
     Quarantined quarantined;
     STAILQ_ENTRY(Job) link;
@@ -73,13 +74,21 @@ static void set_park_failure(Lane *lane, const Error *err)
 /* A full disk ends no session, since the table can be copied instead. */
 static bool run_park(Lane *lane, Job *job, Error *err)
 {
-    const char *folder = lane->encoder->session->config->cache_folder;
+    const Session *session = lane->encoder->session;
+    Park *park = &lane->writer.mirror->park;
+    const char *folder = park->token != 0 ? session->park_folder : session->config->cache_folder;
 
-    if (lane->park_failure == NULL &&
-        !park_append(&lane->writer.park, folder, &job->changes, err)) {
-        park_close(&lane->writer.park);
+    if (lane->park_failure == NULL && !park_append(park, folder, &job->changes, err)) {
+        park_close(park);
         set_park_failure(lane, err);
     }
+    return true;
+}
+
+static bool run_ticket(Lane *lane, Job *job, Error *err)
+{
+    (void)err;
+    *job->ticket = park_ticket(&lane->writer.mirror->park);
     return true;
 }
 
@@ -87,7 +96,7 @@ static bool run_forget(Lane *lane, Job *job, Error *err)
 {
     (void)job;
     (void)err;
-    park_close(&lane->writer.park);
+    park_close(&lane->writer.mirror->park);
     set_park_failure(lane, NULL);
     return true;
 }
@@ -282,6 +291,11 @@ void encoder_apply(Encoder *encoder, Round *round, size_t table, ChangeBatch *ch
 void encoder_park(Encoder *encoder, Round *round, size_t table, ChangeBatch *changes)
 {
     submit_changes(encoder, table, (Job){.run = run_park, .round = round}, changes);
+}
+
+void encoder_take_ticket(Encoder *encoder, Round *round, size_t table, ParkTicket *out)
+{
+    submit(lane_of(encoder, table), (Job){.run = run_ticket, .round = round, .ticket = out});
 }
 
 void encoder_forget(Encoder *encoder, Round *round, size_t table)

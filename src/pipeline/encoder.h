@@ -22,8 +22,12 @@ bool encoder_is_full(const Encoder *encoder);
 
 void encoder_apply(Encoder *encoder, Round *round, size_t table, ChangeBatch *changes);
 
-/* Sets changes aside until the table's copy is ready. */
+/* Sets changes aside until the table's copy is ready, or it works again. */
 void encoder_park(Encoder *encoder, Round *round, size_t table, ChangeBatch *changes);
+
+/* By the time the round's jobs have ended, `*out` vouches for the changes that were set aside so
+ * far. It is zeroed if some could not be. */
+void encoder_take_ticket(Encoder *encoder, Round *round, size_t table, ParkTicket *out);
 
 /* Drops the changes that were set aside. */
 void encoder_forget(Encoder *encoder, Round *round, size_t table);

@@ -43,7 +43,7 @@ void fault_report(Fault *fault, const Error *err)
 void fault_blame(Fault *fault, _Atomic(Error *) *blame, const Error *err)
 {
     bool is_own = err->kind == ERROR_FATAL || err->kind == ERROR_NOT_FOUND ||
-                  err->kind == ERROR_USAGE || err->kind == ERROR_DECISION;
+                  err->kind == ERROR_USAGE || err->kind == ERROR_DECISION || err->is_lasting;
     Error *none = NULL;
 
     if (is_own) {

@@ -79,7 +79,7 @@ bool gaps_mark(const Session *session, Mirror *mirror, const char *cause, Error 
 {
     const Stored *stored = &mirror->stored;
 
-    return stored->era >= session->checkpoints.era ||
-           (stored->state != MIRROR_STREAMING && stored->state != MIRROR_PARTIAL) ||
-           mirror_mark(mirror, session->lake, session->source, MIRROR_BEHIND, cause, err);
+    return stored->era >= session->checkpoints.era || !mirror_state_follows(stored->state) ||
+           mirror_mark(mirror, session->lake, session->source,
+                       &(MirrorUpdate){.state = MIRROR_BEHIND, .cause = cause}, err);
 }

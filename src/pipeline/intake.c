@@ -175,14 +175,22 @@ void intake_direct(Intake *intake, size_t table, Flow flow, const SourceTable *v
     source_table_replace(&inlet->version, version);
 }
 
+void intake_resume_parking(Intake *intake, size_t table, uint64_t parked_bytes)
+{
+    Inlet *inlet = inlet_of(intake, table);
+
+    inlet->flow = FLOW_PARK;
+    inlet->parked_bytes = parked_bytes;
+}
+
 void intake_drop(Intake *intake, size_t table)
 {
     Inlet *inlet = inlet_of(intake, table);
 
+    if (inlet->flow == FLOW_PARK)
+        encoder_forget(intake->encoder, intake->round, table);
     inlet->flow = FLOW_DROP;
     hand_over(intake, table);
-    if (inlet->parked_bytes > 0)
-        encoder_forget(intake->encoder, intake->round, table);
     inlet->parked_bytes = 0;
     inlet->has_applied = false;
     text_replace(&inlet->floor, NULL);

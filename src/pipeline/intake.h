@@ -22,6 +22,9 @@ typedef enum {
 /* For the changes from here on, which are of `version`. Those so far go to the encoder first. */
 void intake_direct(Intake *intake, size_t table, Flow flow, const SourceTable *version);
 
+/* For a table that has a park from the start. It must be directed before its first change. */
+void intake_resume_parking(Intake *intake, size_t table, uint64_t parked_bytes);
+
 /* Drops the table's changes: those that are gathered or parked, and those to come. */
 void intake_drop(Intake *intake, size_t table);
 

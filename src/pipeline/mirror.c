@@ -9,6 +9,7 @@
 #include "lake/source_columns.h"
 
 #define NOTE_CHANGE_COUNT "schema-changes"
+#define NOTE_RESUMES_AS "resumes-as"
 #define NOTE_TAKEN_FROM "taken-from"
 
 static const char *const state_names[] = {
@@ -52,6 +53,7 @@ void mirror_close(Mirror *mirror)
 void mirror_free(Mirror *mirror)
 {
     mirror_close(mirror);
+    park_close(&mirror->park);
     free(mirror->standing.position);
     free(mirror->recorded.position);
     free(atomic_load(&mirror->blame));
@@ -112,10 +114,13 @@ static bool read_state(Mirror *mirror, const Source *source, Error *err)
 {
     Stamp stamp = table_stamp(mirror->table);
     const char *name = table_note(mirror->table, NOTE_STATE);
+    const char *resumes_as = table_note(mirror->table, NOTE_RESUMES_AS);
     bool has_position = stamp.position != NULL && source_is_position(source, stamp.position) &&
                         stamp.source != NULL;
     MirrorState state;
 
+    if (resumes_as != NULL && text_equal(name, STATE_BEHIND))
+        name = resumes_as;
     if (!mirror_state_parse(name, &state) || mirror->stored.layout->description.table == NULL ||
         (state != MIRROR_RETIRED && has_position == (state == MIRROR_COPYING))) {
         error_set(err, ERROR_DECISION, "the walberg.* properties of the table at %s were altered",
@@ -217,9 +222,11 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
     Stamp before = table_stamp(mirror->table);
     StampUpdate stamp = {.position = layout ? update->position : before.position,
                          .source = layout ? source_identity(source) : before.source};
+    const char *state = state_names[update->state];
     LIST(Property) notes = {0};
 
-    LIST_PUSH(&notes, (Property){NOTE_STATE, state_names[update->state]});
+    LIST_PUSH(&notes, (Property){NOTE_STATE, update->is_aside ? STATE_BEHIND : state});
+    LIST_PUSH(&notes, (Property){NOTE_RESUMES_AS, update->is_aside ? state : NULL});
     LIST_PUSH(&notes, (Property){NOTE_CAUSE, update->cause});
     LIST_PUSH(&notes, (Property){NOTE_CURE, update->cure});
     if (layout != NULL) {
@@ -251,16 +258,16 @@ void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update)
     mirror->seen_ms = clock_monotonic_ms();
 }
 
-bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source, MirrorState state,
-                 const char *cause, Error *err)
+bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source, const MirrorUpdate *update,
+                 Error *err)
 {
     CommitPlan plan = {0};
 
-    mirror_plan(mirror, source, NULL, &(MirrorUpdate){.state = state, .cause = cause}, &plan);
+    mirror_plan(mirror, source, NULL, update, &plan);
     bool ok = commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
     if (ok)
-        mirror->stored.state = state;
+        mirror->stored.state = update->state;
     return ok || error_wrap(err, "marking the table of %s", mirror->label);
 }

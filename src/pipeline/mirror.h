@@ -6,6 +6,7 @@
 #include "pipeline/commit_plan.h"
 #include "pipeline/config.h"
 #include "pipeline/layout.h"
+#include "pipeline/park.h"
 #include "source/source.h"
 
 /* As stored with the table. */
@@ -20,6 +21,11 @@ typedef enum {
 
 /* From the note, which may be NULL. */
 MUST_CHECK bool mirror_state_parse(const char *name, MirrorState *out);
+
+static inline bool mirror_state_follows(MirrorState state)
+{
+    return state == MIRROR_STREAMING || state == MIRROR_PARTIAL;
+}
 
 /* Where a table stands. */
 typedef struct {
@@ -51,6 +57,11 @@ typedef struct {
     Stored stored;
     bool is_foreign; /* it is still the pipeline's that we are to take it from */
     bool resumes;    /* at the start: it goes on from its position */
+    bool is_aside;   /* at the start: it is failing, as pipeline/aside.h describes */
+
+    /* Once the session runs, the first is the encoder's and the second the receiver's. */
+    Park park;
+    ParkRecord parked; /* as the session began, and only while it is aside with a park */
 
     /* What is committed. Once the session runs, these are the committer's. */
     Standing standing; /* with no position until it is a part of this session's stream */
@@ -86,6 +97,7 @@ MUST_CHECK bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *sourc
 
 typedef struct {
     MirrorState state;
+    bool is_aside;        /* readers are told that it is behind, and we go by `state` */
     const char *position; /* these two are NULL to leave the rows, and what describes them */
     const Layout *layout;
     int64_t era;           /* stored with the position */
@@ -101,7 +113,7 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
 void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update);
 
 /* Stores the state in a commit of its own, before the session runs. */
-MUST_CHECK bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source, MirrorState state,
-                            const char *cause, Error *err);
+MUST_CHECK bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source,
+                            const MirrorUpdate *update, Error *err);
 
 #endif

@@ -1,11 +1,15 @@
 #include "pipeline/muster.h"
 
 #include "base/clock.h"
+#include "base/errand.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipeline/aside.h"
 #include "pipeline/gaps.h"
 #include "pipeline/naming.h"
 #include "pipeline/requests.h"
+
+#define CAUSE_BEHIND "it has fallen behind"
 
 /* A mirror while its table is being opened. */
 typedef struct {
@@ -111,6 +115,27 @@ static bool check_copy_mode(const Mirror *mirror, CopyMode copy, Error *err)
     return error_hint(err, "leave out --copy never: walberg then copies it anew");
 }
 
+static bool is_at_position(const Session *session, const Mirror *mirror)
+{
+    const char *position = checkpoints_position(&session->checkpoints);
+
+    return position != NULL && mirror->stored.has_position &&
+           source_covers(session->source, table_stamp(mirror->table).position, position);
+}
+
+/* For all that we know, if its table is not open. */
+static bool has_missed_changes(const Session *session, const Member *member)
+{
+    return member->entry != NULL && member->entry->is_behind &&
+           !is_at_position(session, member->mirror);
+}
+
+static bool needs_its_park(const Session *session, const Member *member)
+{
+    return !member->is_former && has_missed_changes(session, member) &&
+           member->entry->parked.ticket.token != 0;
+}
+
 /* Why it needs a copy whether or not it has a gap, or NULL. */
 static const char *find_cause(const Session *session, const Member *member)
 {
@@ -128,16 +153,12 @@ static const char *find_cause(const Session *session, const Member *member)
         return checkpoints_gap(&session->checkpoints);
     if (state == MIRROR_PARTIAL && session->config->copy != COPY_NEVER)
         return "it was begun with --copy never";
-    bool is_at_position =
-        position != NULL &&
-        source_covers(session->source, table_stamp(mirror->table).position, position);
-
     if (state == MIRROR_BEHIND ||
-        (member->entry != NULL && member->entry->is_behind && !is_at_position))
-        return "it has fallen behind";
+        (has_missed_changes(session, member) && !needs_its_park(session, member)))
+        return CAUSE_BEHIND;
     /* A run that leaves a table out takes it out of our publications, but not out of a DBA's. */
     if (member->entry == NULL && session->config->publication != NULL && position != NULL &&
-        !is_at_position)
+        !is_at_position(session, mirror))
         return "it is not in the last checkpoint";
     return NULL;
 }
@@ -198,15 +219,32 @@ static bool open_member(const Session *session, Member *member, Error *err)
 }
 
 /* A former table may have passed to another pipeline, or be past mending: it is none of ours. */
+static bool is_own_failure(const Member *member, const Error *err)
+{
+    if (err->kind == ERROR_DECISION)
+        return member->is_former;
+    return err->kind == ERROR_FATAL || err->is_lasting || member->mirror->is_aside;
+}
+
+/* The others do not wait for a table that is known to fail. */
 static bool open_one(Session *session, void *members, size_t item, Error *err)
 {
     Member *member = &((Member *)members)[item];
+    Mirror *mirror = member->mirror;
 
-    if (member->is_left || open_member(session, member, err))
+    if (member->is_left)
         return true;
-    if (err->kind != ERROR_FATAL && !(member->is_former && err->kind == ERROR_DECISION))
-        return false;
-    mirror_close(member->mirror);
+    mirror->is_aside = troubles_say_failing(session->troubles, mirror->name);
+    Errand errand = {.is_impatient = mirror->is_aside};
+    const Errand *before = errand_switch(&errand);
+    bool ok = open_member(session, member, err);
+
+    errand_switch(before);
+    mirror->is_aside |= mirror->resumes && needs_its_park(session, member);
+    if (ok || !is_own_failure(member, err))
+        return ok;
+    mirror_close(mirror);
+    mirror->is_aside = true;
     member->failure = memcpy(NEW(Error), err, sizeof *err);
     member->cause = "its table could not be opened";
     return true;
@@ -239,17 +277,42 @@ static bool weigh_gaps(Muster *muster, const Session *session, const Members *me
     return true;
 }
 
-static void take_member(Muster *muster, const Member *member)
+/* It goes on only with a park. One that is out of reach is taken to be as the source has it now. */
+static void set_aside(const Session *session, const Member *member, StoredTable *table)
+{
+    Mirror *mirror = member->mirror;
+    SourceDescription description = table->description;
+
+    if (member->failure != NULL)
+        description = source_table(session->source, mirror->index)->description;
+    else if (table->cause != NULL)
+        return;
+    if (has_missed_changes(session, member))
+        mirror->resumes = needs_its_park(session, member) &&
+                          aside_resume(session, mirror, description, &member->entry->parked);
+    else
+        mirror->resumes =
+            !member->is_former && aside_begin(session, mirror, description, member->entry);
+    if (mirror->resumes)
+        *table = (StoredTable){description, NULL};
+    else
+        table->cause = CAUSE_BEHIND;
+}
+
+static void take_member(Muster *muster, const Session *session, const Member *member)
 {
     const Stored *stored = &member->mirror->stored;
     bool has_description =
         stored->layout != NULL && !member->mirror->is_foreign && !stored->is_of_other_source;
+    StoredTable table = {has_description ? stored->layout->description : (SourceDescription){0},
+                         member->cause ? arena_text(&muster->arena, member->cause) : NULL};
 
-    LIST_PUSH(&muster->tables,
-              (StoredTable){has_description ? stored->layout->description : (SourceDescription){0},
-                            member->cause ? arena_text(&muster->arena, member->cause) : NULL});
+    if (member->mirror->is_aside)
+        set_aside(session, member, &table);
+    LIST_PUSH(&muster->tables, table);
     muster->has_positions |=
-        stored->has_position && stored->state != MIRROR_COPIED && stored->state != MIRROR_RETIRED;
+        (member->failure != NULL && member->entry != NULL) ||
+        (stored->has_position && stored->state != MIRROR_COPIED && stored->state != MIRROR_RETIRED);
 }
 
 /* One that the source takes up becomes a mirror of the session, and any other stays a stray. */
@@ -270,7 +333,7 @@ static bool take_former(Muster *muster, Session *session, const Member *member, 
     if (is_added) {
         mirror->index = session->mirrors.count;
         LIST_PUSH(&session->mirrors, mirror);
-        take_member(muster, member);
+        take_member(muster, session, member);
         *stray = NULL;
     }
     return true;
@@ -282,7 +345,7 @@ static bool take_members(Muster *muster, Session *session, const Members *member
 
     muster->present_count = count;
     for (size_t i = 0; i < count; i++)
-        take_member(muster, &members->items[i]);
+        take_member(muster, session, &members->items[i]);
     for (size_t i = count; i < members->count; i++)
         if (!take_former(muster, session, &members->items[i], &muster->strays.items[i - count],
                          err))
@@ -295,7 +358,8 @@ static bool take_members(Muster *muster, Session *session, const Members *member
         *err = *member->failure;
         if (!muster->has_positions || !checkpoints_have_begun(&session->checkpoints))
             return false;
-        troubles_add(session->troubles, member->mirror->name, err);
+        if (!troubles_say_failing(session->troubles, member->mirror->name))
+            troubles_add(session->troubles, member->mirror->name, err);
     }
     return true;
 }
@@ -310,6 +374,7 @@ bool muster_run(Muster *muster, Session *session, Error *err)
 
     if (ok)
         add_formers(muster, &members);
+    aside_find_folder(session);
     ok = ok && session_for_each(session, members.count, open_one, members.items, err) &&
          weigh_gaps(muster, session, &members, err) && take_members(muster, session, &members, err);
     for (size_t i = 0; i < members.count; i++) {

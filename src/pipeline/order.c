@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "pipeline/aside.h"
 #include "pipeline/naming.h"
 
 /* Copies that may have to be made again and again take a small part of the time. */
@@ -89,7 +90,7 @@ void order_place(Courses *courses, Course *course)
     CopyScope scope = scope_of(course);
     bool never = courses->session->config->copy == COPY_NEVER && !course->is_requested;
 
-    if (never && scope == SCOPE_WHOLE && course->has_position) {
+    if (never && scope == SCOPE_WHOLE && course->has_position && !course->is_failing) {
         refuse_copy(courses, course);
         return;
     }
@@ -158,6 +159,8 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
     if (scope == SCOPE_PARTS)
         schema_changes_add_table(&course->changes, SCHEMA_PARTS_COPIED, copy->position,
                                  course->cause);
+    if (scope == SCOPE_NONE)
+        layout_list_changes(course->layout, copy->layout, course->position, &course->changes);
     if (!copy->is_empty && course->report == NULL)
         course->report = text_format("copied %s%s: %" PRIu64 " rows",
                                      scope == SCOPE_PARTS ? "new partitions of " : "",
@@ -167,7 +170,8 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
     if (trouble != NULL)
         trouble->is_open = false;
     course_clear_setback(course);
-    course->is_failing = false;
+    mirror->parked = (ParkRecord){0};
+    course->has_relapsed = false;
     course->has_work = true;
     course->growing_ms = 0;
     courses->has_copy = true;
@@ -179,6 +183,31 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
         source_note_copied(courses->session->source, mirror->index, sink);
 }
 
+/* For a table that has passed its trial. Returns whether its park is to be swapped in. It may have
+ * some of those changes already, from a commit that was made after all. */
+static bool come_back(Courses *courses, Course *course, Copy *copy)
+{
+    Mirror *mirror = course->mirror;
+
+    course->is_failing = false;
+    course->has_position &= course->is_open;
+    course_clear_setback(course);
+    if (course_is_over(course))
+        return false;
+    if (!course->is_open || !aside_fits(courses->session, mirror)) {
+        course_start_over(courses, course,
+                          "the changes that were kept for it do not fit its table");
+        return false;
+    }
+    text_replace(&copy->position, table_stamp(mirror->table).position);
+    layout_put(&copy->layout, layout_hold(course->layout));
+    char *floor = intake_position(courses->intake, mirror->index, copy->position);
+
+    intake_set_floor(courses->intake, mirror->index, floor);
+    free(floor);
+    return true;
+}
+
 void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
 {
     Course *course = courses->list.items[copy->mirror->index];
@@ -187,7 +216,9 @@ void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
     courses->is_stirred = true;
     if (copy->has_table && !course->is_open) {
         course_note_opened(course);
-        course->wants_mark |= course_is_over(course) && course->state != MIRROR_RETIRED;
+        if (course_is_over(course))
+            course_retire(courses, course);
+        course->is_failing = false;
     }
     if (is_wanted) {
         course->order = NULL;
@@ -198,12 +229,12 @@ void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
         (course->has_position || mirror_holds_taken_rows(course->mirror))) {
         refuse_copy(courses, course);
     } else if (is_wanted && copy->failure != NULL) {
-        bool is_lasting =
-            copy->failure->kind != ERROR_RETRY && copy->failure->kind != ERROR_CONFLICT;
+        bool is_lasting = copy->failure->is_lasting || (copy->failure->kind != ERROR_RETRY &&
+                                                        copy->failure->kind != ERROR_CONFLICT);
 
         fail(courses, course, copy->failure,
              is_lasting && copy->row_count > 0 ? clock_monotonic_ms() - copy->ordered_ms : 0);
-    } else if (is_wanted) {
+    } else if (is_wanted && (copy->scope != SCOPE_NONE || come_back(courses, course, copy))) {
         swap_in(courses, course, copy, sink);
         return;
     }

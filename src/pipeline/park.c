@@ -48,9 +48,7 @@ static bool report_damage(const Park *park, Error *err)
 {
     error_set(err, ERROR_FATAL, "changes that were set aside in %s came back damaged",
               park->folder);
-    return error_hint(err,
-                      "check that disk, or choose another --cache-dir, and start again; nothing "
-                      "was lost");
+    return error_hint(err, "check that disk, or choose another --cache-dir; nothing was lost");
 }
 
 static bool read_buffer(Park *park, Buffer *buffer, Error *err)
@@ -97,14 +95,9 @@ void park_name(Park *park)
     park->token = random_u64() | 1;
 }
 
-static char *path_of(const char *folder, uint64_t token)
-{
-    return text_format("%s/" NAME_FORMAT, folder, token);
-}
-
 static bool open_named(Park *park, const char *folder, int flags, Error *err)
 {
-    char *path = path_of(folder, park->token);
+    char *path = text_format("%s/" NAME_FORMAT, folder, park->token);
 
     park->descriptor = open(path, O_RDWR | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
     bool ok = park->descriptor >= 0 || error_system(err, errno, "cannot open %s", path);
@@ -200,14 +193,6 @@ void park_close(Park *park)
     if (park->folder != NULL)
         close(park->descriptor);
     *park = (Park){0};
-}
-
-void park_remove(const char *folder, uint64_t token)
-{
-    char *path = path_of(folder, token);
-
-    (void)unlink(path);
-    free(path);
 }
 
 static bool is_among(const char *name, const uint64_t *tokens, size_t count)

@@ -15,6 +15,15 @@ typedef struct {
     uint64_t checksum; /* of all those bytes */
 } ParkTicket;
 
+/* What the lake keeps of a failing table's park. Zeroed is none. */
+typedef struct {
+    ParkTicket ticket;
+    uint64_t description; /* a digest of the one that the table must have in the lake */
+    uint64_t fields;      /* a digest of those of the changes; 0 until they are known */
+    const char *from;     /* the table must be at this position, or a later one */
+    const char *until;    /* then the park has all that it lacks up to here */
+} ParkRecord;
+
 /* Zeroed is empty, and has no name. */
 typedef struct {
     const char *folder; /* NULL until there is a file */
@@ -52,10 +61,7 @@ MUST_CHECK bool park_read(Park *park, ChangeBatch *out, Error *err);
 /* A file with a name stays. */
 void park_close(Park *park);
 
-/* Removes the file of that name, if it can. */
-void park_remove(const char *folder, uint64_t token);
-
-/* Likewise for all in the folder but those of `kept`. */
+/* Removes the files of all parks in the folder but those of `kept`, as far as it can. */
 void park_remove_others(const char *folder, const uint64_t *kept, size_t count);
 
 #endif

@@ -137,6 +137,13 @@ bool pipeline_excuse_stop(const Patience *patience, Error *err)
     return true;
 }
 
+/* A call that has given up while the lake answers may leave a commit in doubt. The next session
+ * sees whether that was made, and fences it if not. */
+static bool is_worth_retrying(const Error *err)
+{
+    return err->kind == ERROR_RETRY || (err->kind == ERROR_UNKNOWN && err->is_lasting);
+}
+
 static bool run_sessions(Pipeline *pipeline, Error *err)
 {
     int64_t limit_ms = pipeline_patience_ms(pipeline->config);
@@ -148,12 +155,13 @@ static bool run_sessions(Pipeline *pipeline, Error *err)
 
         if (run_in_turn(pipeline, err) || pipeline_excuse_stop(pipeline->patience, err))
             return true;
-        if (err->kind != ERROR_RETRY || !pipeline->has_found_source ||
+        if (!is_worth_retrying(err) || !pipeline->has_found_source ||
             atomic_load(&pipeline->patience->has_passed_limit))
             return false;
 
         int64_t now_ms = clock_monotonic_ms();
-        if (failures == 0 || pipeline->has_committed || now_ms - start_ms > HEALTHY_SESSION_MS) {
+        if (failures == 0 || pipeline->has_committed ||
+            (now_ms - start_ms > HEALTHY_SESSION_MS && !err->is_lasting)) {
             failures = 0;
             failing_since_ms = now_ms;
         }

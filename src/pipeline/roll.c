@@ -2,9 +2,10 @@
 
 #include <jansson.h>
 
+#include "base/text.h"
 #include "pipeline/naming.h"
 
-#define ENTRY_LAYOUT "{ss ss ss}"
+#define PARK_LAYOUT "{s[III] sI sI ss ss}"
 
 enum {
     NOTE_VERSION = 1
@@ -29,6 +30,8 @@ void roll_sort(Roll *roll)
         entries[kept].is_behind |= entries[i].is_behind;
         if (entries[i].recorded.position != NULL)
             entries[kept].recorded = entries[i].recorded;
+        if (entries[i].parked.ticket.token != 0)
+            entries[kept].parked = entries[i].parked;
     }
     roll->entries.count = kept + 1;
 }
@@ -41,18 +44,36 @@ const RollEntry *roll_find(const Roll *roll, TableName name)
                    sizeof(RollEntry), compare_entries);
 }
 
+static json_t *format_park(const ParkRecord *park)
+{
+    if (park->ticket.token == 0)
+        return NULL;
+    return memory_require(json_pack(
+        PARK_LAYOUT, "ticket", (json_int_t)park->ticket.token, (json_int_t)park->ticket.bytes,
+        (json_int_t)park->ticket.checksum, "description", (json_int_t)park->description, "fields",
+        (json_int_t)park->fields, "from", park->from, "until", park->until));
+}
+
+static json_t *format_entry(const RollEntry *entry)
+{
+    char *cause = text_copy_as_utf8(entry->cause);
+    char *cure = text_copy_as_utf8(entry->cure);
+    json_t *json = json_pack("{ss ss ss ss* ss* so*}", "table", entry->label, "namespace",
+                             entry->name.space, "name", entry->name.name, "cause", cause, "cure",
+                             cure, "park", format_park(&entry->parked));
+
+    free(cause);
+    free(cure);
+    return memory_require(json);
+}
+
 const char *roll_format_behind(const Roll *roll, Arena *arena)
 {
     json_t *tables = memory_require(json_array());
 
-    for (size_t i = 0; i < roll->entries.count; i++) {
-        const RollEntry *entry = &roll->entries.items[i];
-
-        if (entry->is_behind)
-            CHECK(json_array_append_new(tables, json_pack(ENTRY_LAYOUT, "table", entry->label,
-                                                          "namespace", entry->name.space, "name",
-                                                          entry->name.name)) == 0);
-    }
+    for (size_t i = 0; i < roll->entries.count; i++)
+        if (roll->entries.items[i].is_behind)
+            CHECK(json_array_append_new(tables, format_entry(&roll->entries.items[i])) == 0);
     bool is_empty = json_array_size(tables) == 0;
     json_t *root = memory_require(json_pack("{si so}", "version", NOTE_VERSION, "tables", tables));
     char *text = memory_require(json_dumps(root, JSON_COMPACT));
@@ -63,18 +84,39 @@ const char *roll_format_behind(const Roll *roll, Arena *arena)
     return note;
 }
 
+/* A copy makes up for one that cannot be read. */
+static ParkRecord parse_park(json_t *json, Arena *arena)
+{
+    json_int_t ticket[3];
+    json_int_t description;
+    json_int_t fields;
+    const char *from;
+    const char *until;
+
+    if (json_unpack(json, PARK_LAYOUT, "ticket", &ticket[0], &ticket[1], &ticket[2], "description",
+                    &description, "fields", &fields, "from", &from, "until", &until) != 0)
+        return (ParkRecord){0};
+    return (ParkRecord){.ticket = {(uint64_t)ticket[0], (uint64_t)ticket[1], (uint64_t)ticket[2]},
+                        .description = (uint64_t)description,
+                        .fields = (uint64_t)fields,
+                        .from = arena_text(arena, from),
+                        .until = arena_text(arena, until)};
+}
+
 static bool parse_entry(Roll *roll, json_t *json)
 {
+    Arena *arena = &roll->arena;
     const char *label;
     TableName name;
 
-    if (json_unpack(json, ENTRY_LAYOUT, "table", &label, "namespace", &name.space, "name",
+    if (json_unpack(json, "{ss ss ss}", "table", &label, "namespace", &name.space, "name",
                     &name.name) != 0)
         return false;
-    LIST_PUSH(&roll->entries, (RollEntry){.label = arena_text(&roll->arena, label),
-                                          .name = {arena_text(&roll->arena, name.space),
-                                                   arena_text(&roll->arena, name.name)},
-                                          .is_behind = true});
+    LIST_PUSH(&roll->entries,
+              (RollEntry){.label = arena_text(arena, label),
+                          .name = {arena_text(arena, name.space), arena_text(arena, name.name)},
+                          .is_behind = true,
+                          .parked = parse_park(json_object_get(json, "park"), arena)});
     return true;
 }
 

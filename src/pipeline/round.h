@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "pipeline/mirror.h"
 #include "pipeline/quarantine.h"
+#include "pipeline/roll.h"
 
 /* A table that the round commits to, or has something to record of. */
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
     LIST(RoundTable) tables;
     LIST(Mirror *) current; /* the tables that are equal to the source at the position */
     bool skips_checkpoint;  /* a table is missing from those for a moment */
-    const char *behind;     /* the note of the tables that cannot go on from the foothold */
+    Roll behind;            /* the tables that cannot go on from the foothold */
     const char *answers;    /* the note for resync */
     uint64_t change_count;
 

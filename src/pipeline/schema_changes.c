@@ -49,26 +49,15 @@ void schema_changes_move(SchemaChanges *from, SchemaChanges *to)
     release(from);
 }
 
-/* A cause may be an error's message, which can be cut inside a character. */
-static const char *copy_as_utf8(const char *text)
-{
-    Buffer copy = {0};
-
-    if (text == NULL)
-        return NULL;
-    text_append_utf8(&copy, slice_of_text(text));
-    return buffer_text(&copy);
-}
-
 void schema_changes_add(SchemaChanges *changes, const SchemaChange *change)
 {
     SchemaChange copy = *change;
 
-    copy.position = copy_as_utf8(change->position);
-    copy.column = copy_as_utf8(change->column);
-    copy.old_value = copy_as_utf8(change->old_value);
-    copy.new_value = copy_as_utf8(change->new_value);
-    copy.detail = copy_as_utf8(change->detail);
+    copy.position = text_copy_as_utf8(change->position);
+    copy.column = text_copy_as_utf8(change->column);
+    copy.old_value = text_copy_as_utf8(change->old_value);
+    copy.new_value = text_copy_as_utf8(change->new_value);
+    copy.detail = text_copy_as_utf8(change->detail);
     LIST_PUSH(changes, copy);
 }
 

@@ -23,6 +23,8 @@ bool session_open(Session *session, const Destination *destination, const Source
     };
     lake_set_cancel(session->lake, &session->fault.raised);
     return fault_init(&session->fault, destination->patience, err) &&
+           sentinel_start(session->lake, session->config->system_namespace, destination->patience,
+                          &session->sentinel, err) &&
            source_open(source, &session->source, err);
 }
 
@@ -53,6 +55,7 @@ void session_close(Session *session)
     for (size_t i = 0; i < session->mirrors.count; i++)
         mirror_free(session->mirrors.items[i]);
     free(session->mirrors.items);
+    sentinel_stop(session->sentinel);
     history_close(&session->history);
     checkpoints_close(&session->checkpoints);
     quarantine_close(&session->quarantine);

@@ -7,6 +7,7 @@
 #include "pipeline/fault.h"
 #include "pipeline/history.h"
 #include "pipeline/quarantine.h"
+#include "pipeline/sentinel.h"
 #include "pipeline/troubles.h"
 
 typedef struct Requests Requests;
@@ -18,6 +19,7 @@ typedef struct {
     Fault fault;
     Pool *store_pool; /* for work that mostly waits for the store */
     Lake *lake;
+    Sentinel *sentinel;
     Source *source;
     LIST(Mirror *) mirrors; /* one for each of the source's tables; the list is the receiver's */
     Troubles *troubles;     /* so are these two */
@@ -25,6 +27,7 @@ typedef struct {
     Checkpoints checkpoints;
     Quarantine quarantine;
     History history;
+    const char *park_folder;   /* for those with a name; NULL if the pipeline had no position */
     size_t first_count;        /* of the mirrors that it began with */
     bool is_resuming;          /* some table of the lake has followed the stream */
     char *started_at;          /* the source's position at the start; NULL if there is no stream */

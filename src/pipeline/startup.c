@@ -1,6 +1,7 @@
 #include "pipeline/startup.h"
 
 #include "base/log.h"
+#include "pipeline/aside.h"
 #include "pipeline/gaps.h"
 #include "pipeline/muster.h"
 #include "pipeline/requests.h"
@@ -15,29 +16,22 @@ static bool check_tables(const Session *session, Error *err)
 }
 
 /* Fails in any case. The next session may then do without the table. */
-static bool set_aside(Session *session, Mirror *mirror, const Error *err)
+static bool blame(Session *session, Mirror *mirror, const Error *err)
 {
-    if (!session->is_resuming || err->kind != ERROR_FATAL)
-        return false;
-    fault_blame(&session->fault, &mirror->blame, err);
+    if (session->is_resuming && (err->kind == ERROR_FATAL || err->is_lasting))
+        session_blame_commit(session, mirror, err);
     return false;
 }
 
-static bool is_failing(const Session *session, const Mirror *mirror)
-{
-    const Trouble *trouble = troubles_find(session->troubles, mirror->name);
-
-    return trouble != NULL && trouble->error.kind != ERROR_DECISION;
-}
-
+/* One that is aside is listed as behind before the position moves, unless that starts afresh. */
 static bool fence_mirror(Session *session, void *tables, size_t item, Error *err)
 {
     Mirror *mirror = session->mirrors.items[item];
     const char *cause = ((const StoredTable *)tables)[item].cause;
 
-    return is_failing(session, mirror) ||
+    return (mirror->is_aside && session->is_resuming) ||
            (gaps_mark(session, mirror, cause, err) && mirror_fence(mirror, err)) ||
-           set_aside(session, mirror, err);
+           blame(session, mirror, err);
 }
 
 /* Later, a missing table is made together with its copy. */
@@ -46,10 +40,12 @@ static bool ready_mirror(Session *session, void *context, size_t item, Error *er
     Mirror *mirror = session->mirrors.items[item];
 
     (void)context;
-    if (is_failing(session, mirror))
+    if (mirror->is_aside) {
+        aside_close(session, mirror);
         return true;
+    }
     if (mirror->table != NULL)
-        return mirror_make_ready(mirror, err) || set_aside(session, mirror, err);
+        return mirror_make_ready(mirror, err) || blame(session, mirror, err);
     const SourceTable *source = source_table(session->source, item);
 
     return session->is_resuming || source->schema.count == 0 ||
@@ -65,7 +61,8 @@ static bool retire_stray(Session *session, void *strays, size_t item, Error *err
         return true;
     log_warn("the lake table that mirrored %s is not kept current any more, as %s", mirror->label,
              cause);
-    return mirror_mark(mirror, session->lake, session->source, MIRROR_RETIRED, cause, err);
+    return mirror_mark(mirror, session->lake, session->source,
+                       &(MirrorUpdate){.state = MIRROR_RETIRED, .cause = cause}, err);
 }
 
 /* A table's position moves only when it changes, so the pipeline's is usually later. Without that,

@@ -39,6 +39,13 @@ Trouble *troubles_find(const Troubles *troubles, TableName name)
     return trouble != NULL && trouble->is_open ? trouble : NULL;
 }
 
+bool troubles_say_failing(const Troubles *troubles, TableName name)
+{
+    const Trouble *trouble = troubles_find(troubles, name);
+
+    return trouble != NULL && trouble->error.kind != ERROR_DECISION;
+}
+
 void troubles_free(Troubles *troubles)
 {
     free(troubles->list.items);

@@ -26,6 +26,9 @@ void troubles_add(Troubles *troubles, TableName name, const Error *err);
 /* NULL unless the table has one that is open. */
 Trouble *troubles_find(const Troubles *troubles, TableName name);
 
+/* Whether it has one that a copy would not mend. */
+bool troubles_say_failing(const Troubles *troubles, TableName name);
+
 void troubles_free(Troubles *troubles);
 
 #endif

@@ -123,10 +123,9 @@ static bool replay_batch(Replay *replay, const ChangeBatch *parked, Error *err)
         buffer_append_slice(&text, column_bytes(&parked->marks, i));
         bool is_of_parts = buffer_text(&text)[0] == MARK_OF_PARTS;
         const char *mark = buffer_text(&text) + is_of_parts;
-        bool is_earlier =
-            copy->scope != SCOPE_NONE && source_covers(session->source, copy->position, mark);
+        bool is_earlier = source_covers(session->source, copy->position, mark);
 
-        if (is_earlier && (is_of_parts || copy->scope == SCOPE_WHOLE))
+        if (is_earlier && (is_of_parts || copy->scope != SCOPE_PARTS))
             continue;
         ok = is_earlier || adopt(replay, err);
         changes_mark(&replay->due, slice_of_text(mark));
@@ -143,27 +142,27 @@ bool writer_swap(Writer *writer, Copy *copy, RejectBuffer *rejects, Error *err)
 {
     Replay replay = {.writer = writer, .copy = copy, .rejects = rejects};
     Table *table = writer->mirror->table;
+    Park *park = &writer->mirror->park;
 
     layout_put(&writer->layout, layout_hold(copy->layout));
     bool ok = (copy->scope != SCOPE_WHOLE || table_clear(table, err)) &&
               table_evolve(table, &copy->layout->schema, err);
 
     changes_init(&replay.due, &copy->layout->schema);
-    while (ok && park_has_more(&writer->park)) {
+    while (ok && park_has_more(park)) {
         ChangeBatch parked;
 
         changes_init(&parked, &copy->layout->schema);
-        ok = park_read(&writer->park, &parked, err) && replay_batch(&replay, &parked, err);
+        ok = park_read(park, &parked, err) && replay_batch(&replay, &parked, err);
         changes_free(&parked);
     }
     ok = ok && adopt(&replay, err) && apply_due(&replay, err);
     changes_free(&replay.due);
-    park_close(&writer->park);
+    park_close(park);
     return ok;
 }
 
 void writer_close(Writer *writer)
 {
-    park_close(&writer->park);
     layout_release(writer->layout);
 }

@@ -1,10 +1,9 @@
-/* The row side of one table: applies its changes, parks them, and swaps copies in. For one thread
+/* The row side of one table: applies its changes, and swaps copies in. For one thread
  * at a time. */
 #ifndef WALBERG_PIPELINE_WRITER_H
 #define WALBERG_PIPELINE_WRITER_H
 
 #include "pipeline/copy.h"
-#include "pipeline/park.h"
 #include "pipeline/session.h"
 
 /* Begins the mark of a parked change that is to the parts being copied. No position does. */
@@ -16,7 +15,6 @@ typedef struct {
     Mirror *mirror;
     const Layout *layout; /* of the changes that come */
     bool is_complete;     /* the table should have every row that a change can name */
-    Park park;
 } Writer;
 
 void writer_close(Writer *writer);

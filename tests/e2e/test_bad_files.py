@@ -93,9 +93,10 @@ def test_a_corrupt_file_in_the_lake_is_named_and_restoring_it_cures(
 
     mirror.start("--once").expect_failure(1, re.escape(file.name))
 
-    assert mirror.database.confirmed_position() < written
+    # The update is kept in the cache, so the slot need not keep it.
+    assert mirror.database.confirmed_position() >= written
     file.write_bytes(intact)
-    mirror.catch_up()
+    assert not mirror.catch_up().said("^copying ")
 
 
 def test_a_missing_data_file_is_named(mirror):

@@ -208,9 +208,8 @@ static void only_the_parks_that_are_kept_stay(void **state)
         park_two_rows(scene, 7);
         tickets[i] = park_ticket(&scene->park);
     }
-    park_remove(scene->folder, tickets[0].token);
-    assert_false(resume(scene, tickets[0]));
     park_remove_others(scene->folder, &tickets[2].token, 1);
+    assert_false(resume(scene, tickets[0]));
     assert_false(resume(scene, tickets[1]));
     assert_true(resume(scene, tickets[2]));
 }
