@@ -1,0 +1,256 @@
+"""One table of a lake in a folder keeps failing. The others go on, and in the end it is equal."""
+
+import random
+import time
+
+import pytest
+
+from testbed.failing import FAILING, HEALTHY, Scene
+from testbed.variants import variant
+from testbed.workloads import create_accounts, writing
+
+CAUSE = "Not a directory"
+
+
+@pytest.fixture
+def scene(mirror):
+    return Scene(mirror)
+
+
+def fail_once(scene, *flags):
+    """A run with --once finishes the other tables, and then reports the one that fails."""
+    scene.change()
+    position = scene.mirror.database.wal_position()
+    process = scene.mirror.start("--once", *flags).expect_failure(1, f"{FAILING}.*{CAUSE}")
+    scene.mirror.assert_equal(*HEALTHY)
+    assert scene.mirror.database.confirmed_position() >= position
+    assert FAILING in scene.behind()
+    return process
+
+
+def test_the_others_stay_current_and_it_heals_with_no_copy(mirror, scene):
+    mirror.once()
+    snapshots = mirror.lake.table(FAILING).snapshot_ids
+    process = mirror.start_streaming()
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        mirror.execute(f"truncate {FAILING}")
+        scene.expect_others_to_go_on(process)
+        mirror.database.terminate_other_sessions()
+        scene.expect_others_to_go_on(process)
+
+        process.wait_until(lambda: mirror.lake.table(FAILING).state == "behind", "the mark")
+        table = mirror.lake.table(FAILING)
+        assert CAUSE in table.properties["walberg.cause"]
+        assert table.snapshot_ids == snapshots
+        checkpoints = mirror.checkpoints()
+        last = max(row["checkpoint"] for row in checkpoints)
+        assert {r["table_name"] for r in checkpoints if r["checkpoint"] == last} == set(HEALTHY)
+        assert process.said(f"{FAILING}.*{CAUSE}", "warn")
+        assert len(scene.parks()) == 1
+
+    scene.expect_healing(process, by_copy=False)
+
+
+@pytest.mark.parametrize("part", ["data", variant("metadata")])
+def test_what_is_parked_outlasts_the_process(mirror, scene, part):
+    mirror.once()
+
+    with scene.blocked(part):
+        fail_once(scene)
+        fail_once(scene)
+    scene.change()
+
+    scene.assert_healed(mirror.once(), by_copy=False)
+
+
+def delete_cache(scene):
+    scene.mirror.delete_cache()
+
+
+def flip_a_bit(scene):
+    (park,) = scene.parks()
+    content = bytearray(park.read_bytes())
+    content[len(content) // 2] ^= 1
+    park.write_bytes(content)
+
+
+def restore_older_cache(scene):
+    (park,) = scene.parks()
+    older = park.read_bytes()
+    fail_once(scene)
+    park.write_bytes(older)
+
+
+def run_on_another_machine(scene):
+    fail_once(scene, "--cache-dir", scene.mirror.folder / "other cache")
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [delete_cache, *map(variant, (flip_a_bit, restore_older_cache, run_on_another_machine))],
+)
+def test_a_park_that_is_not_whole_is_made_up_for_by_a_copy(mirror, scene, harm):
+    mirror.once()
+
+    with scene.blocked():
+        fail_once(scene)
+        harm(scene)
+
+    scene.assert_healed(mirror.once(), by_copy=True)
+
+
+def test_past_the_limit_the_park_is_dropped_and_the_table_copied(mirror, scene):
+    mirror.once()
+    process = mirror.start_streaming("--max-held-log", "16KiB")
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        assert scene.parks()
+        mirror.execute(f"insert into {FAILING} select -n, 'x' from generate_series(1, 5000) n")
+        scene.expect_others_to_go_on(process)
+        process.wait_until(lambda: not scene.parks(), "the park to go")
+        scene.expect_others_to_go_on(process)
+        assert scene.parks() == []
+        assert process.said("--max-held-log", "warn")
+
+    scene.expect_healing(process, by_copy=True)
+
+
+@pytest.mark.soak
+def test_deleting_the_cache_does_not_touch_a_park_that_is_open(mirror, scene):
+    mirror.once()
+    process = mirror.start_streaming()
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        mirror.delete_cache()
+        scene.expect_others_to_go_on(process)
+
+    scene.expect_healing(process, by_copy=False)
+
+
+@pytest.mark.soak
+def test_under_copy_never_a_lost_park_leaves_the_table_behind(mirror, scene):
+    mirror.once()
+    rows = mirror.rows(FAILING)
+    with scene.blocked():
+        fail_once(scene, "--copy", "never")
+    mirror.delete_cache()
+    scene.change()
+
+    mirror.start("--once", "--copy", "never").expect_failure(3, FAILING, "--copy never")
+
+    mirror.assert_equal(*HEALTHY)
+    assert mirror.rows(FAILING) == rows
+    scene.assert_healed(mirror.once(), by_copy=True)
+
+
+@pytest.mark.soak
+def test_a_table_that_fails_from_its_making_is_copied_later(mirror, scene):
+    process = mirror.start_streaming()
+    obstacle = mirror.lake.folder / "public" / "later"
+    obstacle.touch()
+    mirror.execute(create_accounts("later"))
+    process.wait_until(lambda: "later" in scene.behind(), "the table to fall behind")
+
+    scene.change()
+    mirror.wait_until_equal(process, FAILING, *HEALTHY)
+    obstacle.unlink()
+
+    mirror.wait_until_equal(process)
+    process.stop()
+
+
+@pytest.mark.soak
+def test_a_long_copy_is_not_restarted_by_the_retries(mirror, scene, proxy):
+    process = mirror.start_streaming()
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        proxy.hold(r"copy \(select.*large")
+        mirror.execute(create_accounts("large"))
+        process.wait_until(proxy.is_holding, "the copy")
+        sessions = len(process.said("^streaming from"))
+        tries = len(process.said(CAUSE))
+        process.wait_for_log(CAUSE, tries + 2)
+        scene.expect_others_to_go_on(process)
+    process.wait_until(lambda: FAILING not in scene.behind(), "the table to heal")
+    proxy.release()
+
+    mirror.wait_until_equal(process)
+    process.stop()
+    assert len(process.said("^streaming from")) == sessions
+    assert len(process.said("^copying public.large")) == 1
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("is_running", [True, False])
+@pytest.mark.parametrize(
+    "ddl",
+    [
+        "alter table history add extra int; insert into history values (-1, 'x', 7)",
+        "alter table history add extra int default 5",
+        "alter table history rename note to remark; alter table history rename remark to note",
+        "alter table history alter step type bigint",
+        "alter table history drop note; alter table history add note text",
+        "drop table history; create table history (step int, note text);"
+        "alter table history replica identity full",
+    ],
+)
+def test_ddl_on_the_failing_table(mirror, scene, ddl, is_running):
+    process = mirror.start_streaming()
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        if not is_running:
+            process.stop()
+        mirror.execute(ddl)
+        if not is_running:
+            process = mirror.start()
+        scene.expect_others_to_go_on(process)
+        process.kill()
+
+    mirror.catch_up()
+    mirror.assert_types(FAILING)
+    assert (scene.behind(), scene.parks()) == ("", [])
+
+
+@pytest.mark.soak
+def test_a_failing_table_that_is_dropped_leaves_no_park(mirror, scene):
+    process = mirror.start_streaming()
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        mirror.execute(f"drop table {FAILING}")
+    process.wait_until(lambda: mirror.lake.table(FAILING).state == "retired", "its retirement")
+
+    process.wait_until(lambda: not scene.parks() and not scene.behind(), "the park to go")
+    process.stop()
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("seed", range(3))
+def test_kills_at_any_time_lose_nothing_and_cause_no_copy(mirror, scene, seed):
+    dice = random.Random(seed)
+    mirror.once()
+    processes = []
+
+    def run_and_kill():
+        for _ in range(dice.randint(1, 3)):
+            processes.append(mirror.start("--commit-interval", "20ms"))
+            time.sleep(dice.uniform(0.05, 1.0))
+            processes[-1].kill()
+            mirror.database.wait_for_idle_slots()
+
+    with writing(mirror.database, scene.next_change):
+        for _ in range(8):
+            with scene.blocked(dice.choice(["data", "metadata"])):
+                run_and_kill()
+            run_and_kill()
+
+    scene.assert_healed(mirror.once(), by_copy=False)
+    assert any(process.said(CAUSE) for process in processes)
+    assert not any(process.said("^copying ") for process in processes)
