@@ -11,7 +11,9 @@
 
 enum {
     /* resync repeats a request each second until it has seen the answer. */
-    ANSWER_LIFE_MS = 60000
+    ANSWER_LIFE_MS = 60000,
+    /* The first session may end for what the table was doing before the request came. */
+    TRIES_MAX = 2,
 };
 
 /* A request, and how far it has got. */
@@ -22,8 +24,9 @@ typedef struct Errand {
     bool is_taken; /* by this session's courses */
     LIST(Course *) waiting;
     size_t failure_count;
-    int64_t first_heard_ms;
-    int64_t last_heard_ms;
+    unsigned tries;   /* the sessions that have taken it */
+    int64_t taken_ms; /* when the last did */
+    int64_t heard_ms;
 } Errand;
 
 static bool is_for_all(const Errand *errand)
@@ -60,13 +63,13 @@ static void hear(void *context, const char *message)
 
     for (size_t i = 0; i < requests->list.count; i++) {
         if (requests->list.items[i]->answer.id == id) {
-            requests->list.items[i]->last_heard_ms = now_ms;
+            requests->list.items[i]->heard_ms = now_ms;
             return;
         }
     }
     Errand *errand = NEW(Errand);
 
-    *errand = (Errand){.answer.id = id, .first_heard_ms = now_ms, .last_heard_ms = now_ms};
+    *errand = (Errand){.answer.id = id, .heard_ms = now_ms};
     if (request_parse(message, table_uuid(session->checkpoints.table), &errand->arena,
                       &errand->request) &&
         source_is_position(session->source, errand->request.position)) {
@@ -152,16 +155,17 @@ static bool has_been_copied(const Courses *courses, const Course *course, const 
 }
 
 /* Another try would end another session. */
-static bool has_failed_for_good(const Courses *courses, const Course *course, int64_t since_ms)
+static bool has_failed_for_good(const Courses *courses, const Errand *errand, const Course *course)
 {
     const Trouble *trouble = troubles_find(courses->session->troubles, course->mirror->name);
 
-    return trouble != NULL && trouble->last_ms > since_ms && course->setback.is_final;
+    return errand->tries >= TRIES_MAX && trouble != NULL && trouble->last_ms >= errand->taken_ms &&
+           course->setback.is_final;
 }
 
 static void take_up_course(Courses *courses, Errand *errand, Course *course)
 {
-    if (has_failed_for_good(courses, course, errand->first_heard_ms))
+    if (has_failed_for_good(courses, errand, course))
         course->is_requested = true;
     else if (!has_been_copied(courses, course, errand->request.position))
         course_request_copy(courses, course, CAUSE_REQUESTED);
@@ -189,7 +193,6 @@ static void take_up(Courses *courses, Errand *errand)
     TableName table = errand->request.table;
     Error err;
 
-    errand->is_taken = true;
     if (is_for_all(errand)) {
         for (size_t i = 0; i < courses->list.count; i++)
             take_up_course(courses, errand, courses->list.items[i]);
@@ -211,9 +214,16 @@ void requests_take_up(Courses *courses)
 {
     const Requests *requests = courses->session->requests;
 
-    for (size_t i = 0; i < requests->list.count; i++)
-        if (!requests->list.items[i]->is_taken)
-            take_up(courses, requests->list.items[i]);
+    for (size_t i = 0; i < requests->list.count; i++) {
+        Errand *errand = requests->list.items[i];
+
+        if (errand->is_taken)
+            continue;
+        take_up(courses, errand);
+        errand->is_taken = true;
+        errand->tries++;
+        errand->taken_ms = clock_monotonic_ms();
+    }
 }
 
 static bool is_copied(const Course *course)
@@ -296,7 +306,7 @@ const char *requests_answer(Courses *courses, Arena *arena)
     for (size_t i = 0; i < requests->list.count; i++) {
         Errand *errand = requests->list.items[i];
 
-        if (is_answered(errand) && now_ms - errand->last_heard_ms > ANSWER_LIFE_MS &&
+        if (is_answered(errand) && now_ms - errand->heard_ms > ANSWER_LIFE_MS &&
             !courses->session->config->once) {
             errand_free(errand);
             continue;

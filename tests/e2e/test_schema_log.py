@@ -132,7 +132,9 @@ def test_a_blocked_table_is_recorded_once_however_often_walberg_starts(mirror):
     assert (copied["kind"], copied["status"]) == ("table-copied", "applied")
 
 
-@pytest.mark.parametrize("path", ["schema_changes/metadata/version-hint", variant("checkpoints/metadata/v")])
+@pytest.mark.parametrize(
+    "path", ["schema_changes/metadata/version-hint", variant("checkpoints/metadata/v")]
+)
 def test_a_kill_after_the_record_doubles_none(mirror, path):
     mirror.execute(TABLES)
     stall = mirror.stall(path)
