@@ -63,7 +63,7 @@ const Option option_table[] = {
     },
     {
         .name = "publication",
-        .commands = FOR_PIPELINE,
+        .commands = FOR_SOURCE,
         .is_remembered = true,
         .type = OPTION_TEXT,
         .field = PIPELINE(publication),

@@ -78,7 +78,7 @@ typedef struct {
     const char *short_flag;
     unsigned commands; /* those that it belongs to; the others never look at it */
     unsigned required_by;
-    bool is_remembered; /* sync keeps it in the lake, where resync finds it */
+    bool is_remembered; /* sync keeps it in the lake, where resync and verify find it */
     OptionType type;
     size_t field;
     const char *heading;  /* starts a group in --help */

@@ -134,8 +134,8 @@ static bool apply(Loader *loader, const Option *option, json_t *stored, Settings
            refuse_stored(err);
 }
 
-static bool apply_all(Loader *loader, const json_t *stored, const json_t *given, Settings *settings,
-                      Error *err)
+static bool apply_all(Loader *loader, const json_t *stored, const json_t *given,
+                      Disagreement disagreement, Settings *settings, Error *err)
 {
     size_t known = 0;
 
@@ -145,15 +145,16 @@ static bool apply_all(Loader *loader, const json_t *stored, const json_t *given,
         const json_t *ours = json_object_get(given, option->name);
 
         known += theirs != NULL;
-        if (ours != NULL ? !check_same(option, theirs, ours, &loader->arena, err)
+        if (ours != NULL ? disagreement == DISAGREEMENT_FAILS &&
+                               !check_same(option, theirs, ours, &loader->arena, err)
                          : theirs != NULL && !apply(loader, option, theirs, settings, err))
             return false;
     }
     return known == json_object_size(stored) || refuse_stored(err);
 }
 
-bool remembered_apply(const char *stored, const char *given, Arena *arena, Settings *settings,
-                      Error *err)
+bool remembered_apply(const char *stored, const char *given, Disagreement disagreement,
+                      Arena *arena, Settings *settings, Error *err)
 {
     Loader loader = {.host = &host_empty, .arena = *arena};
     json_t *theirs = json_loads(stored, JSON_REJECT_DUPLICATES, NULL);
@@ -161,9 +162,9 @@ bool remembered_apply(const char *stored, const char *given, Arena *arena, Setti
     const json_t *options = json_object_get(theirs, "options");
     bool is_sound = json_integer_value(json_object_get(theirs, "version")) == LAYOUT_VERSION &&
                     json_is_object(options);
-    bool ok = is_sound
-                  ? apply_all(&loader, options, json_object_get(ours, "options"), settings, err)
-                  : refuse_stored(err);
+    bool ok = is_sound ? apply_all(&loader, options, json_object_get(ours, "options"), disagreement,
+                                   settings, err)
+                       : refuse_stored(err);
 
     *arena = loader.arena;
     json_decref(theirs);

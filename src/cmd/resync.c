@@ -18,7 +18,8 @@ static bool recall(void *context, const char *options, PipelineConfig *out, Erro
     Run *run = context;
     Settings settings = *run->given;
 
-    if (!remembered_apply(options, settings.pipeline.options, &run->arena, &settings, err))
+    if (!remembered_apply(options, settings.pipeline.options, DISAGREEMENT_FAILS, &run->arena,
+                          &settings, err))
         return false;
     *out = settings.pipeline;
     out->options = arena_text(&run->arena, options);

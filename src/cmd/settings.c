@@ -204,7 +204,7 @@ bool settings_load(Loader *loader, const Command *command, const Given *flags, S
         return ok;
     if (!check_required(loader, command, &given, out, err) ||
         !agreement_check(command->id, out, err) ||
-        ((command->id & FOR_PIPELINE) != 0 &&
+        ((command->id & FOR_SOURCE) != 0 &&
          !remembered_format(loader, &given, &out->pipeline.options, err)))
         return false;
     return (command->id & FOR_LAKE) == 0 || out->pipeline.cache_folder != NULL ||

@@ -1,5 +1,4 @@
-/* walberg verify: prints how each table compares with its source, and fails unless all are equal.
- */
+/* walberg verify: prints how each table compares with its source. All must be equal. */
 #include "verify/verify.h"
 
 #include <stdio.h>
@@ -7,13 +6,37 @@
 #include "cmd/command.h"
 #include "cmd/lake_access.h"
 #include "cmd/long_run.h"
+#include "cmd/remembered.h"
 #include "pipeline/budget.h"
 #include "pipeline/progress.h"
 
-/* `context` is a Progress, which has no activity between two of them. */
+typedef struct {
+    Settings settings;
+    const Flag *stop;
+    Progress progress; /* it has no activity between two of them */
+    Arena arena;
+} Run;
+
+static bool recall(void *context, const char *options, SourceOptions *out, Error *err)
+{
+    Run *run = context;
+    const PipelineConfig *pipeline = &run->settings.pipeline;
+
+    if (options != NULL && !remembered_apply(options, pipeline->options, DISAGREEMENT_KEEPS_GIVEN,
+                                             &run->arena, &run->settings, err))
+        return false;
+    *out = (SourceOptions){.address = pipeline->source,
+                           .pipeline = pipeline->name,
+                           .slot = pipeline->slot,
+.publication = pipeline->publication,
+                           .selection = &pipeline->selection,
+                           .cancel = run->stop};
+    return true;
+}
+
 static void show_progress(void *context, const VerifyProgress *state)
 {
-    Progress *progress = context;
+    Progress *progress = &((Run *)context)->progress;
 
     if (state == NULL) {
         progress_end(progress);
@@ -34,33 +57,26 @@ static TextList join_names(QualifiedNames names, Arena *arena)
     return (TextList){joined, names.count};
 }
 
-static bool compare(const Settings *settings, LakeAccess *lake, const Flag *stop, Report *report,
-                    Error *err)
+static bool compare(Run *run, LakeAccess *lake, Report *report, Error *err)
 {
-    const PipelineConfig *pipeline = &settings->pipeline;
-    Arena arena = {0};
-    Progress progress = {0};
+    const PipelineConfig *pipeline = &run->settings.pipeline;
     VerifyConfig config = {
-        .source = {.address = pipeline->source,
-                   .pipeline = pipeline->name,
-                   .slot = pipeline->slot,
-                   .selection = &pipeline->selection,
-                   .cancel = stop},
+        .pipeline = pipeline->name,
+        .stop = run->stop,
         .store = lake->shelf.store,
         .catalog = pipeline->catalog,
         .patience = &lake->patience,
         .system_namespace = pipeline->system_namespace,
-        .only = join_names(settings->tables, &arena),
+        .only = join_names(run->settings.tables, &run->arena),
         .memory_bytes = pipeline->memory_bytes,
         .jobs = (size_t)pipeline->jobs,
         .copy_jobs = (size_t)pipeline->copy_jobs,
+        .recall = recall,
         .on_progress = show_progress,
-        .context = &progress,
+        .context = run,
     };
-    bool ok = verify_run(&config, report, err);
 
-    arena_free(&arena);
-    return ok;
+    return verify_run(&config, report, err);
 }
 
 static bool conclude(const Report *report, bool as_json, Error *err)
@@ -86,17 +102,18 @@ static bool conclude(const Report *report, bool as_json, Error *err)
 
 bool verify_command_run(const Settings *settings, StoreOpener *open_store, Error *err)
 {
-    const Flag *stop;
+    Run run = {.settings = *settings};
     LakeAccess lake = {0};
     Report report = {0};
 
     budget_prepare_heap();
-    bool ok = long_run_begin(&stop, err) &&
-              lake_access_open(&lake, settings, open_store, stop, err) &&
-              lake_access_check(&lake, err) && compare(settings, &lake, stop, &report, err) &&
+    bool ok = long_run_begin(&run.stop, err) &&
+              lake_access_open(&lake, settings, open_store, run.stop, err) &&
+              lake_access_check(&lake, err) && compare(&run, &lake, &report, err) &&
               conclude(&report, settings->json, err);
 
     report_free(&report);
     lake_access_close(&lake);
+    arena_free(&run.arena);
     return ok;
 }

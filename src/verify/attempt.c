@@ -6,6 +6,7 @@
 
 typedef struct {
     const VerifyConfig *config;
+    const SourceOptions *source;
     LakeReader *reader;
     bool is_first;
     TextList names; /* of the tables that are wanted; empty for all */
@@ -105,10 +106,10 @@ static bool take_tables(Attempt *attempt, Error *err)
 static bool look(Attempt *attempt, Error *err)
 {
     const VerifyConfig *config = attempt->config;
-    InventoryOptions lake = {attempt->reader, config->store, config->source.pipeline,
+    InventoryOptions lake = {attempt->reader, config->store, config->pipeline,
                              config->system_namespace};
 
-    if (!audit_open(&config->source, &attempt->audit, err) ||
+    if (!audit_open(attempt->source, &attempt->audit, err) ||
         !inventory_read(&attempt->inventory, &lake, err))
         return false;
     log_info("taking a snapshot of the source, once the running transactions have ended");
@@ -125,10 +126,11 @@ static bool look(Attempt *attempt, Error *err)
     return true;
 }
 
-bool attempt_run(const VerifyConfig *config, LakeReader *reader, TextList labels, Arena *arena,
-                 Outcomes *out, Error *err)
+bool attempt_run(const VerifyConfig *config, const SourceOptions *source, LakeReader *reader,
+                 TextList labels, Arena *arena, Outcomes *out, Error *err)
 {
     Attempt attempt = {.config = config,
+                       .source = source,
                        .reader = reader,
                        .is_first = labels.count == 0,
                        .names = labels.count == 0 ? config->only : labels,

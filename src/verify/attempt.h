@@ -9,7 +9,8 @@ typedef LIST(Outcome) Outcomes;
 
 /* Adds an outcome for each table that the options select; or, if there are `labels`, for each of
  * those that still is one. */
-MUST_CHECK bool attempt_run(const VerifyConfig *config, LakeReader *reader, TextList labels,
-                            Arena *arena, Outcomes *out, Error *err);
+MUST_CHECK bool attempt_run(const VerifyConfig *config, const SourceOptions *source,
+                            LakeReader *reader, TextList labels, Arena *arena, Outcomes *out,
+                            Error *err);
 
 #endif

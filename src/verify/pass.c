@@ -46,8 +46,7 @@ static bool may_go_on(const Worker *worker, Error *err)
 {
     const Pass *pass = worker->pass;
 
-    if (pass->is_abandoned || flag_is_raised(pass->config->source.cancel) ||
-        worker->comparison->has_failed)
+    if (pass->is_abandoned || flag_is_raised(pass->config->stop) || worker->comparison->has_failed)
         return error_set(err, ERROR_CANCELLED, "cancelled");
     return true;
 }
@@ -198,6 +197,5 @@ bool pass_run(const VerifyConfig *config, Audit *audit, Comparison *const *compa
     free(pass.queues[SIDE_SOURCE].tasks.items);
     free(pass.queues[SIDE_LAKE].tasks.items);
     flag_destroy(&pass.finished);
-    return ok &&
-           (!flag_is_raised(config->source.cancel) || error_set(err, ERROR_CANCELLED, "cancelled"));
+    return ok && (!flag_is_raised(config->stop) || error_set(err, ERROR_CANCELLED, "cancelled"));
 }

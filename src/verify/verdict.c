@@ -1,7 +1,6 @@
 #include "verify/verdict.h"
 
 #define HINT_FOLLOW "let walberg sync catch up, and verify again"
-#define HINT_OPTIONS "give verify the options that sync has; or " HINT_FOLLOW
 
 static const char *keep(Arena *arena, const char *text)
 {
@@ -60,7 +59,7 @@ Outcome verdict_on_absence(const AuditName *name, const Inventory *inventory, co
         report.hint = keep(arena, name->refusal->hint);
     } else {
         report.reason = "the pipeline has no current table for it in the lake";
-        report.hint = HINT_OPTIONS;
+        report.hint = "check --name and --warehouse; or " HINT_FOLLOW;
     }
     if (inventory->unreadable != NULL) {
         report.verdict = VERDICT_UNDECIDED;
@@ -98,7 +97,7 @@ static Outcome weigh_excuses(const Comparison *comparison, TableReport report, c
     } else if (source->drift != NULL) {
         report.reason =
             arena_printf(arena, "the lake has yet to follow a change: %s", source->drift);
-        report.hint = HINT_OPTIONS;
+        report.hint = HINT_FOLLOW;
         is_lagging = true;
     } else if (may_lack_updates(source, &report.differences)) {
         report.reason =

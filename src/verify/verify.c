@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "lake/checkpoint_layout.h"
 #include "verify/attempt.h"
 
 #define THREAD_BYTES (4 * MIB) /* what each thread that reads needs, beside large values */
@@ -42,18 +43,34 @@ static void settle(Outcomes *outcomes, bool is_last, Labels *open, Report *repor
     outcomes->count = 0;
 }
 
+static bool recall_options(const VerifyConfig *config, LakeReader *reader, SourceOptions *out,
+                           Error *err)
+{
+    TableName name = {config->system_namespace, CHECKPOINTS_TABLE};
+    const TableVersion *version;
+
+    if (!lake_reader_load(reader, name, &version, err) && err->kind != ERROR_NOT_FOUND)
+        return error_wrap(err, "reading %s.%s", name.space, name.name);
+    const char *options = version ? version_note(version, config->pipeline, NOTE_OPTIONS) : NULL;
+    bool ok = config->recall(config->context, options, out, err);
+
+    cached_release(version);
+    return ok;
+}
+
 static bool make_attempts(const VerifyConfig *config, LakeReader *reader, Report *report,
                           Error *err)
 {
     Outcomes outcomes = {0};
     Labels open = {0};
-    bool ok = true;
+    SourceOptions source;
+    bool ok = recall_options(config, reader, &source, err);
 
     for (unsigned done = 0; ok && (done == 0 || open.count > 0); done++) {
-        if (done > 0 && flag_wait(config->source.cancel, (int64_t)FIRST_PAUSE_MS << (done - 1)))
+        if (done > 0 && flag_wait(config->stop, (int64_t)FIRST_PAUSE_MS << (done - 1)))
             ok = error_set(err, ERROR_CANCELLED, "cancelled");
-        ok = ok && attempt_run(config, reader, (TextList){open.items, open.count}, &report->arena,
-                               &outcomes, err);
+        ok = ok && attempt_run(config, &source, reader, (TextList){open.items, open.count},
+                               &report->arena, &outcomes, err);
         if (ok)
             settle(&outcomes, done + 1 == ATTEMPTS_MAX, &open, report);
     }

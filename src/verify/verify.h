@@ -16,7 +16,8 @@ typedef struct {
 } VerifyProgress;
 
 typedef struct {
-    SourceOptions source; /* its `cancel` must be set */
+    const char *pipeline;
+    const Flag *stop;
     Store *store;
     CatalogOptions catalog;
     Patience *patience;
@@ -25,6 +26,8 @@ typedef struct {
     size_t memory_bytes;
     size_t jobs;
     size_t copy_jobs;
+    /* Called first, with the options that sync has left in the lake, or NULL. */
+    bool (*recall)(void *context, const char *options, SourceOptions *out, Error *err);
     /* Called on the caller's thread a few times a second, and with NULL when an activity ends. */
     void (*on_progress)(void *context, const VerifyProgress *progress);
     void *context;

@@ -1,13 +1,19 @@
-"""walberg verify takes no change of a table's definition, and no standing of it, for a fault."""
+"""walberg verify takes no change of a table's definition for a fault."""
 
+import contextlib
 import re
+from collections import Counter
 
+import psycopg
 import pytest
 
-from testbed.verdicts import assert_all_equal, differences, report_of, verdicts, verify
+from testbed import any_rows, ddl_column_cases, ddl_table_cases, tampering
+from testbed.database import quote_name
+from testbed.migrating import MigratingApplication
+from testbed.model import SEED
+from testbed.variants import variant
+from testbed.verdicts import assert_all_equal, report_of, verdicts, verify
 from testbed.workloads import create_accounts
-
-pytestmark = pytest.mark.sanitize
 
 PARTITIONED = """
     create table {0} (id int primary key, note text) partition by range (id);
@@ -36,6 +42,7 @@ UNFOLLOWED = {
         "new partitions",
     ),
     "gone": ("drop table gone", "no table of that name"),
+    "unlogged": ("alter table unlogged set unlogged", "now .*unlogged"),
     "remade": (f"drop table remade; {create_accounts('remade', rows=5)}", "another table"),
     "undone": (
         "alter table undone add extra int; update undone set balance = 1; "
@@ -58,6 +65,7 @@ HARMLESS = {
 PARTITIONED_NAMES = ("cut", "moved", "emptied", "detached", "attached")
 
 
+@pytest.mark.sanitize
 def test_changes_that_the_lake_has_yet_to_follow(mirror):
     for name in UNFOLLOWED | HARMLESS:
         mirror.execute(
@@ -81,6 +89,77 @@ def test_changes_that_the_lake_has_yet_to_follow(mirror):
     for name, (_, reason) in UNFOLLOWED.items():
         assert re.search(reason, report[name]["reason"]), report[name]
 
+    # Once it is followed, no change is an excuse any more.
+    mirror.execute("alter table unlogged set logged")
+    mirror.once()
+    forged = [name for name in UNFOLLOWED | HARMLESS if name not in ("gone", "unpublished")]
+    for name in forged:
+        tampering.invent(mirror, name, id=-1)
+    report = verify(mirror)
+    assert {name for name in report if report[name]["verdict"] == "different"} == set(forged)
+    assert report["gone"]["verdict"] == "retired"
+    assert "dropped" in report["gone"]["reason"]
+
+
+def write_some_rows(database, schema, number):
+    for table in map(quote_name, database.tables(schema)):
+        database.execute(any_rows.insert(table, [10 + number, 110 + number, 210 + number]))
+        database.execute(any_rows.update(table, [1 + number, 101 + number]))
+        database.execute(any_rows.delete(table, [9 + number]))
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("postgres_version", [14, 15, 18])
+def test_no_kind_of_change_is_taken_for_a_difference(mirror, postgres_version):
+    database = mirror.database
+    cases = {
+        name.replace(" ", "_") + "_": case
+        for name, case in (ddl_column_cases.CASES | ddl_table_cases.CASES).items()
+        if postgres_version in case.versions
+    }
+
+    def execute(schema, statements):
+        mirror.execute(f"set search_path = {schema}", statements.replace("{schema}", schema))
+
+    mirror.execute(any_rows.FUNCTIONS)
+    for schema, case in cases.items():
+        execute(schema, f"create schema {schema}; {case.setup}")
+        for table in map(quote_name, database.tables(schema)):
+            mirror.execute(any_rows.insert(table, [*range(1, 9), *range(101, 109)]))
+    mirror.once()
+    for number in range(max(len(case.steps) for case in cases.values())):
+        for schema, case in cases.items():
+            for step in case.steps[number : number + 1]:
+                execute(schema, step)
+                # Until walberg has moved a table that has lost its key, Postgres refuses these.
+                with contextlib.suppress(psycopg.errors.ObjectNotInPrerequisiteState):
+                    write_some_rows(database, schema, number)
+        report = verify(mirror)
+        assert [table for table in report.values() if table["verdict"] == "different"] == []
+
+    mirror.once()
+    report = verify(mirror)
+    assert [t for t in report.values() if t["verdict"] not in ("equal", "retired")] == []
+
+
+@pytest.mark.parametrize("changes", [variant(30), pytest.param(400, marks=pytest.mark.soak)])
+def test_nothing_is_reported_under_random_changes(mirror, changes):
+    application = MigratingApplication(mirror.database, SEED)
+    seen = Counter()
+    mirror.once()
+    with application.running() as work:
+        while application.changes.total() < changes and not work.done():
+            process = mirror.start()
+            for number in range(4):
+                if number == 2:
+                    process.kill()
+                application.allow(application.changes.total() + 3)
+                report = verify(mirror)
+                assert [t for t in report.values() if t["verdict"] == "different"] == []
+                seen.update(verdicts(report).values())
+
+    assert seen["equal"] > seen["undecided"] > 0
+
 
 def test_partitions_that_are_mirrored_one_by_one(mirror):
     mirror.execute(
@@ -100,57 +179,6 @@ def test_partitions_that_are_mirrored_one_by_one(mirror):
     assert verdicts(report) == {"t1": "equal", "t2": "equal", "t3": "missing"}
 
 
-@pytest.mark.parametrize(
-    ("flags", "statement", "reason"),
-    [
-        (("--copy", "only"), "select", "--copy only"),
-        ((), "select pg_drop_replication_slot('{slot}')", "is gone"),
-        ((), "select pg_replication_slot_advance('{slot}', pg_current_wal_lsn())", "is ahead"),
-    ],
-    ids=["copied", "no slot", "moved slot"],
-)
-def test_without_the_log_only_a_table_that_was_not_written_is_decided(
-    mirror, flags, statement, reason
-):
-    mirror.execute(create_accounts(), create_accounts("idle"))
-    mirror.once(*flags)
-    mirror.database.wait_for_idle_slots()
-    mirror.execute("update accounts set balance = 1 where id = 7")
-    mirror.execute(statement.format(slot=f"walberg_{mirror.database.name}"))
-
-    report = verify(mirror)
-
-    assert verdicts(report) == {"accounts": "undecided", "idle": "equal"}
-    assert reason in report["accounts"]["reason"]
-    assert differences(report["accounts"]) == [("changed", "7", "balance")]
-
-
-def test_tables_that_are_not_promised_to_be_equal(mirror):
-    mirror.execute("create table log (id int); insert into log values (1), (2)")
-    mirror.once()
-    mirror.execute(create_accounts(rows=2))
-    mirror.once("--copy", "never")
-    mirror.execute("delete from log where id = 1")
-
-    report = verify(mirror)
-
-    assert verdicts(report) == {"accounts": "undecided", "log": "undecided"}
-    assert "--copy never" in report["accounts"]["reason"]
-    assert "no key" in report["log"]["reason"]
-    assert differences(report["log"]) == [("extra", "1")]
-
-
-def test_rows_that_the_user_may_not_see_are_not_taken_for_extra(mirror):
-    mirror.execute(create_accounts(), "alter table accounts enable row level security")
-    mirror.once()
-    role = mirror.database.create_role("replication in role pg_read_all_data")
-
-    table = verify(mirror, "--source", mirror.database.url(role))["accounts"]
-
-    assert table["verdict"] == "undecided"
-    assert "BYPASSRLS" in table["hint"]
-
-
 def start_and_hold_after_the_snapshot(mirror):
     stall = mirror.stall("snap-")
     stall.begin()
@@ -164,23 +192,36 @@ MOODS = """create type mood as enum ('sad', 'glad');
            insert into moods values (1, 'sad')"""
 
 
+@pytest.mark.sanitize
 def test_what_happens_after_the_snapshot_is_no_difference(mirror):
-    mirror.execute(*map(create_accounts, ("rewritten", "truncated", "swapped")))
+    mirror.execute(*map(create_accounts, ("rewritten", "truncated", "swapped", "widened")), MOODS)
+    mirror.execute(create_accounts("blank"))
     mirror.once()
+    tampering.alter(mirror, "blank", "id > 0", note=None)
     process, stall = start_and_hold_after_the_snapshot(mirror)
 
     mirror.execute(
         "vacuum full rewritten",
         "truncate truncated",
-        "alter table swapped drop note, add note text",
+        "alter table swapped drop note, add note int default 7",
+        "alter table widened add extra int default 7",
+        "alter type mood rename value 'sad' to 'blue'",
+        "alter table blank drop note, add note text",
     )
     stall.end()
 
     report = report_of(process)
-    assert verdicts(report) == {"rewritten": "equal", "truncated": "equal", "swapped": "undecided"}
-    assert len(process.said("will be tried again")) == 3
+    assert verdicts(report) == {
+        **dict.fromkeys(("rewritten", "truncated", "widened"), "equal"),
+        **dict.fromkeys(("swapped", "moods"), "undecided"),
+        "blank": "equal",
+    }
+    # A new column of its name would have hidden the fault at the first position.
+    retried = {record.message.split()[0] for record in process.said("will be tried again")}
+    assert retried == {f"public.{name}" for name in report if name != "widened"}
 
 
+@pytest.mark.threads
 def test_it_gives_way_to_a_statement_that_needs_the_table_alone(mirror):
     mirror.execute(MOODS)
     mirror.once()

@@ -103,6 +103,8 @@ def test_values_that_the_lake_holds_as_documented_are_equal(mirror):
 
     assert len(mirror.quarantine()) > 100
     del mirror.options["--config"]
+    assert_all_equal(mirror, "--table", "public.t0")
+    mirror.configure({"table-options": {"public.t1": options["public.t1"]}})
     unexplained = verify(mirror, "--table", "public.t0")["t0"]
     assert unexplained["verdict"] == "undecided"
     assert "--config" in unexplained["hint"]

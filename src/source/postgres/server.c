@@ -164,6 +164,14 @@ bool server_now(Server *server, char **position, Error *err)
     return true;
 }
 
+const char *server_publication_names(const Server *server, Arena *arena)
+{
+    if (server->given != NULL)
+        return sql_literal(arena, sql_identifier(arena, server->given));
+    return arena_printf(arena, "'\"%s\",\"%s\"'", server->publications[PUBLICATION_CHANGES],
+                        server->publications[PUBLICATION_INSERTS]);
+}
+
 char *server_to_utf8(Server *server, Arena *arena, const char *name)
 {
     Buffer text = {0};

@@ -50,6 +50,9 @@ MUST_CHECK bool server_mark(Server *server, Lsn *out, Error *err);
 /* As source_now. */
 MUST_CHECK bool server_now(Server *server, char **position, Error *err);
 
+/* The value of pgoutput's option of that name, as a literal. */
+const char *server_publication_names(const Server *server, Arena *arena);
+
 /* A name from the server, as UTF-8. */
 char *server_to_utf8(Server *server, Arena *arena, const char *name);
 

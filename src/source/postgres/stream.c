@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "source/postgres/change_decoder.h"
-#include "source/postgres/sql.h"
 
 #define READ_BYTES_MAX (128 * KIB)
 
@@ -121,14 +120,6 @@ static bool explain_failure(const Connection *connection, Error *err)
     return error_hint(err, CURE_LOG_GAP);
 }
 
-static const char *list_publications(const Server *server, Arena *arena)
-{
-    if (server->given != NULL)
-        return sql_identifier(arena, server->given);
-    return arena_printf(arena, "\"%s\",\"%s\"", server->publications[PUBLICATION_CHANGES],
-                        server->publications[PUBLICATION_INSERTS]);
-}
-
 static bool start_replication(Stream *stream, const Server *server, Error *err)
 {
     Connection *connection = &stream->connection;
@@ -149,7 +140,7 @@ static bool start_replication(Stream *stream, const Server *server, Error *err)
                                "START_REPLICATION SLOT \"%s\" LOGICAL %s"
                                " (proto_version '1', publication_names %s)",
                                server->slot, lsn_format(stream->recheck.from, from),
-                               sql_literal(&arena, list_publications(server, &arena)));
+                               server_publication_names(server, &arena));
 
     arena_free(&arena);
     if (!ok)

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error err;
 
     CHECK(remembered_format(&loader, &(Given){0}, &given, &err));
-    if (remembered_apply(stored, given, &loader.arena, &settings, &err))
+    if (remembered_apply(stored, given, DISAGREEMENT_FAILS, &loader.arena, &settings, &err))
         CHECK(settings.pipeline.slot == NULL || strpbrk(settings.pipeline.slot, "'\"") == NULL);
     else
         CHECK(err.hint[0] != '\0');

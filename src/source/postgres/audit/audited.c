@@ -55,11 +55,21 @@ bool audited_identify(const Catalog *catalog, const Selection *selection,
         .space = arena_text(arena, stored->base.space),
         .label = arena_text(arena, label),
         .is_selected = !selection_excludes(selection, label) &&
-                       (relation != NULL ? relation->wanted || relation->is_left_out
-                                         : selection_includes(selection, label)),
+                       (selection_includes(selection, label) || (relation != NULL && relation->wanted)),
     };
     pg_table_release(stored);
     return true;
+}
+
+static bool check_root(const Relation *root, Error *err)
+{
+    if (root == NULL)
+        return error_set(err, ERROR_CONFLICT, "the source has no table of that name");
+    const char *reason = relation_why_unlogged(root);
+
+    return root->wanted ||
+           error_set(err, ERROR_CONFLICT, "it is now %s",
+                     reason ? reason : "out of the publication, or in a table that is left out");
 }
 
 static bool is_same_type(PgType a, PgType b)
@@ -110,7 +120,9 @@ static bool check_types(const PgTable *stored, const PgTable *latest, Error *err
         error_set(err, ERROR_USAGE,
                   "the lake holds its column \"%s\" as %s, which no `types` asks for", field->name,
                   type_format(field->type, name));
-        return error_hint(err, "give verify the --config that sync has");
+        return error_hint(
+            err,
+            "give verify the --config that it was made with, or let walberg sync copy it anew");
     }
     return true;
 }
@@ -214,11 +226,10 @@ bool audited_read(Audited *table, Server *server, const Catalog *catalog,
     if (!parse_description(subject->description, &stored, err))
         return false;
     const Relation *root = find_namesake(catalog, stored);
-    PgTable *latest = root != NULL ? table_plan(catalog, root, selection, stored) : NULL;
-    bool ok =
-        (root != NULL || error_set(err, ERROR_CONFLICT, "the source has no table of that name")) &&
-        match(table, stored, latest, &server->arena, err) && plan_reading(table, server, err);
+    bool ok = check_root(root, err);
+    PgTable *latest = ok ? table_plan(catalog, root, selection, stored) : NULL;
 
+    ok = ok && match(table, stored, latest, &server->arena, err) && plan_reading(table, server, err);
     pg_table_release(latest);
     pg_table_release(stored);
     return ok;

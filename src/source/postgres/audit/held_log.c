@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "source/postgres/slot.h"
-#include "source/postgres/sql.h"
 
 enum {
     STATUS_INTERVAL_MS = 100
@@ -64,17 +63,11 @@ void held_log_close(HeldLog *log)
 static bool start_reading(HeldLog *log, const Server *server, Error *err)
 {
     Arena arena = {0};
-    Buffer names = {0};
-
-    for (size_t i = 0; i < PUBLICATION_COUNT; i++)
-        buffer_printf(&names, "%s%s", i > 0 ? "," : "",
-                      sql_identifier(&arena, server->publications[i]));
     bool ok = connection_query(
         &log->connection, NULL, err,
         "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names %s)",
-        log->slot, sql_literal(&arena, buffer_text(&names)));
+        log->slot, server_publication_names(server, &arena));
 
-    buffer_free(&names);
     arena_free(&arena);
     return ok;
 }

@@ -150,7 +150,7 @@ static bool identify(Audit *audit, SourceDescription description, AuditName *out
                             out, err);
 }
 
-static const char *find_gap(PostgresAudit *self, const AuditSubject *subject)
+static const char *find_gap(PostgresAudit *self, const Audited *table, const AuditSubject *subject)
 {
     Lsn own = to_lsn(subject->position);
     Lsn reached = MAX_OF(own, to_lsn(subject->pipeline_position));
@@ -158,6 +158,8 @@ static const char *find_gap(PostgresAudit *self, const AuditSubject *subject)
     if (own == 0 || reached > self->position || subject->origin == NULL ||
         !timeline_continues(&self->timeline, subject->origin, subject->position))
         return "its position is not in this source's log";
+    if (table->version->given_oid != self->plan.catalog.given.oid)
+        return "it has followed another publication";
     if (self->gap == NULL && self->log.start > reached)
         return arena_printf(&self->server.arena, "the replication slot \"%s\" is ahead of the lake",
                             self->server.slot);
@@ -172,7 +174,7 @@ static bool add(Audit *audit, const AuditSubject *subject, const AuditTable **ou
     LIST_PUSH(&self->tables, table);
     if (!audited_read(table, &self->server, &self->plan.catalog, self->selection, subject, err))
         return false;
-    table->base.gap = subject->position != NULL ? find_gap(self, subject) : NULL;
+    table->base.gap = subject->position != NULL ? find_gap(self, table, subject) : NULL;
     table->from = table->base.gap == NULL ? to_lsn(subject->position) : 0;
     *out = &table->base;
     return true;
