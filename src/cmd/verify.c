@@ -28,7 +28,7 @@ static bool recall(void *context, const char *options, SourceOptions *out, Error
     *out = (SourceOptions){.address = pipeline->source,
                            .pipeline = pipeline->name,
                            .slot = pipeline->slot,
-.publication = pipeline->publication,
+                           .publication = pipeline->publication,
                            .selection = &pipeline->selection,
                            .cancel = run->stop};
     return true;
@@ -95,9 +95,10 @@ static bool conclude(const Report *report, bool as_json, Error *err)
               "undecided, of %zu",
               report_count(report, VERDICT_DIFFERENT), report_count(report, VERDICT_MISSING),
               report_count(report, VERDICT_UNDECIDED), current);
-    if (report_count(report, VERDICT_DIFFERENT) > 0)
-        error_hint(err, "walberg resync --table copies a table anew");
-    return false;
+    return error_hint(err, "%s",
+                      report_count(report, VERDICT_DIFFERENT) > 0
+                          ? "walberg resync --table copies a table anew"
+                          : "the report gives the reason for each");
 }
 
 bool verify_command_run(const Settings *settings, StoreOpener *open_store, Error *err)

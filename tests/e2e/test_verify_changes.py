@@ -42,7 +42,10 @@ UNFOLLOWED = {
         "new partitions",
     ),
     "gone": ("drop table gone", "no table of that name"),
-    "unlogged": ("alter table unlogged set unlogged", "now .*unlogged"),
+    "unlogged": (
+        "alter publication walberg_changes drop table unlogged; alter table unlogged set unlogged",
+        "now .*unlogged",
+    ),
     "remade": (f"drop table remade; {create_accounts('remade', rows=5)}", "another table"),
     "undone": (
         "alter table undone add extra int; update undone set balance = 1; "

@@ -54,8 +54,9 @@ bool audited_identify(const Catalog *catalog, const Selection *selection,
     *out = (AuditName){
         .space = arena_text(arena, stored->base.space),
         .label = arena_text(arena, label),
-        .is_selected = !selection_excludes(selection, label) &&
-                       (selection_includes(selection, label) || (relation != NULL && relation->wanted)),
+        .is_selected =
+            !selection_excludes(selection, label) &&
+            (selection_includes(selection, label) || (relation != NULL && relation->wanted)),
     };
     pg_table_release(stored);
     return true;
@@ -229,7 +230,8 @@ bool audited_read(Audited *table, Server *server, const Catalog *catalog,
     bool ok = check_root(root, err);
     PgTable *latest = ok ? table_plan(catalog, root, selection, stored) : NULL;
 
-    ok = ok && match(table, stored, latest, &server->arena, err) && plan_reading(table, server, err);
+    ok =
+        ok && match(table, stored, latest, &server->arena, err) && plan_reading(table, server, err);
     pg_table_release(latest);
     pg_table_release(stored);
     return ok;
