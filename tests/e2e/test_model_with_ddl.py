@@ -34,7 +34,8 @@ def assert_is_a_true_state(application, table, rows):
     if table.state == "streaming":
         surely_begun = sum(state.not_after <= table.position for state in states)
         begun = begun[max(surely_begun - 1, 0) :]
-    differences = [describe_difference(state.rows, rows) for state in begun if state.rows]
+    allowed = [held for state in begun for held in (*state.unsettled, state.rows) if held]
+    differences = [describe_difference(held, rows) for held in allowed]
     assert None in differences, f"{label}, {table.state} at {table.position:X}: {differences[-2:]}"
 
 

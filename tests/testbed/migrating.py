@@ -34,6 +34,9 @@ class State:
     not_before: int
     not_after: int
     rows: Rows | None
+    # What it may show until walberg has passed a change that no row follows, and so has no place in
+    # the log: the last rows, under the columns that they were written with.
+    unsettled: list = field(default_factory=list)
 
 
 @dataclass
@@ -146,7 +149,7 @@ class MigratingApplication:
             return
         position = self._database.wal_position()
         try:
-            self._migrate(table, statements)
+            written = self._migrate(table, statements)
         except psycopg.Error as error:
             if not error.sqlstate or not error.sqlstate.startswith(REFUSALS):
                 raise
@@ -154,21 +157,34 @@ class MigratingApplication:
         print(f"{position:X}", *(" ".join(statement.split()) for statement in statements), sep="; ")
         self.changes[kind] += 1
         is_local = kind in ("add", "grow", "drop", "rename", "swap", "nullability")
+        before = self.states[table][-1]
         self._record([table] if is_local else sorted({*self.states, *self.tables()}), position)
+        if kind in random_ddl.KEEPING_ROWS:
+            is_unwritten = not written or written[0] == before.rows
+            earlier = [before.rows, *before.unsettled] if is_unwritten else []
+            self.states[table][-1].unsettled += [*earlier, *written]
 
     def _migrate(self, table, statements):
+        """Return what the table held after each write among the statements."""
         connection = self._database.execute("").connection
+        written = []
+
+        def write():
+            self._write(connection, table)
+            written.append(source_rows(self._database, table))
+
         if statements[0].startswith("vacuum"):
             connection.execute(*statements)
-            return
+            return written
         has_rows = self._chance.random() < 0.4
         with connection.transaction():
             if has_rows:
-                self._write(connection, table)
+                write()
             for statement in statements:
                 connection.execute(statement)
                 if has_rows and table in self.tables() and not self._is_taken(table):
-                    self._write(connection, table)
+                    write()
+        return written
 
     def _is_taken(self, table):
         return any(table in writer.tables for writer in self._writers)

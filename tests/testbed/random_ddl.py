@@ -233,6 +233,11 @@ ANY = PLAIN | {
     Draw.unpublish: 1,
 }
 PARTITIONED = ANY | {Draw.new_partition: 25, Draw.lose_partition: 8}
+# The kinds that may leave the values of a table's rows as they are, and so need no copy.
+KEEPING_ROWS = {
+    kind.__name__
+    for kind in [*PLAIN, Draw.add_any_type, Draw.add_large, Draw.cast, Draw.drop_table]
+}
 
 
 def draw_change(database, chance, tables):
