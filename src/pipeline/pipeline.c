@@ -65,12 +65,15 @@ static bool take_blame(Pipeline *pipeline, Session *session)
     return session->fault.is_of_tables;
 }
 
-/* The next session might not see it until its stream is open, and would then end in the same way.
- */
-static void keep_gap(Pipeline *pipeline, Error *err)
+/* Leaves a gap that may be mended to the next session, which might otherwise not see it until its
+ * stream is open. */
+static void pass_on_gap(Pipeline *pipeline, Error *err)
 {
+    const PipelineConfig *config = pipeline->config;
     Troubles *troubles = &pipeline->troubles;
 
+    if (config->on_gap != ON_GAP_COPY && config->requests.count == 0)
+        return;
     troubles->has_gap = true;
     troubles->gap = *err;
     error_set(err, ERROR_RETRY, "%s", troubles->gap.message);
@@ -91,8 +94,8 @@ static bool run_session(Pipeline *pipeline, Error *err)
     pipeline->has_connected |= session.source != NULL;
     pipeline->source.is_reconnect |= session.started_at != NULL;
     pipeline->is_blamed = !ok && take_blame(pipeline, &session);
-    if (!ok && err->kind == ERROR_GAP && pipeline->config->on_gap == ON_GAP_COPY)
-        keep_gap(pipeline, err);
+    if (!ok && err->kind == ERROR_GAP && session.is_cleared)
+        pass_on_gap(pipeline, err);
     pipeline->has_committed = atomic_load(&session.has_committed);
     if (pipeline->has_committed || session.is_resuming)
         pipeline->footprint.made = 0;

@@ -121,6 +121,7 @@ static bool check_continuity(Session *session, Muster *muster, bool *continues, 
 
 static bool start_stream(Session *session, Muster *muster, SourceFootprint *footprint, Error *err)
 {
+    session->is_cleared = true;
     if (muster->gap != NULL && !gaps_begin_era(session, &muster->roll, muster->gap, err))
         return false;
     session->troubles->has_gap = false;

@@ -61,6 +61,9 @@ def assert_is_a_gap(mirror, cause):
     mirror.execute(churn("accounts", 1))
     mirror.start("--once").expect_failure(3, cause)
     assert mirror.rows("accounts") == before
+    mirror.catch_up("--on-gap", "copy")
+    mirror.execute(churn("accounts", 2))
+    assert not mirror.catch_up().said("^copying")
 
 
 @with_slot_sync

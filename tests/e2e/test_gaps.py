@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from testbed.following import field_ids
 from testbed.query_server import serve
 from testbed.servers import other_versions_in_soak
 from testbed.variants import variant
@@ -149,9 +150,11 @@ def test_readers_have_the_old_rows_until_the_copy_is_in(mirror, proxy):
 def test_resync_mends_a_gap(mirror):
     mirror.execute(drop_slot(synced(mirror)))
 
-    mirror.run("resync", "--all", *itertools.chain(*mirror.lake.options().items())).expect_success()
+    mirror.resync("--all").expect_success()
 
-    mirror.catch_up()
+    mirror.assert_equal()
+    mirror.execute(churn("accounts", 2))
+    assert not copied(mirror.catch_up())
 
 
 @pytest.mark.variant
@@ -174,6 +177,21 @@ def test_the_source_is_another_cluster(mirror, private_mirror):
     private_mirror.execute("delete from accounts where id = 2")
     assert not copied(mirror.once(*other))
     assert [row[0] for row in mirror.rows("accounts")] == [1, 3]
+
+
+@pytest.mark.variant
+def test_columns_of_another_cluster_go_by_name_even_if_the_oid_is_the_same(new_mirror):
+    mirror, other = new_mirror(settings={}), new_mirror(settings={})
+    mirror.execute("create table t (id int primary key, a text, b text)")
+    other.execute("create table t (id int primary key, b text, a text)")
+    oids = {each.database.value("select 't'::regclass::oid") for each in (mirror, other)}
+    assert len(oids) == 1
+    mirror.once()
+    before = field_ids(mirror.lake.table("t"))
+
+    mirror.resync("--all", "--source", other.database.url()).expect_success()
+
+    assert field_ids(mirror.lake.table("t")) == before
 
 
 def test_the_source_is_another_database_of_the_cluster(mirror, new_mirror):
@@ -235,6 +253,69 @@ def test_a_restored_source_has_written_past_the_lake(private_mirror):
     assert_stops_until_mended(private_mirror, "restored")
 
 
+@pytest.mark.variant
+def test_only_a_resync_of_all_mends_a_restore_that_shows_in_the_stream(private_mirror):
+    mirror = private_mirror
+    mirror.execute(create_accounts("other"))
+    synced(mirror)
+    restore_after(mirror, ["update accounts set note = 'lost'", "update other set note = 'lost'"])
+    mirror.execute("select pg_switch_wal()")
+    before = mirror.rows("other")
+
+    mirror.resync("--table", "public.other").expect_failure(3, "restored", "resync --all")
+    assert mirror.rows("other") == before
+
+    mirror.resync("--all").expect_success()
+    mirror.assert_equal()
+
+
+@pytest.mark.variant
+def test_a_backup_from_before_a_gap_is_never_built_on_though_its_position_is_higher(private_mirror):
+    mirror = private_mirror
+    synced(mirror)
+    restore_after(mirror, ["select pg_switch_wal()", "update accounts set note = 'lost'"])
+    table = mirror.lake.table("accounts")
+    shutil.copytree(table.folder, mirror.folder / "backup")
+    mirror.catch_up(*MEND)
+    assert mirror.lake.table("accounts").position < table.position
+
+    shutil.rmtree(table.folder)
+    (mirror.folder / "backup").rename(table.folder)
+
+    assert copied(mirror.catch_up()) == {"public.accounts"}
+
+
+@pytest.mark.variant
+def test_what_happened_to_the_tables_in_a_gap_is_followed_and_recorded(mirror):
+    mirror.execute(create_accounts("dropped"))
+    slot = synced(mirror)
+    before = field_ids(mirror.lake.table("accounts"))
+    mirror.execute(drop_slot(slot), "drop table dropped", create_accounts("made"))
+    mirror.execute("alter table accounts rename note to remark")
+
+    mirror.catch_up(*MEND)
+
+    assert field_ids(mirror.lake.table("accounts"))["remark"] == before["note"]
+    assert mirror.lake.table("dropped").state == "retired"
+    records = mirror.reader.read(mirror.lake.system_table("schema_changes")).records()
+    details = {(record["table_name"], record["kind"]): record["detail"] for record in records}
+    assert set(details) == {
+        ("accounts", "column-renamed"),
+        ("accounts", "table-copied"),
+        ("dropped", "table-retired"),
+        ("made", "table-added"),
+    }
+    assert slot in details["accounts", "table-copied"]
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("backend", ["rest", "glue"])
+def test_a_gap_is_mended_through_a_catalog(mirror):
+    mirror.execute(drop_slot(synced(mirror)))
+
+    assert_stops_until_mended(mirror, "slot")
+
+
 def test_a_lake_table_that_is_restored_from_a_backup_is_copied_alone(mirror):
     mirror.execute(create_accounts("other"))
     synced(mirror)
@@ -278,9 +359,8 @@ def test_a_lake_table_that_is_rolled_back_is_copied_alone(mirror, cure):
     elif cure == "stopped":
         process = assert_stops_until_mended(mirror, "rolled back")
     else:
-        lake = itertools.chain(*mirror.lake.options().items())
-        mirror.run("resync", "--table", "public.accounts", *lake).expect_success()
-        process = mirror.catch_up()
+        process = mirror.resync("--table", "public.accounts").expect_success()
+        mirror.catch_up()
     assert copied(process) == {"public.accounts"}
 
 
@@ -345,13 +425,21 @@ def test_a_quiet_table_is_not_mistaken_for_a_gap(mirror):
 
 
 @pytest.mark.soak
-def test_a_kill_at_any_step_of_the_mending_is_safe(mirror):
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize("gap", ["slot", "restore"])
+def test_a_kill_at_any_step_of_the_mending_is_safe(private_mirror, gap):
+    mirror = private_mirror
     mirror.execute(create_accounts("other"), "create table events (n int)")
     slot = synced(mirror)
 
     for call in itertools.count(1):
         mirror.database.wait_for_idle_slots()
-        mirror.execute(drop_slot(slot), f"insert into events values ({call})")
+        if gap == "slot":
+            mirror.execute(drop_slot(slot))
+        else:
+            lost = "update accounts set note = 'lost'; insert into events values (0)"
+            restore_after(mirror, ["select pg_switch_wal()", lost])
+        mirror.execute(f"insert into events values ({call})")
         mirror.execute(*(f"update {name} set balance = {call}" for name in ("accounts", "other")))
         status = mirror.start("--once", *MEND, environment={"STORE_FAULT": f"kill:{call}"}).wait()
         assert status in (0, -signal.SIGKILL)

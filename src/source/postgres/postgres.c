@@ -157,7 +157,7 @@ static bool start(Source *source, SourceFootprint *footprint, char **now, Error 
         return false;
     Witness witness = witness_parse(self->evidence, self->start);
     Recheck recheck = recheck_plan(witness, self->slot.confirmed, self->start);
-    Look look = {.xids = &(XidList){0}, .position = self->start};
+    Look look = {.xids = &(XidList){0}, .position = self->start, .is_rechecking = recheck.is_open};
 
     if (!stream_open(&self->replication, &self->tracker, &recheck, &self->stream, err) ||
         !setup_end(&self->server, self->start, err) || !channel_listen(&self->server, err) ||

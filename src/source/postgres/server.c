@@ -77,8 +77,13 @@ static bool name_given(Server *server, const char *name, Error *err)
     PGresult *result;
 
     if (!connection_query_row(&server->control, &result, err, "select convert_from(%s, 'UTF8')",
-                              sql_bytes(&server->arena, name)))
-        return error_wrap(err, "putting --publication into the database's encoding");
+                              sql_bytes(&server->arena, name))) {
+        if (err->kind != ERROR_FATAL)
+            return false;
+        err->kind = ERROR_USAGE;
+        error_wrap(err, "--publication cannot be a name in this database");
+        return error_hint(err, "give one that pg_publication lists");
+    }
     server->given = arena_text(&server->arena, PQgetvalue(result, 0, 0));
     PQclear(result);
     return true;

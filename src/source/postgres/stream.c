@@ -162,7 +162,8 @@ static void release(Stream *stream)
 
 bool stream_check(Stream *stream, const ChangeSink *sink, bool will_commit, Error *err)
 {
-    Look look = {&stream->xids, stream->position, stream->in_transaction, will_commit};
+    Look look = {&stream->xids, stream->position, stream->in_transaction, will_commit,
+                 stream->recheck.is_open};
 
     stream->tracker->server->control.cancel = sink->cancel;
     if (!tracker_look(stream->tracker, &look, NULL, err))
@@ -285,6 +286,7 @@ static bool advance_recheck(Stream *stream, const PgoutputMessage *message, Erro
     if (message->kind == PGOUTPUT_KEEPALIVE && !stream->in_transaction &&
         !recheck_progress(recheck, message->keepalive.sent, err))
         return false;
+    stream->tracker->is_due |= !recheck->is_open;
     confirm(stream);
     return true;
 }

@@ -261,14 +261,15 @@ static void ask_for(Track *track, TableStatus status)
     track->request++;
 }
 
-/* No snapshot is asked for before the table is published, so the stream has all that follows it. */
+/* No snapshot is asked for before the table is published, so the stream has all that follows it.
+ * Nor during the recheck, since it could be one of a source that nobody has agreed to copy. */
 static void advance_stale(Track *track, const Moment *moment)
 {
     const PgTable *latest = track->latest;
 
     if (latest->refusal != NULL)
         track_set_obstacle(track, latest->refusal);
-    if (latest->refusal != NULL || track->is_halted ||
+    if (latest->refusal != NULL || track->is_halted || moment->is_rechecking ||
         (moment->has_stream && !pg_table_is_published(latest)))
         return;
     set_known(track, adapt_latest(track, moment->activity));

@@ -69,6 +69,7 @@ typedef struct {
     Lsn position; /* of the stream; 0 in the middle of a transaction */
     bool will_commit;
     bool has_stream;
+    bool is_rechecking;
     const Activity *activity; /* of all tables that have no identity */
 } Moment;
 

@@ -261,7 +261,7 @@ bool tracker_look(Tracker *tracker, const Look *look, Lsn *mark, Error *err)
     Publisher *publisher = tracker->publisher;
     Activity activity = {0};
     Moment moment = {look->is_in_transaction ? 0 : look->position, look->will_commit,
-                     tracker->options->wants_stream, &activity};
+                     tracker->options->wants_stream, look->is_rechecking, &activity};
     bool changed;
 
     tracker->must_read |= publisher != NULL && publisher_collect(publisher);

@@ -39,6 +39,7 @@ typedef struct {
     Lsn position;           /* of the stream, if there is one */
     bool is_in_transaction; /* and then the position is before it */
     bool will_commit;
+    bool is_rechecking; /* the log may yet turn out to have a gap */
 } Look;
 
 /* Reads the catalog if it has changed, and takes the tracks on. `*mark` is set to the mark that it
