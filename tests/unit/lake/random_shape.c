@@ -1,4 +1,5 @@
 #include "unit/lake/random_shape.h"
+#include "support/seeded.h"
 
 static Field new_field(Rig *rig, uint64_t *random)
 {
@@ -8,8 +9,8 @@ static Field new_field(Rig *rig, uint64_t *random)
         {TYPE_DECIMAL, 8, 1, true}, {.kind = TYPE_INT, .is_list = true},
     };
 
-    return (Field){.name = arena_printf(&rig->arena, "c%u", rig_random(random, UINT32_MAX)),
-                   .type = types[rig_random(random, COUNT_OF(types))]};
+    return (Field){.name = arena_printf(&rig->arena, "c%u", seeded_draw(random, UINT32_MAX)),
+                   .type = types[seeded_draw(random, COUNT_OF(types))]};
 }
 
 static void promote(Type *type)
@@ -52,10 +53,10 @@ static void assign_ids(Shape *shape, Rig *rig)
 
 void shape_evolve(Shape *shape, NumberedRows *rows, Rig *rig, uint64_t *random)
 {
-    size_t column = rig_random(random, shape->field_count);
+    size_t column = seeded_draw(random, shape->field_count);
     Field *field = &shape->fields[column];
     Field added = new_field(rig, random);
-    uint32_t choice = rig_random(random, 16);
+    uint32_t choice = seeded_draw(random, 16);
 
     if (choice < 4 && column >= shape->key_count && shape->field_count > 1) {
         added.name = field->name;
@@ -66,7 +67,7 @@ void shape_evolve(Shape *shape, NumberedRows *rows, Rig *rig, uint64_t *random)
     else if (choice == 7)
         field->name = added.name;
     else if (choice == 8)
-        swap_names(field, &shape->fields[rig_random(random, shape->field_count)]);
+        swap_names(field, &shape->fields[seeded_draw(random, shape->field_count)]);
     else if (choice == 9)
         field->required = false;
     else if (choice > 9)
@@ -78,11 +79,11 @@ void shape_replace(Shape *shape, Rig *rig, uint64_t *random)
 {
     Shape old = *shape;
 
-    shape->field_count = 1 + rig_random(random, NUMBERED_COLUMNS_MAX);
-    shape->key_count = rig_random(random, MIN_OF(shape->field_count, 2) + 1);
+    shape->field_count = 1 + seeded_draw(random, NUMBERED_COLUMNS_MAX);
+    shape->key_count = seeded_draw(random, MIN_OF(shape->field_count, 2) + 1);
     for (size_t i = 0; i < shape->field_count; i++) {
         Field *field = &shape->fields[i];
-        bool is_kept = i < old.field_count && rig_random(random, 2) == 0;
+        bool is_kept = i < old.field_count && seeded_draw(random, 2) == 0;
 
         *field = is_kept ? old.fields[old.field_count - 1 - i] : new_field(rig, random);
         field->is_key = field->required = i < shape->key_count;

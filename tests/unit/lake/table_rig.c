@@ -194,10 +194,3 @@ const char *rig_end_log(Rig *rig)
     buffer_free(&log);
     return text;
 }
-
-uint32_t rig_random(uint64_t *state, size_t bound)
-{
-    CHECK(bound > 0);
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (uint32_t)((*state >> 32) % bound);
-}

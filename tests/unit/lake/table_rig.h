@@ -62,7 +62,4 @@ void rig_flip_byte(const char *path, uint64_t offset_modulo_size);
 void rig_start_log(Rig *rig);
 const char *rig_end_log(Rig *rig);
 
-/* A seeded generator: a number below `bound`. */
-uint32_t rig_random(uint64_t *state, size_t bound);
-
 #endif

@@ -1,4 +1,5 @@
 #include "lake/iceberg/index/key_sort.h"
+#include "support/seeded.h"
 #include "unit/lake/numbered_rows.h"
 
 enum {
@@ -152,15 +153,15 @@ static void sorting_is_stable_and_seeking_finds_the_first(void **state)
 
     (void)state;
     for (unsigned trial = 0; trial < 200; trial++) {
-        size_t count = 1 + rig_random(&random, trial % 4 ? 100 : 5000);
-        size_t range = (size_t)1 << rig_random(&random, 20);
-        unsigned shifts[] = {rig_random(&random, 108), rig_random(&random, 108)};
+        size_t count = 1 + seeded_draw(&random, trial % 4 ? 100 : 5000);
+        size_t range = (size_t)1 << seeded_draw(&random, 20);
+        unsigned shifts[] = {seeded_draw(&random, 108), seeded_draw(&random, 108)};
         KeyEntry *entries = NEW_ARRAY(KeyEntry, 2 * count);
         KeyEntry *expected = entries + count;
 
         for (uint32_t i = 0; i < count; i++) {
-            Uint128 number = (Uint128)rig_random(&random, range) << shifts[0] ^
-                             (Uint128)rig_random(&random, 3) << shifts[1];
+            Uint128 number = (Uint128)seeded_draw(&random, range) << shifts[0] ^
+                             (Uint128)seeded_draw(&random, 3) << shifts[1];
 
             entries[i] = expected[i] =
                 (KeyEntry){{(uint64_t)(number >> 64), (uint64_t)number}, 0, i};
@@ -171,7 +172,7 @@ static void sorting_is_stable_and_seeking_finds_the_first(void **state)
         for (size_t i = 0; i < count; i++)
             if (i == 0 || key_less(entries[i - 1].key, entries[i].key))
                 assert_int_equal(
-                    key_seek(entries, rig_random(&random, i + 1), count, entries[i].key), i);
+                    key_seek(entries, seeded_draw(&random, i + 1), count, entries[i].key), i);
         assert_int_equal(key_seek(entries, 0, count, (Key){UINT64_MAX, UINT64_MAX}), count);
         free(entries);
     }

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "lake/iceberg/index/key_index.h"
 #include "lake/iceberg/index/run_builder.h"
+#include "support/seeded.h"
 #include "unit/lake/numbered_rows.h"
 
 #define TABLE_UUID "00000000-0000-4000-8000-000000000000"
@@ -153,8 +154,8 @@ static void copies_are_each_found_once(void **state)
     add_file(&bench, 9, 0, 1);
     assert_int_equal(rig_find(bench.rig, "cache/*").count, 2);
     for (unsigned trial = 0; trial < 1000; trial++) {
-        uint32_t key = rig_random(&random, COUNT_OF(left));
-        uint32_t wanted = 1 + rig_random(&random, 10);
+        uint32_t key = seeded_draw(&random, COUNT_OF(left));
+        uint32_t wanted = 1 + seeded_draw(&random, 10);
 
         assert_int_equal(delete_key(&bench, key, wanted).count, MIN_OF(wanted, left[key]));
         left[key] -= MIN_OF(wanted, left[key]);

@@ -1,6 +1,7 @@
 /* How many calls the row side makes to a remote store, and whether they overlap. */
 #include <unistd.h>
 
+#include "support/seeded.h"
 #include "unit/lake/numbered_rows.h"
 #include "unit/lake/remote_rig.h"
 
@@ -23,7 +24,7 @@ static void make_value(int64_t key, uint32_t out[VALUE_BYTES / sizeof(uint32_t)]
     uint64_t seed = (uint64_t)key;
 
     for (size_t i = 0; i < VALUE_BYTES / sizeof(uint32_t); i++)
-        out[i] = rig_random(&seed, UINT32_MAX);
+        out[i] = seeded_draw(&seed, UINT32_MAX);
 }
 
 /* Changes every `step`th key below `end`. An update leaves the value unchanged. */

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "support/seeded.h"
 #include "support/single_commit.h"
 #include "unit/lake/random_shape.h"
 #include "unit/lake/remote_rig.h"
@@ -39,7 +40,7 @@ typedef struct {
 
 static int32_t draw(Model *model, size_t bound)
 {
-    return (int32_t)rig_random(&model->random, bound);
+    return (int32_t)seeded_draw(&model->random, bound);
 }
 
 static void copy_rows(NumberedRows *to, const NumberedRows *from)
@@ -291,13 +292,10 @@ static void random_step(Model *model)
 
 static void run_model(void **state, Shape shape)
 {
-    const char *chosen = getenv("WALBERG_SEED");
     Schema schema = shape_schema(&shape);
     Model model = {.rig = *state, .shape = &shape};
-    int64_t seed = 1;
 
-    assert_true(chosen == NULL || text_to_int64(chosen, &seed));
-    model.random = (uint64_t)seed * GIB + shape.work_bytes + shape.field_count;
+    model.random = seeded_start() * GIB + shape.work_bytes + shape.field_count;
     model.rig->options.work_bytes = shape.work_bytes;
     model.rig->options.target_file_bytes = shape.work_bytes / 4;
     (void)schema_assign_ids(&schema, 0);
