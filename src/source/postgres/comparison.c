@@ -25,6 +25,46 @@ bool comparison_prints_alike(PgType a, PgType b)
     return a.is_array == b.is_array && (a.oid == b.oid || (is_text(a) && is_text(b)));
 }
 
+/* By the casts in pg_cast that need no function, and the one that ALTER TABLE skips under UTC. */
+static uint32_t stored_as(uint32_t oid)
+{
+    switch (oid) {
+    case OID_OID:
+    case OID_REGCLASS:
+    case OID_REGCOLLATION:
+    case OID_REGCONFIG:
+    case OID_REGDICTIONARY:
+    case OID_REGNAMESPACE:
+    case OID_REGOPER:
+    case OID_REGOPERATOR:
+    case OID_REGPROC:
+    case OID_REGPROCEDURE:
+    case OID_REGROLE:
+    case OID_REGTYPE:
+        return OID_INT4;
+    case OID_BPCHAR:
+    case OID_PG_NODE_TREE:
+    case OID_VARCHAR:
+    case OID_XML:
+        return OID_TEXT;
+    case OID_CIDR:
+        return OID_INET;
+    case OID_BIT:
+        return OID_VARBIT;
+    case OID_TIMESTAMPTZ:
+        return OID_TIMESTAMP;
+    default:
+        return oid;
+    }
+}
+
+/* An extension can bring such casts for its own types, as citext does. */
+bool comparison_stores_alike(PgType a, PgType b)
+{
+    return a.oid >= OID_FIRST_USER || b.oid >= OID_FIRST_USER ||
+           (a.is_array == b.is_array && stored_as(a.oid) == stored_as(b.oid));
+}
+
 /* VACUUM FULL, CLUSTER and TRUNCATE keep the oid of the TOAST table. ALTER TABLE does not. */
 static bool compare_leaf(Comparison *comparison, const PgLeaf *before)
 {
@@ -123,6 +163,17 @@ static bool check_added(Comparison *comparison, size_t index)
     return true;
 }
 
+/* A column can have been converted before it went, and the lake may yet be committed in between. */
+static bool check_dropped(const Comparison *comparison, const Field *field)
+{
+    if (field->is_key)
+        return needs_copy(comparison->cause, "its key column \"%s\" was dropped", field->name);
+    if (comparison->may_be_converted)
+        return needs_copy(comparison->cause,
+                          "the column \"%s\" was dropped, and the table rewritten", field->name);
+    return true;
+}
+
 static bool compare_columns(Comparison *comparison)
 {
     const PgTable *before = comparison->before;
@@ -138,9 +189,12 @@ static bool compare_columns(Comparison *comparison)
     for (size_t i = 0; i < pg_table_width(before); i++) {
         const Field *field = &before->base.schema.fields[i];
 
-        if (field->is_key && pg_table_find(after, field->origin) == pg_table_width(after))
-            return needs_copy(comparison->cause, "its key column \"%s\" was dropped", field->name);
+        if (pg_table_find(after, field->origin) == pg_table_width(after) &&
+            !check_dropped(comparison, field))
+            return false;
     }
+    for (size_t i = 0; i < before->hidden_count; i++)
+        comparison->difference.is_altered |= !pg_table_hides(after, before->hidden[i]);
     comparison->difference.is_altered |=
         before->highest != after->highest || pg_table_width(before) != pg_table_width(after);
     return true;
@@ -162,6 +216,8 @@ bool comparison_allows(const PgTable *before, const PgTable *after, Difference *
         return needs_copy(cause, "%s", after->refusal->message);
     if (before->oid != after->oid)
         return needs_copy(cause, "another table has taken its name");
+    if (before->is_unproven)
+        return needs_copy(cause, "it had another name for a while");
     if (before->publication != after->publication)
         return needs_copy(cause, "it has %s its replica identity",
                           after->publication == PUBLICATION_INSERTS ? "lost" : "got");

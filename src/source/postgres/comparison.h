@@ -23,4 +23,7 @@ MUST_CHECK bool comparison_allows(const PgTable *before, const PgTable *after, D
 /* Whether values print the same in both types, given that no rewrite converted them. */
 bool comparison_prints_alike(PgType a, PgType b);
 
+/* Whether a column can have had both types, with no rewrite in between. */
+bool comparison_stores_alike(PgType a, PgType b);
+
 #endif

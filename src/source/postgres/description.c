@@ -52,6 +52,7 @@ SourceDescription description_format(const PgTable *table, Arena *arena)
 {
     SourceColumn *notes = NEW_ARRAY(SourceColumn, pg_table_width(table));
     json_t *columns = memory_require(json_array());
+    json_t *hidden = memory_require(json_array());
     json_t *leaves = memory_require(json_array());
     json_t *lapsed = memory_require(json_array());
 
@@ -59,18 +60,20 @@ SourceDescription description_format(const PgTable *table, Arena *arena)
         append(columns, format_column(&table->base.schema.fields[i], &table->columns[i]));
         notes[i] = table->columns[i].note;
     }
+    for (size_t i = 0; i < table->hidden_count; i++)
+        append(hidden, json_integer(table->hidden[i]));
     for (size_t i = 0; i < table->leaf_count; i++)
         append(leaves, format_leaf(&table->leaves[i]));
     for (size_t i = 0; i < table->lapsed.count; i++)
         append(lapsed, json_string(table->lapsed.items[i]));
 
-    json_t *root = memory_require(
-        json_pack("{si ss ss sI sI so so sb so sb s[II]}", "version", DESCRIPTION_VERSION, "schema",
-                  table->base.space, "name", table->base.name, "oid", (json_int_t)table->oid,
-                  "highest", (json_int_t)table->highest, "columns", columns, "leaves", leaves,
-                  "shuffled", table->is_shuffled, "lapsed", lapsed, "inserts-only",
-                  table->publication == PUBLICATION_INSERTS, "publication",
-                  (json_int_t)table->publication_version, (json_int_t)table->publication_owner));
+    json_t *root = memory_require(json_pack(
+        "{si ss ss sI sI so so so sb sb so sb s[II]}", "version", DESCRIPTION_VERSION, "schema",
+        table->base.space, "name", table->base.name, "oid", (json_int_t)table->oid, "highest",
+        (json_int_t)table->highest, "columns", columns, "hidden", hidden, "leaves", leaves,
+        "shuffled", table->is_shuffled, "unproven", table->is_unproven, "lapsed", lapsed,
+        "inserts-only", table->publication == PUBLICATION_INSERTS, "publication",
+        (json_int_t)table->publication_version, (json_int_t)table->publication_owner));
 
     if (table->given_oid != 0)
         CHECK(json_object_set_new(root, "given", json_integer(table->given_oid)) == 0);
@@ -155,6 +158,21 @@ static bool parse_columns(const json_t *json, const char *notes_text, PgTable *t
     return last_number <= table->highest && table->highest <= PG_COLUMNS_MAX;
 }
 
+static bool parse_hidden(const json_t *json, PgTable *table)
+{
+    json_int_t last = 0;
+
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        json_int_t number = json_integer_value(json_array_get(json, i));
+
+        if (number <= last || number > table->highest)
+            return false;
+        pg_table_hide(table, (uint32_t)number);
+        last = number;
+    }
+    return json_is_array(json);
+}
+
 static bool parse_leaves(const json_t *json, PgTable *table)
 {
     table->leaf_count = json_array_size(json);
@@ -197,21 +215,25 @@ static PgTable *parse_table(json_t *root, const char *notes)
     json_int_t highest;
     json_int_t publication[2];
     int is_shuffled;
+    int is_unproven;
     int is_inserts_only;
 
-    if (json_unpack(root, "{ss ss sI sI sb sb s[II]}", "schema", &space, "name", &name, "oid", &oid,
-                    "highest", &highest, "shuffled", &is_shuffled, "inserts-only", &is_inserts_only,
-                    "publication", &publication[0], &publication[1]) != 0)
+    if (json_unpack(root, "{ss ss sI sI sb sb sb s[II]}", "schema", &space, "name", &name, "oid",
+                    &oid, "highest", &highest, "shuffled", &is_shuffled, "unproven", &is_unproven,
+                    "inserts-only", &is_inserts_only, "publication", &publication[0],
+                    &publication[1]) != 0)
         return NULL;
     PgTable *table = pg_table_create((uint32_t)oid, space, name);
 
     table->highest = (uint32_t)highest;
     table->is_shuffled = is_shuffled;
+    table->is_unproven = is_unproven;
     table->publication = is_inserts_only ? PUBLICATION_INSERTS : PUBLICATION_CHANGES;
     table->publication_version = (uint32_t)publication[0];
     table->publication_owner = (uint32_t)publication[1];
     table->given_oid = (uint32_t)json_integer_value(json_object_get(root, "given"));
     if (!parse_columns(json_object_get(root, "columns"), notes, table) ||
+        !parse_hidden(json_object_get(root, "hidden"), table) ||
         !parse_leaves(json_object_get(root, "leaves"), table) ||
         !parse_lapsed(json_object_get(root, "lapsed"), table)) {
         pg_table_release(table);

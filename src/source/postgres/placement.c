@@ -31,7 +31,7 @@ typedef struct {
     const PgTable *latest;
     const Sighting *sighting;
     Arena *arena;
-    LIST(Candidate) fixed; /* in the leaf's order */
+    LIST(Candidate) fixed;    /* in the leaf's order */
     LIST(Candidate) floating; /* dropped ones, whose place in the leaf is not known */
     Reading open;
     uint32_t *numbers;
@@ -63,7 +63,8 @@ bool placement_match(const PgTable *table, Sighting *sighting)
         size_t step = 0;
 
         /* Only a partition can have them in another order. */
-        while (step < width && !is_exactly(&table->columns[(i + step) % width], &sighting->columns[i]))
+        while (step < width &&
+               !is_exactly(&table->columns[(i + step) % width], &sighting->columns[i]))
             step++;
         if (step == width || (step > 0 && !table->is_shuffled))
             return false;
@@ -80,7 +81,7 @@ static bool may_be(const Candidate *candidate, const LoggedColumn *logged)
         candidate->base->version == candidate->latest->version)
         return is_exactly(known, logged);
     return known == NULL || !logged->is_resolved ||
-           comparison_prints_alike(known->decoder.source, logged->type);
+           comparison_stores_alike(known->decoder.source, logged->type);
 }
 
 static void add_candidate(Search *search, uint32_t number, bool floats)
@@ -88,7 +89,10 @@ static void add_candidate(Search *search, uint32_t number, bool floats)
     Candidate candidate = {number, column_of(search->base, number),
                            column_of(search->latest, number)};
 
-    if (number > search->open.top || (candidate.base == NULL && number <= search->base->highest))
+    if (number > search->open.top ||
+        (candidate.base == NULL && number <= search->base->highest &&
+         !pg_table_hides(search->base, number)) ||
+        pg_table_hides(search->latest, number))
         return;
     if (floats)
         LIST_PUSH(&search->floating, candidate);
@@ -160,7 +164,9 @@ static void try_candidate(Search *search, const Candidate *candidate, size_t col
  * are to be ones that have since been dropped, so in the end all that must be there are. */
 static void extend(Search *search, size_t column, size_t next, size_t spare)
 {
-    if (is_exhausted(search))
+    size_t candidates_left = search->floating.count + search->fixed.count - next;
+
+    if (is_exhausted(search) || candidates_left < search->sighting->count - column)
         return;
     if (column == search->sighting->count) {
         if (spare == 0)
@@ -197,12 +203,18 @@ static Readings find_readings(const PgTable *base, const PgTable *latest, const 
     return search.found;
 }
 
-/* No column comes back, and none goes that is still there in the end. */
-static bool may_precede(const PgTable *latest, const Reading *earlier, const Reading *later)
+/* No column comes back, and none goes that is still there in the end. One that neither version has
+ * may have been generated at first, and so be late in the log. */
+static bool may_precede(const PgTable *base, const PgTable *latest, const Reading *earlier,
+                        const Reading *later)
 {
-    for (size_t i = 0; i < later->count; i++)
-        if (later->numbers[i] <= earlier->top && !earlier->has[later->numbers[i]])
+    for (size_t i = 0; i < later->count; i++) {
+        uint32_t number = later->numbers[i];
+
+        if (number <= earlier->top && !earlier->has[number] &&
+            (column_of(base, number) != NULL || column_of(latest, number) != NULL))
             return false;
+    }
     for (size_t i = 0; i < pg_table_width(latest); i++)
         if (pg_table_number(latest, i) <= earlier->top && !later->has[pg_table_number(latest, i)])
             return false;
@@ -243,7 +255,7 @@ bool placement_guess(const PgTable *base, const PgTable *latest, const Sighting 
         const Reading *reading = readings.items[i];
         size_t score = 1 + count_exact(base, latest, sighting, reading);
 
-        if (score <= best || !may_precede(latest, &earlier, reading))
+        if (score <= best || !may_precede(base, latest, &earlier, reading))
             continue;
         best = score;
         memcpy(sighting->numbers, reading->numbers, sighting->count * sizeof *sighting->numbers);
@@ -254,8 +266,8 @@ bool placement_guess(const PgTable *base, const PgTable *latest, const Sighting 
 }
 
 /* Keeps the readings that go with one of their neighbour's. */
-static void narrow(const PgTable *latest, Readings *readings, const Readings *neighbours,
-                   bool neighbour_is_earlier)
+static void narrow(const PgTable *base, const PgTable *latest, Readings *readings,
+                   const Readings *neighbours, bool neighbour_is_earlier)
 {
     size_t kept = 0;
 
@@ -264,8 +276,9 @@ static void narrow(const PgTable *latest, Readings *readings, const Readings *ne
         bool fits = false;
 
         for (size_t other = 0; !fits && other < neighbours->count; other++)
-            fits = neighbour_is_earlier ? may_precede(latest, neighbours->items[other], reading)
-                                        : may_precede(latest, reading, neighbours->items[other]);
+            fits = neighbour_is_earlier
+                       ? may_precede(base, latest, neighbours->items[other], reading)
+                       : may_precede(base, latest, reading, neighbours->items[other]);
         if (fits)
             readings->items[kept++] = reading;
     }
@@ -282,10 +295,10 @@ bool placement_is_certain(const PgTable *base, const PgTable *latest, const Sigh
     for (size_t i = 0; i < count; i++) {
         readings[i] = find_readings(base, latest, &sightings[i], &arena);
         if (i > 0)
-            narrow(latest, &readings[i], &readings[i - 1], true);
+            narrow(base, latest, &readings[i], &readings[i - 1], true);
     }
     for (size_t i = count; i > 1; i--)
-        narrow(latest, &readings[i - 2], &readings[i - 1], false);
+        narrow(base, latest, &readings[i - 2], &readings[i - 1], false);
     for (size_t i = 0; i < count; i++) {
         is_certain = is_certain && readings[i].count == 1 &&
                      memcmp(readings[i].items[0]->numbers, sightings[i].numbers,

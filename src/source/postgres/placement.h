@@ -6,7 +6,7 @@
  *
  *   - a column whose catalog row is untouched has had its name and type throughout;
  *   - columns keep their order, are added at the end, and never come back;
- *   - with no rewrite, a column's values print alike in all the types that it has had.
+ *   - with no rewrite, all the types that a column has had are stored alike.
  *
  * Rows are decoded by the likeliest reading, since a later sighting may rule the others out. Before
  * they are committed it must be the only one left. */

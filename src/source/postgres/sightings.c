@@ -1,9 +1,11 @@
 #include "source/postgres/sightings.h"
 
+#include "source/postgres/comparison.h"
 #include "source/postgres/tuple.h"
 
 enum {
-    SIGHTINGS_MAX = 1000
+    SIGHTINGS_MAX = 1000,
+    SIGHTINGS_PER_LEAF = 8, /* on top of that */
 };
 
 Sighting sighting_from_log(const PgoutputMessage *message, Server *server, Arena *arena)
@@ -46,12 +48,12 @@ static bool is_repeat(const Sighting *last, const Sighting *sighting)
     return true;
 }
 
-bool sightings_add(Sightings *sightings, const Sighting *sighting, bool is_shuffled)
+bool sightings_add(Sightings *sightings, const Sighting *sighting, size_t distinct_leaves)
 {
     const Sighting *last = sightings_last(sightings);
     Arena *arena = &sightings->arena;
 
-    if (is_repeat(last, sighting) && (!is_shuffled || last->leaf == sighting->leaf))
+    if (is_repeat(last, sighting) && (distinct_leaves == 0 || last->leaf == sighting->leaf))
         return true;
     Sighting copy = {sighting->leaf, ARENA_ARRAY(arena, LoggedColumn, sighting->count),
                      ARENA_ARRAY(arena, uint32_t, sighting->count), sighting->count};
@@ -62,7 +64,7 @@ bool sightings_add(Sightings *sightings, const Sighting *sighting, bool is_shuff
         copy.numbers[i] = sighting->numbers[i];
     }
     LIST_PUSH(&sightings->list, copy);
-    return sightings->list.count <= SIGHTINGS_MAX;
+    return sightings->list.count <= SIGHTINGS_MAX + SIGHTINGS_PER_LEAF * distinct_leaves;
 }
 
 void sightings_clear(Sightings *sightings)
@@ -95,7 +97,8 @@ static bool add_column(PgTable *version, uint32_t number, const LoggedColumn *lo
     PgColumn column = model->columns[model_at];
     Field field = model->base.schema.fields[model_at];
 
-    if (!has_type(&column, logged) && !logged->is_resolved)
+    if (!has_type(&column, logged) &&
+        !(logged->is_resolved && comparison_prints_alike(column.decoder.source, logged->type)))
         return false;
     if (!is_as_known) {
         column.type_oid = logged->type_oid;
@@ -126,6 +129,9 @@ PgTable *sighting_version(const Sighting *sighting, const PgTable *known, const 
     for (uint32_t number = 1; ok && number <= version->highest; number++)
         ok = by_number[number] == NULL ||
              add_column(version, number, by_number[number], known, latest);
+    for (uint32_t number = known->highest + 1; number < version->highest; number++)
+        if (by_number[number] == NULL)
+            pg_table_hide(version, number);
     if (!ok || pg_table_width(version) == 0) {
         pg_table_release(version);
         return NULL;

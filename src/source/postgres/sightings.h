@@ -14,9 +14,11 @@ typedef struct {
     LIST(Sighting) list;
 } Sightings;
 
-/* Adds a copy, unless it repeats the last. `is_shuffled` says that the same words may mean other
- * columns in another leaf. Returns false if there are too many. */
-MUST_CHECK bool sightings_add(Sightings *sightings, const Sighting *sighting, bool is_shuffled);
+/* Adds a copy, unless it repeats the last. `distinct_leaves` counts the table's leaves if the same
+ * words may mean other columns in another of them, and is 0 if not. Returns false if there are too
+ * many. */
+MUST_CHECK bool sightings_add(Sightings *sightings, const Sighting *sighting,
+                              size_t distinct_leaves);
 
 /* NULL if it is empty. */
 const Sighting *sightings_last(const Sightings *sightings);

@@ -38,9 +38,12 @@ PgTable *pg_table_derive(const PgTable *table, const PgTable *other)
         (Schema){duplicate(&base->arena, table->base.schema.fields, width, sizeof(Field)), width};
     copy->highest = table->highest;
     copy->columns = duplicate(&base->arena, table->columns, width, sizeof(PgColumn));
+    copy->hidden = table->hidden;
+    copy->hidden_count = table->hidden_count;
     copy->leaves = duplicate(&base->arena, table->leaves, table->leaf_count, sizeof(PgLeaf));
     copy->leaf_count = table->leaf_count;
     copy->is_shuffled = table->is_shuffled;
+    copy->is_unproven = table->is_unproven;
     copy->lapsed = table->lapsed;
     copy->publication = table->publication;
     copy->publication_version = table->publication_version;
@@ -125,6 +128,21 @@ size_t pg_table_find(const PgTable *table, uint32_t number)
             high = middle;
     }
     return pg_table_width(table);
+}
+
+bool pg_table_hides(const PgTable *table, uint32_t number)
+{
+    return oid_find(number, table->hidden, table->hidden_count, sizeof number) != NULL;
+}
+
+void pg_table_hide(PgTable *table, uint32_t number)
+{
+    uint32_t *hidden = ARENA_ARRAY(&table->base.arena, uint32_t, table->hidden_count + 1);
+
+    for (size_t i = 0; i < table->hidden_count; i++)
+        hidden[i] = table->hidden[i];
+    hidden[table->hidden_count++] = number;
+    table->hidden = hidden;
 }
 
 const PgLeaf *pg_table_leaf(const PgTable *table, uint32_t oid)

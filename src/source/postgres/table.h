@@ -47,9 +47,14 @@ typedef struct {
     uint32_t oid;
     uint32_t highest; /* number that a column has had */
     PgColumn *columns;
+    /* The numbers, rising, of generated columns that the log leaves out. It has such a column after
+     * a DROP EXPRESSION. A version in between lists all that may be one. */
+    const uint32_t *hidden;
+    size_t hidden_count;
     PgLeaf *leaves; /* by oid */
     size_t leaf_count;
     bool is_shuffled; /* some leaf has its columns in another order */
+    bool is_unproven; /* it has rows that were placed with no catalog to go by */
     TextList lapsed;  /* names in `types` whose columns were dropped */
     Publication publication;
     uint32_t publication_version;
@@ -86,6 +91,11 @@ static inline uint32_t pg_table_number(const PgTable *table, size_t column)
 
 /* The index of the column with that number, or the table's width. */
 size_t pg_table_find(const PgTable *table, uint32_t number);
+
+bool pg_table_hides(const PgTable *table, uint32_t number);
+
+/* For an unfinished table, and a number above those that it hides. */
+void pg_table_hide(PgTable *table, uint32_t number);
 
 /* NULL if it has none. */
 const PgLeaf *pg_table_leaf(const PgTable *table, uint32_t oid);

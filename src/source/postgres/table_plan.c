@@ -139,9 +139,12 @@ static bool plan_columns(Draft *draft, Error *err)
     table->highest = root->highest;
     table->base.schema.fields = ARENA_ARRAY(&table->base.arena, Field, root->attribute_count);
     table->columns = ARENA_ARRAY(&table->base.arena, PgColumn, root->attribute_count);
-    for (size_t i = 0; i < root->attribute_count; i++)
+    for (size_t i = 0; i < root->attribute_count; i++) {
         if (root->attributes[i].is_published)
             add_column(draft, &root->attributes[i]);
+        else
+            pg_table_hide(table, root->attributes[i].number);
+    }
     if (pg_table_width(table) > 0)
         return true;
     error_set(err, ERROR_USAGE, "it has no columns, and a lake table needs one");

@@ -229,10 +229,22 @@ void track_note_copied(Track *track)
     set_status(track, track->wants_mark ? TABLE_GROWS : TABLE_FOLLOWS);
 }
 
+/* Should the table get its name back, now or after a restart, it must not go on from here. */
+static void note_unproven(Track *track)
+{
+    PgTable *version = pg_table_derive(track->known, NULL);
+
+    version->is_unproven = true;
+    pg_table_finish(version);
+    set_known(track, version);
+}
+
 static bool judge(Track *track)
 {
     const Sightings *sightings = &track->sightings;
 
+    if (track->latest == NULL && sightings->list.count > 0 && !track->known->is_unproven)
+        note_unproven(track);
     if (track->latest != NULL &&
         !placement_is_certain(track->judged, track->latest, sightings->list.items,
                               sightings->list.count)) {
@@ -320,7 +332,7 @@ static bool note_sighting(Track *track, const Sighting *sighting)
 {
     bool is_shuffled = track->known->is_shuffled || (track->latest && track->latest->is_shuffled);
 
-    if (sightings_add(&track->sightings, sighting, is_shuffled))
+    if (sightings_add(&track->sightings, sighting, is_shuffled ? track->known->leaf_count : 0))
         return true;
     track_spoil(track, CAUSE_UNPLACED);
     return false;
