@@ -55,11 +55,27 @@ static const char *format_fields(Layout *layout)
     return kept;
 }
 
+static bool are_origins(const json_t *origins, size_t count)
+{
+    bool ok = json_array_size(origins) == count;
+
+    for (size_t i = 0; ok && i < count; i++) {
+        json_int_t origin = json_integer_value(json_array_get(origins, i));
+
+        ok = origin > 0 && origin <= UINT32_MAX;
+        for (size_t other = 0; ok && other < i; other++)
+            ok = json_integer_value(json_array_get(origins, other)) != origin;
+    }
+    return ok;
+}
+
 static bool fits(const json_t *root, Layout *layout)
 {
     const json_t *ids = json_object_get(root, "ids");
     bool ok = json_integer_value(json_object_get(root, "version")) == FIELDS_VERSION &&
               json_is_string(json_object_get(root, "table")) &&
+              json_array_size(ids) == layout->schema.count &&
+              are_origins(json_object_get(root, "origins"), layout->schema.count) &&
               text_equal(json_string_value(json_object_get(root, "digest")),
                          digest_of(&layout->schema, &layout->arena));
 
