@@ -49,7 +49,7 @@ void course_set_back(Courses *courses, Course *course, const Error *err, int64_t
     Setback *setback = &course->setback;
     bool is_new = setback->error == NULL || !text_equal(setback->error->message, err->message);
     /* The messages of a failing table name other files and requests each time. */
-    bool is_recorded = course->is_failing ? setback->error == NULL : is_new && !is_passing(err);
+    bool is_marked = course->is_failing ? setback->error == NULL : is_new && !is_passing(err);
     int64_t now_ms = clock_monotonic_ms();
 
     if (setback->error == NULL) {
@@ -64,10 +64,12 @@ void course_set_back(Courses *courses, Course *course, const Error *err, int64_t
     courses->is_stirred = true;
     if (is_new || pause_ms > RETRY_MOST_MS / 4)
         tell_of(course, err, pause_ms);
-    if (!is_recorded)
+    if (!is_marked)
         return;
-    schema_changes_add_table(&course->notices, SCHEMA_TABLE_BLOCKED, course->position,
-                             err->message);
+    if (!course->is_blocked)
+        schema_changes_add_table(&course->notices, SCHEMA_TABLE_BLOCKED, course->position,
+                                 err->message);
+    course->is_blocked = true;
     want_mark(courses, course);
 }
 
@@ -83,6 +85,7 @@ void course_note_opened(Course *course)
 
     course->is_open = true;
     course->has_position = stored->has_position;
+    course->is_blocked |= stored->is_blocked;
     course->state = stored->state;
     layout_put(&course->layout, layout_hold(stored->layout));
     text_replace(&course->copied_at, stored->copied_at);

@@ -39,6 +39,7 @@ static void write_rows(Courses *courses, Course *course, Round *round, RoundTabl
     text_replace(&course->report, NULL);
     course->has_position = true;
     course->is_behind = false;
+    course->is_blocked = false;
     course->has_work = false;
     course->has_copy = false;
     free(position);
@@ -60,6 +61,7 @@ static void write_mark(Course *course, Round *round, RoundTable *table)
         table->update.state = course->has_position ? MIRROR_BEHIND : MIRROR_COPYING;
     table->update.cause = keep(round, error ? error->message : course->cause);
     table->update.cure = keep(round, error ? error->hint : NULL);
+    table->update.is_blocked = course->is_blocked && !course_is_over(course);
 }
 
 static void add_table(Courses *courses, Course *course, Round *round)

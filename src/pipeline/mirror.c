@@ -8,6 +8,7 @@
 #include "lake/checkpoint_layout.h"
 #include "lake/source_columns.h"
 
+#define NOTE_BLOCKED "blocked"
 #define NOTE_CHANGE_COUNT "schema-changes"
 #define NOTE_RESUMES_AS "resumes-as"
 #define NOTE_TAKEN_FROM "taken-from"
@@ -106,6 +107,7 @@ static void read_notes(Mirror *mirror)
                                         fields);
     text_replace(&mirror->stored.cause, table_note(table, NOTE_CAUSE));
     text_replace(&mirror->stored.copied_at, table_note(table, NOTE_COPIED_AT));
+    mirror->stored.is_blocked = table_note(table, NOTE_BLOCKED) != NULL;
     mirror->stored.era = read_count(table, NOTE_ERA);
     mirror->change_count = read_count(table, NOTE_CHANGE_COUNT);
 }
@@ -229,6 +231,7 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
     LIST_PUSH(&notes, (Property){NOTE_RESUMES_AS, update->is_aside ? state : NULL});
     LIST_PUSH(&notes, (Property){NOTE_CAUSE, update->cause});
     LIST_PUSH(&notes, (Property){NOTE_CURE, update->cure});
+    LIST_PUSH(&notes, (Property){NOTE_BLOCKED, update->is_blocked ? "true" : NULL});
     if (layout != NULL) {
         LIST_PUSH(&notes, (Property){NOTE_DESCRIPTION, layout->description.table});
         LIST_PUSH(&notes, (Property){NOTE_SOURCE_COLUMNS, layout->description.columns});

@@ -38,6 +38,7 @@ typedef struct {
     const Layout *layout;
     MirrorState state;
     bool has_position;
+    bool is_blocked;
     char *cause; /* why it was behind */
     char *copied_at;
     int64_t era;             /* of its rows: see gaps.h */
@@ -104,6 +105,7 @@ typedef struct {
     const char *copied_at; /* NULL unless it swaps a whole copy in */
     const char *cause;     /* NULL while it follows */
     const char *cure;
+    bool is_blocked;     /* the history says so, and need not again */
     size_t change_count; /* that the history gets with it */
 } MirrorUpdate;
 

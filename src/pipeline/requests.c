@@ -145,6 +145,16 @@ static void fail(Errand *errand, const Error *err)
         errand->answer.failure = memcpy(ARENA_NEW(&errand->arena, Error), err, sizeof *err);
 }
 
+static void fail_for_setback(Errand *errand, const Course *course)
+{
+    Error err = *course->setback.error;
+
+    error_wrap(&err, "%s was not copied", course->mirror->label);
+    if (err.hint[0] == '\0')
+        error_hint(&err, "mend that, and sync tries again by itself");
+    fail(errand, &err);
+}
+
 static bool has_been_copied(const Courses *courses, const Course *course, const char *position)
 {
     const Source *source = courses->session->source;
@@ -165,9 +175,11 @@ static bool has_failed_for_good(const Courses *courses, const Errand *errand, co
 
 static void take_up_course(Courses *courses, Errand *errand, Course *course)
 {
-    if (has_failed_for_good(courses, errand, course))
-        course->is_requested = true;
-    else if (!has_been_copied(courses, course, errand->request.position))
+    if (has_failed_for_good(courses, errand, course)) {
+        fail_for_setback(errand, course);
+        return;
+    }
+    if (!has_been_copied(courses, course, errand->request.position))
         course_request_copy(courses, course, CAUSE_REQUESTED);
     LIST_PUSH(&errand->waiting, course);
 }
@@ -260,18 +272,13 @@ static void judge(Errand *errand, const Course *course)
 {
     Error err;
 
-    if (is_copied(course) || (course_is_over(course) && is_for_all(errand)))
-        return;
-    if (course_is_over(course)) {
+    if (course_is_over(course) && !is_for_all(errand)) {
         error_set(&err, ERROR_USAGE, "%s is retired, as %s", course->mirror->label, course->cause);
         error_hint(&err, "sync copies it by itself once it selects a table of that name");
-    } else {
-        err = *course->setback.error;
-        error_wrap(&err, "%s was not copied", course->mirror->label);
-        if (err.hint[0] == '\0')
-            error_hint(&err, "mend that, and sync tries again by itself");
+        fail(errand, &err);
+    } else if (!course_is_over(course) && !is_copied(course)) {
+        fail_for_setback(errand, course);
     }
-    fail(errand, &err);
 }
 
 static void review(Errand *errand)
