@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from testbed.following import copies
 from testbed.servers import other_versions_in_soak
 
 TABLE = "create table t(id int primary key, v int); insert into t values (1, 1), (2, 2)"
@@ -29,6 +30,24 @@ def test_the_publication_is_altered_and_put_back(mirror):
     )
 
     assert mirror.catch_up().said("copied again, as the publication was altered")
+
+
+def test_money_is_copied_again_when_it_may_print_otherwise(mirror):
+    mirror.execute(TABLE, "create table prices(p money primary key); insert into prices values (1)")
+    mirror.once()
+
+    mirror.execute(f"alter database {mirror.database.name} set lc_monetary = 'POSIX'")
+
+    assert copies(mirror.catch_up()) == {"public.prices": ["whole"]}
+
+
+def test_a_column_that_prints_names_is_warned_of(mirror):
+    mirror.execute(TABLE, "alter table t add tables regclass[], add region text")
+
+    (warning,) = mirror.catch_up().records("warn")
+
+    assert '"tables"' in warning.message
+    assert "resync" in warning.message
 
 
 def test_the_publication_may_get_a_new_owner(mirror):

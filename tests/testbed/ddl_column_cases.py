@@ -19,6 +19,8 @@ DROP = "alter table t drop extra"
 SWAP_NAMES = """alter table t rename n to x; alter table t rename code to n;
                 alter table t rename x to code"""
 RENAME_LABEL = "alter type mood rename value 'glad' to 'happy'"
+SWAP_LABELS = f"""{RENAME_LABEL}; alter type mood rename value 'sad' to 'glad';
+                  alter type mood rename value 'happy' to 'sad'"""
 WITH_MOOD = f"{MOOD}; {table('feeling mood')}"
 WITH_PAIR = f"{PAIR}; {table('two pair')}"
 GENERATED = "twice int generated always as (id * 2) stored"
@@ -36,6 +38,8 @@ PLAIN = {
     "add with a null default": plain(f"{ADD} default null"),
     "add and then set a default": plain(ADD, "alter table t alter extra set default 7"),
     "add an enum": plain("alter table t add feeling mood", setup=f"{MOOD}; {KEYED}"),
+    "add a new enum": plain(f"{MOOD}; alter table t add feeling mood"),
+    "add a composite": plain("alter table t add two pair", setup=f"{PAIR}; {KEYED}"),
     "add and rename": plain(ADD, "alter table t rename extra to more"),
     "add and drop again": plain(ADD, DROP, at_once=Copy.MAYBE),
     "drop": plain("alter table t drop label"),
@@ -228,11 +232,7 @@ CONVERSIONS = {
 
 DEFINITIONS = {
     "label renamed": copied(RENAME_LABEL, setup=WITH_MOOD),
-    "labels swapped": copied(
-        f"""{RENAME_LABEL}; alter type mood rename value 'sad' to 'glad';
-            alter type mood rename value 'happy' to 'sad'""",
-        setup=WITH_MOOD,
-    ),
+    "labels swapped": copied(SWAP_LABELS, setup=WITH_MOOD),
     "label renamed and back": copied(
         RENAME_LABEL,
         "update t set feeling = 'happy' where id = 7",
@@ -251,6 +251,26 @@ DEFINITIONS = {
         "update t set feeling = 'glad' where id = 7",
         RENAME_LABEL,
         setup=f"{MOOD}; {KEYED}",
+    ),
+    "labels swapped in a new column": copied(
+        "alter table t add feeling mood",
+        "update t set feeling = 'glad' where id = 7",
+        SWAP_LABELS,
+        setup=f"{MOOD}; {KEYED}",
+        fits_a_transaction=False,
+    ),
+    "attribute added in a new column": copied(
+        "alter table t add two pair",
+        "update t set two = (1, 'a') where id = 7",
+        "alter type pair add attribute c int",
+        setup=f"{PAIR}; {KEYED}",
+    ),
+    "label added used and renamed in a composite": copied(
+        "alter type mood add value 'calm'",
+        "update t set v = (1, 'calm') where id = 7",
+        "alter type mood rename value 'calm' to 'still'",
+        setup=f"{MOOD}; create type day as (n int, m mood); {table('v day')}",
+        fits_a_transaction=False,
     ),
     "label in an array": copied(RENAME_LABEL, setup=f"{MOOD}; {table('v mood[]')}"),
     "label in a domain": copied(

@@ -45,20 +45,24 @@
     " where t.oid in (rngtypid, rngmultitypid))"
 
 /* With the built-in types, which the log may name for a column that is gone. */
-#define TYPES_SQL                                                                               \
-    "with recursive used(oid) as (select atttypid from pg_attribute where attrelid = any(%s)"   \
-    " and attnum > 0 union select oid from pg_type where oid < 10000 and typtype = 'b'"         \
-    " union select unnest(array[t.typbasetype, t.typelem] || " TYPE_PARTS_SQL ")"               \
-    " from used join pg_type t using (oid))"                                                    \
-    " select t.oid, t.typname, t.typbasetype, t.typtypmod,"                                     \
-    " case when t.typoutput = 'array_out'::regproc then t.typelem end, t.typdelim, t.typrelid," \
-    " array_to_string(" TYPE_PARTS_SQL ", ' '),"                                                \
-    " concat((select string_agg(hashtext(e.xmin::text || e.enumlabel || e.oid)::text, ' '"      \
-    "   order by e.oid) from pg_enum e where e.enumtypid = t.oid),"                             \
-    "  (select string_agg(attnum || ':' || atttypid, ',' order by attnum) from pg_attribute"    \
-    "   where attrelid = t.typrelid and attnum > 0)),"                                          \
-    " (select nspname from pg_namespace where oid = t.typnamespace), t.typcategory,"            \
-    " (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = t.oid)" \
+#define TYPES_SQL                                                                                \
+    "with recursive used(oid) as (select atttypid from pg_attribute where attrelid = any(%s)"    \
+    " and attnum > 0 union select oid from pg_type where oid < 10000 and typtype = 'b'"          \
+    " union select unnest(array[t.typbasetype, t.typelem] || " TYPE_PARTS_SQL ")"                \
+    " from used join pg_type t using (oid))"                                                     \
+    " select t.oid, t.typname, t.typbasetype, t.typtypmod,"                                      \
+    " case when t.typoutput = 'array_out'::regproc then t.typelem end, t.typdelim, t.typrelid,"  \
+    " array_to_string(" TYPE_PARTS_SQL ", ' '),"                                                 \
+    " concat((select string_agg(hashtext(e.xmin::text || e.enumlabel || e.oid)::text, ' '"       \
+    "   order by e.oid) from pg_enum e where e.enumtypid = t.oid),"                              \
+    "  (select string_agg(attnum || ':' || atttypid, ',' order by attnum) from pg_attribute"     \
+    "   where attrelid = t.typrelid and attnum > 0),"                                            \
+    "  case when t.oid = 'money'::regtype then hashtext(current_setting('lc_monetary')) end),"   \
+    " (select nspname from pg_namespace where oid = t.typnamespace), t.typcategory,"             \
+    " (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = t.oid)," \
+    " (select xmin from (select xmin from pg_enum where enumtypid = t.oid union all select xmin" \
+    "  from pg_attribute where attrelid = t.typrelid and attnum > 0) written"                    \
+    "  order by age(xmin) limit 1)"                                                              \
     " from used join pg_type t using (oid) order by 1"
 
 /* A catalog row gets a new xmin whenever it changes. */
@@ -245,6 +249,7 @@ static void take_types(Catalog *catalog, Server *server, const PGresult *result)
             .relation_oid = result_oid(result, row, 6),
             .parts = parse_numbers(arena, PQgetvalue(result, row, 7)),
             .definition = arena_text(arena, PQgetvalue(result, row, 8)),
+            .defined_by = result_oid(result, row, 12),
         };
     }
 }

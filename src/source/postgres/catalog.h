@@ -87,6 +87,7 @@ typedef struct {
     Numbers parts;         /* the types that a composite or range type is made of */
     /* What decides how its values print, as words. While none goes, old values print as before. */
     const char *definition;
+    uint32_t defined_by; /* the last transaction to write its labels or attributes; 0 for none */
 } CatalogType;
 
 /* Zeroed where we use our own. */

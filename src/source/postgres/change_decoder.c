@@ -2,6 +2,7 @@
 
 #include "source/postgres/oid.h"
 #include "source/postgres/row_change.h"
+#include "source/postgres/xid.h"
 
 struct ChangeDecoder {
     Tracker *tracker;
@@ -78,6 +79,31 @@ static bool is_wanted(const ChangeDecoder *decoder, const Track *track, uint32_t
                                 decoder->transaction.mark);
 }
 
+/* A new column has no earlier definition to compare with, so its type must be older than its rows.
+ * Within one transaction there is no telling, but an enum's labels are checked row by row. */
+static bool has_younger_type(const PgTable *table, uint32_t xid)
+{
+    for (size_t i = 0; i < pg_table_width(table); i++) {
+        const PgColumn *column = &table->columns[i];
+
+        if (column->version == 0 && column->defined_by != 0 &&
+            (xid_precedes(xid, column->defined_by) ||
+             (xid == column->defined_by && column->label_hashes == NULL)))
+            return true;
+    }
+    return false;
+}
+
+static bool place(const ChangeDecoder *decoder, Track *track, Sighting *sighting)
+{
+    if (!track_takes_rows(track) || !track_place(track, sighting))
+        return false;
+    if (!has_younger_type(track->known, decoder->transaction.xid))
+        return true;
+    track_spoil(track, "the enum or composite type of a new column may have been altered");
+    return false;
+}
+
 /* Takes one step towards a map. That may bring news, so the route must be looked up again. */
 static bool map_route(ChangeDecoder *decoder, Route *route, Error *err)
 {
@@ -91,7 +117,7 @@ static bool map_route(ChangeDecoder *decoder, Route *route, Error *err)
 
     if (!is_placed && !decoder->has_looked)
         return look(decoder, err);
-    if (is_placed || (track_takes_rows(track) && track_place(track, sighting)))
+    if (is_placed || place(decoder, track, sighting))
         route_map(route, track->known, sighting);
     tell(decoder, track);
     return true;

@@ -20,6 +20,7 @@ void change_decoder_close(ChangeDecoder *decoder);
 /* The transaction that a message is of. */
 typedef struct {
     Lsn commit_start;
+    uint32_t xid;
     const char *mark;
 } Transaction;
 

@@ -99,6 +99,14 @@ static bool keeps_words(const char *before, const char *after)
     return *before == '\0';
 }
 
+/* A label can have been added, used and renamed. Only a column of the enum itself has its rows
+ * checked for that. */
+static bool keeps_definition(const PgColumn *before, const PgColumn *after)
+{
+    return after->label_hashes != NULL ? keeps_words(before->definition, after->definition)
+                                       : strcmp(before->definition, after->definition) == 0;
+}
+
 /* ALTER COLUMN TYPE ... USING can change every value and keep the type. It writes the column's
  * catalog row, and makes its default anew. */
 static bool was_retyped(const PgColumn *before, const PgColumn *after)
@@ -138,8 +146,8 @@ static bool compare_column(Comparison *comparison, size_t old_index, size_t inde
         return needs_copy(cause, "its key is another, as to the column \"%s\"", field->name);
     if (comparison->may_be_converted && was_retyped(before, after))
         return needs_copy(cause, "it was rewritten and its column \"%s\" was altered", field->name);
-    if (!keeps_words(before->definition, after->definition))
-        return needs_copy(cause, "the enum or composite type of its column \"%s\" was altered",
+    if (!keeps_definition(before, after))
+        return needs_copy(cause, "the definition of the type of its column \"%s\" has changed",
                           field->name);
     comparison->difference.is_altered |= before->version != after->version;
     return true;

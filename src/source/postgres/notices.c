@@ -58,6 +58,13 @@ static void warn_of_inserts_only(const Relation *root)
     log_error(LOG_WARN, &warning);
 }
 
+static bool prints_names(const PgColumn *column)
+{
+    return text_equal(column->note.type_schema, "pg_catalog") &&
+           (text_starts_with(column->note.type_name, "reg") ||
+            text_equal(column->note.type_name, "aclitem"));
+}
+
 static void tell_of_columns(const Relation *root, const PgTable *table, uint32_t first_number)
 {
     for (size_t i = 0; i < root->attribute_count; i++)
@@ -68,7 +75,13 @@ static void tell_of_columns(const Relation *root, const PgTable *table, uint32_t
     for (size_t i = 0; i < pg_table_width(table); i++) {
         const PgColumn *column = &table->columns[i];
 
-        if (column->wants_override && pg_table_number(table, i) >= first_number)
+        if (pg_table_number(table, i) < first_number)
+            continue;
+        if (prints_names(column))
+            log_warn("%s: column \"%s\" (%s) prints the names of objects. After one of those is "
+                     "renamed, only walberg resync gives its rows the new name",
+                     root->label, column->note.name, column->type_name);
+        if (column->wants_override)
             log_info("%s: column \"%s\" (%s) is kept exactly, as a string; for a decimal, set "
                      "types: {%s: \"decimal(38,9)\"} under table-options",
                      root->label, column->note.name, column->type_name, column->note.name);

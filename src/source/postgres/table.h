@@ -23,6 +23,7 @@ typedef struct {
 
     /* These are not stored. */
     const char *server_name; /* in the server's encoding */
+    uint32_t defined_by;     /* the last transaction to change `definition`; 0 for none */
     bool has_missing;        /* rows that are older than the column show a value in it */
     bool wants_override;     /* a number that is kept as a string, and the user has not said so */
 } PgColumn;

@@ -5,6 +5,7 @@
 #include "source/postgres/given.h"
 #include "source/postgres/oid.h"
 #include "source/postgres/tuple.h"
+#include "source/postgres/xid.h"
 
 static void collect_leaves(Draft *draft, const Relation *relation)
 {
@@ -47,7 +48,8 @@ static bool check_published(const Draft *draft, Error *err)
 }
 
 /* Types nest no deeper than Postgres's own stack allows. */
-static void append_definition(const Catalog *catalog, uint32_t oid, Buffer *out)
+static void append_definition(const Catalog *catalog, uint32_t oid, Buffer *out,
+                              uint32_t *defined_by)
 {
     const CatalogType *type = catalog_type(catalog, oid);
 
@@ -55,10 +57,12 @@ static void append_definition(const Catalog *catalog, uint32_t oid, Buffer *out)
         return;
     if (type->definition[0] != '\0')
         buffer_printf(out, "%s%s", out->size > 0 ? " " : "", type->definition);
-    append_definition(catalog, type->base_oid, out);
-    append_definition(catalog, type->element_oid, out);
+    if (type->defined_by != 0 && (*defined_by == 0 || xid_precedes(*defined_by, type->defined_by)))
+        *defined_by = type->defined_by;
+    append_definition(catalog, type->base_oid, out, defined_by);
+    append_definition(catalog, type->element_oid, out, defined_by);
     for (size_t i = 0; i < type->parts.count; i++)
-        append_definition(catalog, type->parts.items[i], out);
+        append_definition(catalog, type->parts.items[i], out, defined_by);
 }
 
 /* A key with a column that is not mirrored is no key in the lake. */
@@ -106,6 +110,7 @@ static void add_column(Draft *draft, const Attribute *attribute)
     Arena *arena = &draft->table->base.arena;
     Schema *schema = &draft->table->base.schema;
     Buffer definition = {0};
+    uint32_t defined_by = 0;
     PgType source;
 
     /* The catalog holds every type that a column uses, directly or not. */
@@ -113,7 +118,7 @@ static void add_column(Draft *draft, const Attribute *attribute)
                                &source));
     Type type = pg_type_default(source);
 
-    append_definition(draft->catalog, attribute->type_oid, &definition);
+    append_definition(draft->catalog, attribute->type_oid, &definition, &defined_by);
     draft->table->columns[schema->count] = (PgColumn){
         .note = make_note(draft, attribute, source),
         .type_name = arena_text(arena, attribute->type_name),
@@ -124,6 +129,7 @@ static void add_column(Draft *draft, const Attribute *attribute)
         .default_oid = attribute->default_oid,
         .decoder = value_decoder(source, type),
         .server_name = arena_text(arena, attribute->server_name),
+        .defined_by = defined_by,
         .wants_override = pg_type_is_wide_numeric(source),
     };
     schema->fields[schema->count++] = (Field){

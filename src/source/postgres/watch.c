@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "source/postgres/xid.h"
 
 enum {
     VISIBILITY_PAUSE_MS_MAX = 500,
@@ -36,11 +37,6 @@ bool watch_note(Watch *watch, Catalog *catalog, Error *err)
     return read_digest(watch, &changed, err);
 }
 
-static bool precedes(uint32_t a, uint32_t b)
-{
-    return (int32_t)(a - b) < 0;
-}
-
 /* `text` is xmin:xmax:running,running,... */
 static bool sees_all(const char *text, const XidList *xids)
 {
@@ -55,9 +51,9 @@ static bool sees_all(const char *text, const XidList *xids)
     for (size_t i = 0; seen && i < xids->count; i++) {
         uint32_t xid = xids->items[i];
 
-        if (precedes(xid, oldest_running))
+        if (xid_precedes(xid, oldest_running))
             continue;
-        seen = precedes(xid, first_unseen);
+        seen = xid_precedes(xid, first_unseen);
         for (size_t other = 0; seen && other < running.count; other++)
             seen = running.items[other] != xid;
     }
