@@ -60,8 +60,8 @@ typedef struct {
 } AuditTable;
 
 typedef struct {
-    /* As the pipeline would convert them, but with no marks. */
-    void (*on_changes)(void *context, const ChangeBatch *changes);
+    /* As the pipeline would convert them, but with no marks. Returns whether it wants more. */
+    bool (*on_changes)(void *context, const ChangeBatch *changes);
     /* A change does not fit the subject. No more of its changes follow. */
     void (*on_misfit)(void *context, const Error *why);
 } ChangeVisitor;

@@ -73,7 +73,7 @@ static bool check_room(const Pending *pending, size_t room, Error *err)
     return error_hint(err, "let walberg sync catch up first, or raise --memory");
 }
 
-static void take_changes(void *context, const ChangeBatch *changes)
+static bool take_changes(void *context, const ChangeBatch *changes)
 {
     Comparison *comparison = context;
     Pending *pending = &comparison->pending;
@@ -81,12 +81,13 @@ static void take_changes(void *context, const ChangeBatch *changes)
     Error err;
 
     if (comparison->has_failed)
-        return;
+        return false;
     if (!pending_add(pending, changes, &err) || !check_room(pending, room, &err)) {
         comparison_fail(comparison, &err);
         pending_free(pending);
     }
     *comparison->pending_room = room - pending->bytes;
+    return !comparison->has_failed;
 }
 
 const ChangeVisitor comparison_change_visitor = {take_changes, give_up_changes};

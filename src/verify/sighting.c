@@ -1,6 +1,7 @@
 #include "verify/sighting.h"
 
 #include <math.h>
+#define XXH_INLINE_ALL /* for a short value, the call would cost as much as the hash */
 #include <xxhash.h>
 
 #include "base/random.h"

@@ -236,3 +236,15 @@ def test_a_signal_ends_a_wait_and_leaves_no_slot(mirror):
 
         assert (process.wait(), process.stdout) == (1, "")
         mirror.database.wait_for_idle_slots()
+
+
+@pytest.mark.variant
+def test_too_few_slots_are_an_error_and_none_is_left(new_mirror):
+    mirror = new_mirror(settings={"max_replication_slots": 2})
+    mirror.execute(create_accounts())
+    mirror.once()
+
+    mirror.verify().expect_failure(1, "slot", "max_replication_slots")
+
+    mirror.database.wait_for_idle_slots()
+    assert len(mirror.database.slots()) == 1

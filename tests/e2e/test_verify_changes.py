@@ -170,6 +170,7 @@ def test_partitions_that_are_mirrored_one_by_one(mirror):
            create table t1 partition of t (primary key (id)) for values in (1);
            create table t2 partition of t (primary key (id)) for values in (2);
            insert into t values (1, 1), (1, 2)""",
+        "create table hollow (id int primary key) partition by list (id)",
         create_accounts(),
     )
     mirror.once()
@@ -177,9 +178,9 @@ def test_partitions_that_are_mirrored_one_by_one(mirror):
         "update t set id = 2", "create table t3 partition of t (primary key (id)) for values in (3)"
     )
 
-    report = verify(mirror, "--tables", "public.t")
+    report = verify(mirror, "--tables", "public.t,public.hollow")
 
-    assert verdicts(report) == {"t1": "equal", "t2": "equal", "t3": "missing"}
+    assert verdicts(report) == {"hollow": "equal", "t1": "equal", "t2": "equal", "t3": "missing"}
 
 
 def start_and_hold_after_the_snapshot(mirror):

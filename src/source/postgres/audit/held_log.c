@@ -109,7 +109,7 @@ static bool handle(LogReader *reader, const PgoutputMessage *message, Error *err
     default:
         if (message->kind == PGOUTPUT_MESSAGE || reader->commit_start == 0)
             return error_set(err, ERROR_FATAL, "Postgres sent a message out of order");
-        reader->visit(reader->context, reader->commit_start, message);
+        reader->is_done = !reader->visit(reader->context, reader->commit_start, message);
         return true;
     }
 }

@@ -17,8 +17,8 @@ typedef struct {
 MUST_CHECK bool held_log_open(HeldLog *log, Server *server, Error *err);
 void held_log_close(HeldLog *log);
 
-/* Gets the descriptions of relations, the rows and the truncates. */
-typedef void HeldLogVisit(void *context, Lsn commit_start, const PgoutputMessage *message);
+/* Gets the descriptions of relations, the rows and the truncates. Returns whether to go on. */
+typedef bool HeldLogVisit(void *context, Lsn commit_start, const PgoutputMessage *message);
 
 /* Reads the transactions whose commits start before `end`. Call it once. */
 MUST_CHECK bool held_log_read(HeldLog *log, const Server *server, Lsn end, HeldLogVisit *visit,

@@ -7,7 +7,7 @@
 
 typedef struct {
     const Audited *table;
-    bool has_misfit;
+    bool is_given_up;
     size_t truncated_leaves; /* by the message at hand */
     ChangeBatch changes;
 } Replayed;
@@ -22,11 +22,12 @@ typedef struct {
     Server *server;
     const ChangeVisitor *visitor;
     LIST(ReplayedLeaf) leaves; /* by oid */
+    size_t table_count;        /* that are not given up */
     RowChanger changer;
 } Replay;
 
 /* NULL past the last. A relation is in two tables once a mirrored one becomes a partition. */
-static ReplayedLeaf *next_leaf(const Replay *replay, ReplayedLeaf *leaf)
+static ReplayedLeaf *next_leaf(Replay *replay, ReplayedLeaf *leaf)
 {
     bool is_last = leaf + 1 == replay->leaves.items + replay->leaves.count;
 
@@ -45,23 +46,30 @@ static ReplayedLeaf *first_leaf(const Replay *replay, uint32_t oid)
 
 static bool is_wanted(const ReplayedLeaf *leaf, Lsn commit_start)
 {
-    return !leaf->replayed->has_misfit && commit_start >= leaf->replayed->table->from;
+    return !leaf->replayed->is_given_up && commit_start >= leaf->replayed->table->from;
 }
 
-static void report_misfit(const Replay *replay, Replayed *replayed, const Error *why)
+static void give_up(Replay *replay, Replayed *replayed)
 {
-    replayed->has_misfit = true;
+    replayed->is_given_up = true;
+    replay->table_count--;
+}
+
+static void report_misfit(Replay *replay, Replayed *replayed, const Error *why)
+{
+    give_up(replay, replayed);
     replay->visitor->on_misfit(replayed->table->context, why);
 }
 
-static void hand_over(const Replay *replay, Replayed *replayed)
+static void hand_over(Replay *replay, Replayed *replayed)
 {
-    replay->visitor->on_changes(replayed->table->context, &replayed->changes);
+    if (!replay->visitor->on_changes(replayed->table->context, &replayed->changes))
+        give_up(replay, replayed);
     batch_clear(&replayed->changes.rows);
     replayed->changes.kinds.size = 0;
 }
 
-static void describe(const Replay *replay, ReplayedLeaf *leaf, const PgoutputMessage *message)
+static void describe(Replay *replay, ReplayedLeaf *leaf, const PgoutputMessage *message)
 {
     const PgTable *version = leaf->replayed->table->version;
     Arena arena = {0};
@@ -95,7 +103,7 @@ static void replay_row(Replay *replay, const ReplayedLeaf *leaf, const PgoutputM
         report_misfit(replay, leaf->replayed, &why);
 }
 
-static void settle_truncate(const Replay *replay, Replayed *replayed)
+static void settle_truncate(Replay *replay, Replayed *replayed)
 {
     Error why;
 
@@ -109,7 +117,7 @@ static void settle_truncate(const Replay *replay, Replayed *replayed)
     replayed->truncated_leaves = 0;
 }
 
-static void replay_truncate(const Replay *replay, Lsn commit_start, const PgoutputMessage *message)
+static void replay_truncate(Replay *replay, Lsn commit_start, const PgoutputMessage *message)
 {
     Reader oids = message->truncate.oids;
 
@@ -124,13 +132,13 @@ static void replay_truncate(const Replay *replay, Lsn commit_start, const Pgoutp
             settle_truncate(replay, leaf->replayed);
 }
 
-static void visit(void *context, Lsn commit_start, const PgoutputMessage *message)
+static bool visit(void *context, Lsn commit_start, const PgoutputMessage *message)
 {
     Replay *replay = context;
 
     if (message->kind == PGOUTPUT_TRUNCATE) {
         replay_truncate(replay, commit_start, message);
-        return;
+        return replay->table_count > 0;
     }
     bool describes = message->kind == PGOUTPUT_RELATION;
     uint32_t oid = describes ? message->relation.oid : message->row.oid;
@@ -140,6 +148,7 @@ static void visit(void *context, Lsn commit_start, const PgoutputMessage *messag
             describe(replay, leaf, message);
         else if (is_wanted(leaf, commit_start))
             replay_row(replay, leaf, message);
+    return replay->table_count > 0;
 }
 
 /* What the column holds in place of such a value is compared like any other. */
@@ -154,6 +163,7 @@ static void add_table(Replay *replay, Replayed *replayed, const Audited *table)
     const PgTable *version = table->version;
 
     replayed->table = table;
+    replay->table_count += version->leaf_count > 0;
     changes_init(&replayed->changes, &version->base.schema);
     for (size_t i = 0; i < version->leaf_count; i++)
         LIST_PUSH(&replay->leaves, (ReplayedLeaf){{.oid = version->leaves[i].oid}, replayed});
@@ -184,7 +194,7 @@ bool replay_run(HeldLog *log, Server *server, Lsn end, Audited *const *tables, s
         if (tables[i]->from != 0)
             add_table(replay, &replayed[i], tables[i]);
     oid_sort(replay->leaves.items, replay->leaves.count, sizeof(ReplayedLeaf));
-    ok = ok && (replay->leaves.count == 0 || held_log_read(log, server, end, visit, replay, err));
+    ok = ok && (replay->table_count == 0 || held_log_read(log, server, end, visit, replay, err));
     for (size_t i = 0; i < count; i++)
         changes_free(&replayed[i].changes);
     free(replayed);
