@@ -69,7 +69,8 @@ typedef struct {
     bool is_waiting; /* as of then */
     bool is_at_rest;
     bool has_copy;
-    Foothold foothold; /* of the last round */
+    int64_t checkpoint_due_ms; /* if the last round skipped its own; else 0 */
+    Foothold foothold;         /* of the last round */
 } Courses;
 
 static inline bool course_is_over(const Course *course)

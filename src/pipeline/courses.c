@@ -272,3 +272,8 @@ bool courses_have_copy(const Courses *courses)
 {
     return courses->has_copy;
 }
+
+bool courses_owe_checkpoint(const Courses *courses, int64_t now_ms)
+{
+    return courses->checkpoint_due_ms != 0 && now_ms >= courses->checkpoint_due_ms;
+}

@@ -31,4 +31,7 @@ bool courses_are_waiting(const Courses *courses); /* for the source, or for a mo
 bool courses_have_ready(const Courses *courses);  /* copies to collect */
 bool courses_have_copy(const Courses *courses);   /* swapped into the open round */
 
+/* Whether the wait is over for which the last round skipped its checkpoint. */
+bool courses_owe_checkpoint(const Courses *courses, int64_t now_ms);
+
 #endif

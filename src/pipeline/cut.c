@@ -129,9 +129,9 @@ static void take_tickets(const Courses *courses, Round *round)
 }
 
 /* Returns whether a table holds the log. */
-static bool call_roll(const Courses *courses, Round *round)
+static bool call_roll(Courses *courses, Round *round)
 {
-    int64_t now_ms = clock_monotonic_ms();
+    int64_t due_ms = 0;
     bool is_held = false;
 
     for (size_t i = 0; i < courses->list.count; i++) {
@@ -141,11 +141,13 @@ static bool call_roll(const Courses *courses, Round *round)
             LIST_PUSH(&round->current, course->mirror);
         } else if (!course->is_behind) {
             is_held = true;
-            round->skips_checkpoint |= now_ms - course->growing_ms < CHECKPOINT_PATIENCE_MS;
+            due_ms = MAX_OF(due_ms, course->growing_ms + CHECKPOINT_PATIENCE_MS);
         } else if (is_listed_behind(course)) {
             list_behind(courses, course, round);
         }
     }
+    round->skips_checkpoint = clock_monotonic_ms() < due_ms;
+    courses->checkpoint_due_ms = round->skips_checkpoint ? due_ms : 0;
     take_tickets(courses, round);
     return is_held;
 }

@@ -80,6 +80,7 @@ static bool round_is_due(const Receiver *receiver)
     if (backlog > 0)
         return false;
     return courses_have_copy(receiver->courses) || receiver->wants_checkpoint ||
+           courses_owe_checkpoint(receiver->courses, receiver->now_ms) ||
            requests_have_news(receiver->courses) ||
            (!state->has_changes && receiver->now_ms >= receiver->idle_due_ms &&
             !text_equal(stream_position(receiver), receiver->cut_position));
