@@ -85,6 +85,7 @@ def test_a_query_fetches_only_what_it_needs_and_only_once(mirror):
         assert names == [
             "_walberg.checkpoints",
             "_walberg.quarantine",
+            "_walberg.schema_changes",
             "public.empty",
             "shop.orders",
         ]
