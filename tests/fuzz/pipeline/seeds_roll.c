@@ -4,6 +4,10 @@ int main(int argc, char **argv)
 {
     static const char *const seeds[][2] = {
         {"none", "{\"version\":1,\"tables\":[]}"},
+        {"parked",
+         "{\"version\":1,\"tables\":[{\"table\":\"s.t\",\"namespace\":\"s\",\"name\":\"t\","
+         "\"cause\":\"it failed\",\"park\":{\"ticket\":[-5,4096,77],\"description\":1,"
+         "\"fields\":2,\"from\":\"0/10\",\"until\":\"0/20\"}}]}"},
         {"some", "{\"version\":1,\"tables\":["
                  "{\"table\":\"public.B\",\"namespace\":\"public\",\"name\":\"b\"},"
                  "{\"table\":\"public.b\",\"namespace\":\"public\",\"name\":\"b\"},"

@@ -5,8 +5,10 @@ static void entries_of_one_name_become_one(void **state)
 {
     char position[] = "0/7";
     const RollEntry entries[] = {
-        {"s.b", {"s", "b"}, .is_behind = true},    {"t.a", {"t", "a"}, {position, 5}, false},
-        {"s.b", {"s", "b"}, {position, 9}, false}, {"s.a", {"s", "a"}, .is_behind = true},
+        {"s.b", {"s", "b"}, .is_behind = true, .parked.ticket.token = 3},
+        {"t.a", {"t", "a"}, {position, 5}, .is_behind = false},
+        {"s.b", {"s", "b"}, {position, 9}, .is_behind = false},
+        {"s.a", {"s", "a"}, .is_behind = true},
         {"s.b", {"s", "b"}, .is_behind = false},
     };
     Roll roll = {0};
@@ -21,6 +23,7 @@ static void entries_of_one_name_become_one(void **state)
 
     assert_int_equal(roll.entries.count, 3);
     assert_true(merged->is_behind);
+    assert_int_equal(merged->parked.ticket.token, 3);
     assert_int_equal(merged->recorded.snapshot_id, 9);
     assert_false(roll_find(&roll, (TableName){"t", "a"})->is_behind);
     assert_null(roll_find(&roll, (TableName){"s", "a"})->recorded.position);

@@ -232,8 +232,8 @@ static void what_could_be_misread_is_copied(void **state)
         "add-generated a int; start; ungenerate a; insert; drop a; add b int",
         "add-generated a int; start; insert; ungenerate a; insert; drop a; add b int",
         "add-generated a int; start; ungenerate a; insert; drop a; look; add b int",
-        "start; add-generated a int; look; add b int; insert; end; ungenerate a; drop b; insert;"
-        "drop a; add c int; read 2; commit; restart",
+        ("start; add-generated a int; look; add b int; insert; end; ungenerate a; drop b; insert;"
+         "drop a; add c int; read 2; commit; restart"),
         /* Its rows were committed while it had no catalog to go by. */
         "add a int; start; drop a; add a int; insert; move; read; commit; move",
         "add a int; start; drop a; add a int; insert; move; read; commit; move; restart",

@@ -29,10 +29,10 @@ typedef struct {
     uint32_t number;
     uint32_t filling;
     const MockType *type;
-} Cell;
+} Value;
 
 /* By the number of the column that they were put under. NULL if the lake lacks the row. */
-typedef const Cell *Row;
+typedef const Value *Row;
 
 typedef struct {
     Row rows[ENTRIES_MAX]; /* by entry */
@@ -100,13 +100,13 @@ static bool has_row(const MockTable *table, const Entry *entry)
 }
 
 /* What a SELECT gives for the entry's row, once the table has become `table`. */
-static Cell select_cell(const MockTable *table, const Entry *entry, uint32_t number)
+static Value select_value(const MockTable *table, const Entry *entry, uint32_t number)
 {
     const MockColumn *column = &table->columns[number];
 
     if (column->filling == 0 && !mock_table_shows(entry->table, number))
-        return (Cell){0};
-    return (Cell){number, column->filling, column->type};
+        return (Value){0};
+    return (Value){number, column->filling, column->type};
 }
 
 static void note_fault(Play *play, bool is_fault, const char *fault)
@@ -122,8 +122,8 @@ static void check_row(Play *play, const MockTable *table, const Entry *entry, Ro
     note_fault(play, has_row(table, entry) != (row != NULL), "a row is lost, or stays");
     for (uint32_t number = 1; row != NULL && number <= table->highest; number++) {
         size_t column = pg_table_find(known, number);
-        Cell cell = row[number];
-        Cell wanted = select_cell(table, entry, number);
+        Value value = row[number];
+        Value wanted = select_value(table, entry, number);
 
         if (column == pg_table_width(known)) {
             note_fault(play,
@@ -132,9 +132,9 @@ static void check_row(Play *play, const MockTable *table, const Entry *entry, Ro
                        "a column is missing");
             continue;
         }
-        note_fault(play, cell.number != wanted.number, "a value is not in its column");
-        note_fault(play, cell.filling != wanted.filling, "a value is out of date");
-        note_fault(play, cell.type != NULL && !mock_type_fits(cell.type, known, column),
+        note_fault(play, value.number != wanted.number, "a value is not in its column");
+        note_fault(play, value.filling != wanted.filling, "a value is out of date");
+        note_fault(play, value.type != NULL && !mock_type_fits(value.type, known, column),
                    "a value is held as the wrong type");
     }
 }
@@ -155,7 +155,7 @@ static void take_news(Play *play)
     /* The values of a column that leaves the schema are gone for good. */
     for (size_t i = 0; track->has_news && i < play->end; i++) {
         Row row = play->pending.rows[i];
-        Cell *kept = row ? ARENA_ARRAY(&play->arena, Cell, MOCK_NUMBERS_MAX) : NULL;
+        Value *kept = row ? ARENA_ARRAY(&play->arena, Value, MOCK_NUMBERS_MAX) : NULL;
 
         for (size_t column = 0; kept != NULL && column < pg_table_width(track->known); column++)
             kept[pg_table_number(track->known, column)] =
@@ -194,7 +194,8 @@ static void look(Play *play, Lsn position, bool will_commit)
     if (track->wants_mark)
         track->mark = put_mark(play);
     track->wants_mark = false;
-    track_advance(track, &(Moment){position, will_commit, true, &(Activity){0}});
+    track_advance(track,
+                  &(Moment){position, will_commit, .has_stream = true, .activity = &(Activity){0}});
     take_news(play);
 }
 
@@ -240,15 +241,15 @@ static void decode(Play *play, const Entry *entry)
     if (!map_route(play, route, entry))
         return;
     Sighting truth = mock_table_describe(entry->table, entry->leaf, entry->table, &play->arena);
-    Cell *row = ARENA_ARRAY(&play->arena, Cell, MOCK_NUMBERS_MAX);
+    Value *row = ARENA_ARRAY(&play->arena, Value, MOCK_NUMBERS_MAX);
 
     for (size_t i = 0; i < truth.count; i++) {
         size_t column = pg_table_find(route->version, route->sighting.numbers[i]);
-        Cell cell = select_cell(entry->table, entry, truth.numbers[i]);
+        Value value = select_value(entry->table, entry, truth.numbers[i]);
 
         if (column < pg_table_width(route->version) &&
-            mock_type_fits(cell.type, route->version, column))
-            row[route->sighting.numbers[i]] = cell;
+            mock_type_fits(value.type, route->version, column))
+            row[route->sighting.numbers[i]] = value;
     }
     play->pending.rows[play->pending.position] = row;
 }
@@ -278,11 +279,11 @@ static void take_copy(Play *play)
         if (!has_row(table, entry) || leaf == NULL ||
             (play->track->status == TABLE_WANTS_PARTS && !leaf->is_missing))
             continue;
-        Cell *row = ARENA_ARRAY(&play->arena, Cell, MOCK_NUMBERS_MAX);
+        Value *row = ARENA_ARRAY(&play->arena, Value, MOCK_NUMBERS_MAX);
 
         for (size_t column = 0; column < pg_table_width(known); column++)
             row[pg_table_number(known, column)] =
-                select_cell(table, entry, pg_table_number(known, column));
+                select_value(table, entry, pg_table_number(known, column));
         play->pending.rows[i] = row;
     }
     play->snapshot = 0;
