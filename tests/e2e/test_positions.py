@@ -149,11 +149,10 @@ def test_a_catalog_entry_that_is_set_back_is_noticed(mirror, state):
     if state == "stopped":
         process = mirror.start("--once")
 
-    process.expect_failure(3, "accounts")
-    mirror.start("--once").expect_failure(3, "accounts", "anew")
+    process.expect_failure(3, "accounts", "--on-gap copy")
+    mirror.start("--once").expect_failure(3, "accounts", "--on-gap copy")
     assert mirror.rows("accounts") == older_rows
-    mirror.move_out_of_warehouse("accounts")
-    mirror.catch_up()
+    mirror.catch_up("--on-gap", "copy")
 
 
 @backends("rest")

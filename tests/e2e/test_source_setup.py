@@ -3,6 +3,8 @@
 import signal
 import threading
 
+import pytest
+
 from testbed.waiting import wait_until
 
 TABLE = "create table t(id int primary key, v int); insert into t values (1, 1), (2, 2)"
@@ -51,7 +53,22 @@ def test_a_second_pipeline_of_the_same_name_is_refused(mirror):
     mirror.wait_until_equal(running)
 
 
-def test_a_table_that_lost_its_key_is_relieved_however_long_it_is_locked(mirror):
+def test_a_table_that_lost_its_key_is_relieved_once_its_lock_is_free(mirror):
+    mirror.execute(TABLE)
+    mirror.once()
+    mirror.execute("alter table t drop constraint t_pkey")
+
+    with mirror.database.connect() as indexing:
+        indexing.execute("begin; lock t in share update exclusive mode")
+        walberg = mirror.start()
+        walberg.wait_for_log("lost its key")
+
+    walberg.wait_for_log("^copied public.t")
+    assert mirror.database.execute("update t set v = 0").rowcount == 2
+
+
+@pytest.mark.variant
+def test_a_run_that_gives_up_on_a_locked_table_relieves_it_however_long_that_takes(mirror):
     mirror.execute(TABLE)
     mirror.once()
     mirror.execute("alter table t drop constraint t_pkey")
@@ -62,23 +79,24 @@ def test_a_table_that_lost_its_key_is_relieved_however_long_it_is_locked(mirror)
         waits = "select 1 from pg_locks where waitstart < clock_timestamp() - interval '2.5 s'"
         walberg.wait_until(lambda: mirror.database.rows(waits), "a long wait for the lock")
 
-    walberg.expect_success()
+    walberg.expect_failure(1, "lock timeout")
     assert mirror.database.execute("update t set v = 0").rowcount == 2
+    mirror.catch_up()
 
 
 def test_a_table_that_lost_its_key_is_relieved_even_if_the_options_no_longer_fit(mirror):
-    mirror.execute(TABLE, "create table gone(id int primary key)")
-    mirror.options["--tables"] = "public.t,public.gone"
-    mirror.once()
+    mirror.execute(TABLE, "create table other(id int primary key)")
+    mirror.once("--tables", "public.t,public.other")
 
-    mirror.execute("drop table gone; alter table t drop constraint t_pkey")
+    mirror.execute("alter table t drop constraint t_pkey")
 
-    walberg = mirror.start("--once").expect_failure(2, "public.gone")
+    walberg = mirror.start("--once", "--tables", "public.t,public.ohter")
+    walberg.expect_failure(2, "public.ohter")
     assert mirror.database.execute("update t set v = 0").rowcount == 2
     assert walberg.said("keeps the source's WAL.*pg_drop_replication_slot", "warn")
 
 
-def test_a_reconnect_takes_up_no_new_table(mirror):
+def test_a_new_table_that_cannot_be_mirrored_does_not_fail_a_reconnect(mirror):
     mirror.execute(TABLE)
     walberg = mirror.start_streaming()
 
@@ -87,8 +105,8 @@ def test_a_reconnect_takes_up_no_new_table(mirror):
 
     walberg.wait_for_log("streaming from", count=2)
     mirror.execute("delete from t where id = 1")
-    mirror.wait_until_equal(walberg, "t")
-    assert list(mirror.lake.mirrors()) == [("public", "t")]
+    mirror.wait_until_equal(walberg, "t", "scratch")
+    assert set(mirror.lake.mirrors()) == {("public", "t"), ("public", "scratch")}
 
 
 def test_a_commit_that_waits_for_a_standby_does_not_hold_up_a_stop(new_mirror):
