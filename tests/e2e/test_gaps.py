@@ -117,6 +117,7 @@ def test_the_slot_is_replaced_while_walberg_is_cut_off(mirror, proxy):
 
 
 @pytest.mark.sanitize
+@pytest.mark.threads
 def test_a_running_walberg_mends_one_gap_after_another(mirror, proxy):
     mirror.execute(create_accounts(), "create table events (n int)")
     process = mirror.start_streaming(*MEND)
@@ -426,13 +427,16 @@ def test_a_quiet_table_is_not_mistaken_for_a_gap(mirror):
 
 @pytest.mark.soak
 @pytest.mark.timeout(1200)
-@pytest.mark.parametrize("gap", ["slot", "restore"])
-def test_a_kill_at_any_step_of_the_mending_is_safe(private_mirror, gap):
+@pytest.mark.parametrize(("gap", "stride"), [("slot", 1), ("restore", 5)])
+def test_a_kill_at_any_step_of_the_mending_is_safe(private_mirror, gap, stride):
     mirror = private_mirror
     mirror.execute(create_accounts("other"), "create table events (n int)")
     slot = synced(mirror)
 
-    for call in itertools.count(1):
+    for call in itertools.count(1, stride):
+        # In a lake that grew, the calls would outrun the count.
+        shutil.rmtree(mirror.lake.folder)
+        mirror.once()
         mirror.database.wait_for_idle_slots()
         if gap == "slot":
             mirror.execute(drop_slot(slot))

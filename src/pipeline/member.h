@@ -1,0 +1,25 @@
+/* One table at the muster: whether it can go on from its position, and if not, why. */
+#ifndef WALBERG_PIPELINE_MEMBER_H
+#define WALBERG_PIPELINE_MEMBER_H
+
+#include "pipeline/session.h"
+
+/* A mirror while its table is being opened. */
+typedef struct {
+    Mirror *mirror;
+    const RollEntry *entry; /* NULL if the roll has none of its name */
+    bool is_left;           /* its name is another's, so it is not opened */
+    bool is_former;         /* the source has no table that goes to its name */
+    Error *failure;         /* of its own */
+    Error *gap;             /* that is its cause */
+    const char *cause;
+} Member;
+
+/* Opens and judges its table. A gap, or a failure of that table alone, is kept in the member, for
+ * the caller to weigh and free. Any thread. */
+MUST_CHECK bool member_open(const Session *session, Member *member, Error *err);
+
+/* Gives it a park if it is set aside, and returns what the source is to be told of it. */
+StoredTable member_settle(const Session *session, const Member *member, Arena *arena);
+
+#endif
