@@ -149,6 +149,24 @@ def test_only_new_tables_that_are_selected_are_picked_up(mirror):
     assert mirror.database.values("select tablename from pg_publication_tables") == ["app_second"]
 
 
+@pytest.mark.parametrize(
+    ("change", "gets_them"),
+    [("", True), ("alter table app_orders alter balance type int using balance + 1;", False)],
+)
+def test_a_table_that_is_renamed_out_gets_its_last_changes_if_they_fit(mirror, change, gets_them):
+    mirror.execute(create_accounts("app_orders"), create_accounts("app_other"))
+    mirror.once("--tables", "public.app_*")
+    before = source_rows(mirror.database, "app_orders")
+
+    mirror.execute(change + churn("app_orders", 1), "alter table app_orders rename to archived")
+    mirror.once("--tables", "public.app_*")
+
+    table = mirror.lake.table("app_orders")
+    expected = source_rows(mirror.database, "archived") if gets_them else before
+    assert table.state == "retired"
+    assert describe_difference(expected, mirror.reader.read(table)) is None
+
+
 def test_settings_follow_their_columns_through_renames(mirror):
     mirror.execute(
         "create table t (a int not null, total numeric, other numeric)",

@@ -43,18 +43,21 @@ class Observer:
     def __init__(self, mirror, application):
         self._mirror = mirror
         self._application = application
-        self._versions = {}
+        self._seen = {}
         self.count = 0
 
     def look(self):
         for name, table in self._mirror.lake.mirrors().items():
-            is_new = self._versions.get(name) != table.version
-            self._versions[name] = table.version
-            if is_new and "walberg.copied-at" in table.properties:
-                rows = self._mirror.reader.read(table)
-                with self._application.paused():
-                    assert_is_a_true_state(self._application, table, rows)
-                self.count += 1
+            version, position = self._seen.get(name, (None, 0))
+            if version == table.version or "walberg.copied-at" not in table.properties:
+                continue
+            rows = self._mirror.reader.read(table)
+            with self._application.paused():
+                if self._application.was_altered_and_dropped(".".join(name), position):
+                    continue
+                assert_is_a_true_state(self._application, table, rows)
+            self._seen[name] = table.version, table.position
+            self.count += 1
 
 
 def live_until_killed(mirror, chance, application, work, changes):

@@ -16,7 +16,7 @@ from testbed import any_rows, ddl_column_cases, ddl_table_cases
 from testbed.comparison import describe_difference
 from testbed.database import quote_name, split_name
 from testbed.ddl_cases import ANY, NEW
-from testbed.following import Lineage, copies, field_ids, settle
+from testbed.following import copies, field_ids, settle, was_dropped
 from testbed.oracle import source_columns, source_rows
 from testbed.variants import variant
 
@@ -45,7 +45,6 @@ class Trial:
         self.schema = name.replace(" ", "_") + "_"
         self.subject = split_name(case.subject.replace("{schema}", self.schema))
         self.states = defaultdict(list)
-        self.lineage = Lineage(database)
         self._writes = 0
         database.execute(f"create schema {self.schema}")
         self._execute(case.setup)
@@ -64,15 +63,14 @@ class Trial:
         return self.database.tables(self.schema, f"{self.schema}_2")
 
     def record(self):
-        present = self.tables()
-        for name, table in ({t: t for t in present} | self.lineage.note(present)).items():
-            self.states[name].append(source_rows(self.database, table))
+        for table in self.tables():
+            self.states[table].append(source_rows(self.database, table))
 
     def write(self):
         self._writes += 1
         for table in self.tables():
             self.database.execute(write(quote_name(table), self._writes))
-            self.record()
+            self.states[table].append(source_rows(self.database, table))
 
     def take(self, steps, manner):
         with contextlib.ExitStack() as stack:
@@ -99,7 +97,8 @@ def check_rows(trial, mirrors, readers):
         assert name in present or mirrors[name].state == "retired"
         # A table that came and went may have been found, but not copied.
         if name in present or "walberg.copied-at" in mirrors[name].properties:
-            has_moved = name not in present and trial.lineage.find(name)
+            # The last changes of a table that has moved are in the table that it moved to.
+            has_moved = name not in present and not was_dropped(mirrors[name])
             for reader in readers:
                 rows = reader.read(mirrors[name])
                 states = trial.states[name][0 if has_moved else -1 :]

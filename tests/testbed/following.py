@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 
-from testbed.database import quote_name
-
 COPY_LINE = re.compile(r"copying (new partitions of )?(\S+)$")
 
 
@@ -21,29 +19,8 @@ def field_ids(table):
     return {field["name"]: field["id"] for field in table.schema["fields"]}
 
 
-class Lineage:
-    """Finds the table that last had a name. A retired table follows that one for a moment longer,
-    until walberg has noticed that the name is gone."""
-
-    def __init__(self, database):
-        self._database = database
-        self._oids = {}
-
-    def find(self, name):
-        """Its name now, or None if it was dropped."""
-        found = self._database.rows(
-            """select nspname::text, relname::text
-               from pg_class c join pg_namespace n on n.oid = relnamespace where c.oid = %s""",
-            [self._oids.get(name)],
-        )
-        return found[0] if found else None
-
-    def note(self, present):
-        """Return the names that are gone while their tables are not, each with the new one."""
-        for name in present:
-            self._oids[name] = self._database.value("select %s::regclass::oid", [quote_name(name)])
-        moved = {name: self.find(name) for name in self._oids if name not in present}
-        return {name: new for name, new in moved.items() if new}
+def was_dropped(table):
+    return table.properties.get("walberg.cause") == "it was dropped"
 
 
 def pass_a_round(mirror, process):

@@ -16,7 +16,6 @@ import psycopg
 
 from testbed import any_rows, random_ddl
 from testbed.comparison import Rows
-from testbed.following import Lineage
 from testbed.oracle import source_rows
 
 WRITERS = 2
@@ -53,7 +52,7 @@ class MigratingApplication:
         self._finished = threading.Event()
         self._writers = []
         self._allowed = 0
-        self._lineage = Lineage(database)
+        self._log = []
         self.states = defaultdict(list)
         self.changes = Counter()
         database.execute(f"{any_rows.FUNCTIONS}; {random_ddl.START}")
@@ -63,6 +62,15 @@ class MigratingApplication:
 
     def tables(self):
         return [".".join(name) for name in self._database.tables()]
+
+    def was_altered_and_dropped(self, table, since):
+        """Then no catalog shows what was done to it, and its last changes may not fit."""
+        kinds = {
+            kind
+            for position, subject, kind in self._log
+            if position > since and (subject == table or kind in random_ddl.FAR_REACHING)
+        }
+        return self.states[table][-1].rows is None and bool(kinds - {"drop_table"})
 
     def allow(self, changes):
         """Let the schema change until it has done so that many times in all."""
@@ -100,10 +108,8 @@ class MigratingApplication:
     def _record(self, tables, not_before):
         not_after = self._database.wal_position()
         present = self.tables()
-        moved = {name: ".".join(new) for name, new in self._lineage.note(present).items()}
-        for table in sorted({*tables, *moved}):
-            now = table if table in present else moved.get(table)
-            rows = source_rows(self._database, now) if now else None
+        for table in tables:
+            rows = source_rows(self._database, table) if table in present else None
             if not self.states[table] or self.states[table][-1].rows != rows:
                 self.states[table].append(State(not_before, not_after, rows))
 
@@ -156,6 +162,7 @@ class MigratingApplication:
             return
         print(f"{position:X}", *(" ".join(statement.split()) for statement in statements), sep="; ")
         self.changes[kind] += 1
+        self._log.append((self._database.wal_position(), table, kind))
         is_local = kind in ("add", "grow", "drop", "rename", "swap", "nullability")
         before = self.states[table][-1]
         self._record([table] if is_local else sorted({*self.states, *self.tables()}), position)

@@ -238,6 +238,7 @@ KEEPING_ROWS = {
     kind.__name__
     for kind in [*PLAIN, Draw.add_any_type, Draw.add_large, Draw.cast, Draw.drop_table]
 }
+FAR_REACHING = {"swap_tables", "label", "attribute"}
 
 
 def draw_change(database, chance, tables):

@@ -57,6 +57,17 @@ static const PgTable *recall(void *tracker, const Relation *root)
     return track != NULL ? track->planned : NULL;
 }
 
+/* A table's last changes cannot be checked against the catalog. So they are taken only where the
+ * lake would otherwise never get them, and nothing shows that its rows were changed by other means.
+ */
+static bool wants_last_changes(const PgTable *known, const Relation *relation)
+{
+    const PgLeaf *leaf = pg_table_leaf(known, known->oid);
+
+    return relation == NULL ||
+           (!relation->wanted && leaf != NULL && leaf->storage == relation->storage);
+}
+
 static void lose(const Tracker *tracker, Track *track, bool is_start)
 {
     const Selection *selection = tracker->options->selection;
@@ -79,7 +90,7 @@ static void lose(const Tracker *tracker, Track *track, bool is_start)
         cause = text_copy("it is no longer in the publication");
     else
         cause = text_copy("it is no longer selected");
-    track_lose(track, cause, !is_unselected);
+    track_lose(track, cause, !is_unselected && wants_last_changes(track->known, relation));
     free(cause);
 }
 
