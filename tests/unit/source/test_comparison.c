@@ -151,23 +151,34 @@ static void so_does_another_table_or_a_gap(void **state)
 EDIT(key_later, FIELD(after, 1).is_key = true)
 EDIT(key_earlier, FIELD(before, 1).is_key = true)
 EDIT(override_wider, FIELD(after, 1).type.kind = TYPE_LONG)
-EDIT(add_words, before->columns[1].definition = "1 22"; after->columns[1].definition = "1 3 22 4")
-EDIT(change_word, before->columns[1].definition = "1 22"; after->columns[1].definition = "1 222")
-EDIT(swap_words, before->columns[1].definition = "1 22"; after->columns[1].definition = "22 1")
+
+static void redefine(PgTable *before, PgTable *after, const char *definition, char category)
+{
+    before->columns[2].definition = "1 22";
+    after->columns[2].definition = definition;
+    after->columns[2].note.category = category;
+    pg_table_finish(after);
+}
+
+EDIT(add_labels, redefine(before, after, "1 3 22 4", 'E'))
+EDIT(change_label, redefine(before, after, "1 222", 'E'))
+EDIT(swap_labels, redefine(before, after, "22 1", 'E'))
+EDIT(add_labels_within, redefine(before, after, "1 22 4", 'C'))
 
 static void keys_overrides_and_definitions_are_compared(void **state)
 {
     static const char other_key[] = "its key is another, as to the column \"a\"";
-    static const char redefined[] = "the enum or composite type of its column \"a\" was altered";
+    static const char redefined[] = "the definition of the type of its column \"b\" has changed";
     const Case cases[] = {
         {TOASTED, "", other_key, key_later},
         {TOASTED, "", other_key, key_earlier},
         {"", "add a int", other_key, key_later},
         {TOASTED, "drop a", "its key column \"a\" was dropped", key_earlier},
         {TOASTED, "", "its column \"a\" was held as int, and is now held as long", override_wider},
-        {TOASTED, "", "same", add_words},
-        {TOASTED, "", redefined, change_word},
-        {TOASTED, "", redefined, swap_words},
+        {TOASTED, "", "same", add_labels},
+        {TOASTED, "", redefined, change_label},
+        {TOASTED, "", redefined, swap_labels},
+        {TOASTED, "", redefined, add_labels_within},
     };
 
     (void)state;
