@@ -1,13 +1,16 @@
 """One table of a lake in a folder keeps failing. The others go on, and in the end it is equal."""
 
+import contextlib
 import random
+import shutil
 import time
 
 import pytest
 
-from testbed.failing import FAILING, HEALTHY, Scene
+from testbed.failing import FAILING, HEALTHY, Scene, exchange
 from testbed.variants import variant
-from testbed.workloads import create_accounts, writing
+from testbed.waiting import assert_holds_for
+from testbed.workloads import churn, create_accounts, writing
 
 CAUSE = "Not a directory"
 
@@ -28,6 +31,8 @@ def fail_once(scene, *flags):
     return process
 
 
+@pytest.mark.sanitize
+@pytest.mark.threads
 def test_the_others_stay_current_and_it_heals_with_no_copy(mirror, scene):
     mirror.once()
     snapshots = mirror.lake.table(FAILING).snapshot_ids
@@ -43,6 +48,8 @@ def test_the_others_stay_current_and_it_heals_with_no_copy(mirror, scene):
         process.wait_until(lambda: mirror.lake.table(FAILING).state == "behind", "the mark")
         table = mirror.lake.table(FAILING)
         assert CAUSE in table.properties["walberg.cause"]
+        assert "move it away" in table.properties["walberg.cure"]
+        assert CAUSE in scene.behind() and "move it away" in scene.behind()
         assert table.snapshot_ids == snapshots
         checkpoints = mirror.checkpoints()
         last = max(row["checkpoint"] for row in checkpoints)
@@ -153,7 +160,7 @@ def test_a_table_that_fails_from_its_making_is_copied_later(mirror, scene):
     obstacle = mirror.lake.folder / "public" / "later"
     obstacle.touch()
     mirror.execute(create_accounts("later"))
-    process.wait_until(lambda: "later" in scene.behind(), "the table to fall behind")
+    process.wait_for_log(f"public.later is behind.*{CAUSE}")
 
     scene.change()
     mirror.wait_until_equal(process, FAILING, *HEALTHY)
@@ -173,8 +180,7 @@ def test_a_long_copy_is_not_restarted_by_the_retries(mirror, scene, proxy):
         mirror.execute(create_accounts("large"))
         process.wait_until(proxy.is_holding, "the copy")
         sessions = len(process.said("^streaming from"))
-        tries = len(process.said(CAUSE))
-        process.wait_for_log(CAUSE, tries + 2)
+        assert_holds_for(3, proxy.is_holding, "the copy waits through some retries")
         scene.expect_others_to_go_on(process)
     process.wait_until(lambda: FAILING not in scene.behind(), "the table to heal")
     proxy.release()
@@ -183,6 +189,110 @@ def test_a_long_copy_is_not_restarted_by_the_retries(mirror, scene, proxy):
     process.stop()
     assert len(process.said("^streaming from")) == sessions
     assert len(process.said("^copying public.large")) == 1
+
+
+def test_a_table_that_passes_its_trials_and_fails_again_lets_a_copy_finish(mirror, scene, proxy):
+    scene.change()
+    mirror.once()
+
+    with scene.unreadable():
+        mirror.execute(create_accounts("large"))
+        proxy.hold(r"copy \(select.*large")
+        process = mirror.start("--commit-interval", "500ms")
+        process.wait_for_log("^streaming from", 3)
+        # The next try is due within 1.5 s.
+        assert_holds_for(2, lambda: len(process.said("^streaming from")) == 3, "the session lasts")
+    proxy.release()
+
+    mirror.wait_until_equal(process)
+    assert not process.stop().said(f"^copying public.{FAILING}")
+
+
+@pytest.mark.soak
+def test_the_others_commit_between_the_failures_of_such_a_table(mirror, scene):
+    scene.change()
+    mirror.once()
+
+    with scene.unreadable(), writing(mirror.database, scene.next_change):
+        process = mirror.start("--commit-interval", "2s")
+        process.wait_for_log("^streaming from", 6)
+        log = "\n".join(record.message for record in process.records())
+        for session in log.split("streaming from")[3:6]:
+            assert "changes to 2 tables" in session
+
+    scene.expect_healing(process, by_copy=False)
+
+
+@pytest.mark.soak
+def test_many_tables_fail_at_once(mirror, scene):
+    names = [f"broken.t{n}" for n in range(20)]
+    mirror.execute("create schema broken", *map(create_accounts, names))
+    process = mirror.start_streaming()
+
+    with contextlib.ExitStack() as stack:
+        for name in names:
+            stack.enter_context(scene.blocked(table=name))
+        scene.change()
+        mirror.execute(";".join(churn(name, 1) for name in names))
+        process.wait_until(lambda: len(scene.parks()) == len(names), "all to be parked")
+        scene.change()
+        mirror.wait_until_equal(process, FAILING, *HEALTHY)
+
+    mirror.wait_until_equal(process)
+    assert len(process.stop().said("^copying ")) == len(mirror.database.tables())
+
+
+@pytest.mark.soak
+def test_a_table_whose_new_partition_cannot_be_written_holds_no_more_than_the_limit(mirror, scene):
+    mirror.execute(
+        "create table events (id int primary key) partition by range (id);"
+        "create table early partition of events for values from (0) to (10);"
+        "insert into events values (1)"
+    )
+    process = mirror.start_streaming("--max-held-log", "1MiB")
+
+    with scene.blocked(table="events"):
+        mirror.execute(
+            "create table late partition of events for values from (10) to (20);"
+            "insert into events values (11)"
+        )
+        process.wait_for_log(f"public.events is behind.*{CAUSE}")
+        mirror.execute("insert into orders select n, 0 from generate_series(1000, 30000) n")
+        position = mirror.database.wal_position()
+        process.wait_for_log("--max-held-log")
+        scene.change()
+        process.wait_until(lambda: mirror.database.confirmed_position() >= position, "the slot")
+
+    mirror.wait_until_equal(process)
+    process.stop()
+
+
+@pytest.mark.soak
+def test_a_failing_table_that_is_taken_out_of_the_lake_is_copied(mirror, scene):
+    mirror.once()
+    process = mirror.start_streaming()
+    scene.block()
+
+    scene.expect_others_to_go_on(process)
+    mirror.move_out_of_warehouse(FAILING)
+
+    scene.expect_healing(process, by_copy=True)
+
+
+@pytest.mark.soak
+def test_a_park_is_not_applied_to_a_table_that_was_restored_from_an_older_backup(mirror, scene):
+    mirror.once()
+    folder, backup = mirror.lake.table(FAILING).folder, mirror.folder / "backup"
+    shutil.copytree(folder, backup)
+    mirror.execute(f"insert into {FAILING} values (-1, 'not in the backup')")
+    mirror.once()
+    process = mirror.start_streaming()
+    scene.block()
+    scene.expect_others_to_go_on(process)
+
+    exchange(folder, backup)
+
+    scene.expect_healing(process, by_copy=True)
 
 
 @pytest.mark.soak

@@ -25,7 +25,7 @@ def change_all(step):
     """
 
 
-def _exchange(first, second):
+def exchange(first, second):
     """In one step, so that walberg cannot make the folder anew in between."""
     at_fdcwd, rename_exchange = -100, 2
     call = ctypes.CDLL(None).renameat2
@@ -81,12 +81,29 @@ class Scene:
             f"copying public.{FAILING}"
         ] * by_copy
 
-    @contextlib.contextmanager
-    def blocked(self, part="data"):
-        """Puts a file in the place of that folder of the table."""
-        folder = self.mirror.lake.folder / "public" / FAILING / part
-        aside = self.mirror.folder / "aside"
+    def block(self, part="data", table=FAILING):
+        """Puts a file in the place of that folder of the table. Returns what undoes that."""
+        folder = self.mirror.lake.table(table).folder / part
+        aside = self.mirror.folder / f"aside-{table}"
         aside.touch()
-        _exchange(folder, aside)
+        exchange(folder, aside)
+        return lambda: exchange(folder, aside)
+
+    @contextlib.contextmanager
+    def blocked(self, part="data", table=FAILING):
+        unblock = self.block(part, table)
         yield
-        _exchange(folder, aside)
+        unblock()
+
+    @contextlib.contextmanager
+    def unreadable(self):
+        """While no walberg runs. The table then takes any write, but no delete can find its row."""
+        folder = self.mirror.lake.table(FAILING).folder
+        files = {file: file.read_bytes() for file in folder.glob("data/*.parquet")}
+        for file in files:
+            file.write_bytes(b"")
+        self.mirror.delete_cache()
+        self.mirror.execute(f"delete from {FAILING} where note = 'copied'")
+        yield
+        for file, content in files.items():
+            file.write_bytes(content)

@@ -12,6 +12,11 @@ int main(int argc, char **argv)
                  "{\"table\":\"public.B\",\"namespace\":\"public\",\"name\":\"b\"},"
                  "{\"table\":\"public.b\",\"namespace\":\"public\",\"name\":\"b\"},"
                  "{\"table\":\"a.\\u00e9\",\"namespace\":\"a\",\"name\":\"\\u00e9\"}]}"},
+        {"parked",
+         "{\"version\":1,\"tables\":["
+         "{\"table\":\"public.b\",\"namespace\":\"public\",\"name\":\"b\",\"cause\":\"c\","
+         "\"park\":{\"ticket\":[-1,64,7],\"description\":3,\"fields\":5,"
+         "\"from\":\"0/1\",\"until\":\"0/2\"}}]}"},
     };
 
     return seed_texts_write(argc, argv, seeds, COUNT_OF(seeds));
