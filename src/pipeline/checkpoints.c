@@ -11,6 +11,7 @@
 #include "pipeline/system_table.h"
 
 #define NOTE_FIRST "first-checkpoint"
+#define NOTE_JOINING "joining"
 #define NOTE_EVIDENCE "evidence"
 #define NOTE_GAP "gap"
 
@@ -128,20 +129,45 @@ bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
     if (checkpoints->last_number >= checkpoints->first_number &&
         !table_scan(checkpoints->table, visit_rows, &search, err))
         return error_wrap(err, "reading the last checkpoint");
-    if (!roll_parse_behind(roll, table_note(checkpoints->table, NOTE_BEHIND), err))
+    if (!roll_parse_behind(roll, table_note(checkpoints->table, NOTE_BEHIND), err) ||
+        !roll_parse_joining(roll, table_note(checkpoints->table, NOTE_JOINING), err))
         return error_wrap(err, "reading %s.%s", checkpoints->name.space, checkpoints->name.name);
     roll_sort(roll);
     return true;
 }
 
+static const char *format_joining(const Checkpoints *checkpoints, const MirrorList *enrolled,
+                                  Arena *arena)
+{
+    Roll roll = {0};
+
+    for (size_t i = 0; i < enrolled->count; i++) {
+        const Mirror *mirror = enrolled->items[i];
+
+        if (mirror->recorded_in < MAX_OF(checkpoints->last_number, checkpoints->first_number))
+            LIST_PUSH(&roll.entries, (RollEntry){.label = mirror->label, .name = mirror->name});
+    }
+    const char *note = roll_format_joining(&roll, arena);
+
+    roll_free(&roll);
+    return note;
+}
+
+typedef struct {
+    const char *behind;
+    const char *joining;
+    const char *answers;
+} Lists;
+
 static bool plan_stamp(Checkpoints *checkpoints, const char *position, const char *evidence,
-                       const char *behind, const char *answers, CommitPlan *plan, Error *err)
+                       Lists lists, CommitPlan *plan, Error *err)
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
-    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last}, {NOTE_FIRST, first},
-                              {NOTE_EVIDENCE, evidence},    {NOTE_BEHIND, behind},
-                              {NOTE_ANSWERS, answers},      {NOTE_OPTIONS, checkpoints->options}};
+    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},        {NOTE_FIRST, first},
+                              {NOTE_EVIDENCE, evidence},           {NOTE_BEHIND, lists.behind},
+                              {NOTE_JOINING, lists.joining},       {NOTE_ANSWERS, lists.answers},
+                              {NOTE_OPTIONS, checkpoints->options}};
     StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
@@ -169,38 +195,42 @@ bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, c
     return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }
 
-/* The options must be in the lake before any table is retired or copied by them. */
-static bool claim(Checkpoints *checkpoints, Lake *lake, Error *err)
+/* These must be in the lake before any table is made, retired or copied. */
+static bool claim(Checkpoints *checkpoints, Lake *lake, const MirrorList *enrolled, Error *err)
 {
     Table *table = checkpoints->table;
     Stamp stamp = table_stamp(table);
-    Property note = {NOTE_OPTIONS, checkpoints->options};
     CommitPlan plan = {0};
+    const Property notes[] = {{NOTE_OPTIONS, checkpoints->options},
+                              {NOTE_JOINING, format_joining(checkpoints, enrolled, &plan.arena)}};
+    bool is_stored = true;
 
-    if (text_equal(note.value, table_note(table, note.key)))
-        return table_claim(table, err);
-    commit_plan_add(&plan, STAGE_CHECKPOINT, table, NULL,
-                    &(StampUpdate){stamp.position, stamp.source, {&note, 1}});
-    bool ok = commit_plan_run(&plan, lake, err);
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        is_stored &= text_equal(notes[i].value, table_note(table, notes[i].key));
+    if (!is_stored)
+        commit_plan_add(&plan, STAGE_CHECKPOINT, table, NULL,
+                        &(StampUpdate){stamp.position, stamp.source, {notes, COUNT_OF(notes)}});
+    bool ok = is_stored ? table_claim(table, err) : commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
     return ok;
 }
 
 bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
-                       const char *evidence, bool resuming, Error *err)
+                       const char *evidence, const MirrorList *enrolled, bool resuming, Error *err)
 {
     if (!system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table,
                               err))
         return false;
     if (resuming && checkpoints_position(checkpoints) != NULL)
-        return claim(checkpoints, lake, err);
+        return claim(checkpoints, lake, enrolled, err);
     CommitPlan plan = {0};
 
     checkpoints->first_number = checkpoints->last_number + 1;
     checkpoints->row_count = 0;
-    bool ok = plan_stamp(checkpoints, position, evidence,
-                         table_note(checkpoints->table, NOTE_BEHIND), NULL, &plan, err) &&
+    Lists lists = {.behind = table_note(checkpoints->table, NOTE_BEHIND),
+                   .joining = format_joining(checkpoints, enrolled, &plan.arena)};
+    bool ok = plan_stamp(checkpoints, position, evidence, lists, &plan, err) &&
               commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
@@ -259,6 +289,7 @@ static bool add_checkpoint(Checkpoints *checkpoints, const Round *round, const S
 
         text_replace(&mirror->recorded.position, standings[i].position);
         mirror->recorded.snapshot_id = standings[i].snapshot_id;
+        mirror->recorded_in = checkpoints->last_number;
         append_row(checkpoints, mirror, round->position, now_us, &rows);
     }
     bool ok = system_table_append(checkpoints->table, &rows, err);
@@ -271,15 +302,18 @@ bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standi
                       CommitPlan *plan, Error *err)
 {
     const Foothold *foothold = &round->foothold;
-    const char *behind = roll_format_behind(&round->behind, &plan->arena);
+    const Table *table = checkpoints->table;
     bool due = is_due(checkpoints, round, standings);
+    bool ok = !due || add_checkpoint(checkpoints, round, standings, err);
+    Lists lists = {roll_format_behind(&round->behind, &plan->arena),
+                   format_joining(checkpoints, &round->enrolled, &plan->arena), round->answers};
 
     if (!due && text_equal(foothold->position, checkpoints_position(checkpoints)) &&
-        text_equal(behind, table_note(checkpoints->table, NOTE_BEHIND)) &&
-        text_equal(round->answers, table_note(checkpoints->table, NOTE_ANSWERS)))
+        text_equal(lists.behind, table_note(table, NOTE_BEHIND)) &&
+        text_equal(lists.joining, table_note(table, NOTE_JOINING)) &&
+        text_equal(lists.answers, table_note(table, NOTE_ANSWERS)))
         return true;
-    return ((!due || add_checkpoint(checkpoints, round, standings, err)) &&
-            plan_stamp(checkpoints, foothold->position, foothold->evidence, behind, round->answers,
-                       plan, err)) ||
+    return (ok &&
+            plan_stamp(checkpoints, foothold->position, foothold->evidence, lists, plan, err)) ||
            error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }

@@ -3,6 +3,8 @@
  *
  * The table's stamp holds the pipeline's own position. Every table of the stream has all its
  * changes up to there, unless the stamp lists it as behind, and the source is never told of more.
+ * Any other that is missing from the last checkpoint is listed as joining, from before it is made.
+ * So a start finds each table, also one whose source has gone meanwhile.
  */
 #ifndef WALBERG_PIPELINE_CHECKPOINTS_H
 #define WALBERG_PIPELINE_CHECKPOINTS_H
@@ -42,7 +44,7 @@ bool checkpoints_have_begun(const Checkpoints *checkpoints);
 /* What ended the era before this one. */
 const char *checkpoints_gap(const Checkpoints *checkpoints);
 
-/* Adds the tables that the pipeline had: those of its last checkpoint, and those that are behind.
+/* Adds the tables that the pipeline had: those of its last checkpoint, and those that are listed.
  * While it has no position, they have none either. */
 MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err);
 
@@ -50,10 +52,11 @@ MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Erro
 MUST_CHECK bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era,
                                        const char *gap, const char *behind, Error *err);
 
-/* Makes the table if need be, fences earlier processes, and stores the options. Unless `resuming`,
- * the pipeline starts over at `position`. */
+/* Makes the table if need be, fences earlier processes, and stores the options and the tables that
+ * are about to join. Unless `resuming`, the pipeline starts over at `position`. */
 MUST_CHECK bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
-                                  const char *evidence, bool resuming, Error *err);
+                                  const char *evidence, const MirrorList *enrolled, bool resuming,
+                                  Error *err);
 
 /* Plans to store the round's foothold, after commits that leave its current tables at `standings`.
  * It adds a checkpoint of those if one has moved since the last, and none is ahead of the round's

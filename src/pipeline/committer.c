@@ -100,6 +100,7 @@ static void conclude_round(Session *session, const Round *round)
     for (size_t i = 0; i < round->tables.count; i++)
         if (round->tables.items[i].is_written)
             conclude_table(session, &round->tables.items[i]);
+    atomic_fetch_add(&session->round_count, 1);
     if (round->position == NULL)
         return;
     source_acknowledge(session->source, round->foothold.position);

@@ -32,6 +32,7 @@ typedef struct {
 
     const Layout *layout; /* of its row side; NULL until its table has been open */
     bool has_name;        /* no other table has its name in the lake */
+    uint64_t enrolled_by; /* the round that lists that name, which must come before its table */
     bool is_open;
     bool has_position; /* in the lake, or about to be committed */
     bool is_failing;   /* its table stays closed until it has passed a trial */
@@ -69,7 +70,8 @@ typedef struct {
     bool is_waiting; /* as of then */
     bool is_at_rest;
     bool has_copy;
-    int64_t checkpoint_due_ms; /* if the last round skipped its own; else 0 */
+    uint64_t round_count;      /* that are cut */
+    int64_t checkpoint_due_ms; /* when a round is needed for its notes or checkpoint; or 0 */
     Foothold foothold;         /* of the last round */
 } Courses;
 

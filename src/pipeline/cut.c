@@ -137,6 +137,9 @@ static bool call_roll(Courses *courses, Round *round)
     for (size_t i = 0; i < courses->list.count; i++) {
         const Course *course = courses->list.items[i];
 
+        if (course->has_name && !is_listed_behind(course) &&
+            !(course_is_over(course) && course->state == MIRROR_RETIRED))
+            LIST_PUSH(&round->enrolled, course->mirror);
         if (course_follows(course)) {
             LIST_PUSH(&round->current, course->mirror);
         } else if (!course->is_behind) {
@@ -172,5 +175,6 @@ Round *cut_make(Courses *courses, const char *position)
             encoder_seal(courses->encoder, round, &round->tables.items[i]);
     round->answers = requests_answer(courses, &round->arena);
     courses->has_copy = false;
+    courses->round_count++;
     return intake_end_round(courses->intake);
 }

@@ -126,9 +126,11 @@ static bool open_and_judge(const Session *session, Member *member, Error *err)
     mirror->standing = (Standing){text_copy(table_stamp(mirror->table).position),
                                   table_snapshot_id(mirror->table)};
     mirror->seen_ms = clock_monotonic_ms();
-    if (member->entry != NULL && member->entry->recorded.position != NULL)
+    if (member->entry != NULL && member->entry->recorded.position != NULL) {
         mirror->recorded = (Standing){text_copy(member->entry->recorded.position),
                                       member->entry->recorded.snapshot_id};
+        mirror->recorded_in = session->checkpoints.last_number;
+    }
     return true;
 }
 

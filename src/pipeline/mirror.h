@@ -66,12 +66,15 @@ typedef struct {
 
     /* What is committed. Once the session runs, these are the committer's. */
     Standing standing; /* with no position until it is a part of this session's stream */
-    Standing recorded; /* in the last checkpoint */
+    Standing recorded; /* in the checkpoint with the next number */
+    int64_t recorded_in;
     int64_t change_count;
     int64_t seen_ms; /* when we last learned what others have done to it */
 
     _Atomic(Error *) blame; /* its own failure, which has ended the session */
 } Mirror;
+
+typedef LIST(Mirror *) MirrorList;
 
 Mirror *mirror_create(size_t index, const char *label, TableName name);
 void mirror_free(Mirror *mirror);

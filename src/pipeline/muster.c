@@ -115,10 +115,12 @@ static bool weigh_gaps(Muster *muster, const Session *session, const Members *me
 static void take_member(Muster *muster, const Session *session, const Member *member)
 {
     const Stored *stored = &member->mirror->stored;
+    const RollEntry *entry = member->entry;
 
     LIST_PUSH(&muster->tables, member_settle(session, member, &muster->arena));
     muster->has_positions |=
-        (member->failure != NULL && member->entry != NULL) ||
+        (member->failure != NULL && entry != NULL &&
+         (entry->is_behind || entry->recorded.position != NULL)) ||
         (stored->has_position && stored->state != MIRROR_COPIED && stored->state != MIRROR_RETIRED);
 }
 

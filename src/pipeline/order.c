@@ -48,8 +48,12 @@ static bool claim_name(Courses *courses, Course *course)
     course->has_name =
         naming_apply(courses->session->config, course->version, &arena, &name, &err) &&
         (holder == NULL || naming_refuse_both(holder->mirror->label, mirror->label, name, &err));
-    if (!course->has_name)
+    if (!course->has_name) {
         fail(courses, course, &err, 0);
+    } else if (session_has_stream(courses->session)) {
+        course->enrolled_by = courses->round_count + 1;
+        courses->checkpoint_due_ms = clock_monotonic_ms();
+    }
     arena_free(&arena);
     return course->has_name;
 }
@@ -94,7 +98,8 @@ void order_place(Courses *courses, Course *course)
         refuse_copy(courses, course);
         return;
     }
-    if (!course->has_name && !claim_name(courses, course))
+    if ((!course->has_name && !claim_name(courses, course)) ||
+        atomic_load(&courses->session->round_count) < course->enrolled_by)
         return;
     Copy *copy = copy_create(course->mirror, course->version, scope);
     const Course *forerunner = course->is_open ? NULL : find_forerunner(courses, course);

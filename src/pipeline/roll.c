@@ -67,12 +67,12 @@ static json_t *format_entry(const RollEntry *entry)
     return memory_require(json);
 }
 
-const char *roll_format_behind(const Roll *roll, Arena *arena)
+static const char *format_note(const Roll *roll, bool is_behind, Arena *arena)
 {
     json_t *tables = memory_require(json_array());
 
     for (size_t i = 0; i < roll->entries.count; i++)
-        if (roll->entries.items[i].is_behind)
+        if (roll->entries.items[i].is_behind == is_behind)
             CHECK(json_array_append_new(tables, format_entry(&roll->entries.items[i])) == 0);
     bool is_empty = json_array_size(tables) == 0;
     json_t *root = memory_require(json_pack("{si so}", "version", NOTE_VERSION, "tables", tables));
@@ -82,6 +82,16 @@ const char *roll_format_behind(const Roll *roll, Arena *arena)
     free(text);
     json_decref(root);
     return note;
+}
+
+const char *roll_format_behind(const Roll *roll, Arena *arena)
+{
+    return format_note(roll, true, arena);
+}
+
+const char *roll_format_joining(const Roll *roll, Arena *arena)
+{
+    return format_note(roll, false, arena);
 }
 
 /* A copy makes up for one that cannot be read. */
@@ -103,7 +113,7 @@ static ParkRecord parse_park(json_t *json, Arena *arena)
                         .until = arena_text(arena, until)};
 }
 
-static bool parse_entry(Roll *roll, json_t *json)
+static bool parse_entry(Roll *roll, json_t *json, bool is_behind)
 {
     Arena *arena = &roll->arena;
     const char *label;
@@ -115,12 +125,12 @@ static bool parse_entry(Roll *roll, json_t *json)
     LIST_PUSH(&roll->entries,
               (RollEntry){.label = arena_text(arena, label),
                           .name = {arena_text(arena, name.space), arena_text(arena, name.name)},
-                          .is_behind = true,
+                          .is_behind = is_behind,
                           .parked = parse_park(json_object_get(json, "park"), arena)});
     return true;
 }
 
-bool roll_parse_behind(Roll *roll, const char *note, Error *err)
+static bool parse_note(Roll *roll, const char *note, bool is_behind, Error *err)
 {
     if (note == NULL)
         return true;
@@ -130,13 +140,24 @@ bool roll_parse_behind(Roll *roll, const char *note, Error *err)
               json_is_array(tables);
 
     for (size_t i = 0; ok && i < json_array_size(tables); i++)
-        ok = parse_entry(roll, json_array_get(tables, i));
+        ok = parse_entry(roll, json_array_get(tables, i), is_behind);
     json_decref(root);
     if (ok)
         return true;
     error_set(err, ERROR_DECISION,
-              "its list of the tables that are behind is damaged, or from a newer walberg");
+              "its list of the tables that are %s is damaged, or from a newer walberg",
+              is_behind ? "behind" : "joining");
     return error_hint(err, "upgrade walberg, or put that property back");
+}
+
+bool roll_parse_behind(Roll *roll, const char *note, Error *err)
+{
+    return parse_note(roll, note, true, err);
+}
+
+bool roll_parse_joining(Roll *roll, const char *note, Error *err)
+{
+    return parse_note(roll, note, false, err);
 }
 
 void roll_free(Roll *roll)

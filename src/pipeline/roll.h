@@ -27,11 +27,13 @@ void roll_sort(Roll *roll);
 /* NULL if there is none. */
 const RollEntry *roll_find(const Roll *roll, TableName name);
 
-/* The note of those that are behind, or NULL if none is. */
+/* The note of those that are behind, and that of the others. NULL if there are none. */
 const char *roll_format_behind(const Roll *roll, Arena *arena);
+const char *roll_format_joining(const Roll *roll, Arena *arena);
 
 /* Adds those of a note, which may be NULL. Fails with ERROR_DECISION if it cannot be read. */
 MUST_CHECK bool roll_parse_behind(Roll *roll, const char *note, Error *err);
+MUST_CHECK bool roll_parse_joining(Roll *roll, const char *note, Error *err);
 
 void roll_free(Roll *roll);
 

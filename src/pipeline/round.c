@@ -20,6 +20,7 @@ void round_free(Round *round)
     }
     free(round->tables.items);
     free(round->current.items);
+    free(round->enrolled.items);
     roll_free(&round->behind);
     arena_free(&round->arena);
     loads_discard(&round->quarantined.loads);

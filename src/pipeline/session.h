@@ -27,12 +27,13 @@ typedef struct {
     Checkpoints checkpoints;
     Quarantine quarantine;
     History history;
-    const char *park_folder;   /* for those with a name; NULL if the pipeline had no position */
-    size_t first_count;        /* of the mirrors that it began with */
-    bool is_resuming;          /* some table of the lake has followed the stream */
-    bool is_cleared;           /* the checks of its start have found no gap that stops it */
-    char *started_at;          /* the source's position at the start; NULL if there is no stream */
-    atomic_bool has_committed; /* a table of the lake may have a position from this session */
+    const char *park_folder; /* for those with a name; NULL if the pipeline had no position */
+    size_t first_count;      /* of the mirrors that it began with */
+    bool is_resuming;        /* some table of the lake has followed the stream */
+    bool is_cleared;         /* the checks of its start have found no gap that stops it */
+    char *started_at;        /* the source's position at the start; NULL if there is no stream */
+    atomic_uint_fast64_t round_count; /* that are committed */
+    atomic_bool has_committed;    /* a table of the lake may have a position from this session */
     atomic_bool wants_checkpoint; /* the last one names a snapshot that may soon be expired */
 } Session;
 

@@ -144,6 +144,24 @@ static bool check_same_lake(const Session *session, Error *err)
                            "the same lake, start again");
 }
 
+static bool begin_checkpoints(Session *session, bool continues, Error *err)
+{
+    MirrorList enrolled = {0};
+
+    for (size_t i = 0; i < session->mirrors.count; i++) {
+        Mirror *mirror = session->mirrors.items[i];
+
+        if (mirror->table != NULL || mirror->is_aside || !session->is_resuming)
+            LIST_PUSH(&enrolled, mirror);
+    }
+    bool ok =
+        checkpoints_begin(&session->checkpoints, session->lake, source_position(session->source),
+                          source_evidence(session->source), &enrolled, continues, err);
+
+    free(enrolled.items);
+    return ok;
+}
+
 /* The quarantine must have given up an old position before the checkpoints have a new one. */
 static bool open_system_tables(Session *session, bool continues, Error *err)
 {
@@ -155,8 +173,7 @@ static bool open_system_tables(Session *session, bool continues, Error *err)
         return false;
     if (!session_has_stream(session))
         return true;
-    if (!checkpoints_begin(&session->checkpoints, session->lake, source_position(source),
-                           source_evidence(source), continues, err))
+    if (!begin_checkpoints(session, continues, err))
         return false;
     /* The last process may have ended between its commit and its acknowledgement. */
     source_acknowledge(source, source_position(source));

@@ -104,6 +104,28 @@ def test_a_copy_that_is_cut_short_is_made_at_the_next_start(mirror, proxy, endin
     assert copies(mirror.catch_up()) == {"public.accounts": ["whole"]}
 
 
+@pytest.mark.parametrize("is_first_start", [True, False])
+def test_a_table_whose_first_copy_was_cut_short_is_retired_with_its_source(
+    mirror, proxy, is_first_start
+):
+    mirror.execute(create_accounts("other"))
+    if not is_first_start:
+        mirror.once()
+    mirror.execute(create_accounts())
+    proxy.hold(READING)
+    process = mirror.start()
+    process.wait_until(proxy.is_holding, "the copy to begin")
+    process.kill()
+    proxy.release()
+    mirror.database.terminate_other_sessions()
+
+    mirror.execute("drop table accounts")
+    mirror.catch_up()
+
+    assert mirror.lake.table("accounts").state == "retired"
+    assert "walberg.walberg.joining" not in mirror.lake.system_table("checkpoints").properties
+
+
 @other_versions_in_soak
 def test_a_change_that_no_write_follows_is_found_by_the_timer(mirror):
     mirror.execute(create_accounts())
