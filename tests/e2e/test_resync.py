@@ -1,5 +1,6 @@
 """`walberg resync` has tables copied again, by a running sync or by itself."""
 
+import itertools
 import signal
 
 import pytest
@@ -437,3 +438,26 @@ def test_it_does_not_wait_for_ever_for_a_sync_that_writes_elsewhere(mirror):
 
     resync.wait(2 * UNANSWERED_SECONDS)
     resync.expect_failure(1, "has not answered", "another lake")
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(1800)
+def test_a_kill_at_each_store_call_leaves_the_old_rows_or_the_new(new_mirror):
+    for call in itertools.count(1):
+        mirror = new_mirror()
+        mirror.execute(create_accounts(), create_accounts("others"))
+        mirror.once()
+        old_rows = mirror.rows("accounts")
+        mirror.execute(churn("accounts", 1), churn("others", 1))
+        fault = {"STORE_FAULT": f"kill:{call}"}
+
+        status = mirror.resync("--table", "public.accounts", environment=fault).wait()
+
+        if mirror.rows("accounts") != old_rows:
+            mirror.assert_equal("accounts")
+        mirror.catch_up()
+        assert copies(mirror) in ([], asked("accounts"))
+        mirror.close(logs_shown=0)
+        if status == 0:
+            break
+        assert status == -signal.SIGKILL

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import signal
 from collections import Counter
 
 import pytest
@@ -152,34 +153,33 @@ def test_a_kill_after_the_record_doubles_none(mirror, path):
 
 
 @pytest.mark.soak
-def test_a_kill_at_each_store_call_loses_and_doubles_no_record(mirror):
-    mirror.execute(create_accounts("plain"), create_accounts("copied"), create_accounts("name0"))
-    mirror.once()
-    expected = Counter()
-
+@pytest.mark.timeout(1800)
+def test_a_kill_at_each_store_call_loses_and_doubles_no_record(new_mirror):
     for call in itertools.count(1):
+        mirror = new_mirror()
+        mirror.execute(*map(create_accounts, ("plain", "copied", "old")))
+        mirror.once()
         mirror.execute(
-            f"alter table plain rename {f'note{call - 1}' if call > 1 else 'note'} to note{call}",
-            "update plain set balance = balance + 1 where id = 1",
-            f"alter table copied add c{call} int default 1",
-            f"alter table name{call - 1} rename to name{call}",
+            "alter table plain rename note to remark",
+            "update plain set balance = 1 where id = 1",
+            "alter table copied add flag int default 1",
+            "alter table old rename to new",
         )
-        expected.update(
-            [
-                ("public.plain", "column-renamed"),
-                ("public.copied", "column-added"),
-                ("public.copied", "table-copied"),
-                (f"public.name{call - 1}", "table-retired"),
-                (f"public.name{call}", "table-added"),
-            ]
-        )
+
         status = mirror.start("--once", environment={"STORE_FAULT": f"kill:{call}"}).wait()
         mirror.once()
-        assert Counter((r["source_table"], r["kind"]) for r in listed(mirror)) == expected, call
+
+        assert sorted((r["source_table"], r["kind"]) for r in listed(mirror)) == [
+            ("public.copied", "column-added"),
+            ("public.copied", "table-copied"),
+            ("public.new", "table-added"),
+            ("public.old", "table-retired"),
+            ("public.plain", "column-renamed"),
+        ], call
+        mirror.close(logs_shown=0)
         if status == 0:
             break
-
-    mirror.assert_equal()
+        assert status == -signal.SIGKILL
 
 
 @pytest.mark.sanitize

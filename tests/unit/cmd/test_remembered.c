@@ -1,0 +1,82 @@
+#include "cmd/remembered.h"
+#include "scene.h"
+
+#define NOTE(options) "{\"version\":1,\"options\":{" options "}}"
+
+static const char *note_of(Scene scene, Arena *arena)
+{
+    return arena_text(arena, scene_load(scene)->pipeline.options);
+}
+
+static void options_come_back_as_they_were_meant(void **state)
+{
+    Arena arena = {0};
+    const char *stored = note_of(
+        (Scene){.flags = {"--tables=${file:list}", "--table-property=a=${env:A}", "--copy=never",
+                          "--source=dbname=shop password=hunter2", "--jobs=3"},
+                .variables = {"A=$${env:B} ${"},
+                .files = {"list=a.*, b.\"c,d\""},
+                .yaml = "table-options: {a.b: {key: [x, y], target: }}"},
+        &arena);
+    Settings settings = {0};
+    const PipelineConfig *config = &settings.pipeline;
+    Error err;
+
+    (void)state;
+    assert_null(strstr(stored, "hunter2"));
+    assert_true(remembered_apply(stored, NOTE(""), &arena, &settings, &err));
+    assert_string_equal(scene_join(config->selection.include), "a.*|b.c,d");
+    assert_string_equal(scene_join(config->selection.options[0].key), "x|y");
+    assert_string_equal(config->table_properties.items[0].value, "$${env:B} ${");
+    assert_int_equal(config->copy, COPY_NEVER);
+    assert_int_equal(config->jobs, 0);
+    arena_free(&arena);
+}
+
+static void one_that_is_given_again_must_be_the_same(void **state)
+{
+    Arena arena = {0};
+    const char *stored = note_of((Scene){.flags = {"--tables=a.b"}}, &arena);
+    const char *same = note_of((Scene){.flags = {"--copy=initial"}, .yaml = "tables: a.b"}, &arena);
+    const char *other = note_of((Scene){.flags = {"--exclude-tables=a.c"}}, &arena);
+    Error err;
+
+    (void)state;
+    assert_true(remembered_apply(stored, same, &arena, &(Settings){0}, &err));
+    assert_false(remembered_apply(stored, other, &arena, &(Settings){0}, &err));
+    assert_int_equal(err.kind, ERROR_USAGE);
+    arena_free(&arena);
+}
+
+static void a_note_that_sync_did_not_write_is_refused(void **state)
+{
+    const char *const notes[] = {
+        "",
+        "{\"version\":2,\"options\":{}}",
+        NOTE("\"later-option\":\"x\""),
+        NOTE("\"source\":\"dbname=other\""),
+        NOTE("\"slot\":\"it's\""),
+        NOTE("\"tables\":7"),
+        NOTE("\"table-property\":\"a=${env:PATH}\""),
+    };
+    Arena arena = {0};
+    Error err;
+
+    (void)state;
+    for (size_t at = 0; at < COUNT_OF(notes); at++) {
+        assert_false(remembered_apply(notes[at], NOTE(""), &arena, &(Settings){0}, &err));
+        assert_int_equal(err.kind, ERROR_DECISION);
+    }
+    arena_free(&arena);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(options_come_back_as_they_were_meant),
+        cmocka_unit_test(one_that_is_given_again_must_be_the_same),
+        cmocka_unit_test(a_note_that_sync_did_not_write_is_refused),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
