@@ -24,7 +24,7 @@ static void options_come_back_as_they_were_meant(void **state)
 
     (void)state;
     assert_null(strstr(stored, "hunter2"));
-    assert_true(remembered_apply(stored, NOTE(""), &arena, &settings, &err));
+    assert_true(remembered_apply(stored, NOTE(""), DISAGREEMENT_FAILS, &arena, &settings, &err));
     assert_string_equal(scene_join(config->selection.include), "a.*|b.c,d");
     assert_string_equal(scene_join(config->selection.options[0].key), "x|y");
     assert_string_equal(config->table_properties.items[0].value, "$${env:B} ${");
@@ -42,8 +42,8 @@ static void one_that_is_given_again_must_be_the_same(void **state)
     Error err;
 
     (void)state;
-    assert_true(remembered_apply(stored, same, &arena, &(Settings){0}, &err));
-    assert_false(remembered_apply(stored, other, &arena, &(Settings){0}, &err));
+    assert_true(remembered_apply(stored, same, DISAGREEMENT_FAILS, &arena, &(Settings){0}, &err));
+    assert_false(remembered_apply(stored, other, DISAGREEMENT_FAILS, &arena, &(Settings){0}, &err));
     assert_int_equal(err.kind, ERROR_USAGE);
     arena_free(&arena);
 }
@@ -64,7 +64,8 @@ static void a_note_that_sync_did_not_write_is_refused(void **state)
 
     (void)state;
     for (size_t at = 0; at < COUNT_OF(notes); at++) {
-        assert_false(remembered_apply(notes[at], NOTE(""), &arena, &(Settings){0}, &err));
+        assert_false(remembered_apply(notes[at], NOTE(""), DISAGREEMENT_FAILS, &arena,
+                                      &(Settings){0}, &err));
         assert_int_equal(err.kind, ERROR_DECISION);
     }
     arena_free(&arena);
