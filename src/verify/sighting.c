@@ -27,6 +27,7 @@ static bool is_nan(Slice bytes)
     float narrow;
     double wide;
 
+    CHECK(bytes.data != NULL);
     if (bytes.size == sizeof narrow) {
         memcpy(&narrow, bytes.data, sizeof narrow);
         return isnan(narrow);

@@ -1,5 +1,6 @@
 """walberg verify says how a table stands, where that keeps it from being compared or equal."""
 
+import contextlib
 import json
 import shutil
 
@@ -7,8 +8,9 @@ import pytest
 
 from testbed import tampering
 from testbed.failing import FAILING, HEALTHY, Scene
+from testbed.standby import SLOT, Standby, create_standby_slot
 from testbed.verdicts import assert_all_equal, differences, report_of, verdicts, verify
-from testbed.workloads import churn, create_accounts
+from testbed.workloads import churn, create_accounts, writing
 
 pytestmark = pytest.mark.sanitize
 
@@ -155,6 +157,32 @@ def test_another_database_is_compared_but_its_log_is_not_trusted(mirror, new_mir
 
     assert verdicts(report) == {"accounts": "undecided", "alike": "equal"}
     assert "not in this source's log" in report["accounts"]["reason"]
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("postgres_version", [18])
+def test_a_promoted_standby_has_the_log_of_its_primary(new_mirror):
+    mirror = new_mirror(settings={"synchronized_standby_slots": SLOT})
+    primary = mirror.database.server
+    mirror.execute(create_accounts())
+    create_standby_slot(primary)
+    with contextlib.closing(Standby(primary, {"sync_replication_slots": True})) as standby:
+        mirror.options["--source"] = standby.url(mirror.database)
+        process = mirror.start()
+        process.wait_for_log("waits for a standby")
+        with writing(mirror.database, lambda step: churn("accounts", step)):
+            standby.server.start()
+            standby.wait_for_synced_slot()
+        mirror.wait_until_equal(process)
+        process.stop()
+        standby.wait_for_replay()
+        primary.stop()
+        standby.promote(mirror.database)
+        mirror.execute("update accounts set note = 'promoted' where id < 4 and id > 0")
+
+        assert assert_all_equal(mirror)["accounts"]["pending_changes"] == 3
+
+        mirror.close()
 
 
 def test_columns_that_another_engine_has_altered(mirror):

@@ -77,6 +77,7 @@ static bool plan_chunks(PgSnapshot *snapshot, const SourceTable *const *tables, 
     for (size_t i = 0; ok && i < snapshot->ranges.count; i++) {
         const PageRange *range = &snapshot->ranges.items[i];
 
+        CHECK(range->leaf < owners.count);
         LIST_PUSH(&snapshot->chunks, (Chunk){owners.items[range->leaf], range->bytes});
     }
     free(oids.items);
