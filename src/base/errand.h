@@ -9,9 +9,9 @@
 typedef struct {
     const Flag *cancel;  /* may be NULL */
     int64_t deadline_ms; /* by clock_monotonic_ms; 0 for none */
-    bool is_impatient;   /* no call is tried twice, or waits until it is suspected */
-    /* Set when one of its calls has a lasting error, which ends it: the next would fare no better,
-     * and take as long to find that out. May be NULL. */
+    bool is_impatient;   /* no call is tried twice */
+    /* Set when one of its calls has a lasting error, or an impatient one gives up. That ends it:
+     * the next would fare no better, and take as long to find that out. May be NULL. */
     atomic_bool *is_hopeless;
 } Errand;
 

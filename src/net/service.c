@@ -151,8 +151,7 @@ static bool may_wait(void *context, int64_t silent_ms)
         error_format_hint(&cause, "%s", effort->service->hint);
         note_trouble(effort, trouble_ms, &cause);
     }
-    if ((effort->is_last_try || errand_is_impatient()) &&
-        patience_suspects(effort->service->patience, silent_ms))
+    if (effort->is_last_try && patience_suspects(effort->service->patience, silent_ms))
         return false;
     return allows(effort, trouble_ms);
 }
@@ -260,7 +259,7 @@ static void give_up(const Effort *effort, Error *err)
         error_format(err, ERROR_RETRY, "%s was not called, as we have given up on an outage",
                      service->name);
     }
-    if (effort->is_last_try)
+    if (effort->is_last_try || errand_is_impatient())
         errand_lose_hope();
     err->kind = ERROR_RETRY;
     err->is_lasting = effort->is_last_try || errand_is_hopeless();

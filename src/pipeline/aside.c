@@ -2,9 +2,18 @@
 
 #include <xxhash.h>
 
-#include "base/errand.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+
+enum {
+    ERRAND_LIMIT_MS = 5000
+};
+
+Errand aside_errand(void)
+{
+    return (Errand){.deadline_ms = clock_monotonic_ms() + ERRAND_LIMIT_MS, .is_impatient = true};
+}
 
 static uint64_t digest_of(const char *text)
 {
@@ -80,7 +89,7 @@ static void mark(const Session *session, Mirror *mirror, const Error *cause)
                            .is_aside = true,
                            .cause = cause->message,
                            .cure = cause->hint[0] != '\0' ? cause->hint : NULL};
-    Errand errand = {.is_impatient = true};
+    Errand errand = aside_errand();
     const Errand *before = errand_switch(&errand);
     Error err;
 

@@ -7,7 +7,11 @@
 #ifndef WALBERG_PIPELINE_ASIDE_H
 #define WALBERG_PIPELINE_ASIDE_H
 
+#include "base/errand.h"
 #include "pipeline/session.h"
+
+/* For what a start does with a table that is known to fail: the others do not wait long for it. */
+Errand aside_errand(void);
 
 /* For the start, once the checkpoints are open. */
 void aside_find_folder(Session *session);

@@ -66,12 +66,14 @@ static bool open_table(const Session *session, Copy *copy, Error *err)
     return false;
 }
 
-/* The other copies of the pass do not wait long for a table that has failed before. */
 static bool prepare(const Copier *copier, Copy *copy, Error *err)
 {
     Mirror *mirror = copy->mirror;
-    Errand errand = {.cancel = &copier->cancel, .is_impatient = true};
-    const Errand *before = errand_switch(copy->tries_table ? &errand : NULL);
+    atomic_bool is_hopeless = false;
+    Errand errand = {.cancel = copy->tries_table ? &copier->cancel : NULL,
+                     .is_impatient = copy->is_impatient,
+                     .is_hopeless = &is_hopeless};
+    const Errand *before = errand_switch(&errand);
 
     mutex_lock(&mirror->opening);
     bool ok = open_table(copier->session, copy, err);

@@ -1,7 +1,6 @@
 #include "pipeline/member.h"
 
 #include "base/clock.h"
-#include "base/errand.h"
 #include "base/text.h"
 #include "pipeline/aside.h"
 #include "pipeline/gaps.h"
@@ -142,7 +141,6 @@ static bool is_own_failure(const Member *member, const Error *err)
     return err->kind == ERROR_FATAL || err->is_lasting || member->mirror->is_aside;
 }
 
-/* The others do not wait for a table that is known to fail. */
 bool member_open(const Session *session, Member *member, Error *err)
 {
     Mirror *mirror = member->mirror;
@@ -150,8 +148,8 @@ bool member_open(const Session *session, Member *member, Error *err)
     if (member->is_left)
         return true;
     mirror->is_aside = troubles_say_failing(session->troubles, mirror->name);
-    Errand errand = {.is_impatient = mirror->is_aside};
-    const Errand *before = errand_switch(&errand);
+    Errand errand = aside_errand();
+    const Errand *before = errand_switch(mirror->is_aside ? &errand : errand_current());
     bool ok = open_and_judge(session, member, err);
 
     errand_switch(before);

@@ -108,6 +108,7 @@ void order_place(Courses *courses, Course *course)
     copy->is_empty = never || scope == SCOPE_NONE;
     copy->position = never && scope != SCOPE_NONE ? text_copy(course->position) : NULL;
     copy->tries_table = course->is_failing || (course->is_open && course->setback.is_final);
+    copy->is_impatient = copy->tries_table && course->setback.error != NULL;
     copy->model = layout_hold(forerunner ? forerunner->layout : NULL);
     copy->layout = layout_hold(course->is_open ? course->layout : NULL);
     if (forerunner != NULL && !course->has_position) {

@@ -1,5 +1,7 @@
 #include "pipeline/session.h"
 
+#include "base/errand.h"
+
 enum {
     STORE_THREADS = 128
 };
@@ -71,11 +73,15 @@ static bool run_task(void *argument, size_t item, Error *err)
 {
     const Sweep *sweep = argument;
     Fault *fault = &sweep->session->fault;
+    atomic_bool is_hopeless = false;
+    Errand errand = errand_within(&is_hopeless);
+    const Errand *before = errand_switch(&errand);
+    bool ok = fault_check(fault, err) && sweep->task(sweep->session, sweep->context, item, err);
 
-    if (fault_check(fault, err) && sweep->task(sweep->session, sweep->context, item, err))
-        return true;
-    fault_report(fault, err);
-    return false;
+    errand_switch(before);
+    if (!ok)
+        fault_report(fault, err);
+    return ok;
 }
 
 bool session_for_each(Session *session, size_t count, SessionTask *task, void *context, Error *err)
