@@ -188,7 +188,8 @@ void course_start_over(Courses *courses, Course *course, const char *cause)
 
 void course_request_copy(Courses *courses, Course *course, const char *cause)
 {
-    atomic_store(&course->mirror->is_requested, true);
+    course->is_requested = true;
+    atomic_store(&course->mirror->awaits_copy, true);
     course_clear_setback(course);
     source_copy_anew(courses->session->source, course->mirror->index, cause);
 }

@@ -39,6 +39,7 @@ typedef struct {
     bool has_relapsed; /* it has ended a session although it had passed one */
     bool is_behind;    /* its position in the lake is not one to go on from */
     bool is_blocked;   /* the history says so, and it has had no rows since */
+    bool is_requested; /* a person has asked for its copy */
     MirrorState state; /* to store while it follows */
     Copy *order;       /* which the copier has */
     Setback setback;

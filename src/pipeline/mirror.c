@@ -254,6 +254,8 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
 
 void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update)
 {
+    if (update->copied_at != NULL)
+        atomic_store(&mirror->awaits_copy, false);
     if (update->position != NULL)
         text_replace(&mirror->standing.position, update->position);
     mirror->standing.snapshot_id = table_snapshot_id(mirror->table);

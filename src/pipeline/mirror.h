@@ -71,8 +71,8 @@ typedef struct {
     int64_t change_count;
     int64_t seen_ms; /* when we last learned what others have done to it */
 
-    atomic_bool is_requested; /* a person has asked for its copy, which is not yet swapped in */
-    _Atomic(Error *) blame;   /* its own failure, which has ended the session */
+    atomic_bool awaits_copy; /* that a person has asked for, until it is committed */
+    _Atomic(Error *) blame;  /* its own failure, which has ended the session */
 } Mirror;
 
 typedef LIST(Mirror *) MirrorList;

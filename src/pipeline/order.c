@@ -92,8 +92,7 @@ static CopyScope scope_of(const Course *course)
 void order_place(Courses *courses, Course *course)
 {
     CopyScope scope = scope_of(course);
-    bool never =
-        courses->session->config->copy == COPY_NEVER && !atomic_load(&course->mirror->is_requested);
+    bool never = courses->session->config->copy == COPY_NEVER && !course->is_requested;
 
     if (never && scope == SCOPE_WHOLE && course->has_position && !course->is_failing) {
         refuse_copy(courses, course);
@@ -148,7 +147,7 @@ static void take_whole(Courses *courses, Course *course, const Copy *copy)
     if (copy->is_empty)
         course->state = MIRROR_PARTIAL;
     course->has_copy = true;
-    atomic_store(&course->mirror->is_requested, false);
+    course->is_requested = false;
     course->next_copy_ms = session->config->once ? INT64_MAX : now_ms + rest_ms;
     text_replace(&course->copied_at, copy->position);
     intake_set_floor(courses->intake, course->mirror->index, copy->position);

@@ -240,7 +240,7 @@ void requests_take_up(Courses *courses)
 
 static bool is_copied(const Course *course)
 {
-    return course_follows(course) && !atomic_load(&course->mirror->is_requested);
+    return course_follows(course) && !course->is_requested;
 }
 
 static bool is_settled(const Course *course)

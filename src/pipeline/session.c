@@ -43,7 +43,7 @@ void session_blame_commit(Session *session, Mirror *mirror, const Error *err)
     Error own = *err;
 
     if (err->kind == ERROR_GAP &&
-        (session->config->on_gap == ON_GAP_COPY || atomic_load(&mirror->is_requested)))
+        (session->config->on_gap == ON_GAP_COPY || atomic_load(&mirror->awaits_copy)))
         error_set(&own, ERROR_DECISION, "%s", err->message); /* the trouble that leads to a copy */
     else if (err->kind == ERROR_GAP)
         error_hint(&own, CURE_TABLE_GAP, mirror->label);
