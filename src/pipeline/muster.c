@@ -152,6 +152,7 @@ static bool take_members(Muster *muster, Session *session, const Members *member
 {
     size_t count = session->mirrors.count;
 
+    CHECK(count <= members->count);
     muster->present_count = count;
     for (size_t i = 0; i < count; i++)
         take_member(muster, session, &members->items[i]);

@@ -293,7 +293,7 @@ def test_the_name_is_put_into_the_encoding_of_the_database(new_mirror):
     mirror.execute(churn("accounts", 1))
 
     assert not copied(mirror.catch_up())
-    mirror.start("--once", "--publication", "Ω").expect_failure(2, "--publication", "encoding")
+    mirror.start("--once", "--publication", "Ω").expect_failure(2, "encoding", "pg_publication")
 
 
 @pytest.mark.variant

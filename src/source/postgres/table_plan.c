@@ -324,12 +324,12 @@ PgTable *table_plan(const Catalog *catalog, const Relation *root, const Selectio
     Error err;
 
     collect_leaves(&draft, root);
-    if (!check_logged(&draft, &err) || !plan_columns(&draft, &err) ||
-        !override_types(&draft, &options, &err) || !draft_use_key(&draft, options.key, &err)) {
-        table = refuse(root, &err);
-    } else if (options.key.count == 0 && !draft_choose_key(&draft)) {
+    bool ok = check_logged(&draft, &err) && plan_columns(&draft, &err) &&
+              override_types(&draft, &options, &err) && draft_use_key(&draft, options.key, &err);
+
+    if (ok && options.key.count == 0 && !draft_choose_key(&draft)) {
         table = NULL; /* each partition is planned by itself */
-    } else if (!check_published(&draft, &err)) {
+    } else if (!ok || !check_published(&draft, &err)) {
         table = refuse(root, &err);
     } else {
         table = draft.table;
