@@ -149,7 +149,8 @@ class MigratingApplication:
         )
         for writer in self._writers:
             # Writers may stay in their transactions if the change takes no lock that they hold.
-            if table in writer.tables or kind == "swap_tables":
+            # But one that does can find a table by a name, and print it by the name that it had.
+            if table in writer.tables or kind in ("swap_tables", "rename_table", "move_table"):
                 self._end(writer)
         if not statements:
             return
