@@ -6,10 +6,10 @@
 
 #include "base/text.h"
 
-/* WALBERG_SEED, or 1. */
+/* WALBERG_TEST_SEED, or 1. */
 static inline uint64_t seeded_start(void)
 {
-    const char *chosen = getenv("WALBERG_SEED");
+    const char *chosen = getenv("WALBERG_TEST_SEED");
     int64_t seed = 1;
 
     CHECK(chosen == NULL || text_to_int64(chosen, &seed));

@@ -1,5 +1,6 @@
 /* The format seam against a model: a plain list of rows that takes the same random changes.
- * Rounds commit on a second thread while the next is written. WALBERG_SEED picks other runs. */
+ * Rounds commit on a second thread while the next is written. WALBERG_TEST_SEED picks other runs.
+ */
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
