@@ -286,6 +286,19 @@ def test_it_goes_by_the_options_that_sync_had(mirror):
     mirror.resync("--all", environment={"LEFT": "left_out"}).expect_success()
 
 
+@pytest.mark.variant
+@running_or_stopped
+def test_it_goes_by_the_publication_and_the_name_that_sync_had(mirror, state):
+    mirror.execute("create publication lake for all tables")
+    mirror.options["--name"] = "night-ly"
+    begin(mirror, state, "--publication", "lake")
+
+    mirror.resync("--table", "public.accounts").expect_success()
+
+    assert copies(mirror) == asked("accounts")
+    assert mirror.database.publications() == ["lake"]
+
+
 @pytest.mark.parametrize("state", ["running", variant("stopped")])
 def test_a_copy_that_fails_gives_its_cause(mirror, state):
     mirror.execute("create table days (day date primary key)")
