@@ -165,12 +165,25 @@ static bool must_rest(const Courses *courses, const Course *course, int64_t now_
            (course->has_relapsed && courses_are_copying(courses));
 }
 
-static void tend(Courses *courses, Course *course, const char *position, int64_t now_ms)
+/* Takes the next step to what the table needs. Returns false if it can only wait. */
+static bool move_on(Courses *courses, Course *course)
 {
-    Setback *setback = &course->setback;
-    bool is_due = setback->retry_ms != 0 && setback->retry_ms <= now_ms;
     Flow flow = intake_flow(courses->intake, course->mirror->index);
 
+    if (flow == FLOW_DROP && course->setback.retry_ms != 0) {
+        course->setback.retry_ms = 0;
+        source_copy_anew(courses->session->source, course->mirror->index, course->cause);
+        return true;
+    }
+    if (flow != FLOW_PARK || course->order != NULL || course->status == TABLE_GROWS)
+        return false;
+    course->setback.retry_ms = 0;
+    order_place(courses, course);
+    return true;
+}
+
+static void tend(Courses *courses, Course *course, const char *position, int64_t now_ms)
+{
     if (course_is_over(course) && course->is_failing) {
         if (course->order == NULL && !must_rest(courses, course, now_ms))
             order_place(courses, course);
@@ -180,15 +193,7 @@ static void tend(Courses *courses, Course *course, const char *position, int64_t
     } else if (course_follows(course)) {
         if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
             answer_doubt(courses, course);
-    } else if (must_rest(courses, course, now_ms)) {
-        keep_within_limit(courses, course, position);
-    } else if (flow == FLOW_DROP && is_due) {
-        setback->retry_ms = 0;
-        source_copy_anew(courses->session->source, course->mirror->index, course->cause);
-    } else if (flow == FLOW_PARK && course->order == NULL && course->status != TABLE_GROWS) {
-        setback->retry_ms = 0;
-        order_place(courses, course);
-    } else {
+    } else if (must_rest(courses, course, now_ms) || !move_on(courses, course)) {
         keep_within_limit(courses, course, position);
     }
 }
