@@ -44,6 +44,16 @@ static void tell_of(const Course *course, const Error *err, int64_t pause_ms)
     log_error(LOG_WARN, &warning);
 }
 
+/* Each try reads the source's whole catalog, so those of many tables should fall together. */
+static int64_t next_try_ms(int64_t now_ms, int64_t pause_ms)
+{
+    int64_t step_ms = 1;
+
+    while (step_ms * 4 <= pause_ms)
+        step_ms *= 2;
+    return (now_ms + pause_ms + step_ms - 1) / step_ms * step_ms;
+}
+
 void course_set_back(Courses *courses, Course *course, const Error *err, int64_t pause_ms)
 {
     Setback *setback = &course->setback;
@@ -59,7 +69,7 @@ void course_set_back(Courses *courses, Course *course, const Error *err, int64_t
     *setback->error = *err;
     setback->count++;
     setback->is_of_source = false;
-    setback->retry_ms = pause_ms < 0 ? 0 : now_ms + pause_ms;
+    setback->retry_ms = pause_ms < 0 ? 0 : next_try_ms(now_ms, pause_ms);
     setback->is_final = !is_passing(err) || setback->count > PASSING_FAILURES_MAX;
     courses->is_stirred = true;
     if (is_new || pause_ms > RETRY_MOST_MS / 4)

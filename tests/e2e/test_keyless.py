@@ -5,6 +5,7 @@ import pytest
 
 from testbed.following import copies, settle
 from testbed.servers import other_versions_in_soak
+from testbed.variants import variant
 from testbed.waiting import wait_until
 
 WITHOUT_IDENTITY = {
@@ -136,3 +137,24 @@ def test_losing_its_key_does_not_leave_a_tables_updates_refused(mirror, change, 
         settle(mirror, process)
 
     assert mirror.database.execute("update t set v = 2").rowcount == 1
+
+
+@pytest.mark.parametrize("loss", ["reset", variant("crash")])
+def test_an_update_is_found_although_its_count_was_lost(private_mirror, loss):
+    mirror = private_mirror
+    mirror.execute("create table t (id int, v text)", "insert into t values (1, 'a')")
+    mirror.once()
+    mirror.database.disconnect()
+    mirror.database.server.stop()
+    mirror.database.server.start()
+    assert copies(mirror.once()) == {}
+
+    mirror.execute("update t set v = 'b'; select pg_stat_force_next_flush()")
+    if loss == "reset":
+        mirror.execute("select pg_stat_reset()")
+    else:
+        mirror.database.disconnect()
+        mirror.database.server.stop("immediate")
+        mirror.database.server.start()
+
+    mirror.catch_up()

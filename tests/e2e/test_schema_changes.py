@@ -22,6 +22,8 @@ from testbed.variants import variant
 
 CASES = ddl_column_cases.CASES | ddl_table_cases.CASES
 FIRST_ROWS = [*range(1, 9), *range(101, 109)]
+# The statistics count the updates from before a table lost its key a little late.
+DOUBT = "may have had updates"
 
 
 def write(table, number):
@@ -137,8 +139,7 @@ def check_copies(trial, process, made, is_at_once):
     said = [record.message for record in process.said(rf"\b{label}\b")]
     expected = (is_at_once and trial.case.at_once) or trial.case.copy
     assert tuple(sorted(set(made))) in expected.value, f"expected {expected.name}: {said}"
-    # The statistics count the updates from before a table lost its key a little late.
-    doubts = sum("may have had updates" in message for message in said)
+    doubts = sum(DOUBT in message for message in said)
     finished = sum(message.startswith("copied ") for message in said)
     assert finished <= len(trial.case.steps) + doubts, f"a change was answered twice: {said}"
 
@@ -205,7 +206,8 @@ def follow_every_case(mirror, version, walberg, manner, readers):
     for trial in trials:
         trial.write()
     mirror.delete_cache()
-    assert copies(mirror.once()) == {}
+    process = mirror.once()
+    assert copies(process).keys() == {r.message.split()[0] for r in process.said(DOUBT)}
     last = mirror.lake.mirrors()
     check_each(trials, lambda trial: check_rows(trial, last, [mirror.reader]))
 

@@ -8,6 +8,7 @@ import pytest
 from testbed.waiting import wait_until
 
 TABLE = "create table t(id int primary key, v int); insert into t values (1, 1), (2, 2)"
+WAITING = "select relation::regclass::text from pg_locks where not granted"
 
 
 def test_a_process_does_not_drop_a_slot_that_another_has_come_to_rely_on(mirror):
@@ -127,3 +128,42 @@ def test_a_commit_that_waits_for_a_standby_does_not_hold_up_a_stop(new_mirror):
             waiting.join()
 
     mirror.catch_up()
+
+
+def start_waiting_for_new_tables(mirror, *held):
+    """Each of `held` is a session, and the names of new tables that it locks before walberg can."""
+    mirror.execute(TABLE)
+    process = mirror.start_streaming()
+    process.send(signal.SIGSTOP)
+    mirror.execute(*(f"create table {name} (id int primary key)" for name in "abcde"))
+    for session, names in held:
+        session.execute(f"begin; lock table {', '.join(names)} in share update exclusive mode")
+    process.send(signal.SIGCONT)
+    process.wait_until(lambda: mirror.database.rows(WAITING), "walberg to wait for a lock")
+    return process
+
+
+def test_it_waits_for_one_table_only_while_it_holds_no_other(mirror):
+    """Or else a migration that holds the one and wants the other would be in a deadlock."""
+    with mirror.database.connect() as migration:
+        process = start_waiting_for_new_tables(mirror, (migration, "c"))
+        migration.execute("lock table a, b, d, e nowait; commit")
+
+    mirror.wait_until_equal(process)
+
+
+def test_a_relief_does_not_wait_for_the_locks_of_other_tables(mirror):
+    with mirror.database.connect() as vacuum:
+        process = start_waiting_for_new_tables(mirror, (vacuum, "abcde"))
+        mirror.execute("alter table t drop constraint t_pkey")
+
+        published = "select from pg_publication_tables where pubname = 'walberg_changes'"
+        awaited = set()
+
+        def is_relieved():
+            awaited.update(mirror.database.values(WAITING))
+            return not mirror.database.rows(published)
+
+        process.wait_until(is_relieved, "the relief")
+        assert "e" not in awaited, "the relief came after the turn of each of the five"
+        mirror.execute("update t set v = 2")

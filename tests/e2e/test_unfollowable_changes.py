@@ -52,6 +52,14 @@ TROUBLES = {
         "alter table high set logged",
         table=PARTITIONED,
     ),
+    "a column that only a partition generates": Trouble(
+        """create table high (id int not null, n int generated always as (id * 2) stored);
+           alter table t attach partition high default; insert into high values (11)""",
+        "generates",
+        """alter table t detach partition high; alter table high alter n drop expression;
+           alter table t attach partition high default""",
+        table=PARTITIONED,
+    ),
     "an override that no longer fits": Trouble(
         "alter table t alter n type date using null",
         "types|decimal",

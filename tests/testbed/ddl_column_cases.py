@@ -89,8 +89,6 @@ PLAIN = {
         "update t set feeling = 'calm' where id = 2",
         setup=WITH_MOOD,
         fits_a_transaction=False,
-        # It cannot be told from a label that was added, used and renamed.
-        at_once=Copy.MAYBE,
     ),
     "rename a type": plain("alter type mood rename to humour", setup=WITH_MOOD),
     "vacuum full": plain("vacuum full t", fits_a_transaction=False),
@@ -243,6 +241,13 @@ DEFINITIONS = {
         "alter type mood add value 'calm'",
         "update t set feeling = 'calm' where id = 7",
         "alter type mood rename value 'calm' to 'still'",
+        setup=WITH_MOOD,
+        fits_a_transaction=False,
+    ),
+    "label added used and replaced": copied(
+        "alter type mood add value 'calm'",
+        "update t set feeling = 'calm' where id = 7",
+        "alter type mood rename value 'calm' to 'still'; alter type mood add value 'calm'",
         setup=WITH_MOOD,
         fits_a_transaction=False,
     ),

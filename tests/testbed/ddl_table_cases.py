@@ -23,6 +23,7 @@ INDEXED = f"{KEYED}; create unique index by_code on t (code)"
 BY_INDEX = "alter table t replica identity using index by_code"
 USUAL_IDENTITY = "alter table t replica identity default"
 UNPUBLISH = "alter publication walberg_changes drop table"
+PUBLISH = "alter publication walberg_changes add table"
 TWIN = "create table twin (like t including all)"
 TOP = "for values from (200) to (300)"
 FILL_TOP = any_rows.insert("top", range(251, 256))
@@ -105,9 +106,9 @@ TABLES = {
         "drop table old",
     ),
     "unpublish": copied(f"{UNPUBLISH} t"),
-    "unpublish and publish": copied(
-        f"{UNPUBLISH} t; delete from t where id = 7; alter publication walberg_changes add table t"
-    ),
+    "a row filter": copied(f"{UNPUBLISH} t; {PUBLISH} t where (id < 5)", versions=range(15, 100)),
+    "a column list": copied(f"{UNPUBLISH} t; {PUBLISH} t (id, n)", versions=range(15, 100)),
+    "unpublish and publish": copied(f"{UNPUBLISH} t; delete from t where id = 7; {PUBLISH} t"),
 }
 
 
@@ -209,6 +210,17 @@ PARTITIONS = {
     ),
     "using for partitions": copied(
         "alter table t alter n type int using n * 100", setup=PARTITIONED
+    ),
+    "an expression for one partition": copied(
+        "alter table low alter twice set expression as (id * 3)",
+        setup=f"{PARTITIONED}; alter table t add twice int generated always as (id * 2) stored",
+        versions=range(18, 100),
+    ),
+    "a partition without the full identity of the others": copied(
+        "create table rest partition of t default",
+        setup="""create table t (id int, n int) partition by range (id);
+                 create table low partition of t for values from (0) to (100);
+                 alter table low replica identity full""",
     ),
     "a table becomes a partition": copied(
         f"""alter table t rename to old;

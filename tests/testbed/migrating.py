@@ -22,8 +22,21 @@ WRITERS = 2
 LONGEST_PAUSE_SECONDS = 0.02
 CHANGE_SHARE = 0.25
 # The classes of SQLSTATE for draws that do not fit: unsupported, bad data, a broken constraint,
-# dependent objects, and a wrong name or type. Last, a label that is used too early.
-REFUSALS = ("0A", "22", "23", "2B", "42", "55P04")
+# dependent objects, a wrong name or type, and a wrong state.
+REFUSALS = ("0A", "22", "23", "2B", "42", "55000")
+
+
+class UnfitDrawError(Exception):
+    pass
+
+
+def _execute_ddl(connection, statement):
+    try:
+        connection.execute(statement)
+    except psycopg.Error as error:
+        if error.sqlstate and error.sqlstate.startswith(REFUSALS):
+            raise UnfitDrawError from error
+        raise
 
 
 @dataclass
@@ -157,9 +170,9 @@ class MigratingApplication:
         position = self._database.wal_position()
         try:
             written = self._migrate(table, statements)
-        except psycopg.Error as error:
-            if not error.sqlstate or not error.sqlstate.startswith(REFUSALS):
-                raise
+        except UnfitDrawError:
+            return
+        except psycopg.errors.UnsafeNewEnumValueUsage:  # By a write in the label's own transaction.
             return
         print(f"{position:X}", *(" ".join(statement.split()) for statement in statements), sep="; ")
         self.changes[kind] += 1
@@ -182,14 +195,14 @@ class MigratingApplication:
             written.append(source_rows(self._database, table))
 
         if statements[0].startswith("vacuum"):
-            connection.execute(*statements)
+            _execute_ddl(connection, *statements)
             return written
         has_rows = self._chance.random() < 0.4
         with connection.transaction():
             if has_rows:
                 write()
             for statement in statements:
-                connection.execute(statement)
+                _execute_ddl(connection, statement)
                 if has_rows and table in self.tables() and not self._is_taken(table):
                     write()
         return written

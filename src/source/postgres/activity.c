@@ -3,6 +3,13 @@
 #include "source/postgres/oid.h"
 #include "source/postgres/sql.h"
 
+/* The counts start over after a crash or a reset, and another server has its own. So they are
+ * offset by when they began, which a clean restart keeps. */
+#define EPOCH_SQL                                                                                \
+    "(select abs(hashtext(concat(a.stats_reset, pg_stat_get_db_stat_reset_time(d.oid)))::int8) " \
+    "<< 30"                                                                                      \
+    " from pg_stat_archiver a, pg_database d where d.datname = current_database())"
+
 bool activity_read(Activity *activity, Server *server, Error *err)
 {
     Arena arena = {0};
@@ -15,10 +22,11 @@ bool activity_read(Activity *activity, Server *server, Error *err)
     oid_sort(activity->items, activity->count, sizeof(LeafActivity));
     for (size_t i = 0; i < activity->count; i++)
         oids[i] = activity->items[i].oid;
-    bool ok = connection_query(&server->control, &result, err,
-                               "select pg_stat_get_tuples_updated(id) + "
-                               "pg_stat_get_tuples_deleted(id) from unnest(%s) id order by id",
-                               sql_oids(&arena, oids, activity->count));
+    bool ok =
+        connection_query(&server->control, &result, err,
+                         "select pg_stat_get_tuples_updated(id) + pg_stat_get_tuples_deleted(id)"
+                         " + " EPOCH_SQL " from unnest(%s) id order by id",
+                         sql_oids(&arena, oids, activity->count));
 
     arena_free(&arena);
     if (!ok)

@@ -8,6 +8,9 @@
     "lock table only %s in share update exclusive mode; set local lock_timeout = '200ms'; lock " \
     "table only %s in share mode;"
 
+/* Waiting for one table while we hold another could put the application into a deadlock. */
+#define LOCK_AT_ONCE_SQL "lock table %s in share update exclusive mode nowait;"
+
 enum {
     VERSION_MAJOR_STEP = 10000,
     TABLES_PER_STATEMENT = 50, /* a statement keeps its locks until it ends */
@@ -64,9 +67,10 @@ void amendments_plan(Amendments *amendments, const Plan *plan, const bool *is_re
         bool is_addition = step >= PUBLICATION_COUNT;
 
         for (size_t i = 0; i < catalog->relation_count; i++) {
-            bool is_listed = catalog->relations[i].memberships[which] != 0;
+            bool is_member = catalog->relations[i].memberships[which] != 0;
+            bool is_listed = is_member || catalog->relations[i].is_narrowed[which];
             bool is_wanted = wishes[i].is_wanted[which];
-            bool stays = is_listed && is_wanted && !wishes[i].is_renewed;
+            bool stays = is_member && is_wanted && !wishes[i].is_renewed;
 
             if (!stays && (is_addition ? is_wanted : is_listed))
                 add(amendments, &catalog->relations[i], which, is_addition);
@@ -125,12 +129,14 @@ static bool alter(const Server *server, Connection *connection, const Amendment 
         buffer_printf(&checks, " and %s::regclass = %u", sql_literal(&arena, items[i].sql_name),
                       items[i].oid);
     }
+    const char *locks =
+        count > 1 ? arena_printf(&arena, LOCK_AT_ONCE_SQL, buffer_text(&names)) : "";
+
+    if (excludes_writers)
+        locks = arena_printf(&arena, EXCLUDE_WRITERS_SQL, items->sql_name, items->sql_name);
     bool ok = connection_query(
         connection, NULL, err,
-        LOCK_TIMEOUT_SQL "%s alter publication \"%s\" %s table %s; select 1 / (true%s)::int",
-        excludes_writers
-            ? arena_printf(&arena, EXCLUDE_WRITERS_SQL, items->sql_name, items->sql_name)
-            : "",
+        LOCK_TIMEOUT_SQL "%s alter publication \"%s\" %s table %s; select 1 / (true%s)::int", locks,
         server->publications[items->publication], items->is_addition ? "add" : "drop",
         buffer_text(&names), buffer_text(&checks));
 

@@ -6,8 +6,11 @@
 #include "source/postgres/oid.h"
 #include "source/postgres/sql.h"
 
-#define MEMBERSHIP_SQL                                                                   \
-    "(select m.oid from pg_publication_rel m join pg_publication p on p.oid = m.prpubid" \
+/* Negative with a row filter or a column list, for which Postgres 14 has no columns. */
+#define MEMBERSHIP_SQL                                                                          \
+    "(select case when to_jsonb(m) ->> 'prqual' is null and to_jsonb(m) ->> 'prattrs' is null"  \
+    " then m.oid::int8 else -1 end from pg_publication_rel m join pg_publication p on p.oid = " \
+    "m.prpubid"                                                                                 \
     " where m.prrelid = c.oid and p.pubname = '%s')"
 
 /* Lower oids belong to the system. */
@@ -23,8 +26,9 @@
     " where c.relkind in ('r', 'p', 'f', 'v', 'm') and c.relpersistence <> 't'"              \
     " and c.oid >= 16384 and n.nspname <> 'information_schema' order by c.oid"
 
-#define PUBLICATIONS_SQL                                                         \
-    "select p.xmin, p.pubowner from (values (1, '%s'), (2, '%s')) ours(n, name)" \
+#define PUBLICATIONS_SQL                                     \
+    "select p.xmin, p.pubowner, pg_current_wal_insert_lsn()" \
+    " from (values (1, '%s'), (2, '%s')) ours(n, name)"      \
     " left join pg_publication p on p.pubname = ours.name order by n"
 
 #define ATTRIBUTES_SQL                                                                             \
@@ -44,6 +48,9 @@
     " and not attisdropped union all select rngsubtype from pg_range"                    \
     " where t.oid in (rngtypid, rngmultitypid))"
 
+/* An xmin of long ago has wrapped around, and could seem to be of any time. */
+#define IS_RECENT_SQL "age(xmin) between 0 and 1 << 30"
+
 /* With the built-in types, which the log may name for a column that is gone. */
 #define TYPES_SQL                                                                                \
     "with recursive used(oid) as (select atttypid from pg_attribute where attrelid = any(%s)"    \
@@ -62,7 +69,9 @@
     " (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = t.oid)," \
     " (select xmin from (select xmin from pg_enum where enumtypid = t.oid union all select xmin" \
     "  from pg_attribute where attrelid = t.typrelid and attnum > 0) written"                    \
-    "  order by age(xmin) limit 1)"                                                              \
+    "  where " IS_RECENT_SQL " order by age(xmin) limit 1),"                                     \
+    " (select string_agg(case when " IS_RECENT_SQL " then xmin::text else '0' end, ' '"          \
+    "  order by enumsortorder) from pg_enum where enumtypid = t.oid)"                            \
     " from used join pg_type t using (oid) order by 1"
 
 /* A catalog row gets a new xmin whenever it changes. */
@@ -105,9 +114,14 @@ static Relation read_relation(Arena *arena, Server *server, const PGresult *resu
         .attachment = result_oid(result, row, 12),
         .may_select = result_bool(result, row, 8),
         .hides_rows = result_bool(result, row, 9),
-        .memberships = {result_oid(result, row, 10), result_oid(result, row, 11)},
     };
 
+    for (int which = 0; which < PUBLICATION_COUNT; which++) {
+        int64_t membership = result_number(result, row, 10 + which);
+
+        relation.memberships[which] = (uint32_t)MAX_OF(membership, 0);
+        relation.is_narrowed[which] = membership < 0;
+    }
     relation.label = arena_printf(arena, "%s.%s", relation.space, relation.name);
     return relation;
 }
@@ -137,6 +151,7 @@ static bool read_publications(Catalog *catalog, Server *server, Error *err)
         catalog->publications[which].version = result_oid(result, which, 0);
         catalog->publications[which].owner = result_oid(result, which, 1);
     }
+    catalog->read_at = result_lsn(result, 2);
     PQclear(result);
     return true;
 }
@@ -250,6 +265,7 @@ static void take_types(Catalog *catalog, Server *server, const PGresult *result)
             .parts = parse_numbers(arena, PQgetvalue(result, row, 7)),
             .definition = arena_text(arena, PQgetvalue(result, row, 8)),
             .defined_by = result_oid(result, row, 12),
+            .label_versions = parse_numbers(arena, PQgetvalue(result, row, 13)),
         };
     }
 }

@@ -2,6 +2,7 @@
 #ifndef WALBERG_SOURCE_POSTGRES_CATALOG_H
 #define WALBERG_SOURCE_POSTGRES_CATALOG_H
 
+#include "source/postgres/lsn.h"
 #include "source/postgres/server.h"
 #include "source/postgres/value.h"
 
@@ -53,8 +54,10 @@ typedef struct Relation {
     struct Relation *next_sibling;
     bool may_select;
     bool hides_rows;
-    uint32_t
-        memberships[PUBLICATION_COUNT]; /* its row in pg_publication_rel, or 0; or see given.h */
+    /* Its row in pg_publication_rel, or 0; or see given.h. */
+    uint32_t memberships[PUBLICATION_COUNT];
+    /* That has a row filter or a column list, and so is no membership. */
+    bool is_narrowed[PUBLICATION_COUNT];
 
     /* Of its own entry in a given publication. */
     bool is_listed;
@@ -78,8 +81,9 @@ typedef struct {
     const char *space;
     const char *name;
     char category;
-    TextList labels;   /* of an enum, in their order */
-    uint32_t base_oid; /* of a domain */
+    TextList labels;        /* of an enum, in their order */
+    Numbers label_versions; /* the transaction that last wrote each; 0 if it was long ago */
+    uint32_t base_oid;      /* of a domain */
     int32_t base_modifier;
     uint32_t element_oid; /* of an array */
     char delimiter;
@@ -87,7 +91,7 @@ typedef struct {
     Numbers parts;         /* the types that a composite or range type is made of */
     /* What decides how its values print, as words. While none goes, old values print as before. */
     const char *definition;
-    uint32_t defined_by; /* the last transaction to write its labels or attributes; 0 for none */
+    uint32_t defined_by; /* the same for the last of its labels or attributes */
 } CatalogType;
 
 /* Zeroed where we use our own. */
@@ -112,6 +116,7 @@ typedef struct {
         uint32_t owner;
     } publications[PUBLICATION_COUNT];
     GivenPublication given;
+    Lsn read_at; /* all that it shows has committed before this */
 } Catalog;
 
 /* Call both in one REPEATABLE READ transaction. The first lists all of the users' relations. */

@@ -88,7 +88,7 @@ static bool has_younger_type(const PgTable *table, uint32_t xid)
 
         if (column->version == 0 && column->defined_by != 0 &&
             (xid_precedes(xid, column->defined_by) ||
-             (xid == column->defined_by && column->label_hashes == NULL)))
+             (xid == column->defined_by && column->labels == NULL)))
             return true;
     }
     return false;
@@ -123,30 +123,39 @@ static bool map_route(ChangeDecoder *decoder, Route *route, Error *err)
     return true;
 }
 
-static bool has_label(const PgTable *table, uint32_t number, Slice label)
+/* A label that is younger than its row has taken the name of another. */
+static bool has_label(const ChangeDecoder *decoder, const PgTable *table, uint32_t number,
+                      Slice text)
 {
+    const Transaction *transaction = &decoder->transaction;
     size_t index = table != NULL ? pg_table_find(table, number) : 0;
 
-    return table == NULL || index == pg_table_width(table) ||
-           pg_column_has_label(&table->columns[index], label);
+    if (table == NULL || index == pg_table_width(table))
+        return true;
+    const PgLabel *label = pg_column_label(&table->columns[index], text);
+
+    return label != NULL &&
+           (transaction->commit_start >= decoder->tracker->plan.catalog.read_at ||
+            label->version == 0 || !xid_precedes(transaction->xid, label->version));
 }
 
 /* Whether the enum labels in the last row, which is of `version`, are all those of `table`. */
-static bool has_labels(const PgTable *table, const PgTable *version, const Batch *rows)
+static bool has_labels(const ChangeDecoder *decoder, const PgTable *table, const PgTable *version,
+                       const Batch *rows)
 {
     size_t row = rows->count - 1;
 
     for (size_t i = 0; i < rows->column_count; i++) {
         const Column *column = &rows->columns[i];
 
-        if (version->columns[i].label_hashes == NULL || column_state(column, row) != VALUE_PRESENT)
+        if (version->columns[i].labels == NULL || column_state(column, row) != VALUE_PRESENT)
             continue;
         const Column *values = column->elements ? column->elements : column;
         size_t end = column->elements ? column_end(column, row) : row + 1;
 
         for (size_t at = column->elements ? column_start(column, row) : row; at < end; at++)
             if (column_state(values, at) == VALUE_PRESENT &&
-                !has_label(table, pg_table_number(version, i), column_bytes(values, at)))
+                !has_label(decoder, table, pg_table_number(version, i), column_bytes(values, at)))
                 return false;
     }
     return true;
@@ -164,7 +173,7 @@ static bool check_labels(ChangeDecoder *decoder, Track *track, const Batch *rows
     batch_append_from(&row, rows, rows->count - 1);
     bool ok = look(decoder, err);
 
-    if (ok && is_taken(decoder, track, false) && !has_labels(track->latest, version, &row))
+    if (ok && is_taken(decoder, track, false) && !has_labels(decoder, track->latest, version, &row))
         spoil(decoder, track, "a label of an enum was renamed");
     batch_free(&row);
     pg_table_release(version);
@@ -192,7 +201,7 @@ static bool decode_row(ChangeDecoder *decoder, const Route *route, const Pgoutpu
     } else if (UNLIKELY(!row_change_decode(&decoder->changer, route, message, out, err))) {
         track_halt(track, err);
         tell(decoder, track);
-    } else if (table->has_labels && !has_labels(track->latest, table, &out->rows)) {
+    } else if (table->has_labels && !has_labels(decoder, track->latest, table, &out->rows)) {
         return check_labels(decoder, track, &out->rows, err);
     }
     return true;

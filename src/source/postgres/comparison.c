@@ -103,8 +103,8 @@ static bool keeps_words(const char *before, const char *after)
  * checked for that. */
 static bool keeps_definition(const PgColumn *before, const PgColumn *after)
 {
-    return after->label_hashes != NULL ? keeps_words(before->definition, after->definition)
-                                       : strcmp(before->definition, after->definition) == 0;
+    return after->labels != NULL ? keeps_words(before->definition, after->definition)
+                                 : strcmp(before->definition, after->definition) == 0;
 }
 
 /* ALTER COLUMN TYPE ... USING can change every value and keep the type. It writes the column's
@@ -146,6 +146,11 @@ static bool compare_column(Comparison *comparison, size_t old_index, size_t inde
         return needs_copy(cause, "its key is another, as to the column \"%s\"", field->name);
     if (comparison->may_be_converted && was_retyped(before, after))
         return needs_copy(cause, "it was rewritten and its column \"%s\" was altered", field->name);
+    /* SET EXPRESSION on one partition leaves the root's catalog rows alone. */
+    if (comparison->may_be_converted && after->is_generated &&
+        pg_table_leaf(comparison->after, comparison->after->oid) == NULL)
+        return needs_copy(cause, "a partition was rewritten, and generates the column \"%s\"",
+                          field->name);
     if (!keeps_definition(before, after))
         return needs_copy(cause, "the definition of the type of its column \"%s\" has changed",
                           field->name);

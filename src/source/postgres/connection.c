@@ -370,6 +370,13 @@ int64_t result_number(const PGresult *result, int row, int column)
     return strtoll(PQgetvalue(result, row, column), NULL, 10);
 }
 
+Lsn result_lsn(const PGresult *result, int column)
+{
+    Lsn lsn;
+
+    return lsn_parse(PQgetvalue(result, 0, column), &lsn) ? lsn : 0;
+}
+
 uint32_t result_oid(const PGresult *result, int row, int column)
 {
     return (uint32_t)result_number(result, row, column);

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/flag.h"
+#include "source/postgres/lsn.h"
 
 #define SQLSTATE_NO_PRIVILEGE "42501"
 #define SQLSTATE_UNDEFINED_OBJECT "42704"
@@ -70,5 +71,6 @@ bool connection_failed_with(const Connection *connection, const char *sqlstate);
 bool result_bool(const PGresult *result, int row, int column);
 int64_t result_number(const PGresult *result, int row, int column);
 uint32_t result_oid(const PGresult *result, int row, int column);
+Lsn result_lsn(const PGresult *result, int column); /* of the first row; 0 for NULL */
 
 #endif

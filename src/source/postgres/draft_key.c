@@ -62,7 +62,8 @@ static bool try_index(Draft *draft, const UniqueIndex *index)
             return false;
     }
     for (size_t i = 0; i < index->columns.count; i++)
-        add_to_key(draft, &table->base.schema.fields[pg_table_find(table, index->columns.items[i])]);
+        add_to_key(draft,
+                   &table->base.schema.fields[pg_table_find(table, index->columns.items[i])]);
     return true;
 }
 
@@ -87,10 +88,16 @@ bool draft_choose_key(Draft *draft)
             full += draft->leaves.items[i]->identity == 'f';
         }
     }
-    if (identified == 0)
-        draft->table->publication = PUBLICATION_INSERTS;
-    if (identified == 0 || full == draft->leaves.count)
+    /* A new partition does not inherit FULL. That must not break up a table that is mirrored. */
+    bool stays_whole =
+        identified == full && draft->previous != NULL && draft->previous->leaf_count > 0;
+
+    if (full > 0 && full == draft->leaves.count)
         return true;
+    if (identified == 0 || stays_whole) {
+        draft->table->publication = PUBLICATION_INSERTS;
+        return true;
+    }
     for (size_t i = 0; i < root->index_count; i++)
         if (try_index(draft, &root->indexes[i]))
             return true;

@@ -1,9 +1,12 @@
 #include "source/postgres/publisher.h"
 
+#include <limits.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/thread.h"
+#include "source/postgres/oid.h"
 #include "source/postgres/publication.h"
 
 enum {
@@ -12,23 +15,36 @@ enum {
     RELIEF_RETRY_MOST_MS = 500, /* the application's updates are failing meanwhile */
 };
 
+/* Each has its own thread, so that no wait for another table's lock delays a relief. */
+typedef enum {
+    LANE_RELIEFS,
+    LANE_OTHERS,
+    LANE_COUNT,
+} LaneKind;
+
 typedef struct {
     uint32_t oid;
     bool is_addition;
     bool is_current; /* the plan still calls for it */
     unsigned count;
-    int64_t due_ms;
-    Error error;
+    Error *error;
 } Failure;
 
-struct Publisher {
-    const Server *server;
-    Flag cancel;
+typedef struct {
+    Publisher *publisher;
     Thread thread;
     bool is_working; /* then `work` is the thread's */
     atomic_bool has_ended;
     Amendments work;
-    LIST(Failure) failures;
+    bool has_new_plan;
+    LIST(Failure) failures; /* by oid */
+    int64_t retry_ms;       /* they are all tried together */
+} Lane;
+
+struct Publisher {
+    const Server *server;
+    Flag cancel;
+    Lane lanes[LANE_COUNT];
 };
 
 bool publisher_create(const Server *server, Publisher **out, Error *err)
@@ -40,6 +56,8 @@ bool publisher_create(const Server *server, Publisher **out, Error *err)
         return false;
     }
     publisher->server = server;
+    for (int kind = 0; kind < LANE_COUNT; kind++)
+        publisher->lanes[kind].publisher = publisher;
     *out = publisher;
     return true;
 }
@@ -49,19 +67,26 @@ void publisher_free(Publisher *publisher)
     if (publisher == NULL)
         return;
     flag_raise(&publisher->cancel);
-    if (publisher->is_working)
-        thread_join(publisher->thread);
-    amendments_free(&publisher->work);
+    for (int kind = 0; kind < LANE_COUNT; kind++) {
+        Lane *lane = &publisher->lanes[kind];
+
+        if (lane->is_working)
+            thread_join(lane->thread);
+        amendments_free(&lane->work);
+        for (size_t i = 0; i < lane->failures.count; i++)
+            free(lane->failures.items[i].error);
+        free(lane->failures.items);
+    }
     flag_destroy(&publisher->cancel);
-    free(publisher->failures.items);
     free(publisher);
 }
 
 /* If the connection fails, all count as failed: the next plan shows which were made. */
 static void *run(void *argument)
 {
-    Publisher *publisher = argument;
-    Amendments *work = &publisher->work;
+    Lane *lane = argument;
+    const Publisher *publisher = lane->publisher;
+    Amendments *work = &lane->work;
     Error *err = ARENA_NEW(&work->arena, Error);
     Connection connection = {0};
 
@@ -72,106 +97,152 @@ static void *run(void *argument)
             work->list.items[i].failure = err;
     }
     connection_close(&connection);
-    atomic_store(&publisher->has_ended, true);
+    atomic_store(&lane->has_ended, true);
     return NULL;
 }
 
 bool publisher_has_ended(const Publisher *publisher)
 {
-    return atomic_load(&publisher->has_ended);
+    return atomic_load(&publisher->lanes[LANE_RELIEFS].has_ended) ||
+           atomic_load(&publisher->lanes[LANE_OTHERS].has_ended);
 }
 
-static Failure *find_failure(const Publisher *publisher, const Amendment *amendment)
+/* Among the first `count`, which are sorted. A table may have failed both to be dropped and to be
+ * added. */
+static Failure *find_failure(const Lane *lane, size_t count, uint32_t oid, bool is_addition)
 {
-    for (size_t i = 0; i < publisher->failures.count; i++) {
-        Failure *failure = &publisher->failures.items[i];
+    Failure *items = lane->failures.items;
+    Failure *failure = oid_find(oid, items, count, sizeof *items);
 
-        if (failure->oid == amendment->oid && failure->is_addition == amendment->is_addition)
+    while (failure != NULL && failure > items && failure[-1].oid == oid)
+        failure--;
+    for (; failure != NULL && failure < items + count && failure->oid == oid; failure++)
+        if (failure->is_addition == is_addition)
             return failure;
-    }
     return NULL;
 }
 
-/* A failure to add shows as its table's obstacle. */
-static void note_failure(Publisher *publisher, const Amendment *amendment)
+/* A failure to add shows as its table's obstacle. Returns how often it has failed. */
+static unsigned note_failure(Lane *lane, size_t sorted_count, const Amendment *amendment)
 {
-    if (find_failure(publisher, amendment) == NULL)
-        LIST_PUSH(&publisher->failures,
-                  (Failure){.oid = amendment->oid, .is_addition = amendment->is_addition});
-    Failure *failure = find_failure(publisher, amendment);
+    Failure *failure = find_failure(lane, sorted_count, amendment->oid, amendment->is_addition);
 
-    failure->error = *amendment->failure;
-    failure->due_ms =
-        clock_monotonic_ms() +
-        random_backoff_ms(++failure->count, RETRY_FIRST_MS,
-                          amendment->is_relief ? RELIEF_RETRY_MOST_MS : RETRY_MOST_MS);
-    if (!amendment->is_addition && failure->count == 2)
-        log_error(LOG_WARN, &failure->error);
+    if (failure == NULL) {
+        LIST_PUSH(&lane->failures, (Failure){.oid = amendment->oid,
+                                             .is_addition = amendment->is_addition,
+                                             .error = NEW(Error)});
+        failure = &lane->failures.items[lane->failures.count - 1];
+    }
+    *failure->error = *amendment->failure;
+    if (++failure->count == 2 && !amendment->is_addition)
+        log_error(LOG_WARN, failure->error);
+    return failure->count;
+}
+
+static void collect(Lane *lane, int64_t pause_most_ms)
+{
+    size_t sorted_count = lane->failures.count;
+    unsigned fewest = UINT_MAX;
+
+    thread_join(lane->thread);
+    lane->is_working = false;
+    for (size_t i = 0; i < lane->work.list.count; i++) {
+        const Amendment *amendment = &lane->work.list.items[i];
+        unsigned count =
+            amendment->failure ? note_failure(lane, sorted_count, amendment) : UINT_MAX;
+
+        fewest = MIN_OF(fewest, count);
+    }
+    oid_sort(lane->failures.items, lane->failures.count, sizeof(Failure));
+    if (fewest != UINT_MAX)
+        lane->retry_ms =
+            clock_monotonic_ms() + random_backoff_ms(fewest, RETRY_FIRST_MS, pause_most_ms);
+    amendments_free(&lane->work);
 }
 
 bool publisher_collect(Publisher *publisher)
 {
-    if (!atomic_exchange(&publisher->has_ended, false))
-        return false;
-    thread_join(publisher->thread);
-    publisher->is_working = false;
-    for (size_t i = 0; i < publisher->work.list.count; i++)
-        if (publisher->work.list.items[i].failure != NULL)
-            note_failure(publisher, &publisher->work.list.items[i]);
-    amendments_free(&publisher->work);
-    return true;
-}
+    bool has_ended = false;
 
-static void forget_mended(Publisher *publisher)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < publisher->failures.count; i++) {
-        if (!publisher->failures.items[i].is_current)
+    for (int kind = 0; kind < LANE_COUNT; kind++) {
+        if (!atomic_exchange(&publisher->lanes[kind].has_ended, false))
             continue;
-        publisher->failures.items[i].is_current = false;
-        publisher->failures.items[kept++] = publisher->failures.items[i];
+        collect(&publisher->lanes[kind],
+                kind == LANE_RELIEFS ? RELIEF_RETRY_MOST_MS : RETRY_MOST_MS);
+        has_ended = true;
     }
-    publisher->failures.count = kept;
+    return has_ended;
 }
 
-void publisher_review(Publisher *publisher, const Plan *plan, bool is_new)
+static void forget_mended(Lane *lane)
 {
-    Amendments *work = &publisher->work;
     size_t kept = 0;
 
-    if (publisher->is_working || (!is_new && publisher->failures.count == 0))
+    for (size_t i = 0; i < lane->failures.count; i++) {
+        Failure *failure = &lane->failures.items[i];
+
+        if (failure->is_current)
+            lane->failures.items[kept++] = (Failure){failure->oid, failure->is_addition, false,
+                                                     failure->count, failure->error};
+        else
+            free(failure->error);
+    }
+    lane->failures.count = kept;
+}
+
+static void review(Lane *lane, const Plan *plan, bool of_reliefs)
+{
+    bool is_due = lane->failures.count > 0 && lane->retry_ms <= clock_monotonic_ms();
+    Amendments *work = &lane->work;
+    size_t kept = 0;
+
+    if (lane->is_working || (!lane->has_new_plan && !is_due))
         return;
+    lane->has_new_plan = false;
     amendments_plan(work, plan, NULL);
     for (size_t i = 0; i < work->list.count; i++) {
         const Amendment *amendment = &work->list.items[i];
-        Failure *failure = find_failure(publisher, amendment);
+
+        if (amendment->is_relief != of_reliefs)
+            continue;
+        Failure *failure =
+            find_failure(lane, lane->failures.count, amendment->oid, amendment->is_addition);
 
         if (failure != NULL)
             failure->is_current = true;
         else if (amendment->is_relief)
-            publications_warn_of_relief(publisher->server, amendment->label);
-        if (failure == NULL || failure->due_ms <= clock_monotonic_ms())
+            publications_warn_of_relief(lane->publisher->server, amendment->label);
+        if (failure == NULL || is_due)
             work->list.items[kept++] = *amendment;
     }
     work->list.count = kept;
-    forget_mended(publisher);
-    publisher->is_working = kept > 0;
-    if (publisher->is_working)
-        publisher->thread = thread_start("publisher", run, publisher);
+    forget_mended(lane);
+    lane->is_working = kept > 0;
+    if (lane->is_working)
+        lane->thread = thread_start("publisher", run, lane);
     else
         amendments_free(work);
+}
+
+void publisher_review(Publisher *publisher, const Plan *plan, bool is_new)
+{
+    for (int kind = 0; kind < LANE_COUNT; kind++) {
+        publisher->lanes[kind].has_new_plan |= is_new;
+        review(&publisher->lanes[kind], plan, kind == LANE_RELIEFS);
+    }
 }
 
 /* One passing failure is not worth a word. */
 const Error *publisher_obstacle(const Publisher *publisher, const PgTable *table)
 {
-    for (size_t i = 0; i < publisher->failures.count; i++) {
-        const Failure *failure = &publisher->failures.items[i];
+    const Lane *lane = &publisher->lanes[LANE_OTHERS];
 
-        if (failure->is_addition && pg_table_leaf(table, failure->oid) != NULL &&
-            (failure->count > 1 || failure->error.kind != ERROR_RETRY))
-            return &failure->error;
+    for (size_t i = 0; i < table->leaf_count; i++) {
+        const Failure *failure =
+            find_failure(lane, lane->failures.count, table->leaves[i].oid, true);
+
+        if (failure != NULL && (failure->count > 1 || failure->error->kind != ERROR_RETRY))
+            return failure->error;
     }
     return NULL;
 }

@@ -151,6 +151,7 @@ PgTable *version_with_labels(const PgTable *known, const PgTable *latest)
             continue;
         version->columns[i].definition = latest->columns[index].definition;
         version->columns[i].note.labels = latest->columns[index].note.labels;
+        version->columns[i].label_versions = latest->columns[index].label_versions;
     }
     pg_table_finish(version);
     return version;

@@ -12,13 +12,6 @@ enum {
     DROP_PAUSE_MS = 50,
 };
 
-static Lsn result_lsn(const PGresult *result, int column)
-{
-    Lsn lsn;
-
-    return lsn_parse(PQgetvalue(result, 0, column), &lsn) ? lsn : 0;
-}
-
 bool slot_read(Server *server, SlotState *out, Error *err)
 {
     PGresult *result;

@@ -54,34 +54,35 @@ PgTable *pg_table_derive(const PgTable *table, const PgTable *other)
 
 static int compare_hashes(const void *a, const void *b)
 {
-    uint64_t left = *(const uint64_t *)a;
-    uint64_t right = *(const uint64_t *)b;
+    uint64_t left = ((const PgLabel *)a)->hash;
+    uint64_t right = ((const PgLabel *)b)->hash;
 
     return (left > right) - (left < right);
 }
 
-static const uint64_t *hash_labels(const PgColumn *column, Type type, Arena *arena)
+static const PgLabel *hash_labels(const PgColumn *column, Type type, Arena *arena)
 {
     TextList labels = column->note.labels;
 
     if (column->note.category != 'E' || type.kind != TYPE_STRING ||
         type.is_list != column->note.is_array)
         return NULL;
-    uint64_t *hashes = ARENA_ARRAY(arena, uint64_t, labels.count);
+    PgLabel *hashes = ARENA_ARRAY(arena, PgLabel, labels.count);
 
     for (size_t i = 0; i < labels.count; i++)
-        hashes[i] = XXH3_64bits(labels.items[i], strlen(labels.items[i]));
+        hashes[i] = (PgLabel){XXH3_64bits(labels.items[i], strlen(labels.items[i])),
+                              column->label_versions ? column->label_versions[i] : 0};
     qsort(hashes, labels.count, sizeof *hashes, compare_hashes);
     return hashes;
 }
 
-bool pg_column_has_label(const PgColumn *column, Slice label)
+const PgLabel *pg_column_label(const PgColumn *column, Slice text)
 {
-    uint64_t hash = XXH3_64bits(label.data, label.size);
+    PgLabel label = {.hash = XXH3_64bits(text.data, text.size)};
 
-    return column->label_hashes != NULL &&
-           bsearch(&hash, column->label_hashes, column->note.labels.count, sizeof hash,
-                   compare_hashes) != NULL;
+    if (column->labels == NULL)
+        return NULL;
+    return bsearch(&label, column->labels, column->note.labels.count, sizeof label, compare_hashes);
 }
 
 void pg_table_finish(PgTable *table)
@@ -92,8 +93,8 @@ void pg_table_finish(PgTable *table)
         PgColumn *column = &table->columns[i];
 
         column->note.name = base->schema.fields[i].name;
-        column->label_hashes = hash_labels(column, base->schema.fields[i].type, &base->arena);
-        table->has_labels |= column->label_hashes != NULL;
+        column->labels = hash_labels(column, base->schema.fields[i].type, &base->arena);
+        table->has_labels |= column->labels != NULL;
     }
     table->has_key = schema_has_key(&base->schema);
     base->description = description_format(table, &base->arena);

@@ -7,6 +7,11 @@
 #include "source/postgres/server.h"
 #include "source/postgres/value.h"
 
+typedef struct {
+    uint64_t hash;
+    uint32_t version; /* the transaction that last wrote it; 0 if unknown or long ago */
+} PgLabel;
+
 /* Its field has the name, and as its origin the root's attnum, which is its "number". */
 typedef struct {
     SourceColumn note;
@@ -19,13 +24,15 @@ typedef struct {
     uint32_t default_oid; /* 0 if it has no default */
     const char *alias;    /* the name that table-options know it by, or NULL */
     ValueDecoder decoder;
-    const uint64_t *label_hashes; /* sorted; NULL unless it holds an enum's labels */
+    const PgLabel *labels; /* by hash; NULL unless it holds an enum's labels */
 
     /* These are not stored. */
-    const char *server_name; /* in the server's encoding */
-    uint32_t defined_by;     /* the last transaction to change `definition`; 0 for none */
-    bool has_missing;        /* rows that are older than the column show a value in it */
-    bool wants_override;     /* a number that is kept as a string, and the user has not said so */
+    const char *server_name;        /* in the server's encoding */
+    uint32_t defined_by;            /* the last transaction to change `definition`; 0 for none */
+    const uint32_t *label_versions; /* for those of its note; may be NULL */
+    bool is_generated;              /* in some leaf */
+    bool has_missing;               /* rows that are older than the column show a value in it */
+    bool wants_override; /* a number that is kept as a string, and the user has not said so */
 } PgColumn;
 
 /* Where rows are: the table itself, unless that is partitioned. */
@@ -103,6 +110,7 @@ const PgLeaf *pg_table_leaf(const PgTable *table, uint32_t oid);
 
 bool pg_table_is_published(const PgTable *table);
 
-bool pg_column_has_label(const PgColumn *column, Slice label);
+/* NULL if it has none. */
+const PgLabel *pg_column_label(const PgColumn *column, Slice text);
 
 #endif

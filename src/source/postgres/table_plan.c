@@ -39,11 +39,33 @@ static bool check_logged(const Draft *draft, Error *err)
     return true;
 }
 
+/* Before version 16 a partition can generate a column that its parent does not. */
+static bool check_leaf_columns(const Draft *draft, const Relation *leaf, Error *err)
+{
+    for (size_t i = 0; i < leaf->attribute_count; i++) {
+        const Attribute *attribute = &leaf->attributes[i];
+
+        if (attribute->is_published ||
+            schema_find(&draft->table->base.schema, attribute->name) == NULL)
+            continue;
+        error_set(err, ERROR_USAGE,
+                  "its partition %s generates the column \"%s\", so that is not in the log",
+                  leaf->label, attribute->name);
+        return error_hint(err, "detach it, drop that expression and attach it again; or name the "
+                               "partitions in --tables");
+    }
+    return true;
+}
+
 static bool check_published(const Draft *draft, Error *err)
 {
-    for (size_t i = 0; draft->catalog->given.oid != 0 && i < draft->leaves.count; i++)
-        if (!given_check_leaf(draft->catalog, draft->leaves.items[i], err))
+    for (size_t i = 0; i < draft->leaves.count; i++) {
+        const Relation *leaf = draft->leaves.items[i];
+
+        if ((draft->catalog->given.oid != 0 && !given_check_leaf(draft->catalog, leaf, err)) ||
+            !check_leaf_columns(draft, leaf, err))
             return false;
+    }
     return true;
 }
 
@@ -105,6 +127,16 @@ static SourceColumn make_note(const Draft *draft, const Attribute *attribute, Pg
     };
 }
 
+static const uint32_t *copy_label_versions(const Draft *draft, PgType source)
+{
+    const CatalogType *type = catalog_type(draft->catalog, source.oid);
+    uint32_t *versions = ARENA_ARRAY(&draft->table->base.arena, uint32_t, type->labels.count);
+
+    for (size_t i = 0; i < MIN_OF(type->labels.count, type->label_versions.count); i++)
+        versions[i] = type->label_versions.items[i];
+    return versions;
+}
+
 static void add_column(Draft *draft, const Attribute *attribute)
 {
     Arena *arena = &draft->table->base.arena;
@@ -130,6 +162,7 @@ static void add_column(Draft *draft, const Attribute *attribute)
         .decoder = value_decoder(source, type),
         .server_name = arena_text(arena, attribute->server_name),
         .defined_by = defined_by,
+        .label_versions = copy_label_versions(draft, source),
         .wants_override = pg_type_is_wide_numeric(source),
     };
     schema->fields[schema->count++] = (Field){
@@ -247,6 +280,7 @@ static const uint16_t *read_leaf_columns(PgTable *table, const Relation *leaf)
         if (field == NULL)
             continue;
         table->columns[field - fields].has_missing |= attribute->has_missing;
+        table->columns[field - fields].is_generated |= attribute->is_generated;
         is_shuffled |= field != &fields[count];
         order[count++] = (uint16_t)(field - fields);
     }
