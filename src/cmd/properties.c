@@ -26,6 +26,16 @@ static const char *trimmed(Arena *arena, const char *start, const char *end)
     return arena_slice_text(arena, slice_make(start, (size_t)(end - start)));
 }
 
+/* As the catalogs and the store name them, with or without a prefix. */
+static bool is_credential(const char *key)
+{
+    const char *dot = strrchr(key, '.');
+    const char *last = dot != NULL ? dot + 1 : key;
+
+    return text_equal(key, "token") || text_equal(key, "credential") ||
+           text_equal(last, "secret-access-key") || text_equal(last, "session-token");
+}
+
 static bool check_key(const char *key, bool is_secret, Error *err)
 {
     if (key[0] == '\0') {
@@ -37,6 +47,10 @@ static bool check_key(const char *key, bool is_secret, Error *err)
     if (text_starts_with(key, OWN_PREFIX)) {
         error_set(err, ERROR_USAGE, "keys that start with " OWN_PREFIX " hold walberg's own state");
         return error_hint(err, "choose another key");
+    }
+    if (is_credential(key)) {
+        error_set(err, ERROR_USAGE, "a secret would be stored in the lake, for all its readers");
+        return error_hint(err, "give it with --catalog-option");
     }
     /* Other engines take it for a request. Stored as a property, it would only mislead. */
     if (text_equal(key, "format-version")) {

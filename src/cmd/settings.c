@@ -121,7 +121,9 @@ static bool refuse_flag(const Command *command, const Option *option, Error *err
             suggestion_offer(&suggestion, option_table[at].name);
     error_set(err, ERROR_USAGE, "--%s is not an option of %s", option->name, command->name);
     if (suggestion.nearest != NULL)
-        return error_hint(err, "did you mean --%s?", suggestion.nearest);
+        return error_hint(
+            err, "did you mean --%s? If not, leave it out; walberg help %s lists the options",
+            suggestion.nearest, command->name);
     return error_hint(err, "leave it out; walberg help %s lists the options", command->name);
 }
 

@@ -79,15 +79,19 @@ static bool compare(Run *run, LakeAccess *lake, Report *report, Error *err)
     return verify_run(&config, report, err);
 }
 
-static bool conclude(const Report *report, bool as_json, Error *err)
+static bool conclude(const Report *report, const Settings *settings, Error *err)
 {
     size_t current = report->tables.count - report_count(report, VERDICT_RETIRED);
     Buffer text = {0};
 
-    (as_json ? report_append_json : report_append_text)(report, &text);
+    (settings->json ? report_append_json : report_append_text)(report, &text);
     (void)fputs(buffer_text(&text), stdout);
     (void)fflush(stdout); /* ahead of the record below; a failure shows at the exit */
     buffer_free(&text);
+    if (current == 0 && settings->tables.count == 0) {
+        error_set(err, ERROR_FATAL, "no table was compared, as all are retired");
+        return error_hint(err, "check the database in --source, --tables and --exclude-tables");
+    }
     if (report_count(report, VERDICT_EQUAL) == current)
         return true;
     error_set(err, ERROR_FATAL,
@@ -111,8 +115,12 @@ bool verify_command_run(const Settings *settings, StoreOpener *open_store, Error
     bool ok = long_run_begin(&run.stop, err) &&
               lake_access_open(&lake, settings, open_store, run.stop, err) &&
               lake_access_check(&lake, err) && compare(&run, &lake, &report, err) &&
-              conclude(&report, settings->json, err);
+              conclude(&report, settings, err);
 
+    if (!ok && err->kind == ERROR_CANCELLED) {
+        error_set(err, ERROR_CANCELLED, "stopped before the tables were verified");
+        error_hint(err, "run verify again; --table makes it shorter");
+    }
     report_free(&report);
     lake_access_close(&lake);
     arena_free(&run.arena);

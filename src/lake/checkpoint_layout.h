@@ -13,6 +13,8 @@
 #define NOTE_FIRST_CHECKPOINT "first-checkpoint"
 /* What sync was last told to mirror, and how. */
 #define NOTE_OPTIONS "options"
+/* The source's slot that it follows. */
+#define NOTE_SLOT "slot"
 /* The tables that the pipeline's position has moved on without. */
 #define NOTE_BEHIND "behind"
 

@@ -64,6 +64,11 @@ const char *checkpoints_evidence(const Checkpoints *checkpoints)
     return checkpoints->table ? table_note(checkpoints->table, NOTE_EVIDENCE) : NULL;
 }
 
+const char *checkpoints_slot(const Checkpoints *checkpoints)
+{
+    return checkpoints->table ? table_note(checkpoints->table, NOTE_SLOT) : NULL;
+}
+
 bool checkpoints_have_begun(const Checkpoints *checkpoints)
 {
     return checkpoints_position(checkpoints) != NULL ||
@@ -164,10 +169,14 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
-    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},        {NOTE_FIRST, first},
-                              {NOTE_EVIDENCE, evidence},           {NOTE_BEHIND, lists.behind},
-                              {NOTE_JOINING, lists.joining},       {NOTE_ANSWERS, lists.answers},
-                              {NOTE_OPTIONS, checkpoints->options}};
+    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
+                              {NOTE_FIRST, first},
+                              {NOTE_EVIDENCE, evidence},
+                              {NOTE_BEHIND, lists.behind},
+                              {NOTE_JOINING, lists.joining},
+                              {NOTE_ANSWERS, lists.answers},
+                              {NOTE_OPTIONS, checkpoints->options},
+                              {NOTE_SLOT, source_slot(checkpoints->source)}};
     StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
@@ -182,7 +191,8 @@ bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, c
     const Property notes[] = {{NOTE_ERA, arena_printf(&plan.arena, "%" PRId64, era)},
                               {NOTE_GAP, gap},
                               {NOTE_EVIDENCE, NULL},
-                              {NOTE_BEHIND, behind}};
+                              {NOTE_BEHIND, behind},
+                              {NOTE_SLOT, source_slot(checkpoints->source)}};
     StampUpdate update = {NULL, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
     bool ok = system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table,
                                    err) &&
@@ -202,6 +212,7 @@ static bool claim(Checkpoints *checkpoints, Lake *lake, const MirrorList *enroll
     Stamp stamp = table_stamp(table);
     CommitPlan plan = {0};
     const Property notes[] = {{NOTE_OPTIONS, checkpoints->options},
+                              {NOTE_SLOT, source_slot(checkpoints->source)},
                               {NOTE_JOINING, format_joining(checkpoints, enrolled, &plan.arena)}};
     bool is_stored = true;
 

@@ -38,6 +38,9 @@ const char *checkpoints_position(const Checkpoints *checkpoints);
 const char *
 checkpoints_evidence(const Checkpoints *checkpoints); /* the source's, for that position */
 
+/* The slot that the pipeline last followed, or NULL. Valid until the next commit. */
+const char *checkpoints_slot(const Checkpoints *checkpoints);
+
 /* Whether they have a position, or have given it up to start over with this source. */
 bool checkpoints_have_begun(const Checkpoints *checkpoints);
 

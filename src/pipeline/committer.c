@@ -24,13 +24,18 @@ struct Committer {
     atomic_size_t backlog;
 };
 
-static HistoryEntry entry_of(const RoundTable *table)
+static HistoryEntry entry_of(const Session *session, const RoundTable *table)
 {
     const Mirror *mirror = table->mirror;
+    HistoryEntry entry = {.label = mirror->label, .name = mirror->name, .changes = &table->changes};
 
-    return (HistoryEntry){mirror->label, mirror->name,
-                          table->is_written ? table_uuid(mirror->table) : NULL,
-                          table->is_written ? mirror->change_count : 0, &table->changes};
+    if (table->is_written) {
+        entry.uuid = table_uuid(mirror->table);
+        entry.first_number = mirror->change_count;
+    } else if (table->is_failing) {
+        entry.first_number = session->checkpoints.last_number;
+    }
+    return entry;
 }
 
 static bool plan_history(Session *session, const Round *round, CommitPlan *plan, Error *err)
@@ -40,7 +45,7 @@ static bool plan_history(Session *session, const Round *round, CommitPlan *plan,
 
     for (size_t i = 0; i < round->tables.count; i++)
         if (round->tables.items[i].changes.count > 0)
-            entries[count++] = entry_of(&round->tables.items[i]);
+            entries[count++] = entry_of(session, &round->tables.items[i]);
     return count == 0 || history_plan(&session->history, entries, count, plan, err);
 }
 
@@ -84,7 +89,7 @@ static bool plan_round(Session *session, Round *round, CommitPlan *plan, Error *
 
 static void conclude_table(Session *session, const RoundTable *table)
 {
-    HistoryEntry entry = entry_of(table);
+    HistoryEntry entry = entry_of(session, table);
 
     mirror_note_commit(table->mirror, &table->update);
     if (table->changes.count > 0) {

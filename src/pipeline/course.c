@@ -142,6 +142,7 @@ Course *course_create(Courses *courses, Mirror *mirror)
     course->mirror = mirror;
     course->status = TABLE_IS_STALE;
     course->is_behind = !mirror->resumes;
+    course->is_blocked = mirror->is_blocked;
     course->has_name = mirror->table != NULL || mirror->is_aside;
     if (mirror->table != NULL)
         course_note_opened(course);

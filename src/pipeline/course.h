@@ -70,6 +70,7 @@ typedef struct {
     bool is_waiting; /* as of then */
     bool is_at_rest;
     bool has_copy;
+    uint64_t parked_count;     /* the intake's, when the parks were last measured */
     uint64_t round_count;      /* that are cut */
     int64_t checkpoint_due_ms; /* when a round is needed for its notes or checkpoint; or 0 */
     Foothold foothold;         /* of the last round */

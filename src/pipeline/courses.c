@@ -233,6 +233,20 @@ void courses_tend(Courses *courses, const char *position)
     take_stock(courses, now_ms);
 }
 
+void courses_limit_parks(Courses *courses)
+{
+    const Session *session = courses->session;
+    uint64_t parked_count = intake_state(courses->intake)->parked_count;
+
+    if (parked_count == courses->parked_count)
+        return;
+    courses->parked_count = parked_count;
+    for (size_t i = 0; i < courses->list.count; i++)
+        if (intake_parked_bytes(courses->intake, i) > session->config->max_held_bytes &&
+            !course_is_over(courses->list.items[i]))
+            keep_within_limit(courses, courses->list.items[i], source_position(session->source));
+}
+
 bool courses_are_at_rest(const Courses *courses)
 {
     return courses->is_at_rest && !courses->is_stirred && courses->collected.count == 0 &&

@@ -18,6 +18,9 @@ bool courses_collect(Courses *courses, const char *position);
 /* Swaps in what was collected, orders copies, and tries again what has failed. */
 void courses_tend(Courses *courses, const char *position);
 
+/* Gives up the parks that are past the limit. For within a transaction, where nothing is tended. */
+void courses_limit_parks(Courses *courses);
+
 /* Whether each table follows, is over, or is in a trouble that a run that is meant to end leaves
  * alone. */
 bool courses_are_at_rest(const Courses *courses);

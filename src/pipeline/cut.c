@@ -69,7 +69,7 @@ static void add_table(Courses *courses, Course *course, Round *round)
     size_t index = course->mirror->index;
     bool is_whole = course_follows(course) || (course->status == TABLE_HAS_ENDED &&
                                                intake_flow(courses->intake, index) == FLOW_APPLY);
-    RoundTable table = {.mirror = course->mirror};
+    RoundTable table = {.mirror = course->mirror, .is_failing = course->is_failing};
 
     if (is_whole && (intake_flush(courses->intake, index) || course->has_work))
         write_rows(courses, course, round, &table);
@@ -89,7 +89,10 @@ static void list_behind(const Courses *courses, const Course *course, Round *rou
 {
     const Mirror *mirror = course->mirror;
     const Error *error = course->setback.error;
-    RollEntry entry = {.label = mirror->label, .name = mirror->name, .is_behind = true};
+    RollEntry entry = {.label = mirror->label,
+                       .name = mirror->name,
+                       .is_behind = true,
+                       .is_blocked = course->is_blocked};
 
     /* Its own table may take no mark. */
     if (course->is_failing && error != NULL) {

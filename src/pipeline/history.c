@@ -162,6 +162,7 @@ static void log_change(const char *label, const SchemaChange *change)
     case SCHEMA_TABLE_COPIED:
     case SCHEMA_PARTS_COPIED:
     case SCHEMA_TABLE_BLOCKED:
+    case SCHEMA_TABLE_CAUGHT_UP:
         return; /* told when they begin, by whoever does them */
     }
 }

@@ -30,7 +30,8 @@ typedef struct {
     TableName name;
     const char *uuid; /* NULL if there is no such table in the lake */
     /* The table counts its changes, in a note that it commits together with them. So this is the
-     * same when a round is replayed, and otherwise more by the count of the last entry. */
+     * same when a round is replayed, and otherwise more by the count of the last entry. A table
+     * that is failing commits nothing, and goes by the number of the last checkpoint. */
     int64_t first_number;
     const SchemaChanges *changes;
 } HistoryEntry;

@@ -66,13 +66,22 @@ static int by_time(const void *a, const void *b)
     return (first->id > second->id) - (first->id < second->id);
 }
 
+static bool explain_absence(const char *space, Error *err)
+{
+    if (err->kind != ERROR_NOT_FOUND)
+        return error_wrap(err, "opening %s." HISTORY_TABLE, space);
+    error_set(err, ERROR_NOT_FOUND, "the lake has no table %s." HISTORY_TABLE, space);
+    return error_hint(err, "check --warehouse and --system-namespace; walberg sync makes it when "
+                           "it first streams");
+}
+
 bool history_read(LakeReader *reader, const char *space, HistoryRecords *out, Error *err)
 {
     const TableVersion *version;
 
     *out = (HistoryRecords){0};
     if (!lake_reader_load(reader, (TableName){space, HISTORY_TABLE}, &version, err))
-        return err->kind == ERROR_NOT_FOUND || error_wrap(err, "opening %s." HISTORY_TABLE, space);
+        return explain_absence(space, err);
     bool ok = read_rows(reader, version, out, err);
 
     cached_release(version);

@@ -18,7 +18,7 @@ typedef struct {
     LIST(HistoryRecord) records;
 } HistoryRecords;
 
-/* Those of all pipelines, oldest first; none if the lake has no history. Free `out` whatever the
+/* Those of all pipelines, oldest first. Fails if the lake has no history. Free `out` whatever the
  * result. */
 MUST_CHECK bool history_read(LakeReader *reader, const char *space, HistoryRecords *out,
                              Error *err);

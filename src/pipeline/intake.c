@@ -153,6 +153,7 @@ static void hand_over(Intake *intake, size_t table)
         encoder_apply(intake->encoder, intake->round, table, &inlet->gathered);
     } else if (inlet->flow == FLOW_PARK) {
         inlet->parked_bytes += changes_size(&inlet->gathered);
+        intake->state.parked_count++;
         encoder_park(intake->encoder, intake->round, table, &inlet->gathered);
     } else {
         changes_free(&inlet->gathered);

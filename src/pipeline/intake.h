@@ -63,7 +63,8 @@ typedef struct {
     bool has_changes; /* in the open round, as is the next */
     uint64_t round_bytes;
     bool is_behind;        /* some table is ahead of the stream */
-    uint64_t change_count; /* since the start */
+    uint64_t change_count; /* since the start, as is the next */
+    uint64_t parked_count; /* of batches */
 } IntakeState;
 
 const IntakeState *intake_state(const Intake *intake);

@@ -193,6 +193,7 @@ StoredTable member_settle(const Session *session, const Member *member, Arena *a
     StoredTable table = {has_description ? stored->layout->description : (SourceDescription){0},
                          member->cause ? arena_text(arena, member->cause) : NULL};
 
+    member->mirror->is_blocked = has_missed_changes(session, member) && member->entry->is_blocked;
     if (member->mirror->is_aside)
         set_aside(session, member, &table);
     return table;

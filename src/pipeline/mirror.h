@@ -59,6 +59,7 @@ typedef struct {
     bool is_foreign; /* it is still the pipeline's that we are to take it from */
     bool resumes;    /* at the start: it goes on from its position */
     bool is_aside;   /* at the start: it is failing, as pipeline/aside.h describes */
+    bool is_blocked; /* at the start: the roll says so, as its own table may have taken no mark */
 
     /* Once the session runs, the first is the encoder's and the second the receiver's. */
     Park park;

@@ -165,6 +165,9 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
     if (scope == SCOPE_PARTS)
         schema_changes_add_table(&course->changes, SCHEMA_PARTS_COPIED, copy->position,
                                  course->cause);
+    if (scope == SCOPE_NONE && course->is_blocked)
+        schema_changes_add_table(&course->changes, SCHEMA_TABLE_CAUGHT_UP,
+                                 source_position(courses->session->source), NULL);
     if (scope == SCOPE_NONE)
         layout_list_changes(course->layout, copy->layout, course->position, &course->changes);
     if (!copy->is_empty && course->report == NULL)

@@ -24,6 +24,7 @@ typedef struct {
     Patience *patience;
     const Flag *stop;
     SourceOptions source;
+    char *lake_slot;           /* which that borrows */
     SourceFootprint footprint; /* what we have made, as long as no table depends on it */
     Troubles troubles;
     Requests requests;
@@ -79,13 +80,30 @@ static void pass_on_gap(Pipeline *pipeline, Error *err)
     error_set(err, ERROR_RETRY, "%s", troubles->gap.message);
 }
 
+/* The source must be opened before the lake is read, so it is opened again if the lake turns out to
+ * follow another slot. Close the session even after a failure. */
+static bool open_session(Pipeline *pipeline, Session *session, Error *err)
+{
+    while (session_open(session, &pipeline->destination, &pipeline->source, &pipeline->troubles,
+                        &pipeline->requests, err)) {
+        const char *slot = checkpoints_slot(&session->checkpoints);
+
+        if (!session_has_stream(session) || text_equal(slot, source_slot(session->source)) ||
+            text_equal(slot, pipeline->lake_slot))
+            return true;
+        text_replace(&pipeline->lake_slot, slot);
+        pipeline->source.lake_slot = pipeline->lake_slot;
+        session_close(session);
+    }
+    return false;
+}
+
 static bool run_session(Pipeline *pipeline, Error *err)
 {
     Session session;
 
     patience_renew(pipeline->patience);
-    bool ok = session_open(&session, &pipeline->destination, &pipeline->source, &pipeline->troubles,
-                           &pipeline->requests, err) &&
+    bool ok = open_session(pipeline, &session, err) &&
               startup_run(&session, &pipeline->footprint, pipeline->standby.is_announced, err) &&
               receiver_run(&session, pipeline->stop, err);
 
@@ -214,6 +232,7 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
 
     if (pipeline.footprint.made != 0 || is_stuck)
         leave_source(&pipeline);
+    free(pipeline.lake_slot);
     troubles_free(&pipeline.troubles);
     requests_free(&pipeline.requests);
     *copied_position = pipeline.copied_position;

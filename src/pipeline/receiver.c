@@ -201,6 +201,8 @@ static bool read_stream(Receiver *receiver, Error *err)
     if (!ok && err->kind != ERROR_RETRY)
         return false; /* a row may be half decoded */
     intake_settle(receiver->intake);
+    if (!is_between_transactions(receiver))
+        courses_limit_parks(receiver->courses);
     if (received)
         receiver->received_ms = clock_monotonic_ms();
     show_progress(receiver);

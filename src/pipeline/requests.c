@@ -23,6 +23,7 @@ typedef struct Errand {
     Answer answer; /* as the last round had it; its failure is the first so far, or NULL */
     bool is_taken; /* by this session's courses */
     LIST(Course *) waiting;
+    size_t copied_count;
     size_t failure_count;
     unsigned tries;   /* the sessions that have taken it */
     int64_t taken_ms; /* when the last did */
@@ -121,6 +122,7 @@ bool requests_begin(const Session *session, Error *err)
         errand->answer = (Answer){.id = errand->answer.id};
         errand->is_taken = false;
         errand->waiting.count = 0;
+        errand->copied_count = 0;
         errand->failure_count = 0;
     }
     return true;
@@ -278,7 +280,18 @@ static void judge(Errand *errand, const Course *course)
         fail(errand, &err);
     } else if (!course_is_over(course) && !is_copied(course)) {
         fail_for_setback(errand, course);
+    } else if (!course_is_over(course)) {
+        errand->copied_count++;
     }
+}
+
+static void fail_for_no_table(Errand *errand)
+{
+    Error err;
+
+    error_set(&err, ERROR_USAGE, "no table was copied, as the source has none that is selected");
+    error_hint(&err, "check the database in --source, and sync's --tables and --exclude-tables");
+    fail(errand, &err);
 }
 
 static void review(Errand *errand)
@@ -294,6 +307,8 @@ static void review(Errand *errand)
             errand->waiting.items[kept++] = course;
     }
     errand->waiting.count = kept;
+    if (kept == 0 && errand->copied_count == 0 && errand->failure_count == 0)
+        fail_for_no_table(errand);
     errand->answer.kind = errand->failure_count > 0 ? ANSWER_FAILED : ANSWER_DONE;
     if (kept > 0)
         errand->answer.kind = ANSWER_UNDER_WAY;

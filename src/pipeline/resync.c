@@ -32,8 +32,9 @@ typedef struct {
     char *position;
     Error *failure; /* the last of a target's */
 
-    PipelineConfig config; /* these two are as the lake last showed them */
+    PipelineConfig config; /* these three are as the lake last showed them */
     char *key;
+    char *slot;
 
     SourceLine *line;
     int64_t reached_ms;  /* when the line last worked; 0 if it never has */
@@ -122,6 +123,14 @@ static bool take_options(Wait *wait, const char *options, Error *err)
     return resync->recall(resync->context, options, &wait->config, err);
 }
 
+static void take_slot(Wait *wait, const char *slot)
+{
+    if (text_equal(slot, wait->slot))
+        return;
+    hang_up(wait);
+    text_replace(&wait->slot, slot);
+}
+
 static bool look(Wait *wait, Error *err)
 {
     const PipelineConfig *given = wait->resync->config;
@@ -129,8 +138,10 @@ static bool look(Wait *wait, Error *err)
 
     if (!load(wait, (TableName){given->system_namespace, CHECKPOINTS_TABLE}, &version, err))
         return false;
-    if (version != NULL)
+    if (version != NULL) {
         text_replace(&wait->key, version->uuid);
+        take_slot(wait, version_note(version, given->name, NOTE_SLOT));
+    }
     if (version != NULL && wait->position != NULL)
         take_answers(wait, version_note(version, given->name, NOTE_ANSWERS));
     bool ok =
@@ -192,6 +203,8 @@ static bool ask(Wait *wait, bool *must_stand_in, Error *err)
     SourceOptions options = pipeline_source_options(&wait->config, wait->resync->stop);
     Arena arena = {0};
     bool is_attended;
+
+    options.lake_slot = wait->slot;
     bool ok = (wait->line != NULL || source_line_open(&options, &wait->line, err)) &&
               (wait->position != NULL || source_line_now(wait->line, &wait->position, err)) &&
               source_line_send(wait->line, list_messages(wait, &arena), &is_attended, err);
@@ -304,6 +317,7 @@ bool resync_run(const Resync *resync, Error *err)
     free(wait.targets.items);
     free(wait.position);
     free(wait.key);
+    free(wait.slot);
     arena_free(&wait.arena);
     return ok;
 }

@@ -28,6 +28,7 @@ void roll_sort(Roll *roll)
         if (compare_entries(&entries[kept], &entries[i]) != 0)
             entries[++kept] = entries[i];
         entries[kept].is_behind |= entries[i].is_behind;
+        entries[kept].is_blocked |= entries[i].is_blocked;
         if (entries[i].recorded.position != NULL)
             entries[kept].recorded = entries[i].recorded;
         if (entries[i].parked.ticket.token != 0)
@@ -58,9 +59,10 @@ static json_t *format_entry(const RollEntry *entry)
 {
     char *cause = text_copy_as_utf8(entry->cause);
     char *cure = text_copy_as_utf8(entry->cure);
-    json_t *json = json_pack("{ss ss ss ss* ss* so*}", "table", entry->label, "namespace",
+    json_t *json = json_pack("{ss ss ss ss* ss* so* so*}", "table", entry->label, "namespace",
                              entry->name.space, "name", entry->name.name, "cause", cause, "cure",
-                             cure, "park", format_park(&entry->parked));
+                             cure, "blocked", entry->is_blocked ? json_true() : NULL, "park",
+                             format_park(&entry->parked));
 
     free(cause);
     free(cure);
@@ -126,6 +128,7 @@ static bool parse_entry(Roll *roll, json_t *json, bool is_behind)
               (RollEntry){.label = arena_text(arena, label),
                           .name = {arena_text(arena, name.space), arena_text(arena, name.name)},
                           .is_behind = is_behind,
+                          .is_blocked = json_is_true(json_object_get(json, "blocked")),
                           .parked = parse_park(json_object_get(json, "park"), arena)});
     return true;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Standing recorded; /* in the last checkpoint; zeroed if it was not in that */
     /* The position has moved on without it. That counts even if it could not be marked itself. */
     bool is_behind;
+    bool is_blocked;   /* the history says so */
     const char *cause; /* these two are for people, and may be NULL */
     const char *cure;
     ParkRecord parked;

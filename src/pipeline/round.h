@@ -12,6 +12,7 @@
 typedef struct {
     Mirror *mirror;
     bool is_written;     /* if not, it has only records for the history */
+    bool is_failing;     /* it is then listed as behind */
     MirrorUpdate update; /* its layout is held; with none, it is only marked */
     SchemaChanges changes;
     const char *report; /* for the log, once it is committed; may be NULL */

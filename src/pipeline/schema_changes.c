@@ -8,6 +8,7 @@ static const char *const kind_names[] = {
     [SCHEMA_TABLE_COPIED] = "table-copied",
     [SCHEMA_PARTS_COPIED] = "partitions-copied",
     [SCHEMA_TABLE_BLOCKED] = "table-blocked",
+    [SCHEMA_TABLE_CAUGHT_UP] = "table-caught-up",
     [SCHEMA_COLUMN_ADDED] = "column-added",
     [SCHEMA_COLUMN_DROPPED] = "column-dropped",
     [SCHEMA_COLUMN_RENAMED] = "column-renamed",

@@ -10,6 +10,7 @@ typedef enum {
     SCHEMA_TABLE_COPIED,
     SCHEMA_PARTS_COPIED,
     SCHEMA_TABLE_BLOCKED,
+    SCHEMA_TABLE_CAUGHT_UP,
     SCHEMA_COLUMN_ADDED, /* this and those below come from schema_changes_add_columns */
     SCHEMA_COLUMN_DROPPED,
     SCHEMA_COLUMN_RENAMED,

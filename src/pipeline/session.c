@@ -27,7 +27,9 @@ bool session_open(Session *session, const Destination *destination, const Source
     return fault_init(&session->fault, destination->patience, err) &&
            sentinel_start(session->lake, session->config->system_namespace, destination->patience,
                           &session->sentinel, err) &&
-           source_open(source, &session->source, err);
+           source_open(source, &session->source, err) &&
+           checkpoints_open(&session->checkpoints, session->lake, session->config, session->source,
+                            err);
 }
 
 Mirror *session_add_mirror(Session *session, const char *label, TableName name)

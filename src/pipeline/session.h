@@ -37,7 +37,7 @@ typedef struct {
     atomic_bool wants_checkpoint; /* the last one names a snapshot that may soon be expired */
 } Session;
 
-/* Connects to the source. Close it even after a failure. */
+/* Connects to the source, and then opens the checkpoints. Close it even after a failure. */
 MUST_CHECK bool session_open(Session *session, const Destination *destination,
                              const SourceOptions *source, Troubles *troubles, Requests *requests,
                              Error *err);

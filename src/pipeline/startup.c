@@ -65,13 +65,19 @@ static bool retire_stray(Session *session, void *strays, size_t item, Error *err
                        &(MirrorUpdate){.state = MIRROR_RETIRED, .cause = cause}, err);
 }
 
+static bool is_of_other_source(const Session *session, const Muster *muster)
+{
+    return session->checkpoints.is_of_other_source || muster->origin_gap != NULL;
+}
+
 /* A table's position moves only when it changes, so the pipeline's is usually later. Without that,
  * as when someone has removed the checkpoints, the earliest table's is safe. */
 static Resumption find_resumption(const Session *session, const Muster *muster)
 {
     const char *earliest = session_earliest_position(session);
     Resumption from = {muster->tables.items, checkpoints_position(&session->checkpoints),
-                       checkpoints_evidence(&session->checkpoints), !muster->has_positions};
+                       checkpoints_evidence(&session->checkpoints), !muster->has_positions,
+                       is_of_other_source(session, muster)};
 
     if (from.is_first || from.position == NULL) {
         from.position = earliest;
@@ -100,6 +106,41 @@ static bool may_start_over(const Session *session, const Muster *muster)
     return true;
 }
 
+/* Starting over would only retire the whole lake. */
+static bool check_kinship(const Session *session, const Muster *muster, Error *err)
+{
+    if (!is_of_other_source(session, muster) || muster->roll.entries.count == 0)
+        return true;
+    for (size_t i = 0; i < muster->present_count; i++)
+        if (roll_find(&muster->roll, session->mirrors.items[i]->name) != NULL)
+            return true;
+    error_set(err, ERROR_DECISION,
+              "the lake was mirrored from another source, and this one has none of its tables, "
+              "such as %s",
+              muster->roll.entries.items[0].label);
+    return error_hint(err, "check --source; if it is right, give this source another --name or "
+                           "--warehouse");
+}
+
+/* Only in memory, until start_stream. */
+static bool start_over(Session *session, Muster *muster, Resumption from, Error *err)
+{
+    const char *slot = checkpoints_slot(&session->checkpoints);
+    Error gap = *err;
+
+    muster_start_over(muster, session, &gap);
+    from.position = NULL;
+    from.evidence = NULL;
+    if (!check_kinship(session, muster, err) || !source_resume(session->source, &from, err))
+        return false;
+    gaps_warn(&gap, "all tables");
+    if (from.is_of_other_source && slot != NULL)
+        log_warn("if the former source still has the replication slot \"%s\", drop it there: it "
+                 "keeps that source's log",
+                 slot);
+    return true;
+}
+
 /* Sets `*continues` if the stream goes on from a position of the lake's. */
 static bool check_continuity(Session *session, Muster *muster, bool *continues, Error *err)
 {
@@ -112,11 +153,8 @@ static bool check_continuity(Session *session, Muster *muster, bool *continues, 
         return true;
     if (err->kind != ERROR_GAP || !may_start_over(session, muster))
         return false;
-    gaps_warn(err, "all tables");
-    muster_start_over(muster, session, err);
     *continues = false;
-    return source_resume(session->source,
-                         &(Resumption){.tables = from.tables, .is_first = from.is_first}, err);
+    return start_over(session, muster, from, err);
 }
 
 static bool start_stream(Session *session, Muster *muster, SourceFootprint *footprint, Error *err)
@@ -183,12 +221,10 @@ static bool open_system_tables(Session *session, bool continues, Error *err)
 
 bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, Error *err)
 {
-    const PipelineConfig *config = session->config;
     bool has_stream = session_has_stream(session);
     bool continues = false;
     Muster muster = {0};
     bool ok =
-        checkpoints_open(&session->checkpoints, session->lake, config, session->source, err) &&
         (!takes_over || check_same_lake(session, err)) && requests_begin(session, err) &&
         muster_run(&muster, session, err) && check_continuity(session, &muster, &continues, err) &&
         check_tables(session, err) && lake_probe(session->lake, err) &&

@@ -90,6 +90,7 @@ MUST_CHECK bool audit_identify(Audit *audit, SourceDescription description, Audi
 MUST_CHECK bool audit_add(Audit *audit, const AuditSubject *subject, const AuditTable **out,
                           Error *err);
 
+/* It may find a gap, and then sets that of the tables. */
 MUST_CHECK bool audit_read_changes(Audit *audit, const ChangeVisitor *visitor, Error *err);
 
 /* Each reader on a thread of its own. It can go on with other tables after any error. */

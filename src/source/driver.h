@@ -61,6 +61,7 @@ typedef struct {
 struct Source {
     const SourceDriver *driver;
     const char *identity;
+    const char *slot;
 };
 
 struct SourceLine {

@@ -54,6 +54,11 @@ bool source_leave(const SourceOptions *options, const SourceFootprint *footprint
     return driver != NULL && driver->leave(options, footprint, err);
 }
 
+const char *source_slot(const Source *source)
+{
+    return source->slot;
+}
+
 const char *source_identity(const Source *source)
 {
     return source->identity;

@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
     const char *address; /* may hold a password */
     const char *pipeline;
-    const char *slot;        /* NULL for the default */
+    const char *slot;      /* NULL for the default */
+    const char *lake_slot; /* the lake's, which is the default while it exists; any text, or NULL */
     const char *publication; /* one to use as it is; NULL for our own */
     const Selection *selection;
     bool wants_stream;  /* without it, no one is locked out, and source_start is not called */
@@ -76,6 +77,9 @@ MUST_CHECK bool source_leave(const SourceOptions *options, const SourceFootprint
 /* It stays as it is, and any thread may ask. Positions compare only within one identity. */
 const char *source_identity(const Source *source);
 
+/* The name of what keeps the log for the pipeline. It stays as it is, and any thread may ask. */
+const char *source_slot(const Source *source);
+
 /* The tables so far. A version is valid until the next call that is not one of these. */
 size_t source_table_count(const Source *source);
 const SourceTable *source_table(const Source *source, size_t table);
@@ -106,10 +110,12 @@ typedef struct {
     const char *position;      /* NULL if the pipeline starts afresh */
     const char *evidence;      /* as source_evidence gave it at that position; may be NULL */
     bool is_first;             /* no table has ever followed the stream */
+    bool is_of_other_source;   /* the lake is */
 } Resumption;
 
 /* Fails with ERROR_GAP for a gap in the log, and may then be called again to start afresh. A gap
- * may also show in later calls. The first source_check gives news of every table. */
+ * may also show in later calls. What forbids the start is found here, before the caller has given
+ * anything up. The first source_check gives news of every table. */
 MUST_CHECK bool source_resume(Source *source, const Resumption *from, Error *err);
 
 /* Fails if the table cannot be mirrored, or a copy that it needs would be refused or short. Any

@@ -49,6 +49,7 @@ typedef struct {
     Verdict verdict;
     const char *reason;
     const char *hint;
+    const char *gap;      /* in its log, even if its rows are equal */
     const char *position; /* at which its rows were compared; the counts mean nothing without it */
     uint64_t rows;        /* in the source */
     uint64_t pending_changes;

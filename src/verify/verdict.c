@@ -127,6 +127,7 @@ Outcome verdict_on_comparison(const Comparison *comparison, const Audit *audit, 
     TableReport report = report_on(comparison->holding, VERDICT_EQUAL, arena);
 
     report.position = arena_text(arena, audit->position);
+    report.gap = keep(arena, comparison->source->gap);
     report.rows = comparison->source_rows;
     report.pending_changes = comparison->pending.change_count;
     if (comparison->suspects == NULL)

@@ -43,8 +43,8 @@ static void settle(Outcomes *outcomes, bool is_last, Labels *open, Report *repor
     outcomes->count = 0;
 }
 
-static bool recall_options(const VerifyConfig *config, LakeReader *reader, SourceOptions *out,
-                           Error *err)
+static bool recall_options(const VerifyConfig *config, LakeReader *reader, Arena *arena,
+                           SourceOptions *out, Error *err)
 {
     TableName name = {config->system_namespace, CHECKPOINTS_TABLE};
     const TableVersion *version;
@@ -52,8 +52,10 @@ static bool recall_options(const VerifyConfig *config, LakeReader *reader, Sourc
     if (!lake_reader_load(reader, name, &version, err) && err->kind != ERROR_NOT_FOUND)
         return error_wrap(err, "reading %s.%s", name.space, name.name);
     const char *options = version ? version_note(version, config->pipeline, NOTE_OPTIONS) : NULL;
+    const char *slot = version ? version_note(version, config->pipeline, NOTE_SLOT) : NULL;
     bool ok = config->recall(config->context, options, out, err);
 
+    out->lake_slot = slot != NULL ? arena_text(arena, slot) : NULL;
     cached_release(version);
     return ok;
 }
@@ -64,7 +66,7 @@ static bool make_attempts(const VerifyConfig *config, LakeReader *reader, Report
     Outcomes outcomes = {0};
     Labels open = {0};
     SourceOptions source;
-    bool ok = recall_options(config, reader, &source, err);
+    bool ok = recall_options(config, reader, &report->arena, &source, err);
 
     for (unsigned done = 0; ok && (done == 0 || open.count > 0); done++) {
         if (done > 0 && flag_wait(config->stop, (int64_t)FIRST_PAUSE_MS << (done - 1)))
@@ -86,6 +88,20 @@ static int by_name(const void *a, const void *b)
     int order = strcmp(left->label, right->label);
 
     return order != 0 ? order : (int)left->verdict - (int)right->verdict;
+}
+
+/* Any other verdict tells of the gap itself. */
+static void warn_of_gap(const Report *report)
+{
+    for (size_t i = 0; i < report->tables.count; i++) {
+        const TableReport *table = &report->tables.items[i];
+
+        if (table->verdict == VERDICT_EQUAL && table->gap != NULL) {
+            log_warn("%s is equal, but there is a gap in the log, which sync cannot go on from: %s",
+                     table->label, table->gap);
+            return;
+        }
+    }
 }
 
 bool verify_run(const VerifyConfig *config, Report *out, Error *err)
@@ -110,5 +126,6 @@ bool verify_run(const VerifyConfig *config, Report *out, Error *err)
         return error_hint(err, "check the database in --source, --tables and --exclude-tables");
     }
     qsort(out->tables.items, out->tables.count, sizeof(TableReport), by_name);
+    warn_of_gap(out);
     return true;
 }

@@ -364,3 +364,38 @@ def test_kills_at_any_time_lose_nothing_and_cause_no_copy(mirror, scene, seed):
     scene.assert_healed(mirror.once(), by_copy=False)
     assert any(process.said(CAUSE) for process in processes)
     assert not any(process.said("^copying ") for process in processes)
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("part", ["data", "metadata"])
+def test_the_history_has_each_spell_once_and_its_end(mirror, scene, part):
+    mirror.once()
+
+    for _ in range(2):
+        with scene.blocked(part):
+            fail_once(scene)
+            fail_once(scene)
+        mirror.catch_up()
+
+    records = sorted(mirror.history(), key=lambda record: record["id"])
+    spell = [("table-blocked", "waiting"), ("table-caught-up", "applied")]
+    assert [(record["kind"], record["status"]) for record in records] == 2 * spell
+
+
+@pytest.mark.variant
+def test_the_limit_of_a_park_holds_within_a_transaction(mirror, scene):
+    mirror.once()
+    process = mirror.start_streaming("--max-held-log", "1MiB", "--memory", "32MiB")
+
+    with scene.blocked():
+        scene.expect_others_to_go_on(process)
+        (path,) = scene.parks()
+        with path.open("rb") as park:
+            mirror.execute(
+                f"insert into {FAILING} select -n, repeat('x', 1000)"
+                " from generate_series(1, 30000) n"
+            )
+            process.wait_until(lambda: not path.exists(), "the park to go")
+            assert len(park.read()) < 4 << 20
+
+    scene.expect_healing(process, by_copy=True)

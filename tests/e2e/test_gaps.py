@@ -454,3 +454,88 @@ def test_a_kill_at_any_step_of_the_mending_is_safe(private_mirror, gap, stride):
         mirror.assert_equal()
         if status == 0:
             break
+
+
+@pytest.mark.parametrize("command", ["resync", variant("sync")])
+def test_a_source_with_none_of_the_tables_does_not_retire_the_lake(mirror, new_mirror, command):
+    synced(mirror)
+    stranger = new_mirror()
+    stranger.execute(create_accounts("unrelated"))
+    files = mirror.lake.files()
+    flags = ("--all",) if command == "resync" else ("--once", *MEND)
+
+    process = mirror.start(*flags, "--source", stranger.database.url(), command=command)
+
+    process.expect_failure(3, "none of its tables.*public.accounts", "check --source")
+    assert not process.said("will be copied")
+    assert mirror.lake.files() == files
+    stranger.assert_source_untouched()
+
+
+@pytest.mark.variant
+def test_another_database_is_taken_only_once_the_slot_of_the_lake_is_idle(mirror, new_mirror):
+    slot = synced(mirror)
+    twin = new_mirror()
+    twin.execute(create_accounts(rows=3))
+    flags = ("--all", "--source", twin.database.url())
+    running = mirror.start_streaming()
+
+    mirror.resync(*flags).expect_failure(3, f"another database.*{slot}", "--source")
+
+    twin.assert_source_untouched()
+    mirror.execute(churn("accounts", 2))
+    mirror.wait_until_equal(running)
+    running.stop()
+    mirror.database.wait_for_idle_slots()
+    assert mirror.resync(*flags).expect_success().said(f'"{slot}", drop it', "warn")
+    assert len(mirror.rows("accounts")) == 3
+
+
+@pytest.mark.parametrize("publication", ["own", variant("given")])
+def test_a_mistyped_slot_is_no_gap(mirror, publication):
+    mirror.execute(create_accounts())
+    if publication == "given":
+        mirror.execute("create publication lake for table accounts")
+        mirror.options["--publication"] = "lake"
+    mirror.once()
+    (slot,) = mirror.database.slots()
+    files = mirror.lake.files()
+
+    mirror.start("--once", *MEND, "--slot", "typo").expect_failure(2, slot, f"--slot {slot}")
+
+    assert mirror.lake.files() == files
+    assert mirror.database.slots() == [slot]
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("whose", ["another pipeline's", "a person's"])
+def test_a_start_that_is_refused_has_not_begun_an_era(mirror, whose):
+    slot = synced(mirror)
+    mirror.execute(f"select pg_drop_replication_slot('{slot}')")
+    if whose == "a person's":
+        mirror.execute("drop publication walberg_changes; create publication walberg_changes")
+    else:
+        mirror.once("--slot", f"{slot}_other", "--warehouse", mirror.folder / "other")
+    files = mirror.lake.files()
+
+    mirror.start("--once", *MEND).expect_failure(2, "publication", "--name")
+
+    assert mirror.lake.files() == files
+
+
+def test_the_slot_is_followed_when_the_database_is_renamed(mirror):
+    slot = synced(mirror)
+    database = mirror.database
+    database.disconnect()
+    database.server.psql(f"alter database {database.name} rename to {database.name}_renamed")
+    database.name += "_renamed"
+    mirror.options["--source"] = database.url()
+
+    assert "not yet in the lake" in mirror.verify().expect_success().stdout
+    assert not copied(mirror.catch_up())
+    running = mirror.start_streaming()
+    assert mirror.resync("--all").expect_success().said("asking the process")
+    running.stop()
+
+    mirror.assert_equal()
+    assert database.slots() == [slot]

@@ -304,3 +304,25 @@ def test_help_lists_each_option(mirror):
     words = mirror.run("sync", "--help").expect_success().stdout.split()
 
     assert {f"--{option}" for option in options.split()} <= set(words)
+
+
+@pytest.mark.variant
+def test_no_secret_reaches_the_lake_with_the_options_that_it_keeps(mirror):
+    mirror.execute(create_accounts())
+    secret = {"SECRET": "hunter2"}
+    source = ("--source", mirror.database.url("postgres:${env:SECRET}"))
+    mirror.once(*source, environment=secret)
+
+    for slip in (
+        {"table-options": {"public.accounts": {"password": "${env:SECRET}"}}},
+        {"table-options": {"public.accounts": {"types": {"note": "${env:SECRET}"}}}},
+        {"table-property": {"s3.secret-access-key": "${env:SECRET}"}},
+    ):
+        mirror.configure(slip)
+        process = mirror.start("--once", *source, environment=secret)
+        assert process.wait() == 2
+        assert "hunter2" not in process.log
+
+    files = list(mirror.lake.system_table("checkpoints").folder.parent.parent.rglob("*.json"))
+    assert files
+    assert not any(b"hunter2" in file.read_bytes() for file in files)

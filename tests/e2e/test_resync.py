@@ -474,3 +474,14 @@ def test_a_kill_at_each_store_call_leaves_the_old_rows_or_the_new(new_mirror):
         if status == 0:
             break
         assert status == -signal.SIGKILL
+
+
+@pytest.mark.variant
+def test_neither_resync_nor_verify_succeeds_with_no_table(mirror):
+    mirror.once()
+    mirror.execute("drop table accounts, others")
+
+    mirror.resync("--all").expect_failure(2, "no table was copied", "--source")
+
+    mirror.verify().expect_failure(1, "no table was compared", "--source")
+    assert "retired" in mirror.verify("--table", "public.accounts").expect_success().stdout

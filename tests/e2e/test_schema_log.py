@@ -215,6 +215,9 @@ def test_the_listing_keeps_odd_names_as_text(mirror):
 
 def test_a_table_with_no_record_is_told_from_an_unknown_one(mirror):
     schema_log(mirror).expect_failure(1, "does not exist", "--warehouse")
+    empty = mirror.run("schema", "log", "--warehouse", mirror.folder)
+    empty.expect_failure(1, "no table _walberg.schema_changes", "--warehouse")
+    schema_log(mirror, "--name", "x").expect_failure(2, "--name", "leave it out")
     mirror.execute(create_accounts())
     mirror.once()
 

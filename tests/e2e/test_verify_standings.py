@@ -3,11 +3,13 @@
 import contextlib
 import json
 import shutil
+import signal
 
 import pytest
 
 from testbed import tampering
 from testbed.failing import FAILING, HEALTHY, Scene
+from testbed.servers import other_versions_in_soak
 from testbed.standby import SLOT, Standby, create_standby_slot
 from testbed.verdicts import assert_all_equal, differences, report_of, verdicts, verify
 from testbed.workloads import churn, create_accounts, writing
@@ -246,3 +248,51 @@ def test_a_publication_of_the_dba(mirror):
     table = verify(mirror, "--publication", "other")["accounts"]
     assert table["verdict"] == "undecided"
     assert "another publication" in table["reason"]
+
+
+@pytest.mark.variant
+@other_versions_in_soak
+def test_a_log_that_cannot_be_decoded_is_a_gap(mirror):
+    mirror.execute(create_accounts(), create_accounts("idle"))
+    mirror.execute("create publication lake for table accounts, idle")
+    mirror.once("--publication", "lake")
+    mirror.execute(
+        "alter publication lake rename to other",
+        churn("accounts", 1),
+        "alter publication other rename to lake",
+    )
+
+    report = verify(mirror)
+
+    assert verdicts(report) == {"accounts": "undecided", "idle": "equal"}
+    assert 'publication "lake" does not exist' in report["accounts"]["reason"]
+
+
+@pytest.mark.variant
+def test_a_gap_is_told_of_once_even_if_all_is_equal(mirror):
+    mirror.execute(create_accounts(), create_accounts("orders"))
+    mirror.once()
+
+    assert mirror.verify().expect_success().records("warn") == []
+    (warning,) = mirror.verify("--slot", "nope").expect_success().records("warn")
+    assert "gap" in warning.message and '"nope"' in warning.message
+
+
+@pytest.mark.variant
+@other_versions_in_soak
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_no_slot_is_left_waiting_for_an_open_transaction(mirror, number):
+    mirror.execute(create_accounts())
+    mirror.once()
+    slots = mirror.database.slots()
+
+    with mirror.database.connect() as connection:
+        connection.execute("begin; update accounts set balance = 1")
+        process = mirror.verify()
+        process.wait_until(lambda: len(mirror.database.slots()) == 3, "both temporary slots")
+        process.send(number)
+        mirror.database.wait_for_idle_slots()
+        assert mirror.database.slots() == slots
+
+    if number == signal.SIGINT:
+        process.expect_failure(1, "^stopped before", "again")

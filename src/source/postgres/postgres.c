@@ -103,6 +103,7 @@ static bool open_source(const SourceOptions *options, Source **out, Error *err)
         close_source(&self->base);
         return false;
     }
+    self->base.slot = server->slot;
     *out = &self->base;
     return true;
 }
@@ -130,7 +131,8 @@ static bool resume(Source *source, const Resumption *from, Error *err)
     self->start = from->position ? to_lsn(from->position) : 0;
     self->is_first = from->is_first;
     self->evidence = from->evidence ? arena_text(&self->server.arena, from->evidence) : NULL;
-    return (!has_stream || slot_check(&self->server, &self->slot, self->start, err)) &&
+    return (!has_stream || (setup_check(&self->tracker, from, err) &&
+                            slot_check(&self->server, &self->slot, self->start, err))) &&
            (self->start == 0 || publications_check(&self->server, err)) &&
            tracker_resume(&self->tracker, from, err);
 }

@@ -64,7 +64,7 @@ bool publications_exist(Server *server, bool *exist, Error *err)
     return true;
 }
 
-bool publications_check_unshared(Server *server, Error *err)
+static bool check_unshared(Server *server, Error *err)
 {
     const char *name = server->publications[PUBLICATION_CHANGES];
     PGresult *result;
@@ -115,10 +115,8 @@ static bool make_one(Server *server, Publication which, State state, uint64_t to
     return error_wrap(err, "cannot make the publication \"%s\"", name);
 }
 
-bool publications_make(Server *server, uint64_t token, bool *made, Error *err)
+static bool read_own_states(Server *server, State states[PUBLICATION_COUNT], Error *err)
 {
-    State states[PUBLICATION_COUNT];
-
     for (Publication which = 0; which < PUBLICATION_COUNT; which++) {
         if (!read_state(server, which, &states[which], err))
             return false;
@@ -128,6 +126,22 @@ bool publications_make(Server *server, uint64_t token, bool *made, Error *err)
                   server->publications[which]);
         return error_hint(err, "choose another --name, or drop that publication");
     }
+    return true;
+}
+
+bool publications_check_free(Server *server, Error *err)
+{
+    State states[PUBLICATION_COUNT];
+
+    return check_unshared(server, err) && read_own_states(server, states, err);
+}
+
+bool publications_make(Server *server, uint64_t token, bool *made, Error *err)
+{
+    State states[PUBLICATION_COUNT];
+
+    if (!read_own_states(server, states, err))
+        return false;
     for (Publication which = 0; which < PUBLICATION_COUNT; which++) {
         if (!make_one(server, which, states[which], token, err))
             return false;

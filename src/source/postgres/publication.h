@@ -14,8 +14,9 @@ MUST_CHECK bool publications_check(Server *server, Error *err);
 
 MUST_CHECK bool publications_exist(Server *server, bool *exist, Error *err);
 
-/* Fails with ERROR_USAGE if they serve another slot: that would be another pipeline of our name. */
-MUST_CHECK bool publications_check_unshared(Server *server, Error *err);
+/* Fails with ERROR_USAGE if walberg did not make them, or they serve another slot: that would be
+ * another pipeline of our name. */
+MUST_CHECK bool publications_check_free(Server *server, Error *err);
 
 /* Makes those that are missing, and then sets `*made`. Mends the options of the others. Their
  * comment records our slot and `token`, until the next process starts. */

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "source/postgres/sql.h"
 
+#define SLOT_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+
 enum {
     SLOT_NAME_MAX = 63,
     SLOT_HASH_SIZE = 9, /* an underscore and eight digits */
@@ -89,6 +91,31 @@ static bool name_given(Server *server, const char *name, Error *err)
     return true;
 }
 
+/* The default name changes with the database's, while the slot stays. */
+static bool find_lake_slot(Server *server, const SourceOptions *options, Error *err)
+{
+    const char *name = options->lake_slot;
+    PGresult *result;
+
+    if (name == NULL || name[strspn(name, SLOT_LETTERS)] != '\0')
+        return true;
+    if (!connection_query(&server->control, &result, err,
+                          "select datoid = %u, active from pg_replication_slots"
+                          " where slot_name = '%s' and plugin = 'pgoutput'",
+                          server->database_oid, name))
+        return error_wrap(err, "reading the replication slot \"%s\"", name);
+    bool is_here = PQntuples(result) > 0 && result_bool(result, 0, 0);
+
+    if (is_here && options->slot == NULL)
+        server->slot = arena_text(&server->arena, name);
+    else if (is_here && !text_equal(name, server->slot))
+        server->lake_slot = LAKE_SLOT_PASSED_BY;
+    else if (!is_here && PQntuples(result) > 0 && result_bool(result, 0, 1))
+        server->lake_slot = LAKE_SLOT_ELSEWHERE;
+    PQclear(result);
+    return true;
+}
+
 bool server_open(Server *server, const SourceOptions *options, Error *err)
 {
     PGresult *facts;
@@ -104,7 +131,8 @@ bool server_open(Server *server, const SourceOptions *options, Error *err)
         return false;
     bool ok = read_facts(server, options, facts, err);
     PQclear(facts);
-    return ok && (options->publication == NULL || name_given(server, options->publication, err));
+    return ok && find_lake_slot(server, options, err) &&
+           (options->publication == NULL || name_given(server, options->publication, err));
 }
 
 void server_close(Server *server)

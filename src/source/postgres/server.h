@@ -16,6 +16,13 @@ typedef enum {
     PUBLICATION_COUNT,
 } Publication;
 
+/* What has become of the slot that the lake has followed. */
+typedef enum {
+    LAKE_SLOT_OURS,      /* or it is gone, or there was none */
+    LAKE_SLOT_PASSED_BY, /* it is in this database, but the options name another */
+    LAKE_SLOT_ELSEWHERE, /* it is in use in another database */
+} LakeSlot;
+
 /* The texts stay as they are, and any thread may read them. The rest is for one at a time. */
 typedef struct {
     Connection control;
@@ -31,6 +38,7 @@ typedef struct {
     const char *slot;         /* these need no escaping between quotes */
     const char *channel;
     const char *publications[PUBLICATION_COUNT];
+    LakeSlot lake_slot;
     const char *given; /* a publication to use in their place, in the server's encoding; or NULL */
 } Server;
 

@@ -10,6 +10,36 @@ enum {
     MADE_SLOT = 1 << 1,
 };
 
+static bool check_lake_slot(const Server *server, const char *name, const Resumption *from,
+                            Error *err)
+{
+    if (server->lake_slot == LAKE_SLOT_PASSED_BY) {
+        error_set(err, ERROR_USAGE, "the lake follows the replication slot \"%s\", and not \"%s\"",
+                  name, server->slot);
+        return error_hint(err,
+                          "give --slot %s, or none; to give that slot up, first run: SELECT "
+                          "pg_drop_replication_slot('%s')",
+                          name, name);
+    }
+    if (server->lake_slot != LAKE_SLOT_ELSEWHERE || !from->is_of_other_source)
+        return true;
+    error_set(err, ERROR_DECISION,
+              "the lake mirrors another database of this server, whose replication slot \"%s\" is "
+              "in use",
+              name);
+    return error_hint(err, "check the database in --source; if it is right, first stop the walberg "
+                           "that reads that slot");
+}
+
+bool setup_check(const Tracker *tracker, const Resumption *from, Error *err)
+{
+    Server *server = tracker->server;
+
+    return check_lake_slot(server, tracker->options->lake_slot, from, err) &&
+           (from->position != NULL || server->given != NULL ||
+            publications_check_free(server, err));
+}
+
 /* Another client of the slot knows nothing of our lock. */
 static bool check_slot_unchanged(Server *server, const SlotState *before, Error *err)
 {
@@ -90,8 +120,7 @@ static bool keep_publications(Tracker *tracker, bool is_first, bool is_afresh,
 {
     Server *server = tracker->server;
     bool made = false;
-    bool ok = (!is_afresh || publications_check_unshared(server, err)) &&
-              publications_make(server, footprint->token, &made, err);
+    bool ok = publications_make(server, footprint->token, &made, err);
 
     if (made)
         footprint->made |= MADE_PUBLICATIONS;

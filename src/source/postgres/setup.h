@@ -9,6 +9,10 @@
 #include "source/postgres/slot.h"
 #include "source/postgres/tracker.h"
 
+/* Fails if the start would abandon the lake's slot, or take what is another pipeline's. It changes
+ * nothing. */
+MUST_CHECK bool setup_check(const Tracker *tracker, const Resumption *from, Error *err);
+
 /* `slot` is as it was read before the lake was. `*start` is the lake's position; if that is 0, it
  * is set to where the stream can begin. Once the stream is open, call setup_end. */
 MUST_CHECK bool setup_begin(Tracker *tracker, const SlotState *slot, bool is_first, Lsn *start,

@@ -91,13 +91,25 @@ static bool explain_creation(const Connection *connection, Error *err)
     return error_wrap(err, "cannot make a replication slot");
 }
 
+/* A server that waits for transactions would not notice that we were killed. Only a statement of
+ * SQL starts the timer, which then runs on through the next command. Not every system has it. */
+static bool watch_for_our_death(Connection *connection, Error *err)
+{
+    if (connection_query(connection, NULL, err,
+                         "set client_connection_check_interval = '1s'; select"))
+        return true;
+    log_error(LOG_DEBUG, err);
+    return err->kind == ERROR_FATAL;
+}
+
 bool slot_create(Server *server, Error *err)
 {
     bool failover = connection_version(&server->control) >= VERSION_WITH_FAILOVER;
 
     log_info("making the replication slot \"%s\", once the running transactions have ended",
              server->slot);
-    if (!connection_query(&server->control, NULL, err,
+    if (!watch_for_our_death(&server->control, err) ||
+        !connection_query(&server->control, NULL, err,
                           "select pg_create_logical_replication_slot('%s', 'pgoutput'%s)",
                           server->slot, failover ? ", failover => true" : ""))
         return explain_creation(&server->control, err);
@@ -125,7 +137,8 @@ bool slot_export_open(SlotExport *export, const Server *server, const Flag *canc
     (void)snprintf(export->slot, sizeof export->slot, "walberg_copy_%016" PRIx64, random_u64());
     if (!server_connect(server, &export->connection, CONNECTION_REPLICATION, cancel, err))
         return false;
-    if (!connection_query_row(
+    if (!watch_for_our_death(&export->connection, err) ||
+        !connection_query_row(
             &export->connection, &result, err,
             "CREATE_REPLICATION_SLOT %s TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT",
             export->slot)) {

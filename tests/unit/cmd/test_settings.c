@@ -170,6 +170,8 @@ static void table_properties(void **state)
     REFUSED("key=value", .flags = {"--table-property", "a"});
     REFUSED("no key", .flags = {"--table-property", "=a"});
     REFUSED("own state", .flags = {"--table-property", "walberg.owner=me"});
+    REFUSED("--catalog-option", .flags = {"--table-property", "s3.secret-access-key=x"});
+    REFUSED("--catalog-option", .yaml = "table-property: {token: x}");
     REFUSED("c.yaml:1: format-version", .yaml = "table-property: {format-version: 3}");
 }
 

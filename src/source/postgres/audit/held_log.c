@@ -145,5 +145,8 @@ bool held_log_read(HeldLog *log, const Server *server, Lsn end, HeldLogVisit *vi
     while (ok && !reader->is_done)
         ok = read_next(reader, err);
     free(reader);
+    /* It says this of a publication that did not exist, or had another name, at some change. */
+    if (!ok && connection_failed_with(&log->connection, SQLSTATE_UNDEFINED_OBJECT))
+        err->kind = ERROR_GAP;
     return ok || error_wrap(err, "reading the log that the lake has yet to get");
 }

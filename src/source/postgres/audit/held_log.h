@@ -20,7 +20,8 @@ void held_log_close(HeldLog *log);
 /* Gets the descriptions of relations, the rows and the truncates. Returns whether to go on. */
 typedef bool HeldLogVisit(void *context, Lsn commit_start, const PgoutputMessage *message);
 
-/* Reads the transactions whose commits start before `end`. Call it once. */
+/* Reads the transactions whose commits start before `end`. Call it once. ERROR_GAP if the server
+ * cannot decode them. */
 MUST_CHECK bool held_log_read(HeldLog *log, const Server *server, Lsn end, HeldLogVisit *visit,
                               void *context, Error *err);
 

@@ -187,7 +187,13 @@ static bool read_changes(Audit *audit, const ChangeVisitor *visitor, Error *err)
                          self->tables.count, visitor, err);
 
     held_log_close(&self->log);
-    return ok;
+    if (ok || err->kind != ERROR_GAP)
+        return ok;
+    self->gap = arena_text(&self->server.arena, err->message);
+    for (size_t i = 0; i < self->tables.count; i++)
+        if (self->tables.items[i]->from != 0)
+            self->tables.items[i]->base.gap = self->gap;
+    return true;
 }
 
 static bool read_chunk(Audit *audit, size_t reader, const AuditTable *table, size_t chunk,
