@@ -252,7 +252,7 @@ def test_a_publication_of_the_dba(mirror):
 
 @pytest.mark.variant
 @other_versions_in_soak
-def test_a_log_that_cannot_be_decoded_is_a_gap(mirror):
+def test_a_log_that_cannot_be_decoded_is_a_gap(mirror, postgres_version):
     mirror.execute(create_accounts(), create_accounts("idle"))
     mirror.execute("create publication lake for table accounts, idle")
     mirror.once("--publication", "lake")
@@ -265,7 +265,9 @@ def test_a_log_that_cannot_be_decoded_is_a_gap(mirror):
     report = verify(mirror)
 
     assert verdicts(report) == {"accounts": "undecided", "idle": "equal"}
-    assert 'publication "lake" does not exist' in report["accounts"]["reason"]
+    # Postgres 18 leaves such changes out, where the others fail.
+    cause = "publication was altered" if postgres_version >= 18 else '"lake" does not exist'
+    assert cause in report["accounts"]["reason"]
 
 
 @pytest.mark.variant
