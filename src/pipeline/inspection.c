@@ -49,6 +49,6 @@ void inspection_run(Session *session, Mirror *const *mirrors, size_t count)
         return;
     qsort(due.items, due.count, sizeof(Mirror *), by_time_seen);
     if (!session_for_each(session, MIN_OF(due.count, TABLES_AT_ONCE_MAX), inspect, due.items, &err))
-        fault_report(&session->fault, &err);
+        CHECK(fault_is_raised(&session->fault));
     free(due.items);
 }

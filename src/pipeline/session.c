@@ -76,9 +76,13 @@ static bool run_task(void *argument, size_t item, Error *err)
     const Sweep *sweep = argument;
     Fault *fault = &sweep->session->fault;
     atomic_bool is_hopeless = false;
+
+    /* Reported again, one table's failure would count as that of all. */
+    if (!fault_check(fault, err))
+        return false;
     Errand errand = errand_within(&is_hopeless);
     const Errand *before = errand_switch(&errand);
-    bool ok = fault_check(fault, err) && sweep->task(sweep->session, sweep->context, item, err);
+    bool ok = sweep->task(sweep->session, sweep->context, item, err);
 
     errand_switch(before);
     if (!ok)

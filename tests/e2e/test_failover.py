@@ -84,7 +84,9 @@ def test_a_failover_under_load_ends_equal_with_no_copy(new_pair):
     mirror.wait_until_equal(walberg)
     walberg.stop()
     assert len(walberg.said("^copying")) == copies
-    assert not walberg.said("failover")
+    (warning,) = walberg.said("failover")
+    assert warning.message.startswith("public.events has no key")
+    assert not mirror.once().said("before the failover|^copying")
     # The quiet table still has a position of the old timeline.
     mirror.execute(churn("quiet", 1))
     assert not mirror.catch_up().said("^copying")

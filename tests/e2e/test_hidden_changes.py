@@ -14,7 +14,7 @@ TABLE = "create table t(id int primary key, v int); insert into t values (1, 1),
 def assert_stops(mirror, cause):
     before = mirror.lake.table("t").position, mirror.rows("t")
     for _ in range(2):
-        mirror.start("--once").expect_failure(3, cause, "move")
+        mirror.start("--once").expect_failure(3, cause, "resync")
     assert (mirror.lake.table("t").position, mirror.rows("t")) == before
 
 

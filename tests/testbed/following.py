@@ -59,6 +59,7 @@ def settle(mirror, process, but=()):
         assert unsettled(mirror, but) == {}
     # A copy is swapped in at its own position, and the changes since then follow.
     pass_a_round(mirror, process)
+    mirror.wait_until_equal(process, "beat")
 
 
 def wait_for_state(mirror, process, name, state):

@@ -16,9 +16,13 @@ static bool leaf_sends(const Relation *leaf, const char *name)
 
 static const Relation *find_leaf_without(const Draft *draft, const char *name)
 {
-    for (size_t i = 0; i < draft->leaves.count; i++)
-        if (!leaf_sends(draft->leaves.items[i], name))
-            return draft->leaves.items[i];
+    for (size_t i = 0; i < draft->leaves.count; i++) {
+        const Relation *leaf = draft->leaves.items[i];
+
+        CHECK(leaf != NULL);
+        if (!leaf_sends(leaf, name))
+            return leaf;
+    }
     return NULL;
 }
 

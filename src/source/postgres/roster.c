@@ -12,7 +12,10 @@ static size_t locate(const Tracker *tracker, const char *space, const char *name
     *is_found = false;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        const SourceTable *table = &tracker->by_name.items[middle]->known->base;
+        const Track *track = tracker->by_name.items[middle];
+
+        CHECK(track != NULL);
+        const SourceTable *table = &track->known->base;
         int order = strcmp(table->space, space);
 
         order = order != 0 ? order : strcmp(table->name, name);

@@ -42,7 +42,7 @@ typedef struct {
     uint32_t storage;
     uint32_t toast;
     uint32_t membership; /* changes with each spell in the publication; 0 while it is out */
-    uint64_t activity;   /* without an identity: its updates and deletes before it was copied */
+    uint64_t activity;   /* without an identity: the reading from before it was copied */
 
     /* These are not stored. */
     bool is_missing;       /* the lake has yet to get its rows */

@@ -1,5 +1,6 @@
 #include "source/postgres/track.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "source/postgres/comparison.h"
 
@@ -290,15 +291,40 @@ static void advance_stale(Track *track, const Moment *moment)
     ask_for(track, TABLE_WANTS_COPY);
 }
 
+/* A failover is to need no copy, and a table that has never been updated is most likely a log. */
+static void take_new_server(Track *track, const Activity *activity)
+{
+    PgTable *version = pg_table_derive(track->known, NULL);
+
+    log_warn(
+        "%s has no key, so if it had its first update or delete just before the failover, only "
+        "walberg verify can tell, and walberg resync mend it",
+        version->base.label);
+    for (size_t i = 0; i < version->leaf_count; i++)
+        version->leaves[i].activity = activity_of(activity, version->leaves[i].oid);
+    pg_table_finish(version);
+    set_known(track, version);
+}
+
 static void look_for_activity(Track *track, const Activity *activity)
 {
     const PgTable *known = track->known;
 
     if (track->is_doubted || track->latest == NULL || known->publication != PUBLICATION_INSERTS)
         return;
-    for (size_t i = 0; i < known->leaf_count; i++)
-        track->is_doubted |=
-            known->leaves[i].activity != activity_of(activity, known->leaves[i].oid);
+    bool has_moved = false;
+
+    for (size_t i = 0; i < known->leaf_count; i++) {
+        uint64_t before = known->leaves[i].activity;
+        uint64_t now = activity_of(activity, known->leaves[i].oid);
+
+        if (activity_has_only_moved(before, now))
+            has_moved = true;
+        else
+            track->is_doubted |= before != now;
+    }
+    if (has_moved && !track->is_doubted)
+        take_new_server(track, activity);
     track->has_news |= track->is_doubted;
 }
 

@@ -24,13 +24,13 @@ typedef LIST(NumberedRow) NumberedRows;
 
 #define ROW(...) ((NumberedRow){{__VA_ARGS__}})
 
-#define KEY_FIELD(field_name, ...)                                                    \
-    {                                                                                 \
-        .name = (field_name), .type = {__VA_ARGS__}, .required = true, .is_key = true \
+#define KEY_FIELD(field_name, ...)                                                            \
+    {                                                                                         \
+        .name = (field_name), .type = {.kind = __VA_ARGS__}, .required = true, .is_key = true \
     }
-#define VALUE_FIELD(field_name, ...)                  \
-    {                                                 \
-        .name = (field_name), .type = { __VA_ARGS__ } \
+#define VALUE_FIELD(field_name, ...)                         \
+    {                                                        \
+        .name = (field_name), .type = {.kind = __VA_ARGS__ } \
     }
 
 void numbered_append(Batch *batch, NumberedRow row);
