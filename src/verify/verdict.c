@@ -102,6 +102,7 @@ static Outcome weigh_excuses(const Comparison *comparison, TableReport report, c
     } else if (may_lack_updates(source, &report.differences)) {
         report.reason =
             "it has no key, so its updates and deletes reach the lake only with its next copy";
+        report.hint = "give it a key, or run walberg resync for it";
     }
     report.verdict = report.reason != NULL ? VERDICT_UNDECIDED : VERDICT_DIFFERENT;
     return (Outcome){report, is_lagging && audit->is_streamed};
