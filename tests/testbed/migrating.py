@@ -83,7 +83,8 @@ class MigratingApplication:
             for position, subject, kind in self._log
             if position > since and (subject == table or kind in random_ddl.FAR_REACHING)
         }
-        return self.states[table][-1].rows is None and bool(kinds - {"drop_table"})
+        was_gone = any(s.rows is None and s.not_after > since for s in self.states[table])
+        return was_gone and bool(kinds - {"drop_table"})
 
     def allow(self, changes):
         """Let the schema change until it has done so that many times in all."""
@@ -130,6 +131,8 @@ class MigratingApplication:
         first = self._chance.randrange(random_ddl.IDS)
         ids = range(first, min(first + self._chance.choice([1, 2, 5]), random_ddl.IDS))
         writes = [any_rows.insert, any_rows.update, any_rows.update, any_rows.delete]
+        # In an open transaction, only a new lock makes the session learn what the name means now.
+        connection.execute(f"lock table {table} in row exclusive mode")
         connection.execute(self._chance.choice(writes)(table, ids))
 
     def _step(self, writer):
@@ -162,8 +165,7 @@ class MigratingApplication:
         )
         for writer in self._writers:
             # Writers may stay in their transactions if the change takes no lock that they hold.
-            # But one that does can find a table by a name, and print it by the name that it had.
-            if table in writer.tables or kind in ("swap_tables", "rename_table", "move_table"):
+            if table in writer.tables or kind == "swap_tables":
                 self._end(writer)
         if not statements:
             return
