@@ -92,16 +92,11 @@ bool draft_choose_key(Draft *draft)
             full += draft->leaves.items[i]->identity == 'f';
         }
     }
-    /* A new partition does not inherit FULL. That must not break up a table that is mirrored. */
-    bool stays_whole =
-        identified == full && draft->previous != NULL && draft->previous->leaf_count > 0;
-
-    if (full > 0 && full == draft->leaves.count)
-        return true;
-    if (identified == 0 || stays_whole) {
+    /* A new partition does not inherit FULL, and that must not break the table up. */
+    if (identified == full && (full == 0 || full < draft->leaves.count))
         draft->table->publication = PUBLICATION_INSERTS;
+    if (identified == full)
         return true;
-    }
     for (size_t i = 0; i < root->index_count; i++)
         if (try_index(draft, &root->indexes[i]))
             return true;
