@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "pipeline/naming.h"
 #include "pipeline/requests.h"
 
 enum {
@@ -64,20 +65,36 @@ static void write_mark(Course *course, Round *round, RoundTable *table)
     table->update.is_blocked = course->is_blocked && !course_is_over(course);
 }
 
+/* A renamed table passes its field ids on, and a start would not find them in one that is retired.
+ * An heir to its name in the lake needs none, and waits for it to go. */
+static bool awaits_heir(const Courses *courses, const Course *course)
+{
+    for (size_t i = 0; course_is_over(course) && i < courses->list.count; i++) {
+        const Course *heir = courses->list.items[i];
+
+        if (!heir->is_open && !course_is_over(heir) && heir->setback.error == NULL &&
+            text_equal(heir->version->identity, course->version->identity) &&
+            naming_compare(heir->mirror->name, course->mirror->name) != 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_table(Courses *courses, Course *course, Round *round)
 {
     size_t index = course->mirror->index;
     bool is_whole = course_follows(course) || (course->status == TABLE_HAS_ENDED &&
                                                intake_flow(courses->intake, index) == FLOW_APPLY);
+    bool puts_off_mark = course->wants_mark && awaits_heir(courses, course);
     RoundTable table = {.mirror = course->mirror, .is_failing = course->is_failing};
 
     if (is_whole && (intake_flush(courses->intake, index) || course->has_work))
         write_rows(courses, course, round, &table);
-    if (course->wants_mark && !course_follows(course))
+    if (course->wants_mark && !course_follows(course) && !puts_off_mark)
         write_mark(course, round, &table);
     if (course->status == TABLE_HAS_ENDED && is_whole)
         course_let_go(courses, course);
-    course->wants_mark = false;
+    course->wants_mark = puts_off_mark;
     if (!table.is_written && table.changes.count == 0)
         return;
     table.update.change_count = table.changes.count;

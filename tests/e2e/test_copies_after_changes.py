@@ -189,6 +189,23 @@ def test_a_table_that_is_renamed_out_gets_its_last_changes_if_they_fit(mirror, c
     assert describe_difference(expected, mirror.reader.read(table)) is None
 
 
+def test_a_renamed_table_is_retired_only_once_its_field_ids_are_passed_on(mirror):
+    mirror.execute(create_accounts())
+    mirror.once()
+    ids = field_ids(mirror.lake.table("accounts"))
+    stall = mirror.stall("ledger")
+    stall.begin()
+    process = mirror.start_streaming(environment=stall.environment)
+    mirror.execute("alter table accounts drop balance; alter table accounts rename to ledger")
+    stall.wait_until_reached(process)
+    process.kill()
+
+    mirror.catch_up()
+
+    assert field_ids(mirror.lake.table("ledger")) == {"id": ids["id"], "note": ids["note"]}
+    assert mirror.lake.table("accounts").state == "retired"
+
+
 def test_settings_follow_their_columns_through_renames(mirror):
     mirror.execute(
         "create table t (a int not null, total numeric, other numeric)",
