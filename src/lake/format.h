@@ -19,6 +19,7 @@ typedef struct {
     void (*close_table)(Table *table);
 
     const Schema *(*schema)(const Table *table);
+    const Arrangement *(*arrangement)(const Table *table);
     const char *(*uuid)(const Table *table);
     const char *(*location)(const Table *table);
     void (*assign_ids)(Table *table, Schema *schema);
@@ -34,11 +35,11 @@ typedef struct {
     bool (*claim)(Table *table, Error *err);
     bool (*take_over)(Table *table, Properties notes, Error *err);
     bool (*apply)(Table *table, const ChangeBatch *changes, ApplyReport *report, Error *err);
-    bool (*evolve)(Table *table, const Schema *schema, Error *err);
+    bool (*evolve)(Table *table, const Schema *schema, const Arrangement *arrangement, Error *err);
     bool (*clear)(Table *table, Error *err);
     bool (*warm)(Table *table, bool will_search, size_t memory_bytes, Error *err);
 
-    TableLoad *(*load_create)(Table *table, const Schema *schema);
+    TableLoad *(*load_create)(Table *table, const Schema *schema, const Arrangement *arrangement);
     bool (*load_append)(TableLoad *load, const Batch *rows, Error *err);
     bool (*load_finish)(TableLoad *load, Error *err);
     void (*load_discard)(TableLoad *load);

@@ -25,6 +25,7 @@ void table_names_free(TableNames *list);
 typedef enum {
     TABLE_OWNED,  /* one pipeline writes it: its keys are walberg.KEY */
     TABLE_SHARED, /* pipelines append side by side: each has its own keys, walberg.PIPELINE.KEY */
+    TABLE_GUEST,  /* either, as it is opened to be maintained: no key is written */
 } TableSharing;
 
 /* Each text is NULL where the table has none. */

@@ -15,6 +15,11 @@ const Schema *table_schema(const Table *table)
     return table->format->schema(table);
 }
 
+const Arrangement *table_arrangement(const Table *table)
+{
+    return table->format->arrangement(table);
+}
+
 const char *table_uuid(const Table *table)
 {
     return table->format->uuid(table);
@@ -144,12 +149,17 @@ static bool has_ids(const Schema *schema)
     return true;
 }
 
-bool table_evolve(Table *table, const Schema *schema, Error *err)
+static bool fits(const Arrangement *arrangement, const Schema *schema)
 {
-    CHECK(table->sharing == TABLE_OWNED && has_ids(schema));
+    return terms_fit(arrangement->partitioning, schema) && terms_fit(arrangement->order, schema);
+}
+
+bool table_evolve(Table *table, const Schema *schema, const Arrangement *arrangement, Error *err)
+{
+    CHECK(table->sharing == TABLE_OWNED && has_ids(schema) && fits(arrangement, schema));
     table->column_count = schema->count;
     return begin_rows(table, err) &&
-           end_rows(table, table->format->evolve(table, schema, err), err);
+           end_rows(table, table->format->evolve(table, schema, arrangement, err), err);
 }
 
 bool table_clear(Table *table, Error *err)
@@ -165,10 +175,10 @@ bool table_warm(Table *table, bool will_search, size_t memory_bytes, Error *err)
            end_rows(table, table->format->warm(table, will_search, memory_bytes, err), err);
 }
 
-TableLoad *table_load_create(Table *table, const Schema *schema)
+TableLoad *table_load_create(Table *table, const Schema *schema, const Arrangement *arrangement)
 {
-    CHECK(has_ids(schema));
-    TableLoad *load = table->format->load_create(table, schema);
+    CHECK(has_ids(schema) && fits(arrangement, schema));
+    TableLoad *load = table->format->load_create(table, schema, arrangement);
 
     *load = (TableLoad){.table = table, .column_count = schema->count};
     return load;

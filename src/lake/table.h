@@ -11,6 +11,7 @@
 #ifndef WALBERG_LAKE_TABLE_H
 #define WALBERG_LAKE_TABLE_H
 
+#include "lake/arrangement.h"
 #include "lake/stamp.h"
 #include "row/changes.h"
 
@@ -23,7 +24,8 @@ typedef struct TableDelta TableDelta;
 void table_close(Table *table);
 
 /* These stay as they are while the table is open, and any thread may ask. */
-const Schema *table_schema(const Table *table); /* as it was at the opening */
+const Schema *table_schema(const Table *table);           /* as it was at the opening */
+const Arrangement *table_arrangement(const Table *table); /* likewise */
 const char *table_uuid(const Table *table);
 const char *table_location(const Table *table);
 
@@ -88,17 +90,21 @@ MUST_CHECK bool table_warm(Table *table, bool will_search, size_t memory_bytes, 
 /* Makes later batches be of `schema`, which it copies, and whose fields all have ids. The rows that
  * are there keep their values by id, so schema_evolves must allow the change, unless no row was
  * added since a table_clear in this round. Only the commit of the next delta shows the schema to
- * readers, and there is one even if no row changes. The schema that it already has changes nothing.
- */
-MUST_CHECK bool table_evolve(Table *table, const Schema *schema, Error *err);
+ * readers, and there is one even if no row changes. What it already has changes nothing.
+ *
+ * Later files are as `arrangement` says, which it copies too, and whose terms fit the schema. Those
+ * that are there stay as they are, so the schema must keep the columns that they are partitioned
+ * by. Rows are deleted by position where equality deletes could not tell them. */
+MUST_CHECK bool table_evolve(Table *table, const Schema *schema, const Arrangement *arrangement,
+                             Error *err);
 
 /* Removes all rows, committed or not. The schema stays that of the last table_evolve. */
 MUST_CHECK bool table_clear(Table *table, Error *err);
 
 /* A load writes new rows in bulk. Any number may run at once, each on one thread at a time. Their
  * rows are no part of the table until it adopts them. It copies `schema`, whose fields all have
- * ids, and which need not be the table's yet. */
-TableLoad *table_load_create(Table *table, const Schema *schema);
+ * ids, and `arrangement`. Neither need be the table's yet. */
+TableLoad *table_load_create(Table *table, const Schema *schema, const Arrangement *arrangement);
 MUST_CHECK bool table_load_append(TableLoad *load, const Batch *rows, Error *err);
 MUST_CHECK bool table_load_finish(TableLoad *load, Error *err);
 

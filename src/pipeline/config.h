@@ -45,6 +45,10 @@ typedef struct {
     uint64_t memory_bytes;
     uint64_t target_file_bytes;
     uint64_t max_held_bytes; /* parked for one table that is behind */
+    bool is_maintained;
+    int64_t retain_snapshots_ms;
+    int64_t retain_changes_ms;              /* 0 for ever */
+    const char *changes_namespace_template; /* NULL for the mirror's namespace */
     int64_t jobs;
     int64_t copy_jobs;
     const char *cache_folder;

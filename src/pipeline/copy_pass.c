@@ -70,7 +70,8 @@ static bool take_rows(void *context, const Batch *rows, Error *err)
         return error_set(err, ERROR_CANCELLED, "cancelled");
     if (worker->load == NULL)
         worker->load =
-            table_load_create(copy_of(worker)->mirror->table, &copy_of(worker)->layout->schema);
+            table_load_create(copy_of(worker)->mirror->table, &copy_of(worker)->layout->schema,
+                              &copy_of(worker)->layout->arrangement);
     worker->row_count += rows->count;
     atomic_fetch_add(&worker->pass->row_count, rows->count);
     return table_load_append(worker->load, rows, err) && reject_buffer_flush(&worker->rejects, err);

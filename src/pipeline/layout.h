@@ -11,7 +11,8 @@
 #define NOTE_FIELDS "source-fields"
 
 typedef struct {
-    Schema schema;        /* with ids and origins */
+    Schema schema; /* with ids and origins */
+    Arrangement arrangement;
     const char *identity; /* of the source table that the origins are of; NULL if there are none */
     SourceDescription description;
     const char *fields; /* what the lake stores of it */

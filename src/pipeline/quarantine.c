@@ -147,7 +147,8 @@ bool reject_buffer_flush(RejectBuffer *buffer, Error *err)
         return true;
     if (buffer->load == NULL)
         buffer->load =
-            table_load_create(buffer->quarantine->table, table_schema(buffer->quarantine->table));
+            table_load_create(buffer->quarantine->table, table_schema(buffer->quarantine->table),
+                              table_arrangement(buffer->quarantine->table));
     bool ok = table_load_append(buffer->load, &buffer->rows, err);
 
     batch_clear(&buffer->rows);

@@ -41,7 +41,7 @@ bool system_table_append(Table *table, const Batch *rows, Error *err)
 {
     if (rows->count == 0)
         return true;
-    TableLoad *load = table_load_create(table, table_schema(table));
+    TableLoad *load = table_load_create(table, table_schema(table), table_arrangement(table));
 
     if (table_load_append(load, rows, err) && table_load_finish(load, err))
         return table_adopt(table, load, err);

@@ -76,10 +76,12 @@ bool writer_apply(Writer *writer, const ChangeBatch *changes, RejectBuffer *reje
 bool writer_evolve(Writer *writer, const Layout *layout, Error *err)
 {
     const Layout *before = writer->layout ? writer->layout : writer->mirror->stored.layout;
-    bool is_same = schema_equal(&before->schema, &layout->schema);
+    bool is_same = schema_equal(&before->schema, &layout->schema) &&
+                   arrangement_equal(&before->arrangement, &layout->arrangement);
 
     layout_put(&writer->layout, layout_hold(layout));
-    return is_same || table_evolve(writer->mirror->table, &layout->schema, err);
+    return is_same ||
+           table_evolve(writer->mirror->table, &layout->schema, &layout->arrangement, err);
 }
 
 /* Changes were parked from before the copy's snapshot was taken. Of those, the copy has the ones to
@@ -146,7 +148,7 @@ bool writer_swap(Writer *writer, Copy *copy, RejectBuffer *rejects, Error *err)
 
     layout_put(&writer->layout, layout_hold(copy->layout));
     bool ok = (copy->scope != SCOPE_WHOLE || table_clear(table, err)) &&
-              table_evolve(table, &copy->layout->schema, err);
+              table_evolve(table, &copy->layout->schema, &copy->layout->arrangement, err);
 
     changes_init(&replay.due, &copy->layout->schema);
     while (ok && park_has_more(park)) {

@@ -14,11 +14,19 @@ typedef struct {
     bool from_wildcard; /* set by selection_options: the table need not have this column */
 } TypeOverride;
 
+typedef enum {
+    MODE_UNSET,
+    MODE_UPSERT,
+    MODE_APPEND,
+    MODE_BOTH,
+} TableMode;
+
 /* What is not set is NULL or empty. Where several patterns match a table, a later one wins. */
 typedef struct {
     const char *pattern;
     const char *target_namespace; /* templates, like --namespace and --table-name */
     const char *target_table;
+    TableMode mode; /* --mode comes first, as an entry for all tables */
     TextList key;
     const TypeOverride *types;
     size_t type_count;

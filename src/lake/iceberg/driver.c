@@ -105,6 +105,7 @@ static Table *make_table(const IcebergLake *lake, Ledger *ledger, TableSharing s
 
     CHECK(lake->base.cancel != NULL);
     table->context = (TableContext){.options = &lake->options,
+                                    .work_bytes = lake->options.work_bytes,
                                     .cancel = lake->base.cancel,
                                     .ledger = ledger,
                                     .trash = lake->trash};
@@ -145,6 +146,11 @@ static void close_table(Table *table)
 static const Schema *get_schema(const Table *table)
 {
     return ledger_schema(ledger_of(table));
+}
+
+static const Arrangement *get_arrangement(const Table *table)
+{
+    return ledger_arrangement(ledger_of(table));
 }
 
 static const char *get_uuid(const Table *table)
@@ -217,9 +223,9 @@ static bool apply(Table *table, const ChangeBatch *changes, ApplyReport *report,
     return apply_changes(rows_of(table), changes, report, err);
 }
 
-static bool evolve(Table *table, const Schema *schema, Error *err)
+static bool evolve(Table *table, const Schema *schema, const Arrangement *arrangement, Error *err)
 {
-    return table_rows_evolve(rows_of(table), schema, err);
+    return table_rows_evolve(rows_of(table), schema, arrangement, err);
 }
 
 static bool clear(Table *table, Error *err)
@@ -232,11 +238,11 @@ static bool warm(Table *table, bool will_search, size_t memory_bytes, Error *err
     return table_rows_warm(rows_of(table), will_search, memory_bytes, err);
 }
 
-static TableLoad *load_create(Table *table, const Schema *schema)
+static TableLoad *load_create(Table *table, const Schema *schema, const Arrangement *arrangement)
 {
     IcebergLoad *load = NEW(IcebergLoad);
 
-    table_rows_init_shape(rows_of(table), schema, &load->shape);
+    table_rows_init_shape(rows_of(table), schema, arrangement, &load->shape);
     load->writer = table_rows_writer(rows_of(table), &load->shape);
     return &load->base;
 }
@@ -292,8 +298,11 @@ static const FileChange *change_of(const TableDelta *delta, Arena *arena)
 
     for (size_t i = 0; i < rows->files.count; i++)
         files[i] = rows->files.items[i]->entry;
-    *change = (FileChange){rows->removes_all, files, rows->files.count, rows->schemas.list.items,
-                           rows->schemas.list.count};
+    *change = (FileChange){.removes_all = rows->removes_all,
+                           .files = files,
+                           .count = rows->files.count,
+                           .schemas = rows->schemas.list.items,
+                           .schema_count = rows->schemas.list.count};
     return change;
 }
 
@@ -342,6 +351,7 @@ const Format iceberg_format = {
     .create_table = create_table,
     .close_table = close_table,
     .schema = get_schema,
+    .arrangement = get_arrangement,
     .uuid = get_uuid,
     .location = get_location,
     .assign_ids = assign_ids,

@@ -8,6 +8,7 @@
 
 typedef struct {
     const LakeOptions *options;
+    size_t work_bytes;
     const Flag *cancel;
     Ledger *ledger;
     Trash *trash;
@@ -23,7 +24,7 @@ typedef enum {
 
 static inline size_t context_work_bytes(const TableContext *context, WorkShare share)
 {
-    return context->options->work_bytes / share;
+    return context->work_bytes / share;
 }
 
 MUST_CHECK static inline bool context_may_go_on(const TableContext *context, Error *err)

@@ -57,7 +57,12 @@ int main(int argc, char **argv)
 
         manifest_writer_start(&writer, table, &(ManifestSchema){table->schema, schema}, 7,
                               content != CONTENT_DATA, &file);
-        manifest_writer_add(&writer, &(NewFile){content, "/new", summary, "/a", "/a", schema});
+        manifest_writer_add(&writer, &(NewFile){.content = content,
+                                                .location = "/new",
+                                                .summary = summary,
+                                                .first_target = "/a",
+                                                .last_target = "/a",
+                                                .schema = schema});
         manifest_writer_remove(
             &writer,
             &(ManifestEntry){{content, "/old", 1, 2, 3}, 3, "ORC", NULL, &(int64_t){1}, 1, NULL});

@@ -86,14 +86,14 @@ static bool commit(Shell *shell, const json_t *request, Error *err)
 
 static bool list_files(Shell *shell, json_t *reply, Error *err)
 {
-    LiveFile *files;
-    size_t count;
+    FileListing listing;
 
-    if (!ledger_list_files(shell->ledger, &shell->arena, &files, &count, err))
+    if (!ledger_list_files(shell->ledger, &shell->arena, &listing, err))
         return false;
     json_t *list = json_build("[]");
+    const LiveFile *files = listing.files;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < listing.count; i++)
         json_build_append(list, json_build("[i, s, I, I]", files[i].content, files[i].location,
                                            (json_int_t)files[i].row_count,
                                            (json_int_t)files[i].sequence_number));

@@ -101,7 +101,8 @@ static bool serve(Shell *shell, const json_t *request, Error *err)
     if (text_equal(verb, "apply"))
         return apply(shell, json_object_get(request, "changes"), err);
     if (text_equal(verb, "evolve"))
-        return take_schema(shell, request, err) && table_evolve(shell->table, &shell->schema, err);
+        return take_schema(shell, request, err) &&
+               table_evolve(shell->table, &shell->schema, &(Arrangement){0}, err);
     if (text_equal(verb, "clear"))
         return table_clear(shell->table, err);
     if (text_equal(verb, "commit"))

@@ -208,16 +208,15 @@ static int compare_letters(const void *a, const void *b)
 
 const char *book_files(Ledger *ledger)
 {
-    LiveFile *files;
-    size_t count;
+    FileListing listing;
     Error err;
 
-    ASSERT_SUCCEEDS(ledger_list_files(ledger, &book.arena, &files, &count, &err));
-    char *letters = ARENA_ARRAY(&book.arena, char, count + 1);
+    ASSERT_SUCCEEDS(ledger_list_files(ledger, &book.arena, &listing, &err));
+    char *letters = ARENA_ARRAY(&book.arena, char, listing.count + 1);
 
-    for (size_t i = 0; i < count; i++)
-        letters[i] = strrchr(files[i].location, '/')[1];
-    qsort(letters, count, 1, compare_letters);
+    for (size_t i = 0; i < listing.count; i++)
+        letters[i] = strrchr(listing.files[i].location, '/')[1];
+    qsort(letters, listing.count, 1, compare_letters);
     return letters;
 }
 

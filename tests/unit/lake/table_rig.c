@@ -116,7 +116,7 @@ void rig_apply(Rig *rig, ChangeBatch *changes)
 
 TableLoad *rig_load(Rig *rig, const Batch *rows)
 {
-    TableLoad *load = table_load_create(rig->table, table_schema(rig->table));
+    TableLoad *load = table_load_create(rig->table, table_schema(rig->table), &(Arrangement){0});
 
     RIG_OK(rig, table_load_append(load, rows, &rig->err));
     RIG_OK(rig, table_load_finish(load, &rig->err));

@@ -76,7 +76,7 @@ static void a_load_rolls_files_and_has_one_run(void **state)
     rig->options.target_file_bytes = 1;
     rig->options.work_bytes = 8 * KIB;
     rig_create(rig, &schema);
-    TableLoad *load = table_load_create(rig->table, table_schema(rig->table));
+    TableLoad *load = table_load_create(rig->table, table_schema(rig->table), &(Arrangement){0});
 
     batch_init(&batch, &schema);
     for (int32_t key = 1; key <= 1000; key++) {
@@ -152,7 +152,7 @@ static void commit_foreign_deletes(Rig *rig, const char *const *paths, const int
                        {"more", {.kind = TYPE_LONG}, .id = 1}};
     Schema layout = {columns, COUNT_OF(columns)};
     LedgerOptions options = {.store = rig->options.store, .pipeline = rig->options.pipeline};
-    TableContext context = {.options = &rig->options};
+    TableContext context = {.options = &rig->options, .work_bytes = rig->options.work_bytes};
     FileWriter writer;
     WrittenFile *file;
     Batch batch;
@@ -205,7 +205,7 @@ static void deletes_do_not_reach_a_later_file(void **state)
 {
     Rig *rig = *state;
     LedgerOptions options = {.store = rig->options.store, .pipeline = rig->options.pipeline};
-    TableContext context = {.options = &rig->options};
+    TableContext context = {.options = &rig->options, .work_bytes = rig->options.work_bytes};
     FileWriter writer;
     WrittenFile *file;
     Ledger *later;

@@ -187,11 +187,10 @@ static void a_stamp_that_we_cannot_read_is_refused(void **state)
 
 static bool open_and_list(void)
 {
-    LiveFile *files;
-    size_t count;
+    FileListing listing;
 
     return book_try_open(&book.options, &opened, &err) &&
-           ledger_list_files(opened, &book.arena, &files, &count, &err);
+           ledger_list_files(opened, &book.arena, &listing, &err);
 }
 
 /* Every cut, the one at the end of the Avro header among them. */

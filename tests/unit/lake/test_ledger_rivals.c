@@ -135,8 +135,7 @@ static void a_commit_goes_on_while_the_live_files_are_the_same(void **state)
 static void a_compaction_sends_the_writer_back_to_the_start(void **state)
 {
     Ledger *ledger = book_create();
-    LiveFile *files;
-    size_t count;
+    FileListing listing;
     bool stale;
 
     (void)state;
@@ -147,8 +146,7 @@ static void a_compaction_sends_the_writer_back_to_the_start(void **state)
     book_engine_expire();
     ASSERT_SUCCEEDS(ledger_is_stale(ledger, &stale, &err));
     assert_true(stale);
-    ASSERT_FAILS(ledger_list_files(ledger, &book.arena, &files, &count, &err), ERROR_RETRY,
-                 "expired");
+    ASSERT_FAILS(ledger_list_files(ledger, &book.arena, &listing, &err), ERROR_RETRY, "expired");
     ASSERT_FAILS(book_try_commit(ledger, "A", "2", &err), ERROR_RETRY, "changed the files");
     ASSERT_FAILS(book_try_commit(ledger, NULL, "2", &err), ERROR_RETRY, "changed the files");
     book_assert_table("c", "1");

@@ -11,7 +11,7 @@ static const Field number = {"n", {.kind = TYPE_INT}, .id = 3};
 
 static void evolve(Rig *rig, Schema schema)
 {
-    RIG_OK(rig, table_evolve(rig->table, &schema, &rig->err));
+    RIG_OK(rig, table_evolve(rig->table, &schema, &(Arrangement){0}, &rig->err));
 }
 
 static void change(Rig *rig, Schema schema, ChangeKind kind, NumberedRow row)
@@ -77,7 +77,7 @@ static void ids_end_at_icebergs_limit(void **state)
     last.id = 2147483447;
     evolve(rig, FIELDS(id, last));
     table_assign_ids(rig->table, &fresh);
-    assert_false(table_evolve(rig->table, &fresh, &rig->err));
+    assert_false(table_evolve(rig->table, &fresh, &(Arrangement){0}, &rig->err));
     rig_expect_error(rig, ERROR_DECISION, "field ids", "copies it anew");
 }
 

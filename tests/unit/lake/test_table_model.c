@@ -171,7 +171,8 @@ static void evolve(Model *model)
 {
     Schema schema = follow_shape(model);
 
-    RIG_OK(model->rig, table_evolve(model->rig->table, &schema, &model->rig->err));
+    RIG_OK(model->rig,
+           table_evolve(model->rig->table, &schema, &(Arrangement){0}, &model->rig->err));
 }
 
 static void random_evolution(Model *model)
@@ -189,7 +190,7 @@ static void random_load(Model *model)
     if (model->shape->evolves && draw(model, 2))
         shape_replace(model->shape, rig, &model->random);
     Schema schema = follow_shape(model);
-    TableLoad *load = table_load_create(rig->table, &schema);
+    TableLoad *load = table_load_create(rig->table, &schema, &(Arrangement){0});
 
     model->rows.count = 0;
     for (int32_t parts = draw(model, 5); parts > 0; parts--) {

@@ -12,11 +12,15 @@ Key data_file_id(Slice location)
 DataFile *data_file_create(const LiveFile *facts)
 {
     Slice location = slice_of_text(facts->location);
-    DataFile *file = memory_zeroed(1, sizeof *file + location.size + 1);
+    Slice partition = facts->partition;
+    DataFile *file = memory_zeroed(1, sizeof *file + location.size + 1 + partition.size);
+    uint8_t *after_location = (uint8_t *)(file + 1) + location.size + 1;
 
     CHECK(facts->row_count <= DATA_FILE_ROWS_MAX);
     file->facts = *facts;
     file->facts.location = memcpy(file + 1, location.data, location.size);
+    if (partition.size > 0)
+        file->facts.partition.data = memcpy(after_location, partition.data, partition.size);
     file->id = data_file_id(location);
     file->live_count = facts->row_count;
     return file;
@@ -29,7 +33,9 @@ DataFile *data_file_of_written(WrittenFile *written)
                                                   .location = written->entry.location,
                                                   .row_count = written->entry.summary.row_count,
                                                   .file_bytes = written->entry.summary.file_bytes,
-                                                  .sequence_number = INT64_MAX});
+                                                  .sequence_number = INT64_MAX,
+                                                  .partition = written->entry.partition,
+                                                  .order = written->entry.order});
 
     file->unsealed = written;
     return file;

@@ -25,12 +25,11 @@ static bool add_listed(FileSet *set, LiveFile file, Error *err)
 bool file_set_list(FileSet *set, const TableContext *context, Error *err)
 {
     Arena arena = {0};
-    LiveFile *files;
-    size_t count;
-    bool ok = ledger_list_files(context->ledger, &arena, &files, &count, err);
+    FileListing listing;
+    bool ok = ledger_list_files(context->ledger, &arena, &listing, err);
 
-    for (size_t i = 0; ok && i < count; i++)
-        ok = add_listed(set, files[i], err);
+    for (size_t i = 0; ok && i < listing.count; i++)
+        ok = add_listed(set, listing.files[i], err);
     arena_free(&arena);
     return ok;
 }

@@ -216,6 +216,11 @@ Schema ledger_committed_schema(const Ledger *ledger, Arena *arena)
     return ledger_view_schema(&ledger->view, arena);
 }
 
+const Arrangement *ledger_arrangement(const Ledger *ledger)
+{
+    return &ledger->arrangement;
+}
+
 const char *ledger_uuid(const Ledger *ledger)
 {
     return ledger->uuid;
@@ -342,15 +347,15 @@ static bool read_listing(Ledger *ledger, Listing *listing, Error *err)
     return true;
 }
 
-bool ledger_list_files(Ledger *ledger, Arena *arena, LiveFile **files, size_t *count, Error *err)
+bool ledger_list_files(Ledger *ledger, Arena *arena, FileListing *out, Error *err)
 {
     Listing listing = {.arena = arena};
     bool ok = read_listing(ledger, &listing, err);
 
-    *count = ok ? listing.files.count : 0;
-    *files = ARENA_ARRAY(arena, LiveFile, *count);
-    for (size_t i = 0; i < *count; i++)
-        (*files)[i] = listing.files.items[i];
+    *out = (FileListing){.count = ok ? listing.files.count : 0};
+    out->files = ARENA_ARRAY(arena, LiveFile, out->count);
+    for (size_t i = 0; i < out->count; i++)
+        out->files[i] = listing.files.items[i];
     free(listing.files.items);
     return ok;
 }

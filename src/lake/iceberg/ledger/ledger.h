@@ -3,6 +3,7 @@
 #ifndef WALBERG_LAKE_ICEBERG_LEDGER_LEDGER_H
 #define WALBERG_LAKE_ICEBERG_LEDGER_LEDGER_H
 
+#include "lake/arrangement.h"
 #include "lake/iceberg/catalog/catalog.h"
 #include "lake/iceberg/metadata/content_file.h"
 #include "lake/stamp.h"
@@ -28,7 +29,9 @@ MUST_CHECK bool ledger_create(const LedgerOptions *options, TableName name, Tabl
 void ledger_close(Ledger *ledger);
 
 /* These stay as they are while the ledger is open, and any thread may ask. */
-const Schema *ledger_schema(const Ledger *ledger); /* as it was at the opening */
+const Schema *ledger_schema(const Ledger *ledger);           /* as it was at the opening */
+const Arrangement *ledger_arrangement(const Ledger *ledger); /* likewise */
+int64_t ledger_format_version(const Ledger *ledger);         /* likewise */
 const char *ledger_uuid(const Ledger *ledger);
 const char *ledger_location(const Ledger *ledger);
 
@@ -50,11 +53,33 @@ MUST_CHECK bool ledger_take_over(Ledger *ledger, Properties notes, Error *err);
 /* Whether a crash left some readers seeing an older version of the table. A claim mends that. */
 bool ledger_needs_repair(const Ledger *ledger);
 
+/* A table's current snapshot, with all that it takes to rewrite its files. */
+typedef struct {
+    int64_t format_version;
+    int64_t sequence_number; /* 0 if it has no snapshot */
+    Schema schema;
+    Arrangement arrangement;
+    LiveFile *files;
+    size_t count;
+} FileListing;
+
 /* Lists the live files as last seen. Any thread may ask, even while another commits. Fails with
- * ERROR_DECISION for files that we could not follow, such as equality deletes, and with
- * ERROR_RETRY if another engine has expired that snapshot meanwhile. */
-MUST_CHECK bool ledger_list_files(Ledger *ledger, Arena *arena, LiveFile **files, size_t *count,
-                                  Error *err);
+ * ERROR_DECISION for files that we could not follow, such as those in ORC, and with ERROR_RETRY if
+ * that snapshot has been expired meanwhile. */
+MUST_CHECK bool ledger_list_files(Ledger *ledger, Arena *arena, FileListing *out, Error *err);
+
+/* Of the current snapshot. They cost no input. */
+typedef struct {
+    int64_t sequence_number;
+    uint64_t data_files;
+    uint64_t delete_files;
+    size_t manifests;
+} LedgerCounts;
+
+LedgerCounts ledger_counts(const Ledger *ledger);
+
+/* The metadata as last seen, until the next commit or refresh. */
+const TableMetadata *ledger_metadata(const Ledger *ledger);
 
 /* Whether the table has moved on from what we last saw. It tells a file that another engine has
  * rightly removed from one that is lost. Any thread may ask. */
@@ -67,6 +92,14 @@ typedef struct {
     /* None if the schema stays. Otherwise the last becomes current, and the others are recorded. */
     const Schema *schemas;
     size_t schema_count;
+    /* NULL if it stays. DELETES_VECTOR raises the table to format 3, which nothing lowers. */
+    const Arrangement *arrangement;
+    /* Live files that go, each known by its content and location, and a vector by its target too.
+     */
+    const LiveFile *removed;
+    size_t removed_count;
+    bool keeps_rows;       /* readers get the same rows as before */
+    bool merges_manifests; /* as far as their size allows; every commit keeps their number down */
 } FileChange;
 
 typedef struct {
@@ -82,6 +115,26 @@ typedef struct {
  * files must be those last seen, though another engine may have rewritten manifests, expired
  * snapshots or set properties. The new files must exist. Otherwise ERROR_RETRY. */
 MUST_CHECK bool ledger_commit_all(LedgerCommit *requests, size_t count, Error *err);
+
+/* The two below are for a guest, and for the other ledgers between their commits. */
+
+/* Moves on to the table as it is now. Unless the ledger is a guest's, it fails where a commit that
+ * changes no row would, and then stays as it was. */
+MUST_CHECK bool ledger_refresh(Ledger *ledger, Error *err);
+
+/* A commit that leaves the stamp alone, as another engine's would. */
+typedef struct {
+    const FileChange *change; /* NULL for no snapshot */
+    const int64_t *expired;   /* snapshots to remove, which no ref names */
+    size_t expired_count;
+    Properties properties;
+    bool may_be_made; /* set by the call */
+} SideCommit;
+
+/* It is tried once, on the table as last seen. ERROR_CONFLICT if that has moved on: refresh, and
+ * plan again. An unknown outcome is looked into first. The ledger is good for use after any
+ * failure. */
+MUST_CHECK bool ledger_commit_aside(Ledger *ledger, SideCommit *commit, Error *err);
 
 /* Gives the hint for rows or columns that only a copy can mend, after `opening`. Yields false. */
 bool ledger_hint_copy(const Ledger *ledger, const char *opening, Error *err);

@@ -28,6 +28,7 @@ struct Ledger {
     const char *uuid;
     const char *location;
     Schema schema;
+    Arrangement arrangement;
 
     int64_t last_column_id; /* the table's, as of the opening or our last change of it */
     int64_t next_snapshot_id;

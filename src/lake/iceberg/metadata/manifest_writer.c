@@ -199,7 +199,10 @@ void manifest_writer_add(ManifestWriter *writer, const NewFile *file)
     const ParquetSummary *summary = &file->summary;
     StatisticMap maps[MAP_COUNT] = {0};
     ManifestEntry entry = {
-        .file = {file->content, file->location, summary->row_count, summary->file_bytes, 0},
+        .file = {.content = file->content,
+                 .location = file->location,
+                 .row_count = summary->row_count,
+                 .file_bytes = summary->file_bytes},
         .format = "PARQUET",
     };
 

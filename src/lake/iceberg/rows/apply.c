@@ -62,7 +62,7 @@ static bool apply_from(TableRows *rows, const ChangeBatch *changes, size_t first
     size_t total = changes->rows.count;
     size_t gapped_columns = count_gapped_columns(&changes->rows);
     size_t row_bytes = WORK_BYTES_A_ROW + gapped_columns * WORK_BYTES_A_FILLED_VALUE;
-    size_t fitting = table_rows_context(rows)->options->work_bytes / row_bytes;
+    size_t fitting = table_rows_context(rows)->work_bytes / row_bytes;
 
     if (gapped_columns == 0 && is_all_inserts(changes))
         return apply_inserts(rows, &changes->rows, err);

@@ -55,8 +55,9 @@ static bool append_step(DataWriter *writer, const Batch *batch, const uint32_t *
     /* The keys go first, because that refuses a NULL where Parquet could not write one. */
     if (writer->builder != NULL && !run_builder_add(writer->builder, added, err))
         return false;
-    if (writer->current_rows == 0 && !file_writer_open(&writer->current, context, CONTENT_DATA,
-                                                       &writer->shape->file_schema, err))
+    if (writer->current_rows == 0 &&
+        !file_writer_open(&writer->current, context, writer->shape->content,
+                          &writer->shape->file_schema, err))
         return false;
     writer->current_rows += count;
     if (!file_writer_append(&writer->current, batch, rows, count, err))

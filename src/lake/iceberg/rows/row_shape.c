@@ -2,10 +2,12 @@
 
 #include "lake/iceberg/files/file_schema.h"
 
-void row_shape_init(RowShape *shape, const Schema *schema, uint64_t seed, const RunFolder *folder)
+void row_shape_init(RowShape *shape, const Schema *schema, const Arrangement *arrangement,
+                    uint64_t seed, const RunFolder *folder)
 {
     *shape = (RowShape){.folder = *folder};
     shape->schema = schema_copy(schema, &shape->arena);
+    shape->arrangement = arrangement_copy(arrangement, &shape->arena);
     shape->file_schema = file_schema_of(schema, &shape->arena);
     key_codec_init(&shape->codec, &shape->schema, seed);
     shape->folder.key_definition = shape->codec.definition;

@@ -38,7 +38,8 @@ TableRows *table_rows_create(const TableContext *context, TableSharing sharing)
     /* The uuid is random and lasts as long as the table, which is all that a seed needs. */
     rows->seed = XXH3_64bits(uuid, strlen(uuid));
     run_folder_init(&rows->folder, options->cache_folder, uuid, rows->seed);
-    table_rows_init_shape(rows, ledger_schema(context->ledger), &rows->shape);
+    table_rows_init_shape(rows, ledger_schema(context->ledger), ledger_arrangement(context->ledger),
+                          &rows->shape);
     rows->index_folder = rows->shape.folder;
     rows->index = key_index_create(&rows->index_folder, options->background, context->cancel);
     return rows;
@@ -64,9 +65,10 @@ RowShape *table_rows_shape(TableRows *rows)
     return &rows->shape;
 }
 
-void table_rows_init_shape(const TableRows *rows, const Schema *schema, RowShape *out)
+void table_rows_init_shape(const TableRows *rows, const Schema *schema,
+                           const Arrangement *arrangement, RowShape *out)
 {
-    row_shape_init(out, schema, rows->seed, &rows->folder);
+    row_shape_init(out, schema, arrangement, rows->seed, &rows->folder);
 }
 
 DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape)
@@ -132,7 +134,8 @@ static void note_unindexed(TableRows *rows)
 }
 
 /* The files stay as they are, and are read by field id. Only their keys may be spelled anew. */
-bool table_rows_evolve(TableRows *rows, const Schema *schema, Error *err)
+bool table_rows_evolve(TableRows *rows, const Schema *schema, const Arrangement *arrangement,
+                       Error *err)
 {
     DataFileList *files = &rows->set.files;
     RowShape next;
@@ -142,7 +145,7 @@ bool table_rows_evolve(TableRows *rows, const Schema *schema, Error *err)
     CHECK((rows->removes_all && files->count == 0) || schema_evolves(&rows->shape.schema, schema));
     if (!ledger_reserve_ids(rows->context->ledger, schema, err))
         return false;
-    table_rows_init_shape(rows, schema, &next);
+    table_rows_init_shape(rows, schema, arrangement, &next);
     bool ok = true;
 
     if (next.codec.definition != rows->shape.codec.definition) {

@@ -25,14 +25,16 @@ void table_rows_free(TableRows *rows);
 
 /* Any thread may call these three. */
 const TableContext *table_rows_context(const TableRows *rows);
-void table_rows_init_shape(const TableRows *rows, const Schema *schema, RowShape *out);
+void table_rows_init_shape(const TableRows *rows, const Schema *schema,
+                           const Arrangement *arrangement, RowShape *out);
 DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape);
 
 /* Valid until the rows evolve. */
 RowShape *table_rows_shape(TableRows *rows);
 
 /* As table_evolve. */
-MUST_CHECK bool table_rows_evolve(TableRows *rows, const Schema *schema, Error *err);
+MUST_CHECK bool table_rows_evolve(TableRows *rows, const Schema *schema,
+                                  const Arrangement *arrangement, Error *err);
 
 /* As table_warm. */
 MUST_CHECK bool table_rows_warm(TableRows *rows, bool will_search, size_t memory_bytes, Error *err);
