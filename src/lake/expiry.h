@@ -1,0 +1,49 @@
+/* All that removes, through the table format seam: old rows of logs, old snapshots, the files that
+ * only those had, and files that nothing names. A table that forbids it loses nothing.
+ *
+ * Any step may be cut short. It then leaves files, which a later one removes. */
+#ifndef WALBERG_LAKE_EXPIRY_H
+#define WALBERG_LAKE_EXPIRY_H
+
+#include "lake/upkeep.h"
+
+typedef struct {
+    int64_t snapshots_ms;
+    int64_t changes_ms;       /* 0 for ever */
+    int64_t removal_delay_ms; /* from a snapshot's expiry until its files go */
+    int64_t orphan_age_ms;
+} Retention;
+
+/* The snapshots, of any table, that checkpoints name. Zeroed is none; free `items`. */
+typedef LIST(int64_t) SnapshotPins;
+
+typedef struct {
+    Retention retention;
+    const SnapshotPins *pins; /* sorted; NULL for none */
+    bool is_streamed;         /* readers follow it snapshot by snapshot, as they do a change log */
+    /* The timestamp column by which rows go after retention.changes_ms; NULL if they stay. */
+    const char *dated_by;
+} ExpiryRules;
+
+typedef struct {
+    uint64_t checkpoints;
+    uint64_t rows; /* of change logs and the quarantine */
+    uint64_t snapshots;
+    FileTotal expired_files; /* of snapshots whose removal delay has passed */
+    FileTotal orphans;
+} ExpiryReport;
+
+/* The two below are for guests. They add to `report`, also when they fail. A dry run changes
+ * nothing, and reports what would go. */
+
+/* Thins one pipeline's rows in the table of checkpoints, and gives the pins of all that remain.
+ * Call it first, and expire no table if it fails. */
+MUST_CHECK bool table_thin_checkpoints(Table *table, const char *pipeline, Retention retention,
+                                       bool is_dry_run, SnapshotPins *pins, ExpiryReport *report,
+                                       Error *err);
+
+/* Drops old rows, expires snapshots, and removes their files and the orphans. Compact first. */
+MUST_CHECK bool table_expire(Table *table, const ExpiryRules *rules, bool is_dry_run,
+                             ExpiryReport *report, Error *err);
+
+#endif
