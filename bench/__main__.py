@@ -12,17 +12,19 @@ from pathlib import Path
 from statistics import median
 
 from bench import orders, rounds
+from bench.compact import compact
 from bench.measure import Measurement, measure
 from bench.reports import reports
 from bench.result import Result, say
 from bench.rig import new_rig
+from bench.steady import steady
 from bench.workloads import FULL_SIZE, QUICK_SIZE, WORKLOADS, Workload
 from tools import program
 from tools.cloud import environment
 from tools.program import RunError
 
 MEMORY_ALLOWANCE_MIB = 64
-MEASURES = rounds.MEASURES | {"reports": reports}
+MEASURES = rounds.MEASURES | {"reports": reports, "steady": steady, "compact": compact}
 NAMES = [*WORKLOADS, *MEASURES]
 
 
@@ -105,6 +107,7 @@ def parse_options() -> argparse.Namespace:
     parser = program.argument_parser("bench", __doc__)
     parser.add_argument("--minio", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--rest-jars", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--spark-jars", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=NAMES, help="run this workload alone")
     parser.add_argument("--runs", type=int, default=5, help="runs to take the median of (5)")
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows; no time targets")

@@ -8,7 +8,7 @@ from tools.program import RunError
 
 INSERTS, UPDATES, DELETES = 30, 60, 10
 
-SCHEMA = """
+SCHEMA = f"""
 create table orders(id bigint primary key, customer_id int, status text, amount numeric(12,2),
                     note text, created_at timestamptz, uid uuid, paid bool);
 
@@ -31,6 +31,18 @@ create function random_keys(wanted int, highest bigint) returns bigint[] languag
         where id = any(array(select 1 + floor(random() * highest)::bigint
                              from generate_series(1, 2 * wanted)))
         order by random() limit wanted)
+$$;
+
+create function change_orders(highest bigint) returns void language plpgsql as $$
+declare
+    keys bigint[];
+begin
+    insert into orders select * from new_orders(highest + 1, highest + {INSERTS});
+    keys := random_keys({UPDATES}, highest);
+    update orders set status = 'paid', amount = amount + 1, paid = true where id = any(keys);
+    keys := random_keys({DELETES}, highest);
+    delete from orders where id = any(keys);
+end
 $$;
 """
 
@@ -56,19 +68,9 @@ def write_backlog(server: PostgresServer, rows: int, transactions: int) -> None:
     """Commits the same mixed transactions in every run of the benchmark."""
     server.psql(f"""
         select setseed(0);
-        do $$
-        declare
-            highest bigint := {rows};
-            keys bigint[];
-        begin
-            for n in 1..{transactions} loop
-                insert into orders select * from new_orders(highest + 1, highest + {INSERTS});
-                keys := random_keys({UPDATES}, highest);
-                update orders set status = 'paid', amount = amount + 1, paid = true
-                where id = any(keys);
-                keys := random_keys({DELETES}, highest);
-                delete from orders where id = any(keys);
-                highest := highest + {INSERTS};
+        do $$ begin
+            for n in 0..{transactions - 1} loop
+                perform change_orders({rows} + n * {INSERTS});
                 commit;
             end loop;
         end $$;

@@ -99,7 +99,9 @@ def _plain_parquet(workload: Backlog) -> Iterator[Engine]:
 def _prepare(rig: Rig, *, quick: bool) -> Backlog:
     workload = Backlog(rig, QUICK_SIZE if quick else FULL_SIZE)
     workload.prepare()
-    for command in [*workload.reset_commands(), workload.timed_command()]:
+    # Compacted, the table would spare the queries its deleted rows.
+    catch_up = [*workload.timed_command(), "--maintenance", "off"]
+    for command in [*workload.reset_commands(), catch_up]:
         measure(command)
     rig.server.psql("vacuum (analyze) orders")
     return workload

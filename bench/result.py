@@ -19,8 +19,8 @@ class Result:
     def __str__(self) -> str:
         figure = f"{self.name:<46}{self.value:>8.2f} {self.unit:<6}"
         if self.limit is None:
-            return f"{figure} no target at this size"
-        target = f"at most {self.limit:g} {self.unit}"
+            return f"{figure} no target"
+        target = f"at most {self.limit:.3g} {self.unit}"
         return f"{figure} {target:<20}{'MISSED' if self.missed else 'ok'}"
 
 

@@ -25,6 +25,7 @@ class Rig:
     server: PostgresServer
     cloud: Cloud
     walberg: Path
+    spark_jars: Path
     folder: Path
 
 
@@ -36,4 +37,4 @@ def new_rig(options: argparse.Namespace) -> Iterator[Rig]:
         ExitStack() as stack,
     ):
         cloud = Cloud(stack, options.minio, options.rest_jars)
-        yield Rig(server, cloud, options.walberg.resolve(), Path(folder))
+        yield Rig(server, cloud, options.walberg.resolve(), options.spark_jars, Path(folder))

@@ -43,7 +43,7 @@ check_lint() {
     local status=0
     need_fuzzer
     need_packages shellcheck:shellcheck
-    need_python conda demo glue lint s3
+    need_python conda demo glue lint s3 test
     python tools/check_layers.py src || status=1
     shellcheck --external-sources --check-sourced dev .ci/run || status=1
     ruff format --quiet --diff || status=1
