@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/errand.h"
 #include "store/remote.h"
 
 #define WHOLE_BYTES_MAX MIB
@@ -26,11 +27,11 @@ static bool read_bytes(void *context, uint64_t offset, void *out, size_t size, E
     return held_ranges_read(&reader->held, offset, out, size, MIN_OF(ahead_bytes, MIB), err);
 }
 
-static void explain_missing(const FileReader *reader, Error *err)
+static void explain_missing(Ledger *ledger, Error *err)
 {
     bool stale;
 
-    if (!ledger_is_stale(reader->context->ledger, &stale, err))
+    if (!ledger_is_stale(ledger, &stale, err))
         return;
     if (stale)
         error_set(err, ERROR_RETRY, "another engine has removed the file");
@@ -38,14 +39,27 @@ static void explain_missing(const FileReader *reader, Error *err)
         error_set(err, ERROR_FATAL, "the table lists this file, but it is missing");
 }
 
+bool file_blame(const TableContext *context, const LiveFile *file, Error *err)
+{
+    if (err->kind == ERROR_NOT_FOUND && context->ledger != NULL)
+        explain_missing(context->ledger, err);
+    if (err->kind == ERROR_FATAL && err->hint[0] == '\0') {
+        if (context->ledger != NULL)
+            (void)ledger_hint_copy(context->ledger, "restore that file from a backup, or ", err);
+        else
+            error_format_hint(err, "restore that file from a backup");
+    }
+    return error_wrap(err, "reading %s", file->location);
+}
+
 bool file_reader_blame(const FileReader *reader, Error *err)
 {
-    if (err->kind == ERROR_NOT_FOUND)
-        explain_missing(reader, err);
-    if (err->kind == ERROR_FATAL && err->hint[0] == '\0')
-        (void)ledger_hint_copy(reader->context->ledger, "restore that file from a backup, or ",
-                               err);
-    return error_wrap(err, "reading %s", reader->read.file->location);
+    return file_blame(reader->context, reader->read.file, err);
+}
+
+bool file_may_read(const TableContext *context, Error *err)
+{
+    return context->ledger != NULL ? context_may_go_on(context, err) : errand_check(err);
 }
 
 /* The most that the pieces may take together. */
@@ -144,7 +158,7 @@ bool file_reader_open(FileReader *reader, const TableContext *context, FileRead 
                  .object_bytes = read.file->file_bytes},
     };
     batch_init(&reader->rows, read.schema);
-    if (!context_may_go_on(context, err))
+    if (!file_may_read(context, err))
         return false;
     if (!is_remote(reader)) {
         reader->fetched_count = wanted_count(reader);
@@ -179,7 +193,7 @@ bool file_reader_next(FileReader *reader, size_t rows_max, Error *err)
 {
     reader->first_row += reader->rows.count;
     batch_clear(&reader->rows);
-    if (!context_may_go_on(reader->context, err))
+    if (!file_may_read(reader->context, err))
         return false;
     return (fetch_ahead(reader, err) && read_rows(reader, rows_max, err)) ||
            file_reader_blame(reader, err);

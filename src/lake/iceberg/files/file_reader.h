@@ -1,6 +1,9 @@
 /* Reads one Parquet file of a table. A file that another engine has rightly removed gives
  * ERROR_RETRY. One that is lost or corrupt gives ERROR_FATAL, with its name and the cure.
  *
+ * Who only reads a table has a context with no ledger and no cancel flag. Then a missing file gives
+ * ERROR_NOT_FOUND, and the reading ends with the thread's errand.
+ *
  * From a remote store it fetches ahead: a small file whole, and of a large one first the tail, then
  * as many of the wanted row groups or pages at a time as it may hold. */
 #ifndef WALBERG_LAKE_ICEBERG_FILES_FILE_READER_H
@@ -44,5 +47,9 @@ MUST_CHECK bool file_reader_next(FileReader *reader, size_t rows_max, Error *err
 
 /* Adds the file's name and the cure to an error about what it holds. Returns false. */
 bool file_reader_blame(const FileReader *reader, Error *err);
+
+/* These serve for files of any format. */
+bool file_blame(const TableContext *context, const LiveFile *file, Error *err);
+MUST_CHECK bool file_may_read(const TableContext *context, Error *err);
 
 #endif
