@@ -1,9 +1,9 @@
 #include "cmd/arguments.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "cmd/command.h"
 #include "cmd/connection.h"
-#include "cmd/suggest.h"
 
 #define DASHES "--"
 

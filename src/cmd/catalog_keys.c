@@ -1,7 +1,7 @@
 #include "cmd/catalog_keys.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
-#include "cmd/suggest.h"
 
 #define LEAVE_OUT_IO "leave it out: walberg chooses the store by each location's scheme"
 #define USE_CATALOG "choose the catalog with --catalog hadoop, rest or glue"

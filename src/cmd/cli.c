@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/suggest.h"
 #include "cmd/command.h"
 #include "cmd/help.h"
 #include "cmd/settings.h"
-#include "cmd/suggest.h"
 
 enum {
     EXIT_USAGE = 2,

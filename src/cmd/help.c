@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "cmd/choice.h"
+#include "cmd/options.h"
 #include "cmd/quantity.h"
-#include "cmd/value.h"
 
 #define TAGLINE "walberg keeps Apache Iceberg tables equal to a Postgres database."
 
@@ -19,7 +20,7 @@ static void append_usage(Buffer *out, const Option *option, const char *choice_s
         buffer_printf(out, " %s", option->argument);
     if (option->choices != NULL) {
         buffer_append_byte(out, ' ');
-        value_append_choices(out, option, choice_separator);
+        choice_append_all(out, option->choices, choice_separator);
     }
 }
 
@@ -112,7 +113,8 @@ static void append_options(Buffer *out, const Command *command)
         out, "\nEach option is also a variable (WALBERG_COMMIT_INTERVAL) and a key in the YAML\n"
              "file (commit-interval). A flag beats a variable, which beats the file. A value\n"
              "may hold ${env:NAME} or ${file:PATH}. In the file, table-options sets target,\n"
-             "key and types by table, and views names the serving views.\n"
+             "key, types, mode, deletes, partition and sort by table, and views names the\n"
+             "serving views.\n"
              "\nExit status: 0 done, 1 failed, 2 wrong options, 3 a person must decide.\n");
 }
 

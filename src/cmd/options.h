@@ -15,10 +15,13 @@ enum {
     FOR_RESYNC = 1 << 4,
     FOR_SCHEMA_LOG = 1 << 5,
     FOR_VERIFY = 1 << 6,
+    FOR_MAINTAIN = 1 << 7,
     FOR_SERVING = FOR_SYNC | FOR_QUERY,
     FOR_PIPELINE = FOR_SYNC | FOR_RESYNC,
     FOR_SOURCE = FOR_PIPELINE | FOR_VERIFY,
-    FOR_LAKE = FOR_SERVING | FOR_SOURCE | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
+    FOR_UPKEEP = FOR_PIPELINE | FOR_MAINTAIN,
+    FOR_REMEMBERING = FOR_SOURCE | FOR_MAINTAIN,
+    FOR_LAKE = FOR_SERVING | FOR_REMEMBERING | FOR_SNAPSHOTS | FOR_SCHEMA_LOG,
     FOR_ALL = FOR_LAKE | FOR_USER_ADD,
 };
 
@@ -32,6 +35,11 @@ typedef struct {
     size_t count;
 } QualifiedNames;
 
+typedef enum {
+    EMIT_NOTHING,
+    EMIT_SPARK_SQL,
+} Emit;
+
 /* Only the options of the command are set. */
 typedef struct {
     const char *operand;     /* what follows the command, if it takes something */
@@ -43,6 +51,9 @@ typedef struct {
     QualifiedNames tables; /* of --table */
     bool all;
     bool json;
+    bool is_dry_run;
+    Emit emit;
+    const char *spark_catalog;
     const char *warehouse;
     const char *s3_endpoint;
     const char *config_path;
@@ -62,6 +73,7 @@ typedef enum {
     OPTION_SQL,           /* const char *, in which ${ is not special */
     OPTION_TABLE,         /* QualifiedNames */
     OPTION_CHOICE,        /* an enum, in the order of `choices` */
+    OPTION_EITHER,        /* bool, which the second of two `choices` sets */
     OPTION_SWITCH,        /* bool */
     OPTION_COUNT,         /* int64_t, from `least` to `most` */
     OPTION_DURATION,      /* the same, in milliseconds */
@@ -69,6 +81,8 @@ typedef enum {
     OPTION_TABLES,        /* TextList of at least `least` patterns */
     OPTION_PROPERTIES,    /* Properties */
     OPTION_SECRETS,       /* Properties, which are never shown */
+    OPTION_PARTITIONS,    /* TermsByTable */
+    OPTION_ORDERS,        /* the same */
     OPTION_TABLE_OPTIONS, /* Selection, of which it sets the options; only in the file */
     OPTION_VIEWS,         /* ServingViews; only in the file */
 } OptionType;
@@ -78,7 +92,8 @@ typedef struct {
     const char *short_flag;
     unsigned commands; /* those that it belongs to; the others never look at it */
     unsigned required_by;
-    bool is_remembered; /* sync keeps it in the lake, where resync and verify find it */
+    bool is_remembered; /* sync keeps it in the lake, where other commands find it */
+    bool may_differ;    /* from what is remembered, also for resync */
     OptionType type;
     size_t field;
     const char *heading;  /* starts a group in --help */
@@ -94,7 +109,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 47
+    OPTIONS_TOTAL = 60
 };
 
 extern const Option option_table[OPTIONS_TOTAL];
@@ -111,7 +126,8 @@ static inline bool option_is_flag(const Option *option)
 static inline bool option_repeats(const Option *option)
 {
     return option->type == OPTION_TABLE || option->type == OPTION_TABLES ||
-           option->type == OPTION_PROPERTIES || option->type == OPTION_SECRETS;
+           option->type == OPTION_PROPERTIES || option->type == OPTION_SECRETS ||
+           option->type == OPTION_PARTITIONS || option->type == OPTION_ORDERS;
 }
 
 #endif

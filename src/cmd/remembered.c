@@ -145,7 +145,7 @@ static bool apply_all(Loader *loader, const json_t *stored, const json_t *given,
         const json_t *ours = json_object_get(given, option->name);
 
         known += theirs != NULL;
-        if (ours != NULL ? disagreement == DISAGREEMENT_FAILS &&
+        if (ours != NULL ? disagreement == DISAGREEMENT_FAILS && !option->may_differ &&
                                !check_same(option, theirs, ours, &loader->arena, err)
                          : theirs != NULL && !apply(loader, option, theirs, settings, err))
             return false;

@@ -1,5 +1,5 @@
-/* The options that decide what is mirrored, and how. sync keeps them in the lake, so that resync
- * and verify need not be told them again. None holds a secret. */
+/* The options that decide what is mirrored, and how. sync keeps them in the lake, so that resync,
+ * verify and maintain need not be told them again. None holds a secret. */
 #ifndef WALBERG_CMD_REMEMBERED_H
 #define WALBERG_CMD_REMEMBERED_H
 

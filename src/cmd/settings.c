@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "cmd/agreement.h"
 #include "cmd/remembered.h"
-#include "cmd/suggest.h"
 #include "cmd/value.h"
 #include "cmd/yaml_tree.h"
 
@@ -206,7 +206,7 @@ bool settings_load(Loader *loader, const Command *command, const Given *flags, S
         return ok;
     if (!check_required(loader, command, &given, out, err) ||
         !agreement_check(command->id, out, err) ||
-        ((command->id & FOR_SOURCE) != 0 &&
+        ((command->id & FOR_REMEMBERING) != 0 &&
          !remembered_format(loader, &given, &out->pipeline.options, err)))
         return false;
     return (command->id & FOR_LAKE) == 0 || out->pipeline.cache_folder != NULL ||

@@ -1,10 +1,14 @@
 #include "cmd/table_options.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
+#include "cmd/choice.h"
 #include "cmd/names.h"
 #include "cmd/reference.h"
-#include "cmd/suggest.h"
+#include "cmd/table_terms.h"
 #include "cmd/yaml_tree.h"
+
+#define TABLE_KEYS "target, key, types, mode, deletes, partition, sort and changes-partition"
 
 enum {
     KEY_COLUMNS_MAX = 1600 /* all that a Postgres table can have */
@@ -78,10 +82,60 @@ static bool read_types(Loader *loader, const Node *node, TableOptions *out, Erro
     return true;
 }
 
+/* Of the option that has the key's name. */
+static bool read_choice(Loader *loader, const Node *node, unsigned *out, Error *err)
+{
+    const char *text;
+
+    return reference_expand(loader, node, &text, err) &&
+           (choice_parse(option_table[option_find(node->key)].choices, text, out, err) ||
+            node_blame(node, err));
+}
+
+static bool read_mode(Loader *loader, const Node *node, TableOptions *out, Error *err)
+{
+    unsigned choice = 0;
+
+    out->has_mode = read_choice(loader, node, &choice, err);
+    out->mode = (TableMode)choice;
+    return out->has_mode;
+}
+
+static bool read_deletes(Loader *loader, const Node *node, TableOptions *out, Error *err)
+{
+    unsigned choice = 0;
+
+    out->has_deletes = read_choice(loader, node, &choice, err);
+    out->deletes = (DeleteKind)choice;
+    return out->has_deletes;
+}
+
+static bool read_partition(Loader *loader, const Node *node, TableOptions *out, Error *err)
+{
+    return table_terms_read(loader, node, out->pattern, TERMS_OF_PARTITIONING, &out->partitioning,
+                            err);
+}
+
+static bool read_sort(Loader *loader, const Node *node, TableOptions *out, Error *err)
+{
+    return table_terms_read(loader, node, out->pattern, TERMS_OF_ORDER, &out->order, err);
+}
+
+static bool read_log_partition(Loader *loader, const Node *node, TableOptions *out, Error *err)
+{
+    return table_terms_read(loader, node, out->pattern, TERMS_OF_PARTITIONING,
+                            &out->log_partitioning, err);
+}
+
 static const struct {
     const char *name;
     bool (*read)(Loader *loader, const Node *node, TableOptions *out, Error *err);
-} table_keys[] = {{"target", read_target}, {"key", read_key}, {"types", read_types}};
+} table_keys[] = {
+    {"target", read_target},   {"key", read_key},
+    {"types", read_types},     {"mode", read_mode},
+    {"deletes", read_deletes}, {"partition", read_partition},
+    {"sort", read_sort},       {"changes-partition", read_log_partition},
+};
 
 static bool read_setting(Loader *loader, const Node *node, TableOptions *out, Error *err)
 {
@@ -92,7 +146,7 @@ static bool read_setting(Loader *loader, const Node *node, TableOptions *out, Er
             return node->kind == NODE_NOTHING || table_keys[at].read(loader, node, out, err);
         suggestion_offer(&suggestion, table_keys[at].name);
     }
-    suggestion_format(&suggestion, "table option", "a table takes target, key and types", err);
+    suggestion_format(&suggestion, "table option", "a table takes " TABLE_KEYS, err);
     return node_locate(node, err);
 }
 
@@ -102,7 +156,7 @@ static bool read_table(Loader *loader, const Node *node, TableOptions *out, Erro
         return node_blame_secret(node, err);
     if (node->kind == NODE_NOTHING)
         return true;
-    if (!node_expect(node, NODE_MAP, "a map of target, key and types", err))
+    if (!node_expect(node, NODE_MAP, "a map of its options", err))
         return false;
     for (size_t at = 0; at < node->count; at++)
         if (!read_setting(loader, &node->items[at], out, err))

@@ -4,59 +4,39 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "cmd/choice.h"
 #include "cmd/connection.h"
 #include "cmd/names.h"
 #include "cmd/properties.h"
 #include "cmd/quantity.h"
 #include "cmd/reference.h"
 #include "cmd/table_options.h"
+#include "cmd/table_terms.h"
 #include "cmd/views.h"
 #include "net/url.h"
 
 #define SPACES " \t\r\n"
 
-static bool is_blank(const char *text)
-{
-    return text[strspn(text, SPACES)] == '\0';
-}
-
 static bool check_not_blank(const char *text, Error *err)
 {
-    if (!is_blank(text))
+    if (text[strspn(text, SPACES)] != '\0')
         return true;
     error_set(err, ERROR_USAGE, "the value is empty");
     return error_hint(err, "give a value, or leave the option out");
 }
 
-/* In any letter case, and with any spaces around it. */
-static bool is_word(const char *text, const char *word)
-{
-    text += strspn(text, SPACES);
-    return strncasecmp(text, word, strlen(word)) == 0 && is_blank(text + strlen(word));
-}
-
-void value_append_choices(Buffer *out, const Option *option, const char *separator)
-{
-    for (size_t at = 0; option->choices[at] != NULL; at++)
-        buffer_printf(out, "%s%s", at == 0 ? "" : separator, option->choices[at]);
-}
-
 static bool parse_choice(const Option *option, const char *text, void *field, Error *err)
 {
     _Static_assert(sizeof(CopyMode) == sizeof(unsigned), "an enum is stored as an unsigned");
-    Buffer choices = {0};
+    unsigned choice;
 
-    for (unsigned at = 0; option->choices[at] != NULL; at++) {
-        if (is_word(text, option->choices[at])) {
-            memcpy(field, &at, sizeof at);
-            return true;
-        }
-    }
-    value_append_choices(&choices, option, ", ");
-    error_set(err, ERROR_USAGE, "not one of the choices");
-    error_hint(err, "choose from %s", buffer_text(&choices));
-    buffer_free(&choices);
-    return false;
+    if (!choice_parse(option->choices, text, &choice, err))
+        return false;
+    if (option->type == OPTION_EITHER)
+        *(bool *)field = choice != 0;
+    else
+        memcpy(field, &choice, sizeof choice);
+    return true;
 }
 
 static bool parse_switch(const char *text, bool *out, Error *err)
@@ -65,8 +45,8 @@ static bool parse_switch(const char *text, bool *out, Error *err)
         {"false", "true"}, {"no", "yes"}, {"off", "on"}, {"0", "1"}};
 
     for (size_t at = 0; at < COUNT_OF(words); at++) {
-        *out = is_word(text, words[at][1]);
-        if (*out || is_word(text, words[at][0]))
+        *out = choice_is(text, words[at][1]);
+        if (*out || choice_is(text, words[at][0]))
             return true;
     }
     error_set(err, ERROR_USAGE, "neither true nor false");
@@ -154,6 +134,7 @@ static bool parse(Loader *loader, const Option *option, const char *text, void *
         return false;
     switch (option->type) {
     case OPTION_CHOICE:
+    case OPTION_EITHER:
         return parse_choice(option, text, field, err);
     case OPTION_SWITCH:
         return parse_switch(text, field, err);
@@ -200,6 +181,10 @@ bool value_apply(Loader *loader, const Option *option, const Node *node, Setting
                (parse(loader, option, text, field, err) || node_blame_secret(node, err));
     case OPTION_TABLE_OPTIONS:
         return table_options_read(loader, node, field, err);
+    case OPTION_PARTITIONS:
+        return table_terms_read_all(loader, node, TERMS_OF_PARTITIONING, field, err);
+    case OPTION_ORDERS:
+        return table_terms_read_all(loader, node, TERMS_OF_ORDER, field, err);
     case OPTION_VIEWS:
         return views_read(loader, node, field, err);
     case OPTION_SQL:

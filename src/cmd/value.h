@@ -10,7 +10,4 @@
 MUST_CHECK bool value_apply(Loader *loader, const Option *option, const Node *node,
                             Settings *settings, Error *err);
 
-/* Appends the choices of an option with `separator` between them. */
-void value_append_choices(Buffer *out, const Option *option, const char *separator);
-
 #endif

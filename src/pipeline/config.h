@@ -47,7 +47,9 @@ typedef struct {
     uint64_t max_held_bytes; /* parked for one table that is behind */
     bool is_maintained;
     int64_t retain_snapshots_ms;
-    int64_t retain_changes_ms;              /* 0 for ever */
+    int64_t retain_changes_ms; /* 0 for ever */
+    int64_t removal_delay_ms;  /* of the files that only expired snapshots name */
+    int64_t orphan_age_ms;
     const char *changes_namespace_template; /* NULL for the mirror's namespace */
     int64_t jobs;
     int64_t copy_jobs;

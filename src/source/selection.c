@@ -44,9 +44,17 @@ static void add_types(TableOptions *merged, const TableOptions *options, Arena *
     merged->type_count = count;
 }
 
+static void take_terms(NamedTerms *merged, TermsByTable given, const char *label)
+{
+    for (size_t i = 0; i < given.count; i++)
+        if (given.items[i].pattern != NULL && text_matches(given.items[i].pattern, label))
+            *merged = given.items[i];
+}
+
 TableOptions selection_options(const Selection *selection, const char *label, Arena *arena)
 {
-    TableOptions merged = {.pattern = label};
+    TableOptions merged = {
+        .pattern = label, .mode = selection->mode, .deletes = selection->deletes};
 
     for (size_t i = 0; i < selection->option_count; i++) {
         const TableOptions *options = &selection->options[i];
@@ -61,6 +69,15 @@ TableOptions selection_options(const Selection *selection, const char *label, Ar
             merged.key = options->key;
         if (options->type_count > 0)
             add_types(&merged, options, arena);
+        if (options->has_mode)
+            merged.mode = options->mode;
+        if (options->has_deletes)
+            merged.deletes = options->deletes;
+        take_terms(&merged.partitioning, (TermsByTable){&options->partitioning, 1}, label);
+        take_terms(&merged.order, (TermsByTable){&options->order, 1}, label);
+        take_terms(&merged.log_partitioning, (TermsByTable){&options->log_partitioning, 1}, label);
     }
+    take_terms(&merged.partitioning, selection->partitionings, label);
+    take_terms(&merged.order, selection->orders, label);
     return merged;
 }

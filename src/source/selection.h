@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/property.h"
-#include "row/type.h"
+#include "lake/arrangement.h"
 
 typedef struct {
     const char *column;
@@ -15,18 +15,42 @@ typedef struct {
 } TypeOverride;
 
 typedef enum {
-    MODE_UNSET,
     MODE_UPSERT,
     MODE_APPEND,
     MODE_BOTH,
 } TableMode;
+
+typedef struct {
+    const char *column;
+    Transform transform;
+    bool descends;
+    bool puts_nulls_last;
+} NamedTerm;
+
+/* A partitioning or a sort order, as the user gave it. */
+typedef struct {
+    const char *pattern; /* that it was given for; NULL if it was not given */
+    const NamedTerm *items;
+    size_t count;
+} NamedTerms;
+
+typedef struct {
+    const NamedTerms *items;
+    size_t count;
+} TermsByTable;
 
 /* What is not set is NULL or empty. Where several patterns match a table, a later one wins. */
 typedef struct {
     const char *pattern;
     const char *target_namespace; /* templates, like --namespace and --table-name */
     const char *target_table;
-    TableMode mode; /* --mode comes first, as an entry for all tables */
+    TableMode mode;
+    bool has_mode;
+    DeleteKind deletes;
+    bool has_deletes;
+    NamedTerms partitioning; /* these two are the change log's where there is no mirror */
+    NamedTerms order;
+    NamedTerms log_partitioning;
     TextList key;
     const TypeOverride *types;
     size_t type_count;
@@ -37,6 +61,10 @@ typedef struct {
     TextList exclude;
     const TableOptions *options;
     size_t option_count;
+    TableMode mode; /* these two are for the tables whose options have none */
+    DeleteKind deletes;
+    TermsByTable partitionings; /* these two come after the options */
+    TermsByTable orders;
 } Selection;
 
 bool selection_includes(const Selection *selection, const char *label);
@@ -45,7 +73,8 @@ bool selection_excludes(const Selection *selection, const char *label);
 /* Whether a pattern with no `*` includes it. */
 bool selection_names(const Selection *selection, const char *label);
 
-/* The settings for a table, merged from all the patterns that match it. */
+/* The settings for a table, merged from all the patterns that match it. Its mode and its kind
+ * of delete are always set. */
 TableOptions selection_options(const Selection *selection, const char *label, Arena *arena);
 
 #endif

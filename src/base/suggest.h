@@ -1,6 +1,6 @@
 /* Finds the known word that a mistyped one was meant to be. */
-#ifndef WALBERG_CMD_SUGGEST_H
-#define WALBERG_CMD_SUGGEST_H
+#ifndef WALBERG_BASE_SUGGEST_H
+#define WALBERG_BASE_SUGGEST_H
 
 #include <stddef.h>
 
