@@ -42,9 +42,10 @@ static bool wants(void *context, size_t table, const char *mark)
     return intake_wants(((Courses *)context)->intake, table, mark);
 }
 
-static ChangeBatch *batch_for(void *context, size_t table, const char *mark, bool is_of_parts)
+static ChangeBatch *batch_for(void *context, size_t table, const char *mark, ChangeCommit commit,
+                              bool is_of_parts)
 {
-    return intake_batch_for(((Courses *)context)->intake, table, mark, is_of_parts);
+    return intake_batch_for(((Courses *)context)->intake, table, mark, commit, is_of_parts);
 }
 
 static void take_reject(void *context, const Reject *reject)

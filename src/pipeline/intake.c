@@ -93,7 +93,8 @@ bool intake_wants(const Intake *intake, size_t table, const char *mark)
     return floor == NULL || !source_covers(intake->session->source, floor, mark);
 }
 
-ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, bool is_of_parts)
+ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, ChangeCommit commit,
+                              bool is_of_parts)
 {
     if (!intake_wants(intake, table, mark))
         return NULL;
@@ -111,7 +112,7 @@ ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, bo
         buffer_printf(&intake->mark, "%c%s", MARK_OF_PARTS, mark);
         mark = buffer_text(&intake->mark);
     }
-    changes_mark(&inlet->gathered, slice_of_text(mark));
+    changes_mark(&inlet->gathered, slice_of_text(mark), commit);
     return &inlet->gathered;
 }
 

@@ -36,7 +36,8 @@ void intake_set_floor(Intake *intake, size_t table, const char *position);
 
 /* As in a ChangeSink. Call intake_settle after each read. */
 bool intake_wants(const Intake *intake, size_t table, const char *mark);
-ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, bool is_of_parts);
+ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, ChangeCommit commit,
+                              bool is_of_parts);
 void intake_reject(Intake *intake, const Reject *reject);
 void intake_settle(Intake *intake);
 

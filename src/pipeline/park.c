@@ -15,7 +15,7 @@
 #include "base/text.h"
 
 /* The number is the version of the layout, which includes that of a ChangeBatch's buffers. */
-#define NAME_FORMAT "%016" PRIx64 ".park1"
+#define NAME_FORMAT "%016" PRIx64 ".park2"
 
 enum {
     CREATE_TRIES_MAX = 64 /* someone may delete the folder as we make it */
@@ -86,6 +86,7 @@ static bool transfer_changes(Park *park, Transfer *transfer, ChangeBatch *change
         if (!transfer_column(park, transfer, &changes->rows.columns[i], err))
             return false;
     return transfer(park, &changes->kinds, err) && transfer(park, &changes->mark_starts, err) &&
+           transfer(park, &changes->commits, err) &&
            transfer_column(park, transfer, &changes->marks, err);
 }
 

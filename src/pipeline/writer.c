@@ -130,7 +130,7 @@ static bool replay_batch(Replay *replay, const ChangeBatch *parked, Error *err)
         if (is_earlier && (is_of_parts || copy->scope != SCOPE_PARTS))
             continue;
         ok = is_earlier || adopt(replay, err);
-        changes_mark(&replay->due, slice_of_text(mark));
+        changes_mark(&replay->due, slice_of_text(mark), changes_commit(parked, i));
         for (size_t row = changes_mark_start(parked, i); row < changes_mark_start(parked, i + 1);
              row++)
             changes_append_from(&replay->due, parked, row);

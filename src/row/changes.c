@@ -13,15 +13,16 @@ void changes_free(ChangeBatch *changes)
     buffer_free(&changes->kinds);
     column_free(&changes->marks);
     buffer_free(&changes->mark_starts);
+    buffer_free(&changes->commits);
 }
 
 size_t changes_size(const ChangeBatch *changes)
 {
     return batch_size(&changes->rows) + changes->kinds.size + column_size(&changes->marks) +
-           changes->mark_starts.size;
+           changes->mark_starts.size + changes->commits.size;
 }
 
-void changes_mark(ChangeBatch *changes, Slice mark)
+void changes_mark(ChangeBatch *changes, Slice mark, ChangeCommit commit)
 {
     size_t count = changes->marks.count;
     uint32_t start = (uint32_t)changes->rows.count;
@@ -30,6 +31,7 @@ void changes_mark(ChangeBatch *changes, Slice mark)
         return;
     column_append_bytes(&changes->marks, mark);
     buffer_append(&changes->mark_starts, &start, sizeof start);
+    buffer_append(&changes->commits, &commit, sizeof commit);
 }
 
 size_t changes_mark_start(const ChangeBatch *changes, size_t index)
@@ -42,7 +44,15 @@ size_t changes_mark_start(const ChangeBatch *changes, size_t index)
     return start;
 }
 
-Slice changes_mark_of(const ChangeBatch *changes, size_t row)
+ChangeCommit changes_commit(const ChangeBatch *changes, size_t index)
+{
+    ChangeCommit commit;
+
+    memcpy(&commit, changes->commits.data + index * sizeof commit, sizeof commit);
+    return commit;
+}
+
+size_t changes_transaction_of(const ChangeBatch *changes, size_t row)
 {
     size_t low = 0;
     size_t high = changes->marks.count;
@@ -56,7 +66,12 @@ Slice changes_mark_of(const ChangeBatch *changes, size_t row)
         else
             high = middle;
     }
-    return column_bytes(&changes->marks, low);
+    return low;
+}
+
+Slice changes_mark_of(const ChangeBatch *changes, size_t row)
+{
+    return column_bytes(&changes->marks, changes_transaction_of(changes, row));
 }
 
 void changes_append_truncate(ChangeBatch *changes)

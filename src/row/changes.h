@@ -8,11 +8,17 @@
 typedef enum {
     CHANGE_INSERT, /* adds a row, and never replaces one */
     CHANGE_UPDATE, /* replaces the row of the same key, and may leave values unchanged */
-    CHANGE_DELETE, /* removes one row; values outside the key are NULL */
+    CHANGE_DELETE, /* removes one row; values outside the key do not count */
     CHANGE_MOVE,   /* adds the new version of the row that the CHANGE_DELETE just before it removed,
                     * which is always in the same batch; it may leave values unchanged */
     CHANGE_TRUNCATE, /* removes all rows; its values are NULL */
 } ChangeKind;
+
+/* How the source knows a transaction. */
+typedef struct {
+    int64_t id; /* 0 if it has none */
+    int64_t time_us;
+} ChangeCommit;
 
 /* A mark is the earliest source position that includes a transaction. A batch may start and end in
  * the middle of one. */
@@ -21,6 +27,10 @@ typedef struct {
     Buffer kinds;       /* a ChangeKind a row, one byte each */
     Column marks;       /* a string for each transaction */
     Buffer mark_starts; /* a uint32_t for each: its first row */
+    Buffer commits;     /* a ChangeCommit for each */
+    /* Asks for a delete to have all that the source says of its row. Otherwise the values outside
+     * the key may be NULL. */
+    bool wants_old_values;
 } ChangeBatch;
 
 void changes_init(ChangeBatch *changes, const Schema *schema);
@@ -31,12 +41,15 @@ void changes_free(ChangeBatch *changes);
 size_t changes_size(const ChangeBatch *changes);
 
 /* The rows that follow are of this transaction. Naming the current one again does nothing. */
-void changes_mark(ChangeBatch *changes, Slice mark);
+void changes_mark(ChangeBatch *changes, Slice mark, ChangeCommit commit);
 
 /* The rows of transaction `index` run from its start to that of `index + 1`. */
 size_t changes_mark_start(const ChangeBatch *changes, size_t index);
 
-/* The mark of the transaction that `row` is of. */
+ChangeCommit changes_commit(const ChangeBatch *changes, size_t index);
+
+/* The index, and the mark, of the transaction that `row` is of. */
+size_t changes_transaction_of(const ChangeBatch *changes, size_t row);
 Slice changes_mark_of(const ChangeBatch *changes, size_t row);
 
 void changes_append_truncate(ChangeBatch *changes);

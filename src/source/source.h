@@ -137,7 +137,8 @@ typedef struct {
     bool (*wants)(void *context, size_t table, const char *mark);
     /* Where the table's next change goes, already marked; or NULL if the caller has no use for it.
      * `is_of_parts` says that it is to the parts that the table wants. */
-    ChangeBatch *(*batch_for)(void *context, size_t table, const char *mark, bool is_of_parts);
+    ChangeBatch *(*batch_for)(void *context, size_t table, const char *mark, ChangeCommit commit,
+                              bool is_of_parts);
     /* Comes in order with the changes. If it voids them, the last row may be unfinished. */
     void (*on_news)(void *context, const TableNews *news);
     RejectHandler *on_reject;

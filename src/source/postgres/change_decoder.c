@@ -180,15 +180,23 @@ static bool check_labels(ChangeDecoder *decoder, Track *track, const Batch *rows
     return ok;
 }
 
+static ChangeBatch *batch_for(const ChangeDecoder *decoder, const PgTable *table, bool is_missing)
+{
+    const Transaction *transaction = &decoder->transaction;
+    const ChangeSink *sink = decoder->sink;
+
+    return sink->batch_for(sink->context, table->base.index, transaction->mark,
+                           (ChangeCommit){transaction->xid, transaction->commit_time_us},
+                           is_missing);
+}
+
 static bool decode_row(ChangeDecoder *decoder, const Route *route, const PgoutputMessage *message,
                        Error *err)
 {
-    const ChangeSink *sink = decoder->sink;
     const PgTable *table = route->version;
     Track *track = route->track;
     ChangeBatch *out = is_taken(decoder, track, route->is_missing)
-                           ? sink->batch_for(sink->context, table->base.index,
-                                             decoder->transaction.mark, route->is_missing)
+                           ? batch_for(decoder, table, route->is_missing)
                            : NULL;
 
     if (out == NULL)
@@ -254,8 +262,7 @@ static void truncate_table(ChangeDecoder *decoder, Track *track, const uint32_t 
             return;
         }
     }
-    changes_append_truncate(decoder->sink->batch_for(decoder->sink->context, table->base.index,
-                                                     decoder->transaction.mark, false));
+    changes_append_truncate(batch_for(decoder, table, false));
 }
 
 static void decode_truncate(ChangeDecoder *decoder, const PgoutputMessage *message)

@@ -21,6 +21,7 @@ void change_decoder_close(ChangeDecoder *decoder);
 typedef struct {
     Lsn commit_start;
     uint32_t xid;
+    int64_t commit_time_us;
     const char *mark;
 } Transaction;
 

@@ -239,6 +239,11 @@ static void append_u64_be(Buffer *out, uint64_t value)
     buffer_append(out, &swapped, sizeof swapped);
 }
 
+int64_t pgoutput_time_us(uint64_t time)
+{
+    return (int64_t)(time + (uint64_t)POSTGRES_EPOCH_US);
+}
+
 void pgoutput_append_status(Buffer *out, Lsn received, Lsn flushed, int64_t now_us,
                             bool wants_reply)
 {

@@ -73,6 +73,9 @@ typedef struct {
 MUST_CHECK bool pgoutput_parse(PgoutputParser *parser, Slice bytes, PgoutputMessage *out,
                                Error *err);
 
+/* A time of the protocol's, in microseconds since 1970. */
+int64_t pgoutput_time_us(uint64_t time);
+
 /* Appends a standby status update. A `flushed` of 0 confirms nothing. */
 void pgoutput_append_status(Buffer *out, Lsn received, Lsn flushed, int64_t now_us,
                             bool wants_reply);

@@ -79,11 +79,10 @@ static void report(RowDecoder *decoder, const PgTable *table, const Cell *cells,
     decoder->on_reject(decoder->context, &reject);
 }
 
-static inline bool decode(RowDecoder *decoder, const PgTable *table, const Cell *cells,
-                          bool identity_only, Batch *out, Error *err)
+static inline bool decode(RowDecoder *decoder, const PgTable *table, const Cell *cells, bool is_old,
+                          bool key_only, Batch *out, Error *err)
 {
     const Field *fields = table->base.schema.fields;
-    bool key_only = identity_only && table->has_key;
 
     for (size_t i = 0; i < out->column_count; i++) {
         const ValueDecoder *type = &table->columns[i].decoder;
@@ -94,7 +93,7 @@ static inline bool decode(RowDecoder *decoder, const PgTable *table, const Cell 
         } else if (cells[i].state != VALUE_PRESENT) {
             if (UNLIKELY(fields[i].required))
                 return refuse_key(table, &fields[i], "NULL", err);
-            column_append_absent(column, cells[i].state);
+            column_append_absent(column, is_old ? VALUE_NULL : cells[i].state);
         } else if (fields[i].is_key) {
             const char *reason = value_decode_key(type, &decoder->values, cells[i].text, column);
 
@@ -103,7 +102,7 @@ static inline bool decode(RowDecoder *decoder, const PgTable *table, const Cell 
         } else {
             const char *reason = value_decode(type, &decoder->values, cells[i].text, column);
 
-            if (UNLIKELY(reason != NULL) && !identity_only)
+            if (UNLIKELY(reason != NULL) && !is_old)
                 report(decoder, table, cells, i, reason);
         }
     }
@@ -113,11 +112,11 @@ static inline bool decode(RowDecoder *decoder, const PgTable *table, const Cell 
 bool row_decode(RowDecoder *decoder, const PgTable *table, const Cell *cells, Batch *out,
                 Error *err)
 {
-    return decode(decoder, table, cells, false, out, err);
+    return decode(decoder, table, cells, false, false, out, err);
 }
 
-bool row_decode_identity(RowDecoder *decoder, const PgTable *table, const Cell *cells, Batch *out,
-                         Error *err)
+bool row_decode_old(RowDecoder *decoder, const PgTable *table, const Cell *cells, bool key_only,
+                    Batch *out, Error *err)
 {
-    return decode(decoder, table, cells, true, out, err);
+    return decode(decoder, table, cells, true, key_only && table->has_key, out, err);
 }

@@ -25,8 +25,9 @@ void row_decoder_close(RowDecoder *decoder);
 MUST_CHECK bool row_decode(RowDecoder *decoder, const PgTable *table, const Cell *cells, Batch *out,
                            Error *err);
 
-/* Only the values that name the row. */
-MUST_CHECK bool row_decode_identity(RowDecoder *decoder, const PgTable *table, const Cell *cells,
-                                    Batch *out, Error *err);
+/* For a row that is gone, whose values were reported when it came. With `key_only`, those that do
+ * not name it are NULL. */
+MUST_CHECK bool row_decode_old(RowDecoder *decoder, const PgTable *table, const Cell *cells,
+                               bool key_only, Batch *out, Error *err);
 
 #endif

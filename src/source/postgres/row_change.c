@@ -31,7 +31,8 @@ static bool add_row(RowChanger *changer, const PgTable *table, ChangeKind kind, 
 
 static bool remove_row(RowChanger *changer, const PgTable *table, ChangeBatch *out, Error *err)
 {
-    if (!row_decode_identity(&changer->rows, table, changer->before, &out->rows, err))
+    if (!row_decode_old(&changer->rows, table, changer->before, !out->wants_old_values, &out->rows,
+                        err))
         return false;
     changes_end_row(out, CHANGE_DELETE);
     return true;

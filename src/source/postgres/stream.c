@@ -332,10 +332,11 @@ static bool handle(Stream *stream, const PgoutputMessage *message, const ChangeS
     default:
         /* The witness's rows are in the lake, but the server describes each relation only once. */
         return (stream->recheck.is_open && message->kind != PGOUTPUT_RELATION) ||
-               change_decode(
-                   stream->decoder, message,
-                   (Transaction){stream->open.commit_start, stream->open.xid, stream->mark}, sink,
-                   err);
+               change_decode(stream->decoder, message,
+                             (Transaction){stream->open.commit_start, stream->open.xid,
+                                           pgoutput_time_us(stream->open.commit_time),
+                                           stream->mark},
+                             sink, err);
     }
 }
 

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
 
     CHECK(argc == 2);
     changes_init(&changes, &(Schema){.fields = &field, .count = 1});
-    changes_mark(&changes, slice_of_text("0/1"));
+    changes_mark(&changes, slice_of_text("0/1"), (ChangeCommit){7, 8});
     column_append_bytes(&changes.rows.columns[0], slice_of_text("red"));
     changes_end_row(&changes, CHANGE_INSERT);
     for (int i = 0; i < 2; i++)

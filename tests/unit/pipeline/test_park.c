@@ -22,14 +22,14 @@ static void park_two_rows(Scene *scene, int64_t id)
     changes_init(&changes, &schema);
     Column *tags = &changes.rows.columns[1];
 
-    changes_mark(&changes, slice_of_text("0/1"));
+    changes_mark(&changes, slice_of_text("0/1"), (ChangeCommit){7, 8});
     column_append_int64(&changes.rows.columns[0], id);
     column_append_bytes(tags->elements, slice_of_text("red"));
     column_append_absent(tags->elements, VALUE_NULL);
     column_end_value(tags);
     changes_end_row(&changes, CHANGE_INSERT);
 
-    changes_mark(&changes, slice_of_text("0/2"));
+    changes_mark(&changes, slice_of_text("0/2"), (ChangeCommit){9, id});
     column_append_int64(&changes.rows.columns[0], id);
     column_append_absent(tags, VALUE_UNCHANGED);
     changes_end_row(&changes, CHANGE_UPDATE);
@@ -75,6 +75,8 @@ static void batches_come_back_whole_and_in_order(void **state)
         assert_int_equal(column_int64(&changes.rows.columns[0], 1), id);
         assert_int_equal(changes_kind(&changes, 1), CHANGE_UPDATE);
         assert_true(slice_is(changes_mark_of(&changes, 1), "0/2"));
+        assert_int_equal(changes_commit(&changes, 1).id, 9);
+        assert_int_equal(changes_commit(&changes, 1).time_us, id);
         assert_int_equal(column_state(tags, 1), VALUE_UNCHANGED);
         assert_int_equal(tags->absent_count, 1);
         assert_int_equal(tags->elements->count, 2);

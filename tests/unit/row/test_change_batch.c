@@ -15,7 +15,7 @@ static const Schema schema = {fields, COUNT_OF(fields)};
 
 static void add_row(ChangeBatch *changes, const char *mark, ChangeKind kind, int32_t id)
 {
-    changes_mark(changes, slice_of_text(mark));
+    changes_mark(changes, slice_of_text(mark), (ChangeCommit){7, 8});
     column_append_int32(&changes->rows.columns[0], id);
     column_append_bytes(&changes->rows.columns[1], slice_of_text(mark));
     changes_end_row(changes, kind);
@@ -29,10 +29,10 @@ static void each_row_finds_its_transaction(void **state)
     changes_init(&changes, &schema);
     add_row(&changes, "a", CHANGE_INSERT, 1);
     add_row(&changes, "a", CHANGE_UPDATE, 1);
-    changes_mark(&changes, slice_of_text("empty"));
+    changes_mark(&changes, slice_of_text("empty"), (ChangeCommit){7, 8});
     add_row(&changes, "b", CHANGE_DELETE, 1);
     add_row(&changes, "c", CHANGE_INSERT, 2);
-    changes_mark(&changes, slice_of_text("open"));
+    changes_mark(&changes, slice_of_text("open"), (ChangeCommit){7, 8});
 
     assert_int_equal(changes.marks.count, 5);
     for (size_t row = 0; row < changes.rows.count; row++)
