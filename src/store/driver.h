@@ -23,6 +23,8 @@ typedef struct {
                  void *context, Error *err);
     bool (*list_folders)(Store *store, const char *folder, StoreVisit *visit, void *context,
                          Error *err);
+    bool (*survey)(Store *store, const char *folder, StoreEntryVisit *visit, void *context,
+                   Error *err);
 
     /* These may be NULL: where the calls above do as well, or there is nothing to do. */
     bool (*holds)(Store *store, const char *location, size_t size_max, StoreDigest digest,

@@ -17,6 +17,7 @@
 #include "base/thread.h"
 #include "store/driver.h"
 #include "store/file_location.h"
+#include "store/file_survey.h"
 
 /* The disk starts on an upload after each of these, so that the sync at its end is short. */
 #define WRITEBACK_STEP (4 * MIB)
@@ -411,6 +412,15 @@ static bool file_store_list_folders(Store *store, const char *location, StoreVis
     return list_entries(location, is_folder, visit, context, err);
 }
 
+static bool file_store_survey(Store *store, const char *folder, StoreEntryVisit *visit,
+                              void *context, Error *err)
+{
+    const char *path;
+
+    (void)store;
+    return to_path(folder, &path, err) && file_survey(path, visit, context, err);
+}
+
 /* By inode, so that a symbolic link or a bind mount leads to the same table. */
 static bool file_store_same_location(const Store *store, const char *a, const char *b)
 {
@@ -451,6 +461,7 @@ static const StoreDriver file_driver = {
     .remove = file_store_remove,
     .list = file_store_list,
     .list_folders = file_store_list_folders,
+    .survey = file_store_survey,
 };
 
 bool file_store_open(const char *warehouse, Store **out, Error *err)

@@ -92,6 +92,12 @@ static bool roaming_list_folders(Store *store, const char *folder, StoreVisit *v
            store_list_folders(store, folder, visit, context, err);
 }
 
+static bool roaming_survey(Store *store, const char *folder, StoreEntryVisit *visit, void *context,
+                           Error *err)
+{
+    return route(store, folder, &store, err) && store_survey(store, folder, visit, context, err);
+}
+
 static bool put_share(Store *store, Store *taker, const StoreObject *objects, size_t count,
                       Error *err)
 {
@@ -187,6 +193,7 @@ static const StoreDriver roaming_driver = {
     .remove = roaming_remove,
     .list = roaming_list,
     .list_folders = roaming_list_folders,
+    .survey = roaming_survey,
     .holds = roaming_holds,
     .put_many = roaming_put_many,
     .remove_many = roaming_remove_many,

@@ -209,3 +209,10 @@ bool store_list_folders(Store *store, const char *folder, StoreVisit *visit, voi
     return store->driver->list_folders(store, folder, visit, context, err) ||
            err->kind == ERROR_NOT_FOUND;
 }
+
+bool store_survey(Store *store, const char *folder, StoreEntryVisit *visit, void *context,
+                  Error *err)
+{
+    return store->driver->survey(store, folder, visit, context, err) ||
+           err->kind == ERROR_NOT_FOUND;
+}

@@ -132,4 +132,16 @@ MUST_CHECK bool store_list_range(Store *store, const char *folder, NameRange ran
 MUST_CHECK bool store_list_folders(Store *store, const char *folder, StoreVisit *visit,
                                    void *context, Error *err);
 
+typedef struct {
+    const char *path; /* below the folder */
+    uint64_t bytes;
+    int64_t written_ms; /* by the store's clock, and never too early; INT64_MAX if unknown */
+} StoreEntry;
+
+/* Visits all that takes room under `folder`, at any depth and in any order: also drafts and hidden
+ * files, which are no objects to store_list. Links are left out, and not followed. */
+typedef void StoreEntryVisit(void *context, const StoreEntry *entry);
+MUST_CHECK bool store_survey(Store *store, const char *folder, StoreEntryVisit *visit,
+                             void *context, Error *err);
+
 #endif

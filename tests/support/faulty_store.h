@@ -210,6 +210,16 @@ static inline bool faulty_list(Store *store, const char *folder, NameRange range
                       store_list_range(self->inner, folder, range, visit, context, err), err);
 }
 
+static inline bool faulty_survey(Store *store, const char *folder, StoreEntryVisit *visit,
+                                 void *context, Error *err)
+{
+    FaultyStore *self = (FaultyStore *)store;
+    StoreCall call = {.name = "list", .location = folder};
+
+    return faulty_begin(self, &call, err) &&
+           faulty_end(self, &call, store_survey(self->inner, folder, visit, context, err), err);
+}
+
 /* These are passed on, and not counted. */
 static inline bool faulty_probe(Store *store, Error *err)
 {
@@ -255,6 +265,7 @@ static inline FaultyStore *faulty_store_wrap(Store *inner)
         .remove = faulty_remove,
         .list = faulty_list,
         .list_folders = faulty_list_folders,
+        .survey = faulty_survey,
         .await = faulty_await,
         .probe = faulty_probe,
         .grant = faulty_grant,

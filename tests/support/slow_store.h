@@ -129,6 +129,12 @@ static inline bool slow_list(Store *store, const char *folder, NameRange range, 
     return store_list_range(slow_inner(store), folder, range, visit, context, err);
 }
 
+static inline bool slow_survey(Store *store, const char *folder, StoreEntryVisit *visit,
+                               void *context, Error *err)
+{
+    return store_survey(slow_inner(store), folder, visit, context, err);
+}
+
 static inline bool slow_same_location(const Store *store, const char *a, const char *b)
 {
     return store_same_location(slow_inner(store), a, b);
@@ -161,6 +167,7 @@ static inline SlowStore *slow_store_wrap(Store *inner)
         .remove_many = slow_remove_many,
         .list = slow_list,
         .list_folders = slow_list_folders,
+        .survey = slow_survey,
     };
     SlowStore *self = NEW(SlowStore);
 

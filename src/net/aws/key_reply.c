@@ -1,28 +1,11 @@
 #include "net/aws/key_reply.h"
 
 #include <jansson.h>
-#include <time.h>
 
 #include "base/text.h"
+#include "net/aws/time.h"
 #include "net/aws/variables.h"
 #include "net/xml.h"
-
-/* RFC 3339. A fraction of a second is dropped, which errs on the early side. */
-static bool read_time(const char *text, int64_t *out_ms)
-{
-    struct tm parts = {0};
-    struct tm zone = {0};
-    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
-
-    if (rest != NULL && *rest == '.')
-        rest += 1 + strspn(rest + 1, "0123456789");
-    if (rest != NULL)
-        rest = strptime(rest, "%z", &zone);
-    if (rest == NULL || *rest != '\0')
-        return false;
-    *out_ms = MAX_OF(((int64_t)timegm(&parts) - zone.tm_gmtoff) * 1000, 1);
-    return true;
-}
 
 static const char *copy_of(const char *text, Arena *arena)
 {
@@ -39,7 +22,7 @@ static bool keep(AwsKeys found, const char *expiration, Arena *arena, AwsKeys *o
         return error_set(err, ERROR_FATAL, "the answer has no %s",
                          out->id == NULL ? "AccessKeyId" : "SecretAccessKey");
     expiration = copy_of(expiration, arena);
-    if (expiration != NULL && !read_time(expiration, &out->expires_ms))
+    if (expiration != NULL && !aws_time_parse(expiration, &out->expires_ms))
         return error_set(err, ERROR_FATAL,
                          "the answer's Expiration is not a time such as 2030-01-31T12:00:00Z");
     return true;

@@ -11,6 +11,7 @@ typedef struct {
     NameRange range;
     bool wants_folders;
     StoreVisit *visit;
+    StoreEntryVisit *visit_entry; /* in place of that, for a survey */
     void *context;
 
     Arena arena;
@@ -43,6 +44,18 @@ static void visit_keys(Listing *listing, TextList keys)
         /* Some tools mark a folder with an empty object of its name. */
         if (*name != '\0' && strchr(name, '/') == NULL)
             listing->visit(listing->context, name);
+    }
+}
+
+static void visit_entries(const Listing *listing, const S3Page *page)
+{
+    for (size_t i = 0; i < page->keys.count; i++) {
+        const char *key = page->keys.items[i];
+
+        if (text_starts_with(key, listing->prefix) && key[strlen(key) - 1] != '/')
+            listing->visit_entry(listing->context,
+                                 &(StoreEntry){key + strlen(listing->prefix), page->facts[i].bytes,
+                                               page->facts[i].written_ms});
     }
 }
 
@@ -99,7 +112,9 @@ static bool list_page(Listing *listing, Error *err)
                          .context = &page};
     bool ok = s3_request_send(listing->client, &request, err);
 
-    if (ok && listing->wants_folders)
+    if (ok && listing->visit_entry != NULL)
+        visit_entries(listing, &page);
+    else if (ok && listing->wants_folders)
         visit_prefixes(listing, page.prefixes, &request.arena);
     else if (ok)
         visit_keys(listing, page.keys);
@@ -129,8 +144,9 @@ static void make_query(Listing *listing, const char *key)
     listing->prefix = arena_printf(arena, "%s%s", key, is_closed ? "" : "/");
     const char *prefix = url_encode(listing->prefix, arena);
 
-    listing->query = arena_printf(arena, "delimiter=%%2F&encoding-type=url&list-type=2&prefix=%s%s",
-                                  prefix, url_encode(stem_of(listing->range, arena), arena));
+    listing->query = arena_printf(arena, "%sencoding-type=url&list-type=2&prefix=%s%s",
+                                  listing->visit_entry != NULL ? "" : "delimiter=%2F&", prefix,
+                                  url_encode(stem_of(listing->range, arena), arena));
     if (listing->range.after != NULL && *listing->range.after != '\0')
         listing->query = arena_printf(arena, "%s&start-after=%s%s", listing->query, prefix,
                                       url_encode(listing->range.after, arena));
@@ -167,6 +183,15 @@ bool s3_list_folders(const S3Client *client, const char *folder, StoreVisit *vis
                        .wants_folders = true,
                        .visit = visit,
                        .context = context};
+
+    return list(&listing, err);
+}
+
+bool s3_survey(const S3Client *client, const char *folder, StoreEntryVisit *visit, void *context,
+               Error *err)
+{
+    Listing listing = {
+        .client = client, .folder = folder, .visit_entry = visit, .context = context};
 
     return list(&listing, err);
 }

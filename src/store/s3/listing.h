@@ -10,4 +10,7 @@ MUST_CHECK bool s3_list(const S3Client *client, const char *folder, NameRange ra
 MUST_CHECK bool s3_list_folders(const S3Client *client, const char *folder, StoreVisit *visit,
                                 void *context, Error *err);
 
+MUST_CHECK bool s3_survey(const S3Client *client, const char *folder, StoreEntryVisit *visit,
+                          void *context, Error *err);
+
 #endif

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "net/aws/time.h"
 #include "net/xml.h"
 
 #define RANGE_UNIT "bytes "
@@ -87,6 +88,24 @@ static bool read_keys(const XmlNode *root, const char *item, const char *part, A
     return true;
 }
 
+static const S3Facts *read_facts(const XmlNode *root, size_t count, Arena *arena)
+{
+    S3Facts *facts = ARENA_ARRAY(arena, S3Facts, count);
+    S3Facts *next = facts;
+    int64_t number;
+
+    for (const XmlNode *child = root->first_child; child != NULL; child = child->next) {
+        if (!text_equal(child->name, "Contents"))
+            continue;
+        if (text_to_int64(field(child, "Size"), &number) && number > 0)
+            next->bytes = (uint64_t)number;
+        bool is_dated = aws_time_parse(field(child, "LastModified"), &number) && number > 1;
+
+        next++->written_ms = is_dated ? number + 1000 : INT64_MAX;
+    }
+    return facts;
+}
+
 bool s3_reply_page(Slice body, Arena *arena, S3Page *out)
 {
     const XmlNode *root = document(body, "ListBucketResult", arena);
@@ -95,6 +114,7 @@ bool s3_reply_page(Slice body, Arena *arena, S3Page *out)
     if (root == NULL || !read_keys(root, "Contents", "Key", arena, &out->keys) ||
         !read_keys(root, "CommonPrefixes", "Prefix", arena, &out->prefixes))
         return false;
+    out->facts = read_facts(root, out->keys.count, arena);
     out->next_token = NULL;
     if (text_equal(is_truncated, "false"))
         return true;

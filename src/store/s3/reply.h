@@ -19,7 +19,13 @@ typedef struct {
 } S3Faults;
 
 typedef struct {
+    uint64_t bytes;     /* 0 if unknown */
+    int64_t written_ms; /* the end of that second; INT64_MAX if unknown */
+} S3Facts;
+
+typedef struct {
     TextList keys;          /* decoded */
+    const S3Facts *facts;   /* one for each key */
     TextList prefixes;      /* likewise, each with its slash */
     const char *next_token; /* NULL on the last page */
 } S3Page;

@@ -144,6 +144,12 @@ static bool s3_store_list_folders(Store *store, const char *folder, StoreVisit *
     return s3_list_folders(&((S3Store *)store)->client, folder, visit, context, err);
 }
 
+static bool s3_store_survey(Store *store, const char *folder, StoreEntryVisit *visit, void *context,
+                            Error *err)
+{
+    return s3_survey(&((S3Store *)store)->client, folder, visit, context, err);
+}
+
 static bool check_second_put(const S3Store *self, const char *location, Error *err)
 {
     if (!s3_object_put(&self->client, location, slice_of_text("second"), STORE_PUT_IF_ABSENT, err))
@@ -222,6 +228,7 @@ static const StoreDriver s3_driver = {
     .remove = s3_store_remove,
     .list = s3_store_list,
     .list_folders = s3_store_list_folders,
+    .survey = s3_store_survey,
     .holds = s3_store_holds,
     .put_many = s3_store_put_many,
     .remove_many = s3_store_remove_many,

@@ -28,7 +28,7 @@ static void read_body(Slice body, Arena *arena)
     if (s3_reply_page(body, arena, &page)) {
         CHECK(page.next_token == NULL || *page.next_token != '\0');
         for (size_t i = 0; i < page.keys.count; i++)
-            CHECK(strlen(page.keys.items[i]) > 0);
+            CHECK(strlen(page.keys.items[i]) > 0 && page.facts[i].written_ms > 0);
     }
 }
 

@@ -5,8 +5,10 @@ static const char *const seeds[][2] = {
     {"page", "<ListBucketResult><EncodingType>url</EncodingType><IsTruncated>true</IsTruncated>"
              "<NextContinuationToken>t</NextContinuationToken>"
              "<Contents><Key>a+b/%C3%A9</Key></Contents></ListBucketResult>"},
-    {"last-page", "<ListBucketResult><IsTruncated>false</IsTruncated>"
-                  "<Contents><Key>a&amp;b</Key></Contents></ListBucketResult>"},
+    {"last-page",
+     "<ListBucketResult><IsTruncated>false</IsTruncated>"
+     "<Contents><Key>a&amp;b</Key><Size>12</Size>"
+     "<LastModified>2030-01-31T12:00:00.000Z</LastModified></Contents></ListBucketResult>"},
     {"upload", "<InitiateMultipartUploadResult><UploadId>1</UploadId>"
                "</InitiateMultipartUploadResult>"},
     {"completion", "<CompleteMultipartUploadResult/>"},

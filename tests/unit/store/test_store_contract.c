@@ -2,6 +2,7 @@
  * its argument names, with the endpoint and keys in AWS's variables. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "base/thread.h"
 #include "support/assertions.h"
@@ -384,6 +385,37 @@ static void tasks_that_wait_for_uploads_do_not_starve_them(void **state)
     assert_int_equal(count, task_count);
 }
 
+typedef struct {
+    int64_t started_ms;
+    uint64_t bytes;
+} Surveyed;
+
+static void note_entry(void *context, const StoreEntry *entry)
+{
+    Surveyed *surveyed = context;
+
+    assert_string_equal(entry->path, entry->bytes == 1 ? "0" : "x=1/y/.hidden");
+    /* The kernel dates files by a clock that lags by up to a tick. */
+    assert_in_range(entry->written_ms, surveyed->started_ms - 20, clock_wall_us() / 1000 + 1001);
+    surveyed->bytes += entry->bytes;
+}
+
+static void a_survey_gives_sizes_and_ages_at_any_depth(void **state)
+{
+    Surveyed surveyed = {.started_ms = clock_wall_us() / 1000};
+    char *deep = text_format("%s/x=1/y/.hidden", parent);
+    char *beside = text_format("%s2/0", parent);
+
+    (void)state;
+    ASSERT_SUCCEEDS(store_survey(store, parent, note_entry, &surveyed, &err));
+    ASSERT_SUCCEEDS(put(locations[0], "1", STORE_PUT_UNIQUE) && put(deep, "22", STORE_PUT_UNIQUE) &&
+                    put(beside, "4444", STORE_PUT_UNIQUE));
+    ASSERT_SUCCEEDS(store_survey(store, parent, note_entry, &surveyed, &err));
+    assert_int_equal(surveyed.bytes, 3);
+    free(deep);
+    free(beside);
+}
+
 static void a_probe_leaves_nothing(void **state)
 {
     size_t count = 0;
@@ -436,6 +468,7 @@ int main(int argc, char **argv)
         TEST(a_digest_tells_the_bytes),
         TEST(a_range_of_names_is_listed_as_they_were_written),
         TEST(tasks_that_wait_for_uploads_do_not_starve_them),
+        TEST(a_survey_gives_sizes_and_ages_at_any_depth),
         TEST(a_probe_leaves_nothing),
         TEST(a_grant_is_replaced_while_it_is_used),
     };
