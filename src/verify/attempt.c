@@ -19,7 +19,7 @@ typedef struct {
     LIST(Comparison *) comparisons;
 } Attempt;
 
-/* `lake_name` may be NULL. */
+/* Either name may be NULL. */
 static bool is_wanted(const Attempt *attempt, const char *label, const char *lake_name)
 {
     bool is_named = false;
@@ -47,15 +47,15 @@ static bool check_names(const Attempt *attempt, Error *err)
 }
 
 /* Of the tables that mirror one source table, as when its target was edited, the one that has got
- * furthest is the mirror. NULL if all are retired. */
-static const Holding *find_mirror(const Attempt *attempt, const AuditName *source)
+ * furthest is the mirror. So it is with change logs. NULL if all are retired. */
+static const Holding *find_current(const Attempt *attempt, const AuditName *source, bool is_log)
 {
     size_t count;
     const Holding *holdings = inventory_find(&attempt->inventory, source, &count);
     const Holding *mirror = NULL;
 
     for (const Holding *holding = holdings; count > 0; holding++, count--)
-        if (holding->state != MIRROR_RETIRED &&
+        if (holding->state != MIRROR_RETIRED && holding->is_log == is_log &&
             (mirror == NULL ||
              audit_is_later(attempt->audit, holding->stamp.position, mirror->stamp.position)))
             mirror = holding;
@@ -64,10 +64,12 @@ static const Holding *find_mirror(const Attempt *attempt, const AuditName *sourc
 
 static bool take_holding(Attempt *attempt, const Holding *holding, Error *err)
 {
-    const Holding *mirror = find_mirror(attempt, &holding->source);
+    const Holding *mirror = find_current(attempt, &holding->source, holding->is_log);
+    /* A mirror answers for its log, which is told of only if it is asked for by its own name. */
+    bool is_answered = holding->is_log && find_current(attempt, &holding->source, false) != NULL;
 
-    if (!holding->source.is_selected ||
-        !is_wanted(attempt, holding->source.label, holding->lake_name))
+    if (!holding->source.is_selected || (is_answered && attempt->names.count == 0) ||
+        !is_wanted(attempt, is_answered ? NULL : holding->source.label, holding->lake_name))
         return true;
     if (holding->state != MIRROR_RETIRED && holding != mirror) {
         LIST_PUSH(attempt->outcomes, verdict_on_superseded(holding, mirror, attempt->arena));
@@ -75,6 +77,10 @@ static bool take_holding(Attempt *attempt, const Holding *holding, Error *err)
     }
     if (!verdict_needs_rows(holding)) {
         LIST_PUSH(attempt->outcomes, verdict_on_state(holding, attempt->audit, attempt->arena));
+        return true;
+    }
+    if (holding->is_log) {
+        LIST_PUSH(attempt->outcomes, verdict_on_log(holding, attempt->arena));
         return true;
     }
     Comparison *comparison = ARENA_NEW(&attempt->scratch, Comparison);
@@ -96,7 +102,8 @@ static bool take_tables(Attempt *attempt, Error *err)
     for (size_t i = 0; i < audit->name_count; i++) {
         const AuditName *name = &audit->names[i];
 
-        if (find_mirror(attempt, name) == NULL && is_wanted(attempt, name->label, NULL))
+        if (find_current(attempt, name, false) == NULL &&
+            find_current(attempt, name, true) == NULL && is_wanted(attempt, name->label, NULL))
             LIST_PUSH(attempt->outcomes,
                       verdict_on_absence(name, inventory, audit, attempt->arena));
     }

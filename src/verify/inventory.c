@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
+#include "lake/log_layout.h"
 #include "lake/source_columns.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ static bool add_holding(Inventory *inventory, TableName name, const TableVersion
         .name = name,
         .lake_name = arena_printf(&inventory->names.arena, "%s.%s", name.space, name.name),
         .version = version,
+        .is_log = version_note(version, NULL, NOTE_LOG) != NULL,
         .stamp = version_stamp(version, NULL, NULL),
         .description = {version_note(version, NULL, NOTE_DESCRIPTION),
                         version_note(version, NULL, NOTE_SOURCE_COLUMNS)},

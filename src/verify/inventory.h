@@ -11,6 +11,7 @@ typedef struct {
     TableName name;
     const char *lake_name; /* the same, joined by a dot */
     const TableVersion *version;
+    bool is_log;
     Stamp stamp;
     SourceDescription description;
     MirrorState state;

@@ -7,7 +7,7 @@
 static const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_EQUAL] = "equal",     [VERDICT_DIFFERENT] = "different",
     [VERDICT_MISSING] = "missing", [VERDICT_UNDECIDED] = "undecided",
-    [VERDICT_RETIRED] = "retired",
+    [VERDICT_RETIRED] = "retired", [VERDICT_LOG_ONLY] = "log-only",
 };
 
 static const char *const kind_names[DIFFERENCE_KIND_COUNT] = {

@@ -16,6 +16,7 @@ typedef enum {
     VERDICT_MISSING,   /* the lake has no such table */
     VERDICT_UNDECIDED, /* it could not be compared, or its differences may have a harmless cause */
     VERDICT_RETIRED,   /* it is no longer meant to be equal */
+    VERDICT_LOG_ONLY,  /* it has a change log and no mirror, so nothing is compared */
     VERDICT_COUNT,
 } Verdict;
 

@@ -49,6 +49,16 @@ Outcome verdict_on_superseded(const Holding *holding, const Holding *later, Aren
     return (Outcome){report, false};
 }
 
+Outcome verdict_on_log(const Holding *holding, Arena *arena)
+{
+    TableReport report = report_on(holding, VERDICT_LOG_ONLY, arena);
+
+    report.reason =
+        arena_printf(arena, "%s is a change log, whose rows are not compared", holding->lake_name);
+    report.hint = "verify compares a table's mirror, which --mode both keeps beside the log";
+    return (Outcome){report, false};
+}
+
 Outcome verdict_on_absence(const AuditName *name, const Inventory *inventory, const Audit *audit,
                            Arena *arena)
 {

@@ -16,6 +16,9 @@ bool verdict_needs_rows(const Holding *holding);
 Outcome verdict_on_state(const Holding *holding, const Audit *audit, Arena *arena);
 Outcome verdict_on_superseded(const Holding *holding, const Holding *later, Arena *arena);
 
+/* For a change log that is current. */
+Outcome verdict_on_log(const Holding *holding, Arena *arena);
+
 Outcome verdict_on_absence(const AuditName *name, const Inventory *inventory, const Audit *audit,
                            Arena *arena);
 Outcome verdict_on_comparison(const Comparison *comparison, const Audit *audit, Arena *arena);

@@ -1,6 +1,7 @@
 #include "query/tables/table_relation.h"
 
 #include "base/text.h"
+#include "lake/log_layout.h"
 #include "lake/source_columns.h"
 
 enum {
@@ -78,15 +79,12 @@ static const BaseType *make_user_type(const SourceColumn *source, OidRegistry *o
     return type;
 }
 
-static void adopt_source(const SourceColumn *source, OidRegistry *oids, Arena *arena,
-                         RelationColumn *column)
+static void adopt_type(const SourceColumn *source, OidRegistry *oids, Arena *arena,
+                       RelationColumn *column)
 {
     const BaseType *base = text_equal(source->type_schema, "pg_catalog")
                                ? find_builtin(source->type_name)
                                : make_user_type(source, oids, arena);
-
-    column->not_null = source->not_null;
-    column->key_place = source->key_place;
 
     /* An array that is kept as one string is text. */
     if (base != NULL && source->is_array == column->stored.is_list)
@@ -99,6 +97,7 @@ bool table_relation_build(MomentTable *table, TableName name, OidRegistry *oids,
 {
     const char *note = version_source_columns(table->version, table->snapshot);
     RelationColumn *columns = ARENA_ARRAY(arena, RelationColumn, table->columns.count);
+    bool is_log = version_note(table->version, NULL, NOTE_LOG) != NULL;
     SourceColumns sources = {0};
 
     if (note != NULL && !source_columns_parse(note, arena, &sources, err))
@@ -108,8 +107,12 @@ bool table_relation_build(MomentTable *table, TableName name, OidRegistry *oids,
         const SourceColumn *source = source_columns_find(sources, column->name, i);
 
         columns[i] = column_of_lake(column);
-        if (source != NULL && !table_column_is_json(column))
-            adopt_source(source, oids, arena, &columns[i]);
+        if (source == NULL || table_column_is_json(column) || (is_log && i < LOG_OWN_COLUMNS))
+            continue;
+        adopt_type(source, oids, arena, &columns[i]);
+        /* A log has a key many times, and NULL wherever a change gave no value. */
+        columns[i].not_null = source->not_null && !is_log;
+        columns[i].key_place = is_log ? 0 : source->key_place;
     }
     table->relation = (Relation){
         .oid = oid_registry_get(oids, OID_OF_TABLE, name.space, name.name),
