@@ -81,7 +81,8 @@ static bool compare(Run *run, LakeAccess *lake, Report *report, Error *err)
 
 static bool conclude(const Report *report, const Settings *settings, Error *err)
 {
-    size_t current = report->tables.count - report_count(report, VERDICT_RETIRED);
+    size_t current = report->tables.count - report_count(report, VERDICT_RETIRED) -
+                     report_count(report, VERDICT_LOG_ONLY);
     Buffer text = {0};
 
     (settings->json ? report_append_json : report_append_text)(report, &text);
@@ -89,7 +90,8 @@ static bool conclude(const Report *report, const Settings *settings, Error *err)
     (void)fflush(stdout); /* ahead of the record below; a failure shows at the exit */
     buffer_free(&text);
     if (current == 0 && settings->tables.count == 0) {
-        error_set(err, ERROR_FATAL, "no table was compared, as all are retired");
+        error_set(err, ERROR_FATAL,
+                  "no table was compared, as all are retired or have only a change log");
         return error_hint(err, "check the database in --source, --tables and --exclude-tables");
     }
     if (report_count(report, VERDICT_EQUAL) == current)
