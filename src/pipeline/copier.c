@@ -57,13 +57,26 @@ static bool open_table(const Session *session, Copy *copy, Error *err)
         return false;
     if (mirror->table == NULL)
         return copy->scope == SCOPE_NONE ||
-               mirror_make(mirror, session->lake, copy->source, copy->model, err);
+               (layout_check(copy->model, copy->source, &session->config->selection, err) &&
+                mirror_make(mirror, session->lake, copy->source, copy->model, err));
     if ((gaps_may_copy(session, mirror) || gaps_check_origin(session, mirror, err)) &&
         try_table(session, copy, err) && mirror_fence(mirror, err) &&
         mirror_make_ready(mirror, err))
         return true;
     mirror_close(mirror);
     return false;
+}
+
+/* New parts are written as the table's other rows are. */
+static bool renew_layout(const Session *session, Copy *copy, Error *err)
+{
+    const Mirror *mirror = copy->mirror;
+    const Layout *layout =
+        layout_renew(copy->layout ? copy->layout : mirror->stored.layout, copy->source,
+                     mirror->table, &session->config->selection, err);
+
+    layout_put(&copy->layout, layout);
+    return layout != NULL;
 }
 
 static bool prepare(const Copier *copier, Copy *copy, Error *err)
@@ -81,10 +94,7 @@ static bool prepare(const Copier *copier, Copy *copy, Error *err)
     copy->has_table = mirror->table != NULL;
     mutex_unlock(&mirror->opening);
     errand_switch(before);
-    if (ok && copy->has_table && copy->scope != SCOPE_NONE)
-        layout_put(&copy->layout, layout_follow(copy->layout ? copy->layout : mirror->stored.layout,
-                                                copy->source, mirror->table));
-    return ok;
+    return ok && (copy->scope != SCOPE_WHOLE || renew_layout(copier->session, copy, err));
 }
 
 typedef struct {

@@ -205,21 +205,34 @@ void course_request_copy(Courses *courses, Course *course, const char *cause)
     source_copy_anew(courses->session->source, course->mirror->index, cause);
 }
 
+const Layout *course_evolve_layout(Courses *courses, Course *course, const Layout *before)
+{
+    const char *cause = NULL;
+    const Layout *layout = layout_evolve(before, course->version, course->mirror->table,
+                                         &courses->session->config->selection, &cause);
+
+    if (layout == NULL)
+        course_start_over(courses, course, cause);
+    return layout;
+}
+
 /* Parked changes are all of one layout. */
 static void take_version(Courses *courses, Course *course, bool is_first)
 {
     Mirror *mirror = course->mirror;
-    const Layout *layout = layout_follow(course->layout, course->version, mirror->table);
+    const Layout *layout = course_evolve_layout(courses, course, course->layout);
     bool is_parking = intake_flow(courses->intake, mirror->index) == FLOW_PARK;
 
+    if (layout == NULL)
+        return;
     if (is_parking && !schema_equal(&layout->schema, &course->layout->schema)) {
-        source_copy_anew(courses->session->source, mirror->index,
-                         "its columns changed while it was behind");
+        course_start_over(courses, course, "its columns changed while it was behind");
         layout_release(layout);
         return;
     }
     if (!layout_equal(course->layout, layout)) {
         layout_list_changes(course->layout, layout, course->position, &course->changes);
+        layout_announce(course->layout, layout, mirror->label);
         course->has_work = true;
         intake_note_work(courses->intake);
     }

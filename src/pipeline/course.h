@@ -112,6 +112,9 @@ void course_let_go(Courses *courses, Course *course);
 /* The same, and has the table copied instead. It may be called while it takes news. */
 void course_start_over(Courses *courses, Course *course, const char *cause);
 
+/* What `before` becomes for its present version. NULL if that takes a copy: it then starts over. */
+const Layout *course_evolve_layout(Courses *courses, Course *course, const Layout *before);
+
 /* Marks the open table of a course that is over. */
 void course_retire(Courses *courses, Course *course);
 

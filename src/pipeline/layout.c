@@ -4,7 +4,9 @@
 #include <jansson.h>
 #include <xxhash.h>
 
+#include "base/log.h"
 #include "base/text.h"
+#include "lake/log_layout.h"
 
 enum {
     FIELDS_VERSION = 1
@@ -35,6 +37,44 @@ static const char *digest_of(const Schema *schema, Arena *arena)
     return arena_printf(arena, "%016" PRIx64, digest);
 }
 
+static bool has_id(FieldIds ids, int32_t id)
+{
+    for (size_t i = 0; i < ids.count; i++)
+        if (ids.items[i] == id)
+            return true;
+    return false;
+}
+
+static void add_partitioning(Layout *layout, FieldIds earlier)
+{
+    Terms terms = layout->arrangement.partitioning;
+    int32_t *ids = ARENA_ARRAY(&layout->arena, int32_t, earlier.count + terms.count);
+    size_t count = 0;
+
+    for (; count < earlier.count; count++)
+        ids[count] = earlier.items[count];
+    for (size_t i = 0; i < terms.count; i++)
+        if (!has_id((FieldIds){ids, count}, terms.items[i].field_id))
+            ids[count++] = terms.items[i].field_id;
+    layout->partitioned_by = (FieldIds){ids, count};
+}
+
+static void format_arranging(const Layout *layout, json_t *root)
+{
+    json_t *aliases = memory_require(json_object());
+    json_t *ids = memory_require(json_array());
+
+    for (size_t i = 0; i < layout->aliases.count; i++)
+        CHECK(json_object_set_new(aliases, layout->aliases.items[i].name,
+                                  json_integer(layout->aliases.items[i].origin)) == 0);
+    for (size_t i = 0; i < layout->partitioned_by.count; i++)
+        CHECK(json_array_append_new(ids, json_integer(layout->partitioned_by.items[i])) == 0);
+    CHECK(layout->aliases.count == 0 || json_object_set(root, "aliases", aliases) == 0);
+    CHECK(layout->partitioned_by.count == 0 || json_object_set(root, "partitioned-by", ids) == 0);
+    json_decref(aliases);
+    json_decref(ids);
+}
+
 static const char *format_fields(Layout *layout)
 {
     json_t *origins = memory_require(json_array());
@@ -47,6 +87,8 @@ static const char *format_fields(Layout *layout)
     json_t *root = memory_require(json_pack("{si ss so so ss}", "version", FIELDS_VERSION, "table",
                                             layout->identity, "origins", origins, "ids", ids,
                                             "digest", digest_of(&layout->schema, &layout->arena)));
+
+    format_arranging(layout, root);
     char *text = memory_require(json_dumps(root, JSON_COMPACT));
     const char *kept = arena_text(&layout->arena, text);
 
@@ -92,7 +134,29 @@ static const char *keep(Layout *layout, const char *text)
     return text != NULL ? arena_text(&layout->arena, text) : NULL;
 }
 
-const Layout *layout_read(const Schema *schema, SourceDescription description, const char *fields)
+/* A number that is no origin or id matches no field. */
+static void read_arranging(Layout *layout, const json_t *root)
+{
+    json_t *names = json_object_get(root, "aliases");
+    const json_t *numbers = json_object_get(root, "partitioned-by");
+    Alias *aliases = ARENA_ARRAY(&layout->arena, Alias, json_object_size(names));
+    int32_t *ids = ARENA_ARRAY(&layout->arena, int32_t, json_array_size(numbers));
+    const char *name;
+    json_t *origin;
+
+    layout->aliases.items = aliases;
+    json_object_foreach(names, name, origin)
+    {
+        aliases[layout->aliases.count++] =
+            (Alias){keep(layout, name), (uint32_t)json_integer_value(origin)};
+    }
+    for (size_t i = 0; i < json_array_size(numbers); i++)
+        ids[i] = (int32_t)json_integer_value(json_array_get(numbers, i));
+    add_partitioning(layout, (FieldIds){ids, json_array_size(numbers)});
+}
+
+const Layout *layout_read(const Schema *schema, const Arrangement *arrangement,
+                          SourceDescription description, const char *fields)
 {
     Layout *layout = create(schema);
     json_t *root = json_loads(fields, 0, NULL);
@@ -106,6 +170,9 @@ const Layout *layout_read(const Schema *schema, SourceDescription description, c
     layout->description =
         (SourceDescription){keep(layout, description.table), keep(layout, description.columns)};
     layout->fields = keep(layout, fields);
+    if (arrangement != NULL)
+        layout->arrangement = arrangement_copy(arrangement, &layout->arena);
+    read_arranging(layout, root);
     json_decref(root);
     return layout;
 }
@@ -124,7 +191,23 @@ static const Field *find_earlier(const Layout *before, const char *identity, con
     return NULL;
 }
 
-const Layout *layout_follow(const Layout *before, const SourceTable *source, Table *table)
+Aliases layout_aliases(const Layout *layout, const SourceTable *source)
+{
+    return layout != NULL && text_equal(layout->identity, source->identity) ? layout->aliases
+                                                                            : (Aliases){0};
+}
+
+static void keep_aliases(Layout *layout, Aliases known)
+{
+    Alias *aliases = ARENA_ARRAY(&layout->arena, Alias, known.count);
+
+    for (size_t i = 0; i < known.count; i++)
+        aliases[i] = (Alias){keep(layout, known.items[i].name), known.items[i].origin};
+    layout->aliases = (Aliases){aliases, known.count};
+}
+
+/* All but its arrangement and its note. */
+static Layout *begin(const Layout *before, const SourceTable *source, Table *table)
 {
     Layout *layout = create(&source->schema);
 
@@ -142,13 +225,154 @@ const Layout *layout_follow(const Layout *before, const SourceTable *source, Tab
     }
     if (table != NULL)
         table_assign_ids(table, &layout->schema);
+    keep_aliases(layout, layout_aliases(before, source));
+    return layout;
+}
+
+static const Layout *finish(Layout *layout, FieldIds earlier)
+{
+    add_partitioning(layout, earlier);
     layout->fields = format_fields(layout);
     return layout;
+}
+
+static TableOptions options_of(Layout *layout, const Selection *selection)
+{
+    return selection_options(selection, layout->source->label, &layout->arena);
+}
+
+static bool arrange(Layout *layout, const Selection *selection, Error *err)
+{
+    TableOptions options = options_of(layout, selection);
+
+    if (!arrange_mirror(&options, &layout->schema, layout->aliases, &layout->arena,
+                        &layout->arrangement, err))
+        return false;
+    layout->aliases = aliases_renew(layout->aliases, &layout->schema, &options, &layout->arena);
+    return true;
+}
+
+const Layout *layout_follow(const Layout *before, const SourceTable *source, Table *table)
+{
+    return finish(begin(before, source, table), (FieldIds){0});
+}
+
+const Layout *layout_follow_log(const Layout *before, const SourceTable *source, Table *table,
+                                const Selection *selection)
+{
+    Layout *layout = begin(before, source, table);
+    TableOptions options = options_of(layout, selection);
+
+    layout->aliases = aliases_renew(layout->aliases, &layout->schema, &options, &layout->arena);
+    return finish(layout, (FieldIds){0});
+}
+
+const Layout *layout_renew(const Layout *before, const SourceTable *source, Table *table,
+                           const Selection *selection, Error *err)
+{
+    Layout *layout = begin(before, source, table);
+
+    if (arrange(layout, selection, err))
+        return finish(layout, (FieldIds){0});
+    layout_release(layout);
+    return NULL;
+}
+
+static bool has_fields(const Schema *schema, FieldIds ids)
+{
+    for (size_t i = 0; i < ids.count; i++)
+        if (schema_find_id(schema, ids.items[i]) == NULL)
+            return false;
+    return true;
+}
+
+static bool keep_arrangement(Layout *layout, const Arrangement *earlier, Error *misfit)
+{
+    if (!terms_fit(earlier->partitioning, &layout->schema) ||
+        !terms_fit(earlier->order, &layout->schema))
+        return false;
+    layout->arrangement = arrangement_copy(earlier, &layout->arena);
+    error_wrap(misfit, "a table stays arranged as it is, until its columns fit the options");
+    log_error(LOG_WARN, misfit);
+    return true;
+}
+
+const Layout *layout_evolve(const Layout *before, const SourceTable *source, Table *table,
+                            const Selection *selection, const char **cause)
+{
+    Layout *layout = begin(before, source, table);
+    Error misfit;
+
+    if (!has_fields(&layout->schema, before->partitioned_by))
+        *cause = "it has lost a column that its files are partitioned by";
+    else if (!arrange(layout, selection, &misfit) &&
+             !keep_arrangement(layout, &before->arrangement, &misfit))
+        *cause = "it has lost a column that it is sorted by";
+    else
+        return finish(layout, before->partitioned_by);
+    layout_release(layout);
+    return NULL;
+}
+
+static Schema with_log_columns(const Schema *source, Arena *arena)
+{
+    Schema schema = {ARENA_ARRAY(arena, Field, LOG_OWN_COLUMNS + source->count), 0};
+
+    for (size_t i = 0; i < LOG_OWN_COLUMNS; i++)
+        schema.fields[schema.count++] = log_own_schema.fields[i];
+    for (size_t i = 0; i < source->count; i++)
+        schema.fields[schema.count++] = source->fields[i];
+    return schema;
+}
+
+bool layout_check(const Layout *before, const SourceTable *source, const Selection *selection,
+                  Error *err)
+{
+    Arena arena = {0};
+    TableOptions options = selection_options(selection, source->label, &arena);
+    Aliases aliases = layout_aliases(before, source);
+    Schema log = with_log_columns(&source->schema, &arena);
+    Schema mirror = {log.fields + LOG_OWN_COLUMNS, source->schema.count};
+    Arrangement arrangement;
+
+    (void)schema_assign_ids(&log, 0);
+    bool ok = (options.mode == MODE_APPEND ||
+               arrange_mirror(&options, &mirror, aliases, &arena, &arrangement, err)) &&
+              (options.mode == MODE_UPSERT ||
+               arrange_log(&options, &log, aliases, &arena, &arrangement, err));
+
+    arena_free(&arena);
+    return ok;
+}
+
+void layout_announce(const Layout *before, const Layout *after, const char *label)
+{
+    const Arrangement *now = &after->arrangement;
+    Buffer text = {0};
+
+    if (now->deletes == DELETES_EQUALITY && !arranging_allows_equality(&after->schema) &&
+        (before == NULL || before->arrangement.deletes != DELETES_EQUALITY))
+        log_info("%s gets position deletes, as equality deletes need a key with no float, double "
+                 "or list in it",
+                 label);
+    if (before == NULL || arrangement_equal(&before->arrangement, now))
+        return;
+    terms_describe(now->partitioning, &after->schema, &text);
+    buffer_append_text(&text, ", sort ");
+    terms_describe(now->order, &after->schema, &text);
+    log_info("%s is arranged anew: deletes %s, partition %s", label, delete_kind_name(now->deletes),
+             buffer_text(&text));
+    if (before->arrangement.deletes == DELETES_VECTOR && now->deletes != DELETES_VECTOR)
+        log_warn("%s cannot go back from format 3, so what it deletes by position is still written "
+                 "as vectors",
+                 label);
+    buffer_free(&text);
 }
 
 bool layout_equal(const Layout *a, const Layout *b)
 {
     return text_equal(a->fields, b->fields) &&
+           arrangement_equal(&a->arrangement, &b->arrangement) &&
            text_equal(a->description.table, b->description.table) &&
            text_equal(a->description.columns, b->description.columns);
 }

@@ -101,7 +101,7 @@ static void read_notes(Mirror *mirror)
     const Table *table = mirror->table;
     const char *fields = mirror->stored.is_of_other_source ? NULL : table_note(table, NOTE_FIELDS);
 
-    mirror->stored.layout = layout_read(table_schema(table),
+    mirror->stored.layout = layout_read(table_schema(table), table_arrangement(table),
                                         (SourceDescription){table_note(table, NOTE_DESCRIPTION),
                                                             table_note(table, NOTE_SOURCE_COLUMNS)},
                                         fields);

@@ -159,7 +159,7 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
     Trouble *trouble = troubles_find(courses->session->troubles, mirror->name);
     CopyScope scope = copy->scope;
 
-    layout_put(&copy->layout, layout_follow(copy->layout, course->version, mirror->table));
+    layout_announce(course->has_position ? course->layout : NULL, copy->layout, mirror->label);
     if (scope == SCOPE_WHOLE)
         take_whole(courses, course, copy);
     if (scope == SCOPE_PARTS)
@@ -190,6 +190,13 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
                  course->state == MIRROR_STREAMING);
     if (scope != SCOPE_NONE)
         source_note_copied(courses->session->source, mirror->index, sink);
+}
+
+/* Its columns may have changed while the copy was made. */
+static bool renew_layout(Courses *courses, Course *course, Copy *copy)
+{
+    layout_put(&copy->layout, course_evolve_layout(courses, course, copy->layout));
+    return copy->layout != NULL;
 }
 
 /* For a table that has passed its trial. Returns whether its park is to be swapped in. It may have
@@ -243,7 +250,8 @@ void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
 
         fail(courses, course, copy->failure,
              is_lasting && copy->row_count > 0 ? clock_monotonic_ms() - copy->ordered_ms : 0);
-    } else if (is_wanted && (copy->scope != SCOPE_NONE || come_back(courses, course, copy))) {
+    } else if (is_wanted && (copy->scope != SCOPE_NONE || come_back(courses, course, copy)) &&
+               renew_layout(courses, course, copy)) {
         swap_in(courses, course, copy, sink);
         return;
     }

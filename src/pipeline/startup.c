@@ -4,6 +4,7 @@
 #include "pipeline/aside.h"
 #include "pipeline/gaps.h"
 #include "pipeline/muster.h"
+#include "pipeline/preflight.h"
 #include "pipeline/requests.h"
 
 /* On a first start, a table that cannot be mirrored is most likely a slip in the set-up. */
@@ -227,7 +228,8 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
     bool ok =
         (!takes_over || check_same_lake(session, err)) && requests_begin(session, err) &&
         muster_run(&muster, session, err) && check_continuity(session, &muster, &continues, err) &&
-        check_tables(session, err) && lake_probe(session->lake, err) &&
+        check_tables(session, err) && preflight_check(session, muster.present_count, err) &&
+        lake_probe(session->lake, err) &&
         (!has_stream || start_stream(session, &muster, footprint, err)) &&
         open_system_tables(session, continues, err) &&
         session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&

@@ -12,7 +12,7 @@ static void check_origins(const Layout *stored)
     source->identity = stored->identity;
     source->schema = stored->schema;
     const Layout *followed = layout_follow(stored, source, NULL);
-    const Layout *again = layout_read(&stored->schema, stored->description, followed->fields);
+    const Layout *again = layout_read(&stored->schema, NULL, stored->description, followed->fields);
 
     CHECK(schema_equal(&followed->schema, &stored->schema));
     CHECK(text_equal(again->identity, stored->identity));
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const SourceTable *sample = layout_sample();
     Arena arena = {0};
-    const Layout *stored = layout_read(&sample->schema, (SourceDescription){0},
+    const Layout *stored = layout_read(&sample->schema, NULL, (SourceDescription){0},
                                        arena_slice_text(&arena, slice_make(data, size)));
 
     arena_free(&arena);

@@ -50,7 +50,9 @@ static void make_table(Lake *lake, Mirror *mirror)
     table_delta_free(delta);
     table_close(table);
     ASSERT_SUCCEEDS(lake_open_table(lake, mirror->name, TABLE_OWNED, &mirror->table, &err));
-    mirror->stored.layout = layout_read(table_schema(mirror->table), (SourceDescription){0}, NULL);
+    mirror->stored.layout =
+        layout_read(table_schema(mirror->table), table_arrangement(mirror->table),
+                    (SourceDescription){0}, NULL);
 }
 
 static int set_up(void **state)

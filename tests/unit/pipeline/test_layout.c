@@ -56,7 +56,7 @@ static const Layout *follow(const Layout *before, const char *identity, Columns 
 
 static const Layout *read_back(const Schema *schema, const Layout *stored)
 {
-    return layout_read(schema, stored->description, stored->fields);
+    return layout_read(schema, NULL, stored->description, stored->fields);
 }
 
 /* Releases the layout. An element's id follows a slash. */
@@ -165,14 +165,14 @@ static void nor_have_those_of_a_damaged_note(void **state)
     Arena arena = {0};
 
     (void)state;
-    assert_no_origins(layout_read(&first->schema, (SourceDescription){0}, NULL));
+    assert_no_origins(layout_read(&first->schema, NULL, (SourceDescription){0}, NULL));
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
         ASSERT_HOLDS(first->fields, edits[i][0]);
         const char *place = strstr(first->fields, edits[i][0]);
         const char *note = arena_printf(&arena, "%.*s%s%s", (int)(place - first->fields),
                                         first->fields, edits[i][1], place + strlen(edits[i][0]));
 
-        assert_no_origins(layout_read(&first->schema, first->description, note));
+        assert_no_origins(layout_read(&first->schema, NULL, first->description, note));
     }
     arena_free(&arena);
     layout_release(first);

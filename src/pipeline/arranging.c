@@ -1,0 +1,242 @@
+#include "pipeline/arranging.h"
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "lake/log_layout.h"
+
+/* What one list of terms is resolved against. */
+typedef struct {
+    const char *label;
+    const Schema *schema;
+    Aliases aliases;
+    Arena *arena;
+    const char *setting; /* its name in the options */
+    bool is_order;
+} Scope;
+
+const Field *aliases_find(Aliases aliases, const Schema *schema, const char *name)
+{
+    for (size_t i = 0; i < aliases.count; i++)
+        for (size_t at = 0; text_equal(aliases.items[i].name, name) && at < schema->count; at++)
+            if (schema->fields[at].origin == aliases.items[i].origin)
+                return &schema->fields[at];
+    return schema_find(schema, name);
+}
+
+Aliases aliases_renew(Aliases known, const Schema *schema, const TableOptions *options,
+                      Arena *arena)
+{
+    const NamedTerms lists[] = {options->partitioning, options->order, options->log_partitioning};
+    Alias *items = ARENA_ARRAY(arena, Alias, lists[0].count + lists[1].count + lists[2].count);
+    size_t count = 0;
+
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list].count; i++) {
+            const char *name = lists[list].items[i].column;
+            const Field *field = aliases_find(known, schema, name);
+
+            if (field != NULL && field->origin != 0)
+                items[count++] = (Alias){arena_text(arena, name), field->origin};
+        }
+    }
+    return (Aliases){items, count};
+}
+
+static bool refuse_name(const Scope *scope, const char *name, Error *err)
+{
+    Suggestion suggestion = suggestion_for(name);
+
+    for (size_t i = 0; i < scope->schema->count; i++)
+        suggestion_offer(&suggestion, scope->schema->fields[i].name);
+    error_set(err, ERROR_USAGE, "\"%s\" is not one of its mirrored columns", name);
+    if (suggestion.nearest != NULL)
+        return error_hint(err, "did you mean \"%s\"? If not, give `%s` another column, or none",
+                          suggestion.nearest, scope->setting);
+    return error_hint(err, "give `%s` another column, or none", scope->setting);
+}
+
+static const char *types_for(TransformKind kind)
+{
+    switch (kind) {
+    case TRANSFORM_IDENTITY:
+        return "any type but a list";
+    case TRANSFORM_HOUR:
+        return "a timestamp";
+    case TRANSFORM_BUCKET:
+        return "any type but boolean, float, double and lists";
+    case TRANSFORM_TRUNCATE:
+        return "an int, a long, a decimal, a string or a binary";
+    default:
+        return "a date or a timestamp";
+    }
+}
+
+static bool check_type(const Scope *scope, Transform transform, const Field *field, Error *err)
+{
+    char type[TYPE_TEXT_SIZE];
+
+    if (transform_fits(transform, field->type))
+        return true;
+    error_set(err, ERROR_USAGE, "%s does not fit \"%s\", which is of type %s in the lake",
+              transform_name(transform.kind), field->name, type_format(field->type, type));
+    return error_hint(err, "%s takes %s; give `%s` another term for this table, or none",
+                      transform_name(transform.kind), types_for(transform.kind), scope->setting);
+}
+
+static bool is_of_time(TransformKind kind)
+{
+    return kind >= TRANSFORM_YEAR && kind <= TRANSFORM_HOUR;
+}
+
+/* Iceberg's Java library cannot load a table with two partitions of time on one column. */
+static bool check_novel(const Scope *scope, Terms earlier, const Term *term, Error *err)
+{
+    for (size_t i = 0; i < earlier.count; i++) {
+        Transform a = earlier.items[i].transform;
+        Transform b = term->transform;
+        bool is_alike = scope->is_order
+                            ? a.kind == b.kind && a.width == b.width
+                            : a.kind == b.kind || (is_of_time(a.kind) && is_of_time(b.kind));
+
+        if (earlier.items[i].field_id != term->field_id || !is_alike)
+            continue;
+        error_set(err, ERROR_USAGE, "it has both %s and %s of \"%s\"", transform_name(a.kind),
+                  transform_name(b.kind), schema_find_id(scope->schema, term->field_id)->name);
+        return error_hint(err, "keep only the finer one");
+    }
+    return true;
+}
+
+static bool resolve(const Scope *scope, NamedTerms named, Terms *out, Error *err)
+{
+    Term *items = ARENA_ARRAY(scope->arena, Term, named.count);
+
+    *out = (Terms){items, 0};
+    for (size_t i = 0; i < named.count; i++) {
+        const NamedTerm *given = &named.items[i];
+        const Field *field = aliases_find(scope->aliases, scope->schema, given->column);
+
+        if (field == NULL && strchr(named.pattern, '*') != NULL)
+            continue;
+        if (field != NULL)
+            items[out->count] =
+                (Term){field->id, given->transform, given->descends, given->puts_nulls_last};
+        if (field == NULL ? !refuse_name(scope, given->column, err)
+                          : !check_type(scope, given->transform, field, err) ||
+                                !check_novel(scope, *out, &items[out->count], err))
+            return error_wrap(err, "`%s` of %s", scope->setting, scope->label);
+        out->count++;
+    }
+    return true;
+}
+
+static bool resolve_order(Scope scope, NamedTerms named, Terms *out, Error *err)
+{
+    scope.setting = "sort";
+    scope.is_order = true;
+    return resolve(&scope, named, out, err);
+}
+
+/* Whether the setting says anything about this table, if only `none`. */
+static bool has_say(NamedTerms named, Terms resolved)
+{
+    return named.pattern != NULL && (named.count == 0 || resolved.count > 0);
+}
+
+static Terms order_by_key(const Schema *schema, Arena *arena)
+{
+    Term *items = ARENA_ARRAY(arena, Term, TERMS_MAX);
+    size_t count = 0;
+
+    for (size_t i = 0; i < schema->count && count < TERMS_MAX; i++)
+        if (schema->fields[i].is_key && !schema->fields[i].type.is_list)
+            items[count++] = (Term){.field_id = schema->fields[i].id};
+    return (Terms){items, count};
+}
+
+bool arranging_allows_equality(const Schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        Type type = schema->fields[i].type;
+
+        if (schema->fields[i].is_key &&
+            (type.is_list || type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE))
+            return false;
+    }
+    return schema_has_key(schema);
+}
+
+/* An equality delete holds only the key, and reaches only the partition that it is written to. */
+static bool check_equality(const Scope *scope, const Arrangement *arrangement, Error *err)
+{
+    if (arrangement->deletes != DELETES_EQUALITY || !arranging_allows_equality(scope->schema))
+        return true;
+    for (size_t i = 0; i < arrangement->partitioning.count; i++) {
+        const Field *field =
+            schema_find_id(scope->schema, arrangement->partitioning.items[i].field_id);
+
+        if (field->is_key)
+            continue;
+        error_set(err, ERROR_USAGE,
+                  "%s is to have equality deletes, but is partitioned by \"%s\", which is no part "
+                  "of its key, so a delete could not tell its row's partition",
+                  scope->label, field->name);
+        return error_hint(err, "partition it by columns of its key, or give it another kind with "
+                               "`deletes` under table-options");
+    }
+    return true;
+}
+
+bool arrange_mirror(const TableOptions *options, const Schema *schema, Aliases aliases,
+                    Arena *arena, Arrangement *out, Error *err)
+{
+    Scope scope = {options->pattern, schema, aliases, arena, .setting = "partition"};
+
+    out->deletes = options->deletes;
+    if (!resolve(&scope, options->partitioning, &out->partitioning, err) ||
+        !resolve_order(scope, options->order, &out->order, err))
+        return false;
+    if (!has_say(options->order, out->order))
+        out->order = order_by_key(schema, arena);
+    return check_equality(&scope, out, err);
+}
+
+bool arrange_log(const TableOptions *options, const Schema *schema, Aliases aliases, Arena *arena,
+                 Arrangement *out, Error *err)
+{
+    const NamedTerm by_day = {log_own_schema.fields[LOG_COMMIT_TIME].name,
+                              .transform.kind = TRANSFORM_DAY};
+    bool is_alone = options->mode == MODE_APPEND;
+    bool has_own = !is_alone || options->log_partitioning.pattern != NULL;
+    NamedTerms named = has_own ? options->log_partitioning : options->partitioning;
+    Scope scope = {options->pattern, schema, aliases, arena,
+                   .setting = has_own ? "changes-partition" : "partition"};
+
+    *out = (Arrangement){.deletes = DELETES_NONE};
+    return resolve(&scope, named, &out->partitioning, err) &&
+           (has_say(named, out->partitioning) ||
+            resolve(&scope, (NamedTerms){options->pattern, &by_day, 1}, &out->partitioning, err)) &&
+           (!is_alone || resolve_order(scope, options->order, &out->order, err));
+}
+
+void terms_describe(Terms terms, const Schema *schema, Buffer *out)
+{
+    if (terms.count == 0)
+        buffer_append_text(out, "none");
+    for (size_t i = 0; i < terms.count; i++) {
+        const Term *term = &terms.items[i];
+        const char *name = schema_find_id(schema, term->field_id)->name;
+        const char *transform = transform_name(term->transform.kind);
+
+        buffer_append_text(out, i == 0 ? "" : ",");
+        if (term->transform.kind == TRANSFORM_IDENTITY)
+            buffer_append_text(out, name);
+        else if (term->transform.width == 0)
+            buffer_printf(out, "%s(%s)", transform, name);
+        else
+            buffer_printf(out, "%s(%s,%d)", transform, name, term->transform.width);
+        buffer_append_text(out, term->descends ? " desc" : "");
+        if (term->puts_nulls_last != term->descends)
+            buffer_append_text(out, term->puts_nulls_last ? " nulls last" : " nulls first");
+    }
+}

@@ -1,0 +1,118 @@
+#include "pipeline/preflight.h"
+
+#include "base/log.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "lake/checkpoint_layout.h"
+#include "lake/log_layout.h"
+
+typedef struct {
+    const Session *session;
+    size_t count;
+} Tables;
+
+static const Layout *stored_layout(Tables tables, size_t index)
+{
+    return tables.session->mirrors.items[index]->stored.layout;
+}
+
+static bool has_column(Tables tables, size_t index, const char *name)
+{
+    const SourceTable *table = source_table(tables.session->source, index);
+    Aliases aliases = layout_aliases(stored_layout(tables, index), table);
+
+    return table->schema.count == 0 || aliases_find(aliases, &table->schema, name) != NULL;
+}
+
+/* A single table that lacks the column is no fault of a pattern with `*`. */
+static bool check_column(Tables tables, const char *pattern, const char *name, Error *err)
+{
+    Suggestion suggestion = suggestion_for(name);
+
+    for (size_t i = 0; i < tables.count; i++) {
+        const SourceTable *table = source_table(tables.session->source, i);
+
+        if (!text_matches(pattern, table->label))
+            continue;
+        if (has_column(tables, i, name))
+            return true;
+        for (size_t at = 0; at < table->schema.count; at++)
+            suggestion_offer(&suggestion, table->schema.fields[at].name);
+    }
+    error_set(err, ERROR_USAGE, "no table of %s has a mirrored column \"%s\"", pattern, name);
+    if (suggestion.nearest != NULL)
+        return error_hint(err, "did you mean \"%s\"?", suggestion.nearest);
+    return error_hint(err, "correct the name, or leave the term out");
+}
+
+static bool check_terms(Tables tables, const char *setting, NamedTerms terms, Error *err)
+{
+    if (terms.pattern == NULL)
+        return true;
+    Suggestion suggestion = suggestion_for(terms.pattern);
+    bool has_wildcard = strchr(terms.pattern, '*') != NULL;
+    bool has_table = false;
+
+    for (size_t i = 0; i < tables.count && !has_table; i++) {
+        const char *label = tables.session->mirrors.items[i]->label;
+
+        has_table = text_matches(terms.pattern, label);
+        if (!has_wildcard)
+            suggestion_offer(&suggestion, label);
+    }
+    for (size_t i = 0; has_table && has_wildcard && i < terms.count; i++)
+        if (schema_find(&log_own_schema, terms.items[i].column) == NULL &&
+            !check_column(tables, terms.pattern, terms.items[i].column, err))
+            return error_wrap(err, "`%s`", setting);
+    if (has_table)
+        return true;
+    error_set(err, ERROR_USAGE, "`%s` is given for %s, which matches no mirrored table", setting,
+              terms.pattern);
+    if (has_wildcard)
+        log_error(LOG_WARN, err);
+    else if (suggestion.nearest != NULL)
+        error_hint(err, "did you mean %s?", suggestion.nearest);
+    else
+        error_hint(err, "leave it out, or end it with * if the table is yet to be made");
+    return has_wildcard;
+}
+
+static bool check_patterns(Tables tables, const Selection *selection, Error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < selection->partitionings.count; i++)
+        ok = check_terms(tables, "partition", selection->partitionings.items[i], err);
+    for (size_t i = 0; ok && i < selection->orders.count; i++)
+        ok = check_terms(tables, "sort", selection->orders.items[i], err);
+    for (size_t i = 0; ok && i < selection->option_count; i++) {
+        const TableOptions *options = &selection->options[i];
+
+        ok = check_terms(tables, "partition", options->partitioning, err) &&
+             check_terms(tables, "sort", options->order, err) &&
+             check_terms(tables, "changes-partition", options->log_partitioning, err);
+    }
+    return ok;
+}
+
+bool preflight_check(const Session *session, size_t count, Error *err)
+{
+    const Selection *selection = &session->config->selection;
+    const Table *checkpoints = session->checkpoints.table;
+    Tables tables = {session, count};
+
+    if (session->is_resuming && checkpoints != NULL &&
+        text_equal(table_note(checkpoints, NOTE_OPTIONS), session->config->options)) {
+        if (!check_patterns(tables, selection, err))
+            log_error(LOG_WARN, err);
+        return true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const SourceTable *table = source_table(session->source, i);
+
+        if (table->schema.count > 0 &&
+            !layout_check(stored_layout(tables, i), table, selection, err))
+            return false;
+    }
+    return check_patterns(tables, selection, err);
+}
