@@ -22,6 +22,20 @@ void batch_clear(Batch *batch)
     batch->count = 0;
 }
 
+void batch_clear_and_trim(Batch *batch, size_t bytes_max)
+{
+    for (size_t i = 0; i < batch->column_count; i++) {
+        Column *column = &batch->columns[i];
+        Type type = column->type;
+
+        if (column_size(column) > bytes_max) {
+            column_free(column);
+            column_init(column, type);
+        }
+    }
+    batch_clear(batch);
+}
+
 size_t batch_size(const Batch *batch)
 {
     size_t size = 0;

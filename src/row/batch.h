@@ -20,6 +20,9 @@ void batch_free(Batch *batch);
 /* Removes the rows and keeps the memory. */
 void batch_clear(Batch *batch);
 
+/* The same, but a column of more than `bytes_max` gives up its memory. */
+void batch_clear_and_trim(Batch *batch, size_t bytes_max);
+
 /* The bytes in use. It takes time for each column. */
 size_t batch_size(const Batch *batch);
 

@@ -80,3 +80,37 @@ void column_append_from(Column *column, const Column *from, size_t row)
         column_end_value(column);
     }
 }
+
+static void append_varying_span(Column *column, const Column *from, size_t first, size_t count)
+{
+    size_t start = column_start(from, first);
+    size_t length = column_start(from, first + count) - start;
+    size_t base = column_start(column, column->count);
+    uint8_t *ends = buffer_extend(&column->ends, count * sizeof(uint32_t));
+
+    CHECK(base + length <= COLUMN_BYTES_MAX);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t end = (uint32_t)(column_end(from, first + i) - start + base);
+
+        memcpy(ends + i * sizeof end, &end, sizeof end);
+    }
+    if (column->elements != NULL)
+        column_append_span(column->elements, from->elements, start, length);
+    else if (length > 0)
+        buffer_append(&column->values, from->values.data + start, length);
+}
+
+void column_append_span(Column *column, const Column *from, size_t first, size_t count)
+{
+    if (count == 0)
+        return;
+    if (column->width > 0)
+        buffer_append(&column->values, from->values.data + first * from->width,
+                      count * from->width);
+    else
+        append_varying_span(column, from, first, count);
+    buffer_append(&column->states, from->states.data + first, count);
+    for (size_t i = 0; from->absent_count > 0 && i < count; i++)
+        column->absent_count += column_state(from, first + i) != VALUE_PRESENT;
+    column->count += count;
+}

@@ -38,6 +38,7 @@ void column_append_absent(Column *column, ValueState state);
 
 /* `from` is another column of the same type. */
 void column_append_from(Column *column, const Column *from, size_t row);
+void column_append_span(Column *column, const Column *from, size_t first, size_t count);
 
 /* Ends a string that the caller wrote into `values`, or a list that it wrote into `elements`. */
 static inline void column_end_value(Column *column)

@@ -7,9 +7,6 @@
 #define PARQUET_MAGIC "PAR1"
 #define PARQUET_MAGIC_ENCRYPTED "PARE"
 
-/* For a loop that is given a constant width, so that each width gets its own code. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
 enum {
     PARQUET_MAGIC_SIZE = 4,
     PARQUET_LENGTH_SIZE = 4, /* of the number before a plain string, levels, or the last magic */

@@ -21,6 +21,13 @@ bool file_writer_open(FileWriter *writer, const TableContext *context, Content c
                       const Schema *schema, Error *err)
 {
     ParquetOptions options = {.memory_bytes = context_work_bytes(context, WORK_PARQUET)};
+
+    return file_writer_open_with(writer, context, content, schema, &options, err);
+}
+
+bool file_writer_open_with(FileWriter *writer, const TableContext *context, Content content,
+                           const Schema *schema, const ParquetOptions *options, Error *err)
+{
     WrittenFile *file = NEW(WrittenFile);
     char name[UUID_TEXT_SIZE];
     StoreUpload *upload;
@@ -36,7 +43,7 @@ bool file_writer_open(FileWriter *writer, const TableContext *context, Content c
         return write_failed(err);
     }
     *writer = (FileWriter){.context = context, .file = file, .upload = upload};
-    writer->parquet = parquet_writer_create(schema, &options, (ParquetSink){write_bytes, writer});
+    writer->parquet = parquet_writer_create(schema, options, (ParquetSink){write_bytes, writer});
     return true;
 }
 

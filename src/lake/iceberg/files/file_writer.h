@@ -21,6 +21,12 @@ typedef struct {
 
 MUST_CHECK bool file_writer_open(FileWriter *writer, const TableContext *context, Content content,
                                  const Schema *schema, Error *err);
+
+/* The same for a caller that shares out work_bytes in a way of its own. */
+MUST_CHECK bool file_writer_open_with(FileWriter *writer, const TableContext *context,
+                                      Content content, const Schema *schema,
+                                      const ParquetOptions *options, Error *err);
+
 MUST_CHECK bool file_writer_append(FileWriter *writer, const Batch *batch, const uint32_t *rows,
                                    size_t count, Error *err);
 

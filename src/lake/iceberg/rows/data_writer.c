@@ -1,114 +1,69 @@
 #include "lake/iceberg/rows/data_writer.h"
 
-enum {
-    STEP_ROWS_MAX = 8192 /* between looks at the file's size */
-};
+#include "lake/iceberg/rows/partitioner.h"
 
 struct DataWriter {
-    const TableContext *context;
-    const RowShape *shape;
-    RunBuilder *builder;
-    FileWriter current;
-    uint64_t current_rows; /* 0 while no file is open */
-    DataFileList files;
-    Run *run;
+    FileSeries series;
+    Partitioner *partitioner; /* NULL if the shape has no partitioning */
 };
 
 DataWriter *data_writer_create(const TableContext *context, const RowShape *shape,
                                RunBuilder *builder)
 {
     DataWriter *writer = NEW(DataWriter);
+    size_t memory_bytes = context_work_bytes(context, WORK_PARQUET);
 
-    writer->context = context;
-    writer->shape = shape;
-    writer->builder = builder;
+    if (shape->arrangement.partitioning.count > 0)
+        memory_bytes /= 2; /* the partitioner gets as much */
+    writer->series = (FileSeries){.context = context,
+                                  .shape = shape,
+                                  .schema = &shape->file_schema,
+                                  .parquet = {.memory_bytes = memory_bytes},
+                                  .builder = builder};
+    if (shape->arrangement.partitioning.count > 0)
+        writer->partitioner = partitioner_create(&writer->series, memory_bytes);
     return writer;
 }
 
 const RowShape *data_writer_shape(const DataWriter *writer)
 {
-    return writer->shape;
-}
-
-static bool end_file(DataWriter *writer, Error *err)
-{
-    WrittenFile *written;
-
-    if (writer->current_rows == 0)
-        return true;
-    writer->current_rows = 0;
-    if (!file_writer_finish(&writer->current, &written, err))
-        return false;
-    LIST_PUSH(&writer->files, data_file_of_written(written));
-    return true;
-}
-
-static bool append_step(DataWriter *writer, const Batch *batch, const uint32_t *rows, size_t count,
-                        Error *err)
-{
-    const TableContext *context = writer->context;
-
-    if (writer->current_rows + count > DATA_FILE_ROWS_MAX && !end_file(writer, err))
-        return false;
-    FileRows added = {batch, rows, count, writer->files.count, writer->current_rows};
-
-    /* The keys go first, because that refuses a NULL where Parquet could not write one. */
-    if (writer->builder != NULL && !run_builder_add(writer->builder, added, err))
-        return false;
-    if (writer->current_rows == 0 &&
-        !file_writer_open(&writer->current, context, writer->shape->content,
-                          &writer->shape->file_schema, err))
-        return false;
-    writer->current_rows += count;
-    if (!file_writer_append(&writer->current, batch, rows, count, err))
-        return false;
-    return parquet_writer_size(writer->current.parquet) < context->options->target_file_bytes ||
-           end_file(writer, err);
+    return writer->series.shape;
 }
 
 bool data_writer_append(DataWriter *writer, const Batch *batch, const uint32_t *rows, size_t count,
                         Error *err)
 {
-    for (size_t done = 0; done < count; done += STEP_ROWS_MAX)
-        if (!append_step(writer, batch, rows + done, MIN_OF(count - done, STEP_ROWS_MAX), err))
-            return false;
-    return true;
+    RowView view = {batch, rows, 0, count};
+
+    if (writer->partitioner != NULL)
+        return partitioner_add(writer->partitioner, view, err);
+    return file_series_append(&writer->series, view, err);
 }
 
 bool data_writer_append_all(DataWriter *writer, const Batch *batch, Error *err)
 {
-    return batch->count == 0 || append_step(writer, batch, NULL, batch->count, err);
+    if (writer->partitioner != NULL)
+        return partitioner_add(writer->partitioner, row_view_all(batch), err);
+    return file_series_append_all(&writer->series, batch, err);
 }
 
 bool data_writer_finish(DataWriter *writer, Error *err)
 {
-    if (!end_file(writer, err))
-        return false;
-    bool ok = writer->builder == NULL || writer->files.count == 0 ||
-              run_builder_finish(writer->builder, &writer->files, writer->context->cancel,
-                                 &writer->run, err);
+    bool ok = writer->partitioner == NULL || partitioner_flush(writer->partitioner, err);
 
-    run_builder_free(writer->builder);
-    writer->builder = NULL;
-    return ok;
+    partitioner_free(writer->partitioner);
+    writer->partitioner = NULL;
+    return ok && file_series_finish(&writer->series, err);
 }
 
 Run *data_writer_hand_over(DataWriter *writer, DataFileList *files)
 {
-    Run *run = writer->run;
-
-    for (size_t i = 0; i < writer->files.count; i++)
-        LIST_PUSH(files, writer->files.items[i]);
-    writer->files.count = 0;
-    writer->run = NULL;
-    return run;
+    return file_series_hand_over(&writer->series, files);
 }
 
 void data_writer_free(DataWriter *writer)
 {
-    file_writer_abort(&writer->current);
-    run_builder_free(writer->builder);
-    run_remove(writer->run);
-    data_files_free(&writer->files, writer->context);
+    partitioner_free(writer->partitioner);
+    file_series_free(&writer->series);
     free(writer);
 }

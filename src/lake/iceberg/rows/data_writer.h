@@ -1,4 +1,5 @@
-/* Writes rows into data files of the target size, and one index run for them all. */
+/* Writes rows into files of the target size, and one index run for them all. Where the shape has a
+ * partitioning, each file is of one partition, and rows may wait in the cache until the finish. */
 #ifndef WALBERG_LAKE_ICEBERG_ROWS_DATA_WRITER_H
 #define WALBERG_LAKE_ICEBERG_ROWS_DATA_WRITER_H
 
@@ -16,7 +17,7 @@ const RowShape *data_writer_shape(const DataWriter *writer);
 MUST_CHECK bool data_writer_append(DataWriter *writer, const Batch *batch, const uint32_t *rows,
                                    size_t count, Error *err);
 
-/* The batch goes into one file, which may so pass the target size by that much. */
+/* With no partitioning the batch goes into one file, which may so pass the target size. */
 MUST_CHECK bool data_writer_append_all(DataWriter *writer, const Batch *batch, Error *err);
 
 /* A finished writer holds no descriptor and little memory. */
