@@ -1,7 +1,5 @@
 #include "unit/codec/parquet_sample.h"
 
-#include <malloc.h>
-
 enum {
     RANDOM_FIELDS_MAX = 6
 };
@@ -11,8 +9,6 @@ typedef struct {
     uint64_t distinct;
     uint64_t length_max;
 } Stretch;
-
-size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 
 static uint64_t next_random(uint64_t *seed)
 {
@@ -237,15 +233,6 @@ void sample_free(SampleFile *file)
 {
     buffer_free(&file->bytes);
     arena_free(&file->arena);
-}
-
-size_t sample_heap_bytes(void)
-{
-    if (__sanitizer_get_current_allocated_bytes != NULL)
-        return __sanitizer_get_current_allocated_bytes();
-    struct mallinfo2 heap = mallinfo2();
-
-    return heap.uordblks + heap.hblkhd;
 }
 
 static void assert_same_column(const Column *actual, const Column *expected)

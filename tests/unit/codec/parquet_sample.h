@@ -45,9 +45,6 @@ MUST_CHECK bool sample_read(SampleFile *file, const Schema *schema, size_t rows_
                             Error *err);
 void sample_free(SampleFile *file);
 
-/* The bytes that the process has allocated and not freed. */
-size_t sample_heap_bytes(void);
-
 void assert_same_rows(const Batch *actual, const Batch *expected);
 void assert_error_says(const Error *err, const char *words);
 

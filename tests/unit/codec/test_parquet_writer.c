@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "codec/parquet/statistics.h"
+#include "support/heap.h"
 #include "unit/codec/parquet_sample.h"
 
 enum {
@@ -221,7 +222,7 @@ static bool gauge_write(void *context, Slice bytes, Error *err)
     Gauge *gauge = context;
 
     (void)err;
-    gauge->peak = MAX_OF(gauge->peak, sample_heap_bytes());
+    gauge->peak = MAX_OF(gauge->peak, heap_bytes());
     gauge->size += bytes.size;
     return true;
 }
@@ -229,7 +230,7 @@ static bool gauge_write(void *context, Slice bytes, Error *err)
 /* The most that the writer holds while it writes `rows` several times over. */
 static size_t peak_memory(const Schema *schema, const Batch *rows, size_t times, size_t budget)
 {
-    size_t before = sample_heap_bytes();
+    size_t before = heap_bytes();
     Gauge gauge = {0};
     ParquetWriter *writer = parquet_writer_create(schema, &(ParquetOptions){budget},
                                                   (ParquetSink){gauge_write, &gauge});

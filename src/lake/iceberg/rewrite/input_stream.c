@@ -6,15 +6,17 @@
 #define BLOCK_BYTES_MAX (512 * KIB)
 
 enum {
-    BLOCK_SHARE = 128,         /* of work_bytes */
-    ROW_EXPANSION_GUESS = 16,  /* from a file to memory, until a block has told */
-    FIELD_ID_ORIGIN = -1,      /* it is never stored */
+    BLOCK_SHARE = 128,        /* of work_bytes */
+    ROW_EXPANSION_GUESS = 16, /* from a file to memory, until a block has told */
+    FIELD_ID_ORIGIN = -1,     /* it is never stored */
     LINEAGE_FIELD_COUNT = 2,
 };
 
 static const Field lineage_fields[LINEAGE_FIELD_COUNT] = {
     {.name = "_row_id", .type = {.kind = TYPE_LONG}, .id = FIELD_ID_ROW_ID},
-    {.name = "_last_updated_sequence_number", .type = {.kind = TYPE_LONG}, .id = FIELD_ID_LAST_UPDATED},
+    {.name = "_last_updated_sequence_number",
+     .type = {.kind = TYPE_LONG},
+     .id = FIELD_ID_LAST_UPDATED},
 };
 
 typedef struct {
@@ -38,8 +40,9 @@ static void start_form(InputForm *form, const RewriteOrder *order)
 {
     size_t block_bytes = order->context->work_bytes / BLOCK_SHARE;
 
-    *form = (InputForm){.order = order,
-                        .block_bytes = MIN_OF(MAX_OF(block_bytes, BLOCK_BYTES_MIN), BLOCK_BYTES_MAX)};
+    *form =
+        (InputForm){.order = order,
+                    .block_bytes = MIN_OF(MAX_OF(block_bytes, BLOCK_BYTES_MIN), BLOCK_BYTES_MAX)};
     form->schema.fields =
         ARENA_ARRAY(&form->arena, Field, order->shape->schema.count + LINEAGE_FIELD_COUNT + 1);
 }
@@ -52,7 +55,8 @@ static void add_field(InputForm *form, Field field)
 static void end_form(InputForm *form)
 {
     form->stored = form->schema;
-    add_field(form, (Field){"origin", {.kind = TYPE_LONG}, .required = true, .id = FIELD_ID_ORIGIN});
+    add_field(form,
+              (Field){"origin", {.kind = TYPE_LONG}, .required = true, .id = FIELD_ID_ORIGIN});
     sort_key_add(&form->key, form->order->shape->arrangement.order, &form->schema);
     sort_key_add(&form->key, (Terms){&(Term){.field_id = FIELD_ID_ORIGIN}, 1}, &form->schema);
 }
@@ -133,7 +137,8 @@ static void complete_block(InputStream *self)
     Column *origins = &self->block.columns[form->stored.count];
 
     if (form->stored.count > form->field_count && facts->has_row_ids) {
-        inherit(&read->columns[form->field_count], (int64_t)((uint64_t)facts->first_row_id + first_row), 1);
+        inherit(&read->columns[form->field_count],
+                (int64_t)((uint64_t)facts->first_row_id + first_row), 1);
         inherit(&read->columns[form->field_count + 1], facts->sequence_number, 0);
     }
     memcpy(self->block.columns, read->columns, read->column_count * sizeof(Column));
@@ -154,7 +159,8 @@ static RowView live_rows(InputStream *self)
     for (uint32_t row = 0; row < asked.count; row++) {
         if (deleted->has_value && deleted->current_value == self->reader->first_row + row)
             roaring_advance_uint32_iterator(deleted);
-        else if (form->filter.keeps == NULL || form->filter.keeps(form->filter.context, &asked, row))
+        else if (form->filter.keeps == NULL ||
+                 form->filter.keeps(form->filter.context, &asked, row))
             live[count++] = row;
         else
             form->filtered_count++;

@@ -44,10 +44,12 @@ static void start(Rewriter *self, const RewriteOrder *order, const RewritePlan *
         const InputNumbers *queued = &plan->groups.items[i].queued;
 
         for (size_t at = 0; at < queued->count; at++)
-            LIST_PUSH(&self->queue.reads, (FileRead){.file = &order->inputs->items[queued->items[at]]->facts, .schema = &form->stored});
+            LIST_PUSH(&self->queue.reads,
+                      (FileRead){.file = &order->inputs->items[queued->items[at]]->facts,
+                                 .schema = &form->stored});
     }
-    self->sorter = row_sorter_create((SorterOptions){context, &form->schema, &form->key,
-                                                     .memory_bytes = share_of(order, REWRITE_SORTER)});
+    self->sorter = row_sorter_create((SorterOptions){
+        context, &form->schema, &form->key, .memory_bytes = share_of(order, REWRITE_SORTER)});
     self->series = (FileSeries){context, shape, &self->file_schema,
                                 .parquet = {.memory_bytes = share_of(order, REWRITE_PARQUET)}};
     if (order->is_indexed)
@@ -93,8 +95,9 @@ static bool open_streams(Rewriter *self, const RewriteGroup *group, RowStreams *
 
     queued->free(queued);
     for (size_t i = 0; ok && i < group->alone.count; i++)
-        LIST_PUSH(out, input_stream_alone(&self->form, group->alone.items[i],
-                                          share_of(self->order, REWRITE_STREAMS) / group->alone.count));
+        LIST_PUSH(out,
+                  input_stream_alone(&self->form, group->alone.items[i],
+                                     share_of(self->order, REWRITE_STREAMS) / group->alone.count));
     return ok;
 }
 
@@ -153,7 +156,8 @@ static bool rewrite_group(Rewriter *self, const RewriteGroup *group, Error *err)
     return ok;
 }
 
-static bool follow_plan(const RewriteOrder *order, const RewritePlan *plan, Rewrite *out, Error *err)
+static bool follow_plan(const RewriteOrder *order, const RewritePlan *plan, Rewrite *out,
+                        Error *err)
 {
     Rewriter self;
     bool ok = true;

@@ -21,7 +21,8 @@ static bool probe_order(const RewriteOrder *order, size_t input, bool *is_sorted
     bool ok;
 
     input_form_init_keys(&form, order);
-    LIST_PUSH(&streams, input_stream_alone(&form, input, order->context->work_bytes / REWRITE_STREAMS));
+    LIST_PUSH(&streams,
+              input_stream_alone(&form, input, order->context->work_bytes / REWRITE_STREAMS));
     RowMerge *merge = row_merge_create(&streams, &form.schema, &form.key, form.block_bytes);
 
     do

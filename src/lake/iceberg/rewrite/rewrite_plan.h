@@ -17,7 +17,8 @@ typedef enum {
 
 typedef LIST(size_t) InputNumbers;
 
-/* Inputs whose rows are sorted together: those of a partition, or all if some are of another spec. */
+/* Inputs whose rows are sorted together: those of a partition, or all if some are of another spec.
+ */
 typedef struct {
     Slice partition;
     uint64_t live_count;

@@ -119,7 +119,8 @@ static Sieve make_sieve(const RowMap *map, const roaring_bitmap_t *const *rows)
 void row_map_follow(const RowMap *map, const roaring_bitmap_t *const *rows, RowMapVisit *visit,
                     void *context)
 {
-    const uint64_t *next = (const void *)(map->mapping.size > 0 ? map->mapping.data : map->held.data);
+    const uint64_t *next =
+        (const void *)(map->mapping.size > 0 ? map->mapping.data : map->held.data);
     Sieve sieve = make_sieve(map, rows);
 
     for (size_t output = 0; sieve.words != NULL && output < map->output_count; output++) {

@@ -77,7 +77,8 @@ static size_t step_length(const FileSeries *series, RowView view)
 {
     uint64_t target = series->context->options->target_file_bytes;
     uint64_t size = series->current_rows > 0 ? parquet_writer_size(series->current.parquet) : 0;
-    uint64_t fitting = (target - MIN_OF(size, target)) / (batch_size(view.batch) / view.batch->count);
+    uint64_t fitting =
+        (target - MIN_OF(size, target)) / (batch_size(view.batch) / view.batch->count);
 
     return MIN_OF(view.count, MIN_OF(MAX_OF(fitting, STEP_ROWS_MIN), STEP_ROWS_MAX));
 }

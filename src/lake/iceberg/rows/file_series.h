@@ -18,8 +18,9 @@ typedef struct {
     RunBuilder *builder; /* its own; with NULL the rows are not indexed */
 
     /* These two may be changed between calls. */
-    uint64_t order;          /* that a file is said to have when it ends */
-    uint64_t rows_left_most; /* in this partition, or 0; the last few then get no file of their own */
+    uint64_t order; /* that a file is said to have when it ends */
+    uint64_t
+        rows_left_most; /* in this partition, or 0; the last few then get no file of their own */
 
     Buffer partition;
     FileWriter current;

@@ -104,8 +104,9 @@ Partitioner *partitioner_create(FileSeries *series, size_t memory_bytes)
     partitioner->series = series;
     partitioner->memory_bytes = memory_bytes;
     sort_key_add(&partitioner->key, shape->arrangement.partitioning, &shape->schema);
-    partitioner->sorter = row_sorter_create((SorterOptions){
-        series->context, &shape->schema, &partitioner->key, memory_bytes, skim_clusters, partitioner});
+    partitioner->sorter =
+        row_sorter_create((SorterOptions){series->context, &shape->schema, &partitioner->key,
+                                          memory_bytes, skim_clusters, partitioner});
     partitioner->written = memory_require(roaring_bitmap_create());
     column_init(&partitioner->open_key, (Type){.kind = TYPE_BINARY});
     column_init(&partitioner->keys, (Type){.kind = TYPE_BINARY});
@@ -130,7 +131,8 @@ static bool write_open(Partitioner *partitioner, RowView *block, Error *err)
     RowView of_open = {block->batch, partitioner->of_open.items, 0, partitioner->of_open.count};
 
     if (of_open.count > 0)
-        *block = (RowView){block->batch, partitioner->of_others.items, 0, partitioner->of_others.count};
+        *block =
+            (RowView){block->batch, partitioner->of_others.items, 0, partitioner->of_others.count};
     return file_series_append(partitioner->series, of_open, err);
 }
 

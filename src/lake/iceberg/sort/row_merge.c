@@ -148,7 +148,8 @@ static size_t pick_rows(RowMerge *merge, size_t *room, bool *is_used_up)
     while (count < PICKS_MAX && left > 0) {
         Cursor *top = merge->heap[0];
 
-        merge->picks[count++] = (RowPick){top->view.batch->columns, row_view_at(top->view, top->next)};
+        merge->picks[count++] =
+            (RowPick){top->view.batch->columns, row_view_at(top->view, top->next)};
         left -= MIN_OF(left, top->row_bytes);
         if (top->next + 1 == top->view.count) {
             *is_used_up = true;

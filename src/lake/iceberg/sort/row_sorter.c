@@ -36,7 +36,8 @@ RowSorter *row_sorter_create(SorterOptions options)
     size_t least = MAX_OF(BLOCK_BYTES_MIN, options.schema->count * COLUMN_BYTES_MIN);
 
     sorter->options = options;
-    sorter->block_bytes = MAX_OF(MIN_OF(options.memory_bytes / BLOCKS_IN_MEMORY, BLOCK_BYTES_MAX), least);
+    sorter->block_bytes =
+        MAX_OF(MIN_OF(options.memory_bytes / BLOCKS_IN_MEMORY, BLOCK_BYTES_MAX), least);
     sorter->scratch.folder = options.context->options->cache_folder;
     batch_init(&sorter->pile, options.schema);
     column_init(&sorter->keys, (Type){.kind = TYPE_BINARY});
@@ -148,7 +149,8 @@ static size_t fan_in(const RowSorter *sorter, size_t first)
 static void read_spills(const RowSorter *sorter, size_t first, size_t count, RowStreams *out)
 {
     for (size_t i = first; i < first + count; i++)
-        LIST_PUSH(out, spill_read(sorter->spills.items[i], &sorter->scratch, sorter->options.schema));
+        LIST_PUSH(out,
+                  spill_read(sorter->spills.items[i], &sorter->scratch, sorter->options.schema));
 }
 
 /* Replaces some neighbours with one. */
@@ -165,7 +167,8 @@ static bool merge_spills(RowSorter *sorter, size_t first, size_t count, Error *e
                                        sorter->block_bytes);
 
     do
-        ok = context_may_go_on(sorter->options.context, err) && row_merge_next(merge, &block, err) &&
+        ok = context_may_go_on(sorter->options.context, err) &&
+             row_merge_next(merge, &block, err) &&
              (block->count == 0 || spill_append(&merged, &sorter->scratch, block, err));
     while (ok && block->count > 0);
     row_merge_free(merge);
@@ -220,7 +223,8 @@ bool row_sorter_finish(RowSorter *sorter, RowStreams *out, Error *err)
         LIST_PUSH(out, read_pile(sorter));
         return true;
     }
-    if (!spill_rows(sorter, (RowView){&sorter->pile, sort_pile(sorter), 0, sorter->pile.count}, err))
+    if (!spill_rows(sorter, (RowView){&sorter->pile, sort_pile(sorter), 0, sorter->pile.count},
+                    err))
         return false;
     batch_free(&sorter->pile);
     batch_init(&sorter->pile, sorter->options.schema);

@@ -25,8 +25,7 @@ bool scratch_append(Scratch *scratch, Slice bytes, Error *err)
         scratch->description = text_format("a temporary file in %s", scratch->folder);
     }
     scratch->size += bytes.size;
-    return file_write(scratch->descriptor, scratch->description, bytes, err) ||
-           blame(err);
+    return file_write(scratch->descriptor, scratch->description, bytes, err) || blame(err);
 }
 
 bool scratch_read(const Scratch *scratch, uint64_t offset, void *out, size_t size, Error *err)

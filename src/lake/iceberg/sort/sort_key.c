@@ -122,7 +122,8 @@ void sort_key_spell(const SortKey *key, RowView view, Column *out)
         size_t row = row_view_at(view, i);
 
         for (size_t at = 0; at < key->count; at++)
-            put_part(&out->values, &key->items[at], &view.batch->columns[key->items[at].column], row);
+            put_part(&out->values, &key->items[at], &view.batch->columns[key->items[at].column],
+                     row);
         column_end_value(out);
     }
 }

@@ -1,4 +1,5 @@
-/* A block is its size and checksum, and then for each column its counts and its buffers as they are in memory. */
+/* A block is its size and checksum, and then for each column its counts and its buffers as they are
+ * in memory. */
 #include "lake/iceberg/sort/spill.h"
 
 #include <xxhash.h>
