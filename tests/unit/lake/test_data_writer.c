@@ -193,7 +193,7 @@ static void a_disk_that_is_full_is_named(void **state)
 
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
     assert_false(ok);
-    rig_expect_error(arranged->rig, ERROR_FATAL, "cannot write a temporary file in", "--cache-dir");
+    rig_expect_error(arranged->rig, ERROR_FATAL, "(--cache-dir): cannot write", "nothing was lost");
     end(&trial);
 }
 
