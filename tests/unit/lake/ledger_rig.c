@@ -272,12 +272,13 @@ static void engine_snapshot(TableMetadata *base, ManifestList *list, const char 
 {
     FileChange change = book_change(files);
     SnapshotDraft draft = {.store = book.direct.store,
-                           .schema.json = base->schema,
                            .change = &change,
                            .snapshot.id = snapshot_draft_new_id()};
+    TableShape shape;
     Error err;
 
-    ASSERT_SUCCEEDS(snapshot_draft_write(&draft, base, list, (Properties){0}, &err));
+    ASSERT_SUCCEEDS(table_shape_read(base, &book.arena, &shape, &err));
+    ASSERT_SUCCEEDS(snapshot_draft_write(&draft, base, list, &shape, (Properties){0}, &err));
     engine_apply(base, &(MetadataUpdate){.snapshot = &draft.snapshot});
     snapshot_draft_free(&draft);
     manifest_list_free(list);

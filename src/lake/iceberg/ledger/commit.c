@@ -16,12 +16,14 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "lake/iceberg/ledger/commit_columns.h"
+#include "lake/iceberg/ledger/commit_shape.h"
 
 bool commit_makes_snapshot(const Ledger *ledger, Purpose purpose, bool has_change)
 {
     bool must_fence = !ledger->is_claimed || ledger->has_echo;
 
+    if (purpose == PURPOSE_ASIDE)
+        return has_change;
     if (has_change || (must_fence && !catalog_guards_properties(ledger->options.catalog)))
         return true;
     return purpose == PURPOSE_ROUND && ledger->sharing == TABLE_OWNED &&
@@ -48,36 +50,91 @@ static void set_anchor(const Commit *commit, StoredStamp *stored)
     }
 }
 
-static bool build_update(Commit *commit, Error *err)
+void commit_add_properties(Commit *commit, Properties more)
 {
-    Ledger *ledger = commit->ledger;
-    const LedgerView *view = &ledger->view;
-    StoredStamp stored = {
+    Properties old = commit->update.properties;
+    Property *items = ARENA_ARRAY(&commit->arena, Property, old.count + more.count);
+
+    for (size_t i = 0; i < old.count + more.count; i++)
+        items[i] = i < old.count ? old.items[i] : more.items[i - old.count];
+    commit->update.properties = (Properties){items, old.count + more.count};
+}
+
+static StoredStamp next_stamp(const Commit *commit)
+{
+    const Ledger *ledger = commit->ledger;
+
+    return (StoredStamp){
         .stamp = {.owner = ledger->options.pipeline,
-                  .epoch = view->stored.stamp.epoch + !ledger->is_claimed,
+                  .epoch = ledger->view.stored.stamp.epoch + !ledger->is_claimed,
                   .position = commit->stamp.position,
                   .source = commit->stamp.source},
         .commit_id = commit->id,
     };
-    Properties of_schema;
+}
 
-    commit->update = (MetadataUpdate){.timestamp_ms = clock_wall_us() / 1000};
-    if (!commit_plan_columns(commit, &of_schema, err))
-        return false;
-    if (commit_makes_snapshot(ledger, commit->purpose, commit->has_change)) {
-        Properties summary = stamp_summary(&stored.stamp, ledger->prefix, &commit->arena);
+static void add_stamp(Commit *commit)
+{
+    const Ledger *ledger = commit->ledger;
+    StoredStamp stored = next_stamp(commit);
 
-        if (!snapshot_draft_write(&commit->draft, view->metadata, &view->list, summary, err))
-            return ledger_view_explain_missing(ledger, ledger_snapshot_id(ledger), err);
-        commit->update.snapshot = &commit->draft.snapshot;
-    }
     if (ledger->sharing == TABLE_OWNED)
         set_anchor(commit, &stored);
-    commit->update.properties =
-        stamp_properties(of_schema, &stored, commit->stamp.notes, ledger->prefix, &commit->arena);
+    commit->update.properties = stamp_properties(
+        commit->update.properties, &stored, commit->stamp.notes, ledger->prefix, &commit->arena);
     commit_keep_source_columns(commit);
-    commit->is_prepared = true;
+}
+
+/* A manifest that the draft reads may be gone, since its snapshot has expired. */
+static bool explain_draft(Commit *commit, Error *err)
+{
+    Ledger *ledger = commit->ledger;
+
+    if (err->kind == ERROR_CONFLICT && commit->purpose != PURPOSE_ASIDE)
+        err->kind = ERROR_RETRY; /* no later base has the missing file either */
+    if (err->kind != ERROR_NOT_FOUND)
+        return false;
+    (void)ledger_view_explain_missing(ledger, ledger_snapshot_id(ledger), err);
+    if (err->kind == ERROR_RETRY && !err->is_lasting) {
+        err->kind = ERROR_CONFLICT;
+        ledger->is_behind = true;
+    }
+    return false;
+}
+
+static bool add_snapshot(Commit *commit, Error *err)
+{
+    const Ledger *ledger = commit->ledger;
+    StoredStamp stored = next_stamp(commit);
+    Properties summary = {0};
+    TableShape shape;
+
+    if (commit->purpose != PURPOSE_ASIDE)
+        summary = stamp_summary(&stored.stamp, ledger->prefix, &commit->arena);
+    if (!commit_plan_shape(commit, &shape, err))
+        return false;
+    if (commit_reshapes(commit))
+        snapshot_draft_reset(&commit->draft);
+    if (!snapshot_draft_write(&commit->draft, ledger->view.metadata, &ledger->view.list, &shape,
+                              summary, err))
+        return explain_draft(commit, err);
+    commit->update.snapshot = &commit->draft.snapshot;
     return true;
+}
+
+bool commit_build(Commit *commit, Error *err)
+{
+    bool ok = true;
+
+    commit->update = (MetadataUpdate){.timestamp_ms = clock_wall_us() / 1000};
+    if (commit_makes_snapshot(commit->ledger, commit->purpose, commit->has_change))
+        ok = add_snapshot(commit, err);
+    else if (commit->change->schema_count > 0)
+        ok = commit_plan_shape(commit, &(TableShape){0}, err);
+    if (ok && commit->purpose != PURPOSE_ASIDE)
+        add_stamp(commit);
+    commit->is_prepared = ok;
+    return ok;
 }
 
 static void copy_digest(Ledger *ledger, LedgerView *to)
@@ -106,17 +163,19 @@ static void follow_change(Commit *commit, LedgerView *next)
         next->ancestry = commit->ledger->view.ancestry;
         copy_digest(commit->ledger, next);
     }
-    for (size_t i = 0; i < change->count; i++)
-        files_digest_add(&next->digest, change->files[i].location,
-                         commit->update.snapshot->sequence_number);
+    if (commit->purpose == PURPOSE_ASIDE)
+        next->stored.altered_by = commit->ledger->view.stored.altered_by;
+    snapshot_draft_apply(&commit->draft, &next->digest);
 }
 
 bool commit_adopt(Commit *commit, TableMetadata *metadata, Error *err)
 {
     Ledger *ledger = commit->ledger;
     LedgerView next = {.metadata = metadata, .has_digest = true};
+    bool has_stamp = commit->purpose != PURPOSE_ASIDE;
 
-    ledger->has_echo = commit->update.snapshot == NULL && commit->is_in_doubt;
+    if (has_stamp)
+        ledger->has_echo = commit->update.snapshot == NULL && commit->is_in_doubt;
     commit->is_in_doubt = true;
     if (!stamp_read(metadata, ledger->prefix, &next.stored, err)) {
         ledger_view_free(&next);
@@ -128,14 +187,12 @@ bool commit_adopt(Commit *commit, TableMetadata *metadata, Error *err)
         follow_change(commit, &next);
     commit_note_ids(commit);
     ledger_view_install(ledger, &next);
-    ledger->is_claimed = true;
+    ledger->is_claimed |= has_stamp;
     commit->is_made = true;
     return true;
 }
 
-/* Others may have written since, so the view becomes what this commit alone left. The next one
- * then judges their work as usual. */
-static bool adopt_found(Commit *commit, TableMetadata *fresh, Error *err)
+bool commit_adopt_found(Commit *commit, TableMetadata *fresh, Error *err)
 {
     Ledger *ledger = commit->ledger;
     TableMetadata *result;
@@ -155,16 +212,16 @@ static bool depends_on_files(Commit *commit)
 {
     Ledger *ledger = commit->ledger;
 
-    if (commit->purpose != PURPOSE_ROUND) {
+    if (commit->purpose == PURPOSE_CLAIM || commit->purpose == PURPOSE_TAKEOVER) {
         mutex_lock(&ledger->lock);
         bool has_listed = ledger->has_listed;
         mutex_unlock(&ledger->lock);
         return has_listed && ledger->sharing == TABLE_OWNED;
     }
-    bool only_appends = true;
+    bool only_appends = commit->change->removed_count == 0;
 
     for (size_t i = 0; i < commit->change->count; i++)
-        only_appends &= commit->change->files[i].content == CONTENT_DATA;
+        only_appends &= new_file_entry(&commit->change->files[i], 0).content == CONTENT_DATA;
     return !commit->change->removes_all && (ledger->sharing == TABLE_OWNED || !only_appends);
 }
 
@@ -188,10 +245,9 @@ static bool check_same_files(Ledger *ledger, LedgerView *fresh, Error *err)
 static bool follow_others(Commit *commit, LedgerView *fresh, Error *err)
 {
     Ledger *ledger = commit->ledger;
-    bool keeps_rows = !commit->change->removes_all && commit->purpose != PURPOSE_TAKEOVER;
+    bool keeps_rows = !commit->change->removes_all && commit->purpose != PURPOSE_TAKEOVER &&
+                      ledger->sharing != TABLE_GUEST;
 
-    if (commit->change->removes_all)
-        snapshot_draft_reset(&commit->draft);
     return ledger_view_complete(ledger, fresh, err) &&
            (!keeps_rows || ledger_view_check_history(ledger, fresh, err)) &&
            (!depends_on_files(commit) || check_same_files(ledger, fresh, err));
@@ -203,8 +259,9 @@ static bool rebase(Commit *commit, LedgerView *fresh, Error *err)
 
     commit->is_prepared = false;
     commit->is_in_doubt = false;
-    if (commit->change->schema_count > 0)
-        snapshot_draft_reset(&commit->draft); /* its manifests name the schema's id */
+    if (commit_reshapes(commit) ||
+        fresh->metadata->format_version != ledger->view.metadata->format_version)
+        snapshot_draft_reset(&commit->draft); /* its manifests are for another shape */
     if (fresh->metadata->current.id == ledger_snapshot_id(ledger))
         copy_files(ledger, fresh);
     else if (!follow_others(commit, fresh, err))
@@ -213,13 +270,32 @@ static bool rebase(Commit *commit, LedgerView *fresh, Error *err)
     return true;
 }
 
-/* A new schema's id depends on all the others, which not every catalog guards. */
+/* The id of a new schema, spec or order depends on all the others, which not every catalog guards.
+ * Nor are the refs and the older snapshots, which a side commit is planned by. */
+static bool needs_all_metadata(const Commit *commit)
+{
+    const FileChange *change = commit->change;
+
+    return change->schema_count > 0 ||
+           (!catalog_guards_properties(commit->ledger->options.catalog) &&
+            (change->arrangement != NULL || commit->purpose == PURPOSE_ASIDE));
+}
+
 static bool needs_rebase(const Commit *commit, const LedgerView *fresh)
 {
     const Ledger *ledger = commit->ledger;
 
-    return (commit->change->schema_count > 0 && !commit->is_prepared) ||
+    return (needs_all_metadata(commit) && !commit->is_prepared) ||
            !catalog_is_same_base(ledger->options.catalog, fresh->metadata, ledger->view.metadata);
+}
+
+/* The owner chose the kind of its deletes by the version that it found. */
+static bool check_format(const Ledger *ledger, const LedgerView *fresh, Error *err)
+{
+    return ledger->sharing != TABLE_OWNED ||
+           fresh->metadata->format_version == ledger->view.metadata->format_version ||
+           error_set(err, ERROR_RETRY, "another engine has changed the format version of %s.%s",
+                     ledger->name.space, ledger->name.name);
 }
 
 static bool judge(Commit *commit, LedgerView *fresh, Error *err)
@@ -229,9 +305,10 @@ static bool judge(Commit *commit, LedgerView *fresh, Error *err)
                         text_equal(fresh->stored.stamp.owner, ledger_stamp(ledger).owner);
 
     if (text_equal(fresh->stored.commit_id, commit->id) && commit->is_prepared)
-        return adopt_found(commit, fresh->metadata, err);
-    if ((!is_old_owner && !ledger_view_check_stamp(ledger, fresh, err)) ||
-        !ledger_view_check_columns(ledger, fresh, err))
+        return commit_adopt_found(commit, fresh->metadata, err);
+    if (ledger->sharing != TABLE_GUEST &&
+        ((!is_old_owner && !ledger_view_check_stamp(ledger, fresh, err)) ||
+         !ledger_view_check_columns(ledger, fresh, err) || !check_format(ledger, fresh, err)))
         return false;
     commit->is_unsettled = false;
     if (needs_rebase(commit, fresh) && !rebase(commit, fresh, err))
@@ -240,8 +317,7 @@ static bool judge(Commit *commit, LedgerView *fresh, Error *err)
     return true;
 }
 
-/* Whether the table shows that it never had our snapshot, whoever has written it since. */
-static bool rules_out(const TableMetadata *fresh, const Commit *commit)
+bool commit_is_ruled_out(const Commit *commit, const TableMetadata *fresh)
 {
     const NewSnapshot *ours = commit->update.snapshot;
 
@@ -257,12 +333,12 @@ static bool rules_out(const TableMetadata *fresh, const Commit *commit)
     return false;
 }
 
-static bool catch_up(Commit *commit, Error *err)
+bool commit_catch_up(Commit *commit, Error *err)
 {
     LedgerView fresh = {0};
     bool ok = ledger_view_reload(commit->ledger, &fresh, err) && judge(commit, &fresh, err);
 
-    if (!ok && fresh.metadata != NULL && rules_out(fresh.metadata, commit))
+    if (!ok && fresh.metadata != NULL && commit_is_ruled_out(commit, fresh.metadata))
         commit->is_unsettled = false;
     ledger_view_free(&fresh);
     return ok || ledger_view_explain_dropped(commit->ledger, err);
@@ -270,9 +346,17 @@ static bool catch_up(Commit *commit, Error *err)
 
 bool commit_prepare(Commit *commit, Error *err)
 {
-    if (!commit->is_made && commit->ledger->is_behind && !catch_up(commit, err))
-        return false;
-    return commit->is_made || commit->is_prepared || build_update(commit, err);
+    for (unsigned tries = 1;; tries++) {
+        if (!commit->is_made && commit->ledger->is_behind && !commit_catch_up(commit, err))
+            return false;
+        if (commit->is_made || commit->is_prepared || commit_build(commit, err))
+            return true;
+        if (err->kind != ERROR_CONFLICT)
+            return false;
+        err->kind = ERROR_RETRY;
+        if (tries == VIEW_TRIES_MAX)
+            return false;
+    }
 }
 
 /* Until the commit names them, they look like orphans to another engine. */
@@ -307,21 +391,25 @@ void commit_init(Commit *commit, Ledger *ledger, Purpose purpose, const FileChan
         .ledger = ledger,
         .purpose = purpose,
         .change = change != NULL ? change : &no_change,
-        .has_change = change != NULL && purpose == PURPOSE_ROUND,
+        .has_change = change != NULL && (purpose == PURPOSE_ROUND || purpose == PURPOSE_ASIDE),
     };
     /* What the caller gave may point into the view, which a rebase replaces. */
     commit->stamp = stamp_update_copy(stamp, &commit->arena);
     commit->draft = (SnapshotDraft){
         .store = ledger->options.store,
         .change = commit->change,
-        .snapshot.id = ledger->next_snapshot_id,
+        .merges_when_due = ledger->options.merges_manifests,
+        .snapshot.id = purpose == PURPOSE_ASIDE ? snapshot_draft_new_id() : ledger->next_snapshot_id,
     };
+    random_uuid(commit->id);
+    if (purpose == PURPOSE_ASIDE)
+        return;
+    CHECK(ledger->sharing != TABLE_GUEST);
     ledger->next_snapshot_id = snapshot_draft_new_id();
 
     /* It reads the manifests that it removes, and those we know may have expired during a copy. */
     ledger->is_behind |= commit->change->removes_all && ledger->view.list.manifests.count > 0;
-    ledger->is_behind |= commit->change->schema_count > 0; /* see needs_rebase */
-    random_uuid(commit->id);
+    ledger->is_behind |= needs_all_metadata(commit);
 }
 
 void commit_end(Commit *commit)
@@ -330,5 +418,6 @@ void commit_end(Commit *commit)
         snapshot_draft_reset(&commit->draft);
     snapshot_draft_free(&commit->draft);
     schema_update_free(&commit->schema);
+    arrangement_update_free(&commit->arrangement);
     arena_free(&commit->arena);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "lake/iceberg/metadata/metadata_update.h"
+#include "lake/iceberg/metadata/summary.h"
 
 typedef struct {
     int64_t wanted_id;
@@ -17,7 +18,7 @@ static bool changes_rows(const Snapshot *snapshot)
                                          "added-delete-files", "removed-delete-files"};
     const json_t *summary = snapshot->summary;
 
-    if (text_equal(json_string_value(json_object_get(summary, "operation")), "replace"))
+    if (summary_keeps_rows(summary))
         return false;
 
     /* The counts are optional, so their absence says nothing unless there are totals. */

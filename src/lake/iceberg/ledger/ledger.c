@@ -1,4 +1,5 @@
-/* Opening and reading. ledger_commit.c has the claims and commits. */
+/* Opening and reading. ledger_commit.c has the claims and commits, side_commit.c those that leave
+ * the stamp alone, and listing.c the list of files. */
 #include "lake/iceberg/ledger/ledger.h"
 
 #include <strings.h>
@@ -221,6 +222,11 @@ const Arrangement *ledger_arrangement(const Ledger *ledger)
     return &ledger->arrangement;
 }
 
+int64_t ledger_format_version(const Ledger *ledger)
+{
+    return ledger->format_version;
+}
+
 const char *ledger_uuid(const Ledger *ledger)
 {
     return ledger->uuid;
@@ -249,7 +255,7 @@ int64_t ledger_snapshot_id(const Ledger *ledger)
 /* resync knows only of mirrors, which are the tables that have one owner. */
 bool ledger_hint_copy(const Ledger *ledger, const char *opening, Error *err)
 {
-    if (ledger->sharing == TABLE_SHARED)
+    if (!ledger->is_mirror)
         return error_hint(err, "%s" CURE_MOVE_AWAY, opening, ledger->location);
     return error_hint(err, "%s" CURE_RESYNC ".%s", opening, ledger->name.space, ledger->name.name);
 }
@@ -291,73 +297,24 @@ bool ledger_needs_repair(const Ledger *ledger)
     return ledger->view.metadata->needs_repair;
 }
 
-typedef struct {
-    Arena *arena;
-    LIST(LiveFile) files;
-    FilesDigest digest;
-    const char *refusal; /* the first thing that we cannot follow */
-} Listing;
-
-static void list_entry(void *context, const ManifestEntry *entry)
+LedgerCounts ledger_counts(const Ledger *ledger)
 {
-    Listing *listing = context;
-    LiveFile file = entry->file;
+    const LedgerView *view = &ledger->view;
+    LedgerCounts counts = {.sequence_number = view->metadata->current.sequence_number,
+                           .manifests = view->list.manifests.count};
 
-    if (listing->refusal != NULL)
-        return;
-    if (file.content == CONTENT_EQUALITY_DELETES)
-        listing->refusal = arena_printf(listing->arena, "equality deletes in %s", file.location);
-    else if (strcasecmp(entry->format, "parquet") != 0)
-        listing->refusal =
-            arena_printf(listing->arena, "the %s file %s", entry->format, file.location);
-    file.location = arena_text(listing->arena, file.location);
-    files_digest_add(&listing->digest, file.location, file.sequence_number);
-    LIST_PUSH(&listing->files, file);
+    for (size_t i = 0; i < counts.manifests; i++) {
+        const Manifest *manifest = &view->list.manifests.items[i];
+
+        *(manifest->holds_deletes ? &counts.delete_files : &counts.data_files) +=
+            (uint64_t)manifest_live_files(manifest);
+    }
+    return counts;
 }
 
-static bool read_listing(Ledger *ledger, Listing *listing, Error *err)
+const TableMetadata *ledger_metadata(const Ledger *ledger)
 {
-    ManifestList list = {0};
-
-    mutex_lock(&ledger->lock);
-    int64_t snapshot_id = ledger_snapshot_id(ledger);
-    manifest_list_add_live(&list, &ledger->view.list);
-    ledger->has_listed = true;
-    mutex_unlock(&ledger->lock);
-
-    bool ok =
-        live_files_visit(ledger->options.store, ledger->location, &list, list_entry, listing, err);
-
-    manifest_list_free(&list);
-    if (!ok)
-        return ledger_view_explain_missing(ledger, snapshot_id, err);
-    if (listing->refusal != NULL) {
-        error_set(err, ERROR_DECISION, "another engine has written %s, which walberg cannot follow",
-                  listing->refusal);
-        return ledger_hint_copy(ledger, "have that engine compact the table into Parquet, or ",
-                                err);
-    }
-
-    mutex_lock(&ledger->lock);
-    if (ledger_snapshot_id(ledger) == snapshot_id) {
-        ledger->view.has_digest = true;
-        ledger->view.digest = listing->digest;
-    }
-    mutex_unlock(&ledger->lock);
-    return true;
-}
-
-bool ledger_list_files(Ledger *ledger, Arena *arena, FileListing *out, Error *err)
-{
-    Listing listing = {.arena = arena};
-    bool ok = read_listing(ledger, &listing, err);
-
-    *out = (FileListing){.count = ok ? listing.files.count : 0};
-    out->files = ARENA_ARRAY(arena, LiveFile, out->count);
-    for (size_t i = 0; i < out->count; i++)
-        out->files[i] = listing.files.items[i];
-    free(listing.files.items);
-    return ok;
+    return ledger->view.metadata;
 }
 
 bool ledger_is_stale(Ledger *ledger, bool *stale, Error *err)

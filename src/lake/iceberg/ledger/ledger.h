@@ -17,6 +17,7 @@ typedef struct {
     Pool *pool; /* for the commits of several tables; NULL to make them in turn */
     const char *pipeline;
     Properties table_properties;
+    bool merges_manifests; /* in every commit that finds too many small ones */
 } LedgerOptions;
 
 /* Fails with ERROR_USAGE for a property that is reserved, by Iceberg or by us. */
@@ -99,7 +100,7 @@ typedef struct {
     const LiveFile *removed;
     size_t removed_count;
     bool keeps_rows;       /* readers get the same rows as before */
-    bool merges_manifests; /* as far as their size allows; every commit keeps their number down */
+    bool merges_manifests; /* as far as their size allows, whatever the options say */
 } FileChange;
 
 typedef struct {

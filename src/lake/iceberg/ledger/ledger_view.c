@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/iceberg/memo.h"
-#include "lake/iceberg/metadata/schema_json.h"
 
 void ledger_view_free(LedgerView *view)
 {
@@ -14,27 +13,13 @@ void ledger_view_free(LedgerView *view)
     *view = (LedgerView){0};
 }
 
-static bool read_shape(const TableMetadata *metadata, Arena *arena, Schema *schema, Error *err)
+bool ledger_view_refuse(const Ledger *ledger, const TableMetadata *metadata, Error *err)
 {
-    if (metadata->format_version != ICEBERG_FORMAT_VERSION)
-        return error_set(err, ERROR_DECISION, "it has Iceberg format version %" PRId64 ", not %d",
-                         metadata->format_version, ICEBERG_FORMAT_VERSION);
-    if (metadata->is_partitioned)
-        return error_set(err, ERROR_DECISION, "it is partitioned, or has been");
-    return schema_json_parse(metadata->schema, arena, schema, err) &&
-           schema_json_mark_key_columns(metadata_property(metadata, KEY_COLUMNS_PROPERTY), schema,
-                                        err);
-}
-
-static bool refuse_shape(const Ledger *ledger, const LedgerView *view, Error *err)
-{
-    const TableMetadata *metadata = view->metadata;
-
     if (err->kind != ERROR_DECISION) {
         error_wrap(err, "%s is corrupt", metadata->file);
         return error_hint(err, CURE_RESTORE, metadata->location);
     }
-    if (ledger->sharing == TABLE_OWNED && view->stored.stamp.owner == NULL) {
+    if (ledger->sharing == TABLE_OWNED && stamp_read_note(metadata, ledger->prefix, STAMP_KEY_OWNER) == NULL) {
         error_wrap(err, "the table in %s has no owner, so walberg did not make it",
                    metadata->location);
         return error_hint(err, "choose another namespace or table name, or " CURE_MOVE_AWAY,
@@ -50,12 +35,19 @@ static bool check_same_table(const Ledger *ledger, const TableMetadata *metadata
            error_set(err, ERROR_DECISION, "it was replaced by another table");
 }
 
+bool ledger_view_shape(const Ledger *ledger, const LedgerView *view, Arena *arena, TableShape *out,
+                       Error *err)
+{
+    return table_shape_read(view->metadata, arena, out, err) ||
+           ledger_view_refuse(ledger, view->metadata, err);
+}
+
 Schema ledger_view_schema(const LedgerView *view, Arena *arena)
 {
     Schema schema;
     Error err;
 
-    CHECK(read_shape(view->metadata, arena, &schema, &err));
+    CHECK(table_shape_read_schema(view->metadata, arena, &schema, &err));
     return schema;
 }
 
@@ -79,13 +71,18 @@ bool ledger_view_check_columns(const Ledger *ledger, const LedgerView *view, Err
     return ledger_hint_copy(ledger, "", err);
 }
 
-static void take_identity(Ledger *ledger, const TableMetadata *metadata, const Schema *schema)
+static void take_identity(Ledger *ledger, const LedgerView *view, const TableShape *shape)
 {
-    int64_t highest = schema_highest_id(schema);
+    const TableMetadata *metadata = view->metadata;
+    int64_t highest = schema_highest_id(&shape->schema);
 
     ledger->uuid = arena_text(&ledger->arena, metadata->uuid);
     ledger->location = arena_text(&ledger->arena, metadata->location);
-    ledger->schema = schema_copy(schema, &ledger->arena);
+    ledger->schema = schema_copy(&shape->schema, &ledger->arena);
+    ledger->arrangement = arrangement_copy(&shape->arrangement, &ledger->arena);
+    ledger->format_version = shape->format_version;
+    ledger->is_mirror = ledger->sharing == TABLE_OWNED ||
+                        (ledger->sharing == TABLE_GUEST && view->stored.stamp.owner != NULL);
     ledger->last_column_id = metadata->last_column_id;
     ledger->last_given_id = (int32_t)MIN_OF(MAX_OF(metadata->last_column_id, highest), INT32_MAX);
 }
@@ -95,14 +92,14 @@ bool ledger_view_check(Ledger *ledger, LedgerView *view, Error *err)
     if (!stamp_read(view->metadata, ledger->prefix, &view->stored, err))
         return false;
     Arena arena = {0};
-    Schema schema = {0};
-    bool ok = read_shape(view->metadata, &arena, &schema, err) &&
+    TableShape shape;
+    bool ok = table_shape_read(view->metadata, &arena, &shape, err) &&
               (ledger->uuid == NULL || check_same_table(ledger, view->metadata, err));
 
     if (ok && ledger->uuid == NULL)
-        take_identity(ledger, view->metadata, &schema);
+        take_identity(ledger, view, &shape);
     arena_free(&arena);
-    return ok || refuse_shape(ledger, view, err);
+    return ok || ledger_view_refuse(ledger, view->metadata, err);
 }
 
 bool ledger_view_reload(Ledger *ledger, LedgerView *view, Error *err)
@@ -189,7 +186,7 @@ bool ledger_view_trace(Ledger *ledger, LedgerView *view, Error *err)
                        stored->sequence_number, &lineage, err))
         return false;
     view->ancestry = lineage.ancestry;
-    if (lineage.ancestry == ANCESTRY_UNKNOWN && is_news(ledger, "lost", view->metadata->current.id))
+    if (lineage.ancestry == ANCESTRY_UNKNOWN && is_news(ledger, "lost", stored->snapshot_id))
         log_warn("cannot tell whether %s.%s was rolled back or had rows changed, because its "
                  "snapshots and metadata files since walberg's last commit are gone; going on",
                  ledger->name.space, ledger->name.name);

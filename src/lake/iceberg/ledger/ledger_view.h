@@ -29,6 +29,8 @@ struct Ledger {
     const char *location;
     Schema schema;
     Arrangement arrangement;
+    int64_t format_version;
+    bool is_mirror; /* it has one owner */
 
     int64_t last_column_id; /* the table's, as of the opening or our last change of it */
     int64_t next_snapshot_id;
@@ -66,6 +68,13 @@ MUST_CHECK bool ledger_view_check_columns(const Ledger *ledger, const LedgerView
 
 /* Of a view that was checked, or that our commit made of one. */
 Schema ledger_view_schema(const LedgerView *view, Arena *arena);
+
+/* Fails for a table that we cannot write, with the cure. */
+MUST_CHECK bool ledger_view_shape(const Ledger *ledger, const LedgerView *view, Arena *arena,
+                                  TableShape *out, Error *err);
+
+/* Adds the table and the cure to an error from table_shape.h. Returns false. */
+bool ledger_view_refuse(const Ledger *ledger, const TableMetadata *metadata, Error *err);
 
 /* Commits `schema` to a table that was just made with other ids, and has no snapshot. */
 MUST_CHECK bool ledger_renumber(Ledger *ledger, const Schema *schema, Error *err);

@@ -12,6 +12,7 @@
 /* Manifests that are fetched side by side. */
 typedef struct {
     Store *store;
+    const ManifestTaker *taker;
     LIST(const Manifest *) manifests;
     Buffer *contents;
     size_t bytes;
@@ -25,15 +26,16 @@ static struct {
     size_t bytes;
 } held = {MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
 
-void files_digest_add(FilesDigest *digest, const char *location, int64_t sequence_number)
+void files_digest_add(FilesDigest *digest, const LiveFile *file)
 {
-    XXH128_hash_t hash =
-        XXH3_128bits_withSeed(location, strlen(location), (uint64_t)sequence_number);
+    uint64_t numbers[] = {(uint64_t)file->sequence_number, file->vector.offset};
+    XXH128_hash_t hash = XXH3_128bits_withSeed(file->location, strlen(file->location),
+                                               XXH3_64bits(numbers, sizeof numbers));
 
     digest->sum += (Uint128)hash.high64 << 64 | hash.low64;
 }
 
-static bool report_unreadable(const char *file, const char *table_location, Error *err)
+bool live_files_report_unreadable(const char *file, const char *table_location, Error *err)
 {
     if (err->kind == ERROR_DECISION) {
         error_wrap(err, "cannot follow %s", file);
@@ -66,7 +68,7 @@ bool live_files_check_list(const Snapshot *snapshot, const ManifestList *list, E
         const Manifest *manifest = &list->manifests.items[i];
 
         *(manifest->holds_deletes ? &delete_files : &data_files) +=
-            manifest->file_counts[ENTRY_ADDED] + manifest->file_counts[ENTRY_EXISTING];
+manifest_live_files(manifest);
     }
     return check_total(snapshot, "total-data-files", data_files, err) &&
            check_total(snapshot, "total-delete-files", delete_files, err);
@@ -83,7 +85,7 @@ bool live_files_read_list(Store *store, const TableMetadata *metadata, ManifestL
     bool ok = store_get(store, snapshot->manifest_list, METADATA_BYTES_MAX, &bytes, err) &&
               ((manifest_list_decode(buffer_slice(&bytes), out, err) &&
                 live_files_check_list(snapshot, out, err)) ||
-               report_unreadable(snapshot->manifest_list, metadata->location, err));
+               live_files_report_unreadable(snapshot->manifest_list, metadata->location, err));
 
     buffer_free(&bytes);
     return ok;
@@ -114,7 +116,7 @@ static size_t choose_window(Window *window, const ManifestList *list, size_t nex
         size_t bytes =
             MIN_OF(MAX_OF((uint64_t)manifest->file_bytes, MANIFEST_BYTES_MIN), HELD_BYTES_MAX);
 
-        if (!manifest_has_live_files(manifest))
+        if (!manifest_has_live_files(manifest) || !window->taker->wants(window->taker->context, manifest))
             continue;
         if (window->bytes > 0 && window->bytes + bytes > WINDOW_BYTES_MAX)
             break;
@@ -132,9 +134,9 @@ static bool fetch_manifest(void *context, size_t item, Error *err)
                      &window->contents[item], err);
 }
 
-static bool visit_window(Window *window, const char *table_location, ManifestVisit *visit,
-                         void *context, Error *err)
+static bool take_window(Window *window, Error *err)
 {
+    const ManifestTaker *taker = window->taker;
     size_t count = window->manifests.count;
 
     hold(window->bytes);
@@ -144,9 +146,8 @@ static bool visit_window(Window *window, const char *table_location, ManifestVis
     for (size_t i = 0; i < count; i++) {
         const Manifest *manifest = window->manifests.items[i];
 
-        ok = ok &&
-             (manifest_decode(buffer_slice(&window->contents[i]), manifest, visit, context, err) ||
-              report_unreadable(manifest->location, table_location, err));
+        if (ok && taker->wants(taker->context, manifest))
+            ok = taker->take(taker->context, manifest, buffer_slice(&window->contents[i]), err);
         buffer_free(&window->contents[i]);
     }
     free(window->contents);
@@ -154,29 +155,60 @@ static bool visit_window(Window *window, const char *table_location, ManifestVis
     return ok;
 }
 
-bool live_files_visit(Store *store, const char *table_location, const ManifestList *list,
-                      ManifestVisit *visit, void *context, Error *err)
+bool live_files_fetch(Store *store, const ManifestList *list, const ManifestTaker *taker,
+                      Error *err)
 {
     bool ok = true;
 
     for (size_t next = 0; ok && next < list->manifests.count;) {
-        Window window = {.store = store};
+        Window window = {.store = store, .taker = taker};
 
         next = choose_window(&window, list, next);
-        ok = visit_window(&window, table_location, visit, context, err);
+        ok = window.manifests.count == 0 || take_window(&window, err);
         free(window.manifests.items);
     }
     return ok;
 }
 
+typedef struct {
+    const char *table_location;
+    const TableShape *shape;
+    ManifestVisit *visit;
+    void *context;
+} Visitor;
+
+static bool wants_all(void *context, const Manifest *manifest)
+{
+    (void)context;
+    (void)manifest;
+    return true;
+}
+
+static bool visit_manifest(void *context, const Manifest *manifest, Slice bytes, Error *err)
+{
+    const Visitor *self = context;
+
+    return manifest_decode_in(self->shape, bytes, manifest, self->visit, self->context, err) ||
+           live_files_report_unreadable(manifest->location, self->table_location, err);
+}
+
+bool live_files_visit(Store *store, const char *table_location, const TableShape *shape,
+                      const ManifestList *list, ManifestVisit *visit, void *context, Error *err)
+{
+    Visitor visitor = {table_location, shape, visit, context};
+
+    return live_files_fetch(store, list, &(ManifestTaker){wants_all, visit_manifest, &visitor},
+                            err);
+}
+
 static void digest_entry(void *digest, const ManifestEntry *entry)
 {
-    files_digest_add(digest, entry->file.location, entry->file.sequence_number);
+    files_digest_add(digest, &entry->file);
 }
 
 bool live_files_digest(Store *store, const char *table_location, const ManifestList *list,
                        FilesDigest *out, Error *err)
 {
     *out = (FilesDigest){0};
-    return live_files_visit(store, table_location, list, digest_entry, out, err);
+    return live_files_visit(store, table_location, NULL, list, digest_entry, out, err);
 }

@@ -13,7 +13,7 @@ typedef struct {
     Uint128 sum;
 } FilesDigest;
 
-void files_digest_add(FilesDigest *digest, const char *location, int64_t sequence_number);
+void files_digest_add(FilesDigest *digest, const LiveFile *file);
 
 /* The manifests of the current snapshot, if there is one. Adds to `out`, also when it fails. */
 MUST_CHECK bool live_files_read_list(Store *store, const TableMetadata *metadata, ManifestList *out,
@@ -24,9 +24,23 @@ MUST_CHECK bool live_files_read_list(Store *store, const TableMetadata *metadata
 MUST_CHECK bool live_files_check_list(const Snapshot *snapshot, const ManifestList *list,
                                       Error *err);
 
-/* Visits in the list's order, on the caller's thread. `visit` must not call this again. */
-MUST_CHECK bool live_files_visit(Store *store, const char *table_location, const ManifestList *list,
-                                 ManifestVisit *visit, void *context, Error *err);
+typedef struct {
+    /* It is asked before a manifest is fetched, and again before it is taken. */
+    bool (*wants)(void *context, const Manifest *manifest);
+    bool (*take)(void *context, const Manifest *manifest, Slice bytes, Error *err);
+    void *context;
+} ManifestTaker;
+
+/* These two go through the manifests that have live files, in the list's order and on the caller's
+ * thread. What they call must not call either again. `shape` is as for manifest_decode_in. */
+MUST_CHECK bool live_files_fetch(Store *store, const ManifestList *list, const ManifestTaker *taker,
+                                 Error *err);
+MUST_CHECK bool live_files_visit(Store *store, const char *table_location, const TableShape *shape,
+                                 const ManifestList *list, ManifestVisit *visit, void *context,
+                                 Error *err);
+
+/* Adds the name and the cure to an error from decoding that file. Returns false. */
+bool live_files_report_unreadable(const char *file, const char *table_location, Error *err);
 
 MUST_CHECK bool live_files_digest(Store *store, const char *table_location,
                                   const ManifestList *list, FilesDigest *out, Error *err);

@@ -3,113 +3,98 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "base/random.h"
-#include "lake/iceberg/ledger/live_files.h"
+#include "lake/iceberg/ledger/carry_over.h"
 
-/* Removed files get manifests of their own, which the next commit can leave out. */
+/* The order of a snapshot's own manifests in its list: see carry_over.c. */
 typedef enum {
-    PART_ADDED_DATA,
-    PART_ADDED_DELETES,
-    PART_REMOVED_DATA,
-    PART_REMOVED_DELETES,
-    PART_COUNT,
-} Part;
+    RANK_NEW,
+    RANK_MIXED,
+    RANK_OLD,
+    RANK_COUNT,
+} Rank;
 
-/* One call of snapshot_draft_write. */
-typedef struct {
-    SnapshotDraft *draft;
-    const TableMetadata *base;
-    char uuid[UUID_TEXT_SIZE];
-    ManifestWriter writers[PART_COUNT];
-    Buffer manifest_bytes[PART_COUNT]; /* empty until the writer starts */
-    Buffer list_bytes;
-    StoreObject objects[PART_COUNT + 1];
-    size_t object_count;
-} Writing;
-
-static ManifestWriter *writer_for(Writing *writing, bool removes, Content content)
+static bool add_file(SnapshotDraft *draft, ManifestBatch *batch, const NewFile *file, Error *err)
 {
-    bool holds_deletes = content != CONTENT_DATA;
-    Part part = (removes ? PART_REMOVED_DATA : PART_ADDED_DATA) + holds_deletes;
+    for (size_t i = 0; i < new_file_entry_count(file); i++) {
+        LiveFile entry = new_file_entry(file, i);
+        const PartitionSpec *spec = table_shape_spec_of(batch->shape, entry.partition);
 
-    if (writing->manifest_bytes[part].size == 0)
-        manifest_writer_start(&writing->writers[part], writing->base, &writing->draft->schema,
-                              writing->draft->snapshot.id, holds_deletes,
-                              &writing->manifest_bytes[part]);
-    return &writing->writers[part];
+        CHECK(spec != NULL && entry.sequence_number <= batch->base->last_sequence_number + 1);
+        manifest_writer_add(
+            manifest_batch_writer(batch, spec, entry.content != CONTENT_DATA, LANE_FRESH), file, i);
+        change_tally_add(&draft->tally, &entry);
+    }
+    return manifest_batch_relieve(batch, err);
 }
 
-static void remove_entry(void *context, const ManifestEntry *entry)
+static bool write_manifests(SnapshotDraft *draft, ManifestBatch *batch,
+                            const ManifestList *base_list, ManifestList *untouched, Error *err)
 {
-    Writing *writing = context;
-    const LiveFile *file = &entry->file;
-
-    manifest_writer_remove(writer_for(writing, true, file->content), entry);
-    file_tally_add(&writing->draft->tally.removed, file->content, file->row_count,
-                   file->file_bytes);
-}
-
-static void finish_manifest(Writing *writing, Part part)
-{
-    SnapshotDraft *draft = writing->draft;
-    Manifest manifest = manifest_writer_finish(&writing->writers[part]);
-
-    /* Named so that a listing for Hadoop's drafts, which start with a UUID, can leave it out. */
-    manifest.location = arena_printf(&draft->arena, "%s/metadata/manifest-%s-%zu.avro",
-                                     writing->base->location, writing->uuid, writing->object_count);
-    manifest_list_add(&draft->own, &manifest);
-    writing->objects[writing->object_count++] =
-        (StoreObject){manifest.location, buffer_slice(&writing->manifest_bytes[part])};
-}
-
-static bool encode_manifests(Writing *writing, const ManifestList *base_list, Error *err)
-{
-    SnapshotDraft *draft = writing->draft;
     const FileChange *change = draft->change;
+    Merging routine = draft->merges_when_due ? MERGING_DUE : MERGING_NONE;
+    CarryOver job = {.change = change,
+                     .merging = change->merges_manifests ? MERGING_THOROUGH : routine,
+                     .batch = batch,
+                     .tally = &draft->tally,
+                     .removed = &draft->removed,
+                     .untouched = untouched};
+    bool ok = true;
 
     draft->tally.removes_all = change->removes_all;
-    for (size_t i = 0; i < change->count; i++) {
-        const NewFile *file = &change->files[i];
-
-        manifest_writer_add(writer_for(writing, false, file->content), file);
-        file_tally_add(&draft->tally.added, file->content, file->summary.row_count,
-                       file->summary.file_bytes);
-    }
-    bool ok = !change->removes_all || live_files_visit(draft->store, writing->base->location,
-                                                       base_list, remove_entry, writing, err);
-
-    for (Part part = 0; part < PART_COUNT; part++)
-        if (writing->manifest_bytes[part].size > 0)
-            finish_manifest(writing, part);
+    draft->tally.keeps_rows = change->keeps_rows;
+    for (size_t i = 0; ok && i < change->count; i++)
+        ok = add_file(draft, batch, &change->files[i], err);
+    ok = ok && carry_over(&job, base_list, err);
+    manifest_batch_finish(batch);
+    draft->is_portable = !job.has_rewritten && !change->removes_all;
     return ok;
 }
 
-static void encode_list(Writing *writing, const ManifestList *base_list, Properties stamp)
+static Rank rank_of(const Manifest *manifest)
 {
-    SnapshotDraft *draft = writing->draft;
-    NewSnapshot *snapshot = &draft->snapshot;
-    const TableMetadata *base = writing->base;
+    if (manifest->file_counts[ENTRY_ADDED] == 0)
+        return RANK_OLD;
+    return manifest->file_counts[ENTRY_EXISTING] > 0 ? RANK_MIXED : RANK_NEW;
+}
 
-    snapshot->sequence_number = base->last_sequence_number + 1;
-    manifest_list_free(&draft->list);
+static void list_own(SnapshotDraft *draft, Rank rank)
+{
     for (size_t i = 0; i < draft->own.manifests.count; i++) {
         Manifest manifest = draft->own.manifests.items[i];
 
-        manifest.sequence_number = snapshot->sequence_number;
-        manifest.min_sequence_number = snapshot->sequence_number;
-        manifest_list_add(&draft->list, &manifest);
+        manifest.sequence_number = draft->snapshot.sequence_number;
+        manifest.min_sequence_number =
+            MIN_OF(manifest.min_sequence_number, manifest.sequence_number);
+        if (rank_of(&manifest) == rank)
+            manifest_list_add(&draft->list, &manifest);
     }
-    if (!draft->change->removes_all)
-        manifest_list_add_live(&draft->list, base_list);
+}
 
+static bool write_list(SnapshotDraft *draft, ManifestBatch *batch, const ManifestList *untouched,
+                       Properties stamp, Error *err)
+{
+    NewSnapshot *snapshot = &draft->snapshot;
+    const TableMetadata *base = batch->base;
+    ListHeader header = {batch->shape->format_version, snapshot->id, base->current.id,
+                         base->last_sequence_number + 1, base->next_row_id};
+    Buffer bytes = {0};
+
+    snapshot->sequence_number = header.sequence_number;
+    manifest_list_free(&draft->list);
+    for (Rank rank = 0; rank < RANK_COUNT; rank++)
+        list_own(draft, rank);
+    manifest_list_add_live(&draft->list, untouched);
+    if (header.format_version == ICEBERG_VECTOR_VERSION &&
+        !manifest_list_give_row_ids(&draft->list, header.first_row_id, &snapshot->row_id_count)) {
+        error_set(err, ERROR_DECISION, "the table has used up Iceberg's row ids");
+        return error_hint(err, CURE_MOVE_AWAY, base->location);
+    }
     snapshot->summary =
         summary_build(&draft->tally, &base->current, &draft->list, stamp, &draft->arena);
     snapshot->manifest_list = arena_printf(&draft->arena, "%s/metadata/snap-%" PRId64 "-%s.avro",
-                                           base->location, snapshot->id, writing->uuid);
-    manifest_list_encode(&draft->list, snapshot->id, base->current.id, snapshot->sequence_number,
-                         &writing->list_bytes);
-    writing->objects[writing->object_count++] =
-        (StoreObject){snapshot->manifest_list, buffer_slice(&writing->list_bytes)};
+                                           base->location, snapshot->id, batch->uuid);
+    manifest_list_encode(&draft->list, &header, &bytes);
+    return manifest_batch_store(batch, snapshot->manifest_list, &bytes, err);
 }
 
 static void remove_object(Store *store, const char *location)
@@ -126,28 +111,48 @@ int64_t snapshot_draft_new_id(void)
 }
 
 bool snapshot_draft_write(SnapshotDraft *draft, const TableMetadata *base,
-                          const ManifestList *base_list, Properties stamp, Error *err)
+                          const ManifestList *base_list, const TableShape *shape, Properties stamp,
+                          Error *err)
 {
-    Writing writing = {.draft = draft, .base = base};
+    const FileChange *change = draft->change;
+    ManifestBatch batch = {.store = draft->store,
+                           .base = base,
+                           .shape = shape,
+                           .snapshot_id = draft->snapshot.id,
+                           .groups_partitions = change->merges_manifests && change->keeps_rows,
+                           .written = &draft->own};
+    ManifestList untouched = {0};
+    bool ok = true;
 
-    remove_object(draft->store, draft->snapshot.manifest_list);
-    random_uuid(writing.uuid);
-    bool ok = draft->has_manifests || encode_manifests(&writing, base_list, err);
-
-    draft->has_manifests = true;
-    if (ok) {
-        encode_list(&writing, base_list, stamp);
-        for (size_t i = 0; ok && i < writing.object_count; i++)
-            ok = metadata_check_size(base, writing.objects[i].bytes.size, err);
-        ok = ok && store_put_many(draft->store, writing.objects, writing.object_count, err);
+    random_uuid(batch.uuid);
+    if (draft->is_portable) {
+        remove_object(draft->store, draft->snapshot.manifest_list);
+        manifest_list_add_live(&untouched, base_list);
+    } else {
+        snapshot_draft_reset(draft);
+        ok = write_manifests(draft, &batch, base_list, &untouched, err);
     }
-    if (!ok && err->kind == ERROR_UNKNOWN)
-        err->kind = ERROR_RETRY; /* nothing names these files, whether or not they exist */
-
-    for (Part part = 0; part < PART_COUNT; part++)
-        buffer_free(&writing.manifest_bytes[part]);
-    buffer_free(&writing.list_bytes);
+    ok = ok && write_list(draft, &batch, &untouched, stamp, err);
+    draft->is_portable &= ok;
+    manifest_list_free(&untouched);
+    manifest_batch_free(&batch);
     return ok;
+}
+
+void snapshot_draft_apply(const SnapshotDraft *draft, FilesDigest *digest)
+{
+    const FileChange *change = draft->change;
+
+    digest->sum = change->removes_all ? 0 : digest->sum - draft->removed.sum;
+    for (size_t i = 0; i < change->count; i++) {
+        for (size_t j = 0; j < new_file_entry_count(&change->files[i]); j++) {
+            LiveFile entry = new_file_entry(&change->files[i], j);
+
+            if (entry.sequence_number == 0)
+                entry.sequence_number = draft->snapshot.sequence_number;
+            files_digest_add(digest, &entry);
+        }
+    }
 }
 
 void snapshot_draft_reset(SnapshotDraft *draft)
@@ -156,13 +161,16 @@ void snapshot_draft_reset(SnapshotDraft *draft)
     for (size_t i = 0; i < draft->own.manifests.count; i++)
         remove_object(draft->store, draft->own.manifests.items[i].location);
     snapshot_draft_free(draft);
-    *draft = (SnapshotDraft){
-        .store = draft->store, .change = draft->change, .snapshot.id = draft->snapshot.id};
+    *draft = (SnapshotDraft){.store = draft->store,
+                             .change = draft->change,
+                             .merges_when_due = draft->merges_when_due,
+                             .snapshot.id = draft->snapshot.id};
 }
 
 void snapshot_draft_free(SnapshotDraft *draft)
 {
     manifest_list_free(&draft->list);
     manifest_list_free(&draft->own);
+    change_tally_free(&draft->tally);
     arena_free(&draft->arena);
 }

@@ -29,7 +29,7 @@ static const char *const key_names[KEY_COUNT] = {
 
 const char *stamp_prefix(const char *pipeline, TableSharing sharing, Arena *arena)
 {
-    return sharing == TABLE_OWNED ? STAMP_PREFIX
+    return sharing != TABLE_SHARED ? STAMP_PREFIX
                                   : arena_printf(arena, STAMP_PREFIX "%s.", pipeline);
 }
 

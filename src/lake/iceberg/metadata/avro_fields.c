@@ -11,15 +11,21 @@ void field_reader_fail(FieldReader *reader, int64_t id)
     reader->failed = true;
 }
 
-int64_t field_number_or(FieldReader *reader, int64_t id, int64_t fallback)
+const AvroValue *field_of_kind(FieldReader *reader, int64_t id, AvroKind kind)
 {
     const AvroValue *value = avro_field(reader->record, id);
 
-    if (avro_is(value, AVRO_LONG))
-        return value->number;
-    if (value != NULL)
-        field_reader_fail(reader, id);
-    return fallback;
+    if (value == NULL || avro_is(value, kind))
+        return value;
+    field_reader_fail(reader, id);
+    return NULL;
+}
+
+int64_t field_number_or(FieldReader *reader, int64_t id, int64_t fallback)
+{
+    const AvroValue *value = field_of_kind(reader, id, AVRO_LONG);
+
+    return value != NULL ? value->number : fallback;
 }
 
 int64_t field_count(FieldReader *reader, int64_t id, int64_t most)
@@ -30,6 +36,14 @@ int64_t field_count(FieldReader *reader, int64_t id, int64_t most)
         return number;
     field_reader_fail(reader, id);
     return 0;
+}
+
+bool field_optional_count(FieldReader *reader, int64_t id, int64_t *out)
+{
+    if (avro_field(reader->record, id) == NULL)
+        return false;
+    *out = field_count(reader, id, INT64_MAX);
+    return true;
 }
 
 const char *field_text(FieldReader *reader, int64_t id, Arena *arena)

@@ -83,14 +83,11 @@ static const char *remap(const char *text, const Schema *schema, Arena *arena)
 {
     json_t *old = json_loads(text, 0, NULL);
     json_t *mapping = json_build("[]");
-    Buffer out = {0};
 
     for (size_t i = 0; i < schema->count; i++)
         json_build_append(mapping, map_field(old, schema, &schema->fields[i]));
-    json_build_dump(mapping, &out);
-    const char *value = arena_slice_text(arena, buffer_slice(&out));
+    const char *value = json_build_string(mapping, arena);
 
-    buffer_free(&out);
     json_decref(mapping);
     json_decref(old);
     return value;

@@ -2,6 +2,38 @@
 
 #include "lake/iceberg/metadata/partition.h"
 
+size_t new_file_entry_count(const NewFile *file)
+{
+    return MAX_OF(file->vector_count, (size_t)1);
+}
+
+LiveFile new_file_entry(const NewFile *file, size_t index)
+{
+    LiveFile entry = {
+        .content = file->vector_count > 0 ? CONTENT_POSITION_DELETES : file->content,
+        .location = file->location,
+        .row_count = file->summary.row_count,
+        .file_bytes = file->summary.file_bytes,
+        .sequence_number = file->sequence_number,
+        .partition = file->partition,
+    };
+
+    if (file->vector_count > 0) {
+        const NewVector *vector = &file->vectors[index];
+
+        entry.row_count = vector->row_count;
+        entry.partition = vector->partition;
+        entry.target = vector->target;
+        entry.vector = vector->place;
+    } else if (file->content == CONTENT_DATA) {
+        entry.order = file->order;
+    } else if (file->content == CONTENT_POSITION_DELETES &&
+               strcmp(file->first_target, file->last_target) == 0) {
+        entry.target = file->first_target;
+    }
+    return entry;
+}
+
 LiveFile live_file_copy(const LiveFile *file, Arena *arena)
 {
     LiveFile copy = *file;

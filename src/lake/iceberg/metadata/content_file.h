@@ -68,6 +68,16 @@ typedef struct {
     Schema keys; /* the fields that equality deletes compare, all optional */
 } LiveFile;
 
+/* What a listing gives for the file once it is committed, but for its row ids and its keys. It
+ * borrows from the file, and has its sequence number, which may be 0. */
+size_t new_file_entry_count(const NewFile *file);
+LiveFile new_file_entry(const NewFile *file, size_t index);
+
+static inline bool live_file_is_vector(const LiveFile *file)
+{
+    return file->vector.bytes > 0;
+}
+
 LiveFile live_file_copy(const LiveFile *file, Arena *arena);
 
 /* Whether readers apply the deletes to that data file. */

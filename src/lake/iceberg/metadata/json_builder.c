@@ -63,3 +63,14 @@ void json_build_dump(const json_t *json, Buffer *out)
 {
     require_success(json_dump_callback(json, append_piece, out, JSON_COMPACT));
 }
+
+const char *json_build_string(const json_t *json, Arena *arena)
+{
+    Buffer text = {0};
+
+    json_build_dump(json, &text);
+    const char *copy = arena_slice_text(arena, buffer_slice(&text));
+
+    buffer_free(&text);
+    return copy;
+}

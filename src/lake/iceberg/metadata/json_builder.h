@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/property.h"
@@ -23,5 +24,6 @@ void json_build_set_properties(json_t *object, Properties properties);
 
 /* Appends the text of an object or an array. */
 void json_build_dump(const json_t *json, Buffer *out);
+const char *json_build_string(const json_t *json, Arena *arena);
 
 #endif

@@ -4,9 +4,10 @@
 
 #include "codec/avro/writer.h"
 #include "lake/iceberg/metadata/avro_fields.h"
+#include "lake/iceberg/metadata/metadata.h"
 
 /* clang-format off */
-static const char list_schema[] = SCHEMA_RECORD("manifest_file",
+static const char common_fields[] = SCHEMA_RECORD_START("manifest_file")
     SCHEMA_FIELD(500, "manifest_path", SCHEMA_STRING) ","
     SCHEMA_FIELD(501, "manifest_length", SCHEMA_LONG) ","
     SCHEMA_FIELD(502, "partition_spec_id", SCHEMA_INT) ","
@@ -25,7 +26,8 @@ static const char list_schema[] = SCHEMA_RECORD("manifest_file",
         SCHEMA_OPTIONAL(518, "contains_nan", SCHEMA_BOOLEAN) ","
         SCHEMA_OPTIONAL(510, "lower_bound", SCHEMA_BYTES) ","
         SCHEMA_OPTIONAL(511, "upper_bound", SCHEMA_BYTES)))) ","
-    SCHEMA_OPTIONAL(519, "key_metadata", SCHEMA_BYTES));
+    SCHEMA_OPTIONAL(519, "key_metadata", SCHEMA_BYTES);
+static const char row_id_field[] = "," SCHEMA_OPTIONAL(520, "first_row_id", SCHEMA_LONG);
 /* clang-format on */
 
 enum {
@@ -33,10 +35,16 @@ enum {
     ID_LENGTH = 501,
     ID_SPEC = 502,
     ID_ADDED_SNAPSHOT = 503,
+    ID_PARTITIONS = 507,
+    ID_HAS_NULL = 509,
+    ID_LOWER_BOUND = 510,
+    ID_UPPER_BOUND = 511,
     ID_SEQUENCE = 515,
     ID_MIN_SEQUENCE = 516,
     ID_CONTENT = 517,
+    ID_HAS_NAN = 518,
     ID_KEY_METADATA = 519,
+    ID_FIRST_ROW_ID = 520,
 };
 
 /* In the order of the schema. */
@@ -50,7 +58,8 @@ void manifest_list_add(ManifestList *list, const Manifest *manifest)
 {
     Manifest copy = *manifest;
 
-    copy.location = arena_text(&list->locations, manifest->location);
+    copy.location = arena_text(&list->arena, manifest->location);
+    copy.partitions = arena_slice(&list->arena, manifest->partitions);
     LIST_PUSH(&list->manifests, copy);
 }
 
@@ -63,12 +72,31 @@ void manifest_list_add_live(ManifestList *list, const ManifestList *from)
 
 void manifest_list_free(ManifestList *list)
 {
-    arena_free(&list->locations);
+    arena_free(&list->arena);
     free(list->manifests.items);
     *list = (ManifestList){0};
 }
 
-static void encode_manifest(const Manifest *manifest, Buffer *out)
+bool manifest_list_give_row_ids(ManifestList *list, int64_t first, int64_t *count)
+{
+    int64_t next = first;
+
+    for (size_t i = 0; i < list->manifests.count; i++) {
+        Manifest *manifest = &list->manifests.items[i];
+
+        if (manifest->holds_deletes || manifest->has_row_ids)
+            continue;
+        manifest->has_row_ids = true;
+        manifest->first_row_id = next;
+        if (__builtin_add_overflow(next, manifest->row_counts[ENTRY_ADDED], &next) ||
+            __builtin_add_overflow(next, manifest->row_counts[ENTRY_EXISTING], &next))
+            return false;
+    }
+    *count = next - first;
+    return true;
+}
+
+static void encode_manifest(const Manifest *manifest, bool has_row_ids, Buffer *out)
 {
     avro_append_text(out, manifest->location);
     avro_append_long(out, manifest->file_bytes);
@@ -81,31 +109,73 @@ static void encode_manifest(const Manifest *manifest, Buffer *out)
         avro_append_long(out, manifest->file_counts[counters[i].status]);
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         avro_append_long(out, manifest->row_counts[counters[i].status]);
-    avro_append_optional(out, true); /* partitions: an empty list */
-    avro_append_long(out, 0);
+    if (avro_append_optional(out, manifest->partitions.size > 0))
+        buffer_append_slice(out, manifest->partitions);
     avro_append_null(out); /* key_metadata */
+    if (has_row_ids && avro_append_optional(out, manifest->has_row_ids))
+        avro_append_long(out, manifest->first_row_id);
 }
 
-void manifest_list_encode(const ManifestList *list, int64_t snapshot_id, int64_t parent_id,
-                          int64_t sequence_number, Buffer *out)
+void manifest_list_encode(const ManifestList *list, const ListHeader *header, Buffer *out)
 {
     Arena arena = {0};
-    const Property header[] = {
-        {"snapshot-id", arena_printf(&arena, "%" PRId64, snapshot_id)},
+    bool has_row_ids = header->format_version == ICEBERG_VECTOR_VERSION;
+    const Property keys[] = {
+        {"snapshot-id", arena_printf(&arena, "%" PRId64, header->snapshot_id)},
         {"parent-snapshot-id",
-         parent_id != 0 ? arena_printf(&arena, "%" PRId64, parent_id) : "null"},
-        {"sequence-number", arena_printf(&arena, "%" PRId64, sequence_number)},
-        {"format-version", "2"},
+         header->parent_id != 0 ? arena_printf(&arena, "%" PRId64, header->parent_id) : "null"},
+        {"sequence-number", arena_printf(&arena, "%" PRId64, header->sequence_number)},
+        {"format-version", arena_printf(&arena, "%" PRId64, header->format_version)},
+        {"first-row-id", arena_printf(&arena, "%" PRId64, header->first_row_id)},
     };
+    const char *schema = arena_printf(&arena, "%s%s" SCHEMA_RECORD_END, common_fields,
+                                      has_row_ids ? row_id_field : "");
     AvroWriter writer;
 
-    avro_writer_start(&writer, out, list_schema, (Properties){header, COUNT_OF(header)});
+    avro_writer_start(&writer, out, schema, (Properties){keys, COUNT_OF(keys) - !has_row_ids});
     for (size_t i = 0; i < list->manifests.count; i++) {
-        encode_manifest(&list->manifests.items[i], &writer.block);
+        encode_manifest(&list->manifests.items[i], has_row_ids, &writer.block);
         avro_writer_end_record(&writer);
     }
     avro_writer_finish(&writer);
     arena_free(&arena);
+}
+
+static bool copy_summary(const AvroValue *record, Buffer *out)
+{
+    FieldReader fields = {.record = record};
+    const AvroValue *has_null = field_of_kind(&fields, ID_HAS_NULL, AVRO_BOOLEAN);
+    const AvroValue *has_nan = field_of_kind(&fields, ID_HAS_NAN, AVRO_BOOLEAN);
+
+    if (has_null == NULL)
+        return false;
+    buffer_append_byte(out, has_null->number != 0);
+    if (avro_append_optional(out, has_nan != NULL))
+        buffer_append_byte(out, has_nan->number != 0);
+    for (int64_t id = ID_LOWER_BOUND; id <= ID_UPPER_BOUND; id++) {
+        const AvroValue *bound = field_of_kind(&fields, id, AVRO_BYTES);
+
+        if (avro_append_optional(out, bound != NULL))
+            avro_append_bytes(out, bound->bytes);
+    }
+    return !fields.failed;
+}
+
+/* Summaries that defy the spec say nothing that we may pass on. */
+static Slice copy_summaries(const AvroValue *array, Arena *arena)
+{
+    Buffer out = {0};
+    bool is_known = avro_is(array, AVRO_ARRAY);
+
+    if (is_known && array->count > 0)
+        avro_append_long(&out, (int64_t)array->count);
+    for (size_t i = 0; is_known && i < array->count; i++)
+        is_known = copy_summary(&array->items[i], &out);
+    avro_append_long(&out, 0);
+    Slice copy = is_known ? arena_slice(arena, buffer_slice(&out)) : (Slice){0};
+
+    buffer_free(&out);
+    return copy;
 }
 
 /* A list from before a table's upgrade to version 2 has no content and no sequence numbers. */
@@ -118,7 +188,7 @@ bool manifest_list_add_record(ManifestList *list, const AvroValue *record, Error
     if (content != 0 && content != 1)
         field_reader_fail(&fields, ID_CONTENT);
     manifest.holds_deletes = content == 1;
-    manifest.location = field_text(&fields, ID_PATH, &list->locations);
+    manifest.location = field_text(&fields, ID_PATH, &list->arena);
     manifest.file_bytes = field_count(&fields, ID_LENGTH, INT64_MAX);
     manifest.spec_id = field_count(&fields, ID_SPEC, INT32_MAX);
     manifest.sequence_number = field_number_or(&fields, ID_SEQUENCE, 0);
@@ -132,6 +202,9 @@ bool manifest_list_add_record(ManifestList *list, const AvroValue *record, Error
         manifest.file_counts[status] = field_count(&fields, counters[i].files_id, INT32_MAX);
         manifest.row_counts[status] = field_count(&fields, counters[i].rows_id, INT64_MAX);
     }
+    manifest.partitions = copy_summaries(avro_field(record, ID_PARTITIONS), &list->arena);
+    manifest.has_row_ids = !manifest.holds_deletes &&
+                           field_optional_count(&fields, ID_FIRST_ROW_ID, &manifest.first_row_id);
     if (!field_reader_check(&fields, err))
         return false;
     if (avro_field(record, ID_KEY_METADATA) != NULL)

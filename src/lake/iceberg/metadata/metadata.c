@@ -102,13 +102,11 @@ static bool take_specs(TableMetadata *metadata, Error *err)
         return false;
     if (find_item(metadata->root, "partition-specs", "spec-id", metadata->spec_id) == NULL)
         return malformed("partition-specs", err);
-    for (size_t i = 0; i < json_array_size(specs); i++) {
-        const json_t *fields = json_object_get(json_array_get(specs, i), "fields");
-
-        if (!json_is_array(fields))
+    for (size_t i = 0; i < json_array_size(specs); i++)
+        if (!json_is_array(json_object_get(json_array_get(specs, i), "fields")))
             return malformed("partition-specs", err);
-        metadata->is_partitioned |= json_array_size(fields) > 0;
-    }
+    metadata->last_partition_id = number_at(metadata->root, "last-partition-id");
+    metadata->order_id = number_at(metadata->root, "default-sort-order-id");
     return true;
 }
 
@@ -137,8 +135,13 @@ static bool take_fields(TableMetadata *metadata, Error *err)
     if (!take_count(root, "format-version", &metadata->format_version, err) ||
         !take_text(root, "location", &metadata->location, err))
         return false;
-    if (metadata->format_version != ICEBERG_FORMAT_VERSION)
+    if (!metadata_is_writable(metadata))
         return true;
+    if (metadata->format_version == ICEBERG_VECTOR_VERSION) {
+        const json_t *next = json_object_get(root, "next-row-id");
+
+        metadata->next_row_id = json_is_integer(next) ? json_integer_value(next) : -1;
+    }
     return take_text(root, "table-uuid", &metadata->uuid, err) &&
            take_count(root, "last-sequence-number", &metadata->last_sequence_number, err) &&
            take_count(root, "last-updated-ms", &metadata->last_updated_ms, err) &&
@@ -259,6 +262,11 @@ size_t metadata_snapshot_count(const TableMetadata *metadata)
 Snapshot metadata_snapshot(const TableMetadata *metadata, size_t index)
 {
     return snapshot_of(json_array_get(json_object_get(metadata->root, "snapshots"), index));
+}
+
+bool metadata_has_snapshot(const TableMetadata *metadata, int64_t id)
+{
+    return find_item(metadata->root, "snapshots", "snapshot-id", id) != NULL;
 }
 
 size_t metadata_log_count(const TableMetadata *metadata)

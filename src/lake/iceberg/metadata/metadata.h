@@ -11,14 +11,16 @@
 #include "store/store.h"
 
 enum {
-    ICEBERG_FORMAT_VERSION = 2,
+    ICEBERG_FORMAT_VERSION = 2, /* of a new table */
+    ICEBERG_VECTOR_VERSION = 3, /* it has deletion vectors and row ids */
 };
 
 /* The limit on a metadata file, a manifest list or a manifest. */
 #define METADATA_BYTES_MAX GIB
 
 /* The hint for a table whose metadata has grown large. */
-#define CURE_SHRINK "run Spark's rewrite_data_files, rewrite_manifests and expire_snapshots on it"
+#define CURE_SHRINK \
+    "leave --maintenance on or run walberg maintain, and shorten --retain-snapshots"
 
 /* Its pointers borrow from the metadata. */
 typedef struct {
@@ -34,7 +36,7 @@ typedef struct TableMetadata {
     int64_t format_version;
     const char *location;
 
-    /* These are set only if the format version is ours. */
+    /* These are set only if metadata_is_writable. */
     const char *uuid;
     int64_t last_sequence_number;
     int64_t last_updated_ms;
@@ -42,7 +44,9 @@ typedef struct TableMetadata {
     int64_t schema_id;
     int64_t last_column_id;
     int64_t spec_id;
-    bool is_partitioned; /* now or earlier */
+    int64_t last_partition_id;
+    int64_t order_id;
+    int64_t next_row_id; /* 0 before format 3; negative if it is malformed */
     Snapshot current;
 
     /* These are the catalog's. */
@@ -58,6 +62,12 @@ MUST_CHECK bool metadata_parse(Slice bytes, TableMetadata **out, Error *err);
 
 /* The same from JSON, which it takes over whatever the result. */
 MUST_CHECK bool metadata_from_json(json_t *root, TableMetadata **out, Error *err);
+
+static inline bool metadata_is_writable(const TableMetadata *metadata)
+{
+    return metadata->format_version == ICEBERG_FORMAT_VERSION ||
+           metadata->format_version == ICEBERG_VECTOR_VERSION;
+}
 
 /* Fails for a file of the table that we would refuse to read: one above METADATA_BYTES_MAX. */
 MUST_CHECK bool metadata_check_size(const TableMetadata *metadata, size_t size, Error *err);
@@ -79,6 +89,8 @@ const char *metadata_property(const TableMetadata *metadata, const char *key);
 /* Snapshots are listed oldest first, as a rule. */
 size_t metadata_snapshot_count(const TableMetadata *metadata);
 Snapshot metadata_snapshot(const TableMetadata *metadata, size_t index);
+
+bool metadata_has_snapshot(const TableMetadata *metadata, int64_t id);
 
 /* The files of earlier versions, oldest first. */
 size_t metadata_log_count(const TableMetadata *metadata);

@@ -8,10 +8,6 @@
 #include "lake/iceberg/metadata/json_builder.h"
 #include "lake/iceberg/metadata/schema_json.h"
 
-enum {
-    LAST_PARTITION_ID_NONE = 999 /* the ids of partition fields start at 1000 */
-};
-
 /* Gives `parent` a shallow copy of its own to change, in place of a part that it shares. */
 static json_t *unshare(json_t *parent, const char *key, const char *empty)
 {
@@ -42,7 +38,7 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
     json_build_set(root, "partition-specs", json_build("[{s:i, s:[]}]", "spec-id", 0, "fields"));
     json_build_set(root, "last-partition-id", json_integer(LAST_PARTITION_ID_NONE));
     json_build_set(root, "default-sort-order-id", json_integer(SORT_ORDER_NONE));
-    json_build_set(root, "sort-orders", json_build("[o]", metadata_unsorted_json()));
+    json_build_set(root, "sort-orders", json_build("[{s:i, s:[]}]", "order-id", SORT_ORDER_NONE, "fields"));
     json_build_set_properties(unshare(root, "properties", "{}"), properties);
     json_build_set(root, "current-snapshot-id", json_integer(-1));
     unshare(root, "refs", "{}");
@@ -79,6 +75,12 @@ const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpd
     return update->schema != NULL ? update->schema->current : base->schema;
 }
 
+static bool has_row_ids(const TableMetadata *base, const MetadataUpdate *update)
+{
+    return (update->arrangement != NULL ? update->arrangement->format_version
+                                        : base->format_version) == ICEBERG_VECTOR_VERSION;
+}
+
 json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *update)
 {
     const NewSnapshot *snapshot = update->snapshot;
@@ -94,6 +96,10 @@ json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *
     json_build_set(json, "manifest-list", json_build_text(snapshot->manifest_list));
     json_build_set(json, "schema-id",
                    json_integer(schema_json_id(metadata_schema_after(base, update))));
+    if (has_row_ids(base, update)) {
+        json_build_set(json, "first-row-id", json_integer(base->next_row_id));
+        json_build_set(json, "added-rows", json_integer(snapshot->row_id_count));
+    }
     return json;
 }
 
@@ -106,6 +112,8 @@ static void add_snapshot(json_t *root, const TableMetadata *base, const Metadata
     CHECK(snapshot->sequence_number > base->last_sequence_number);
     json_build_set(root, "last-sequence-number", json_integer(snapshot->sequence_number));
     json_build_set(root, "current-snapshot-id", json_integer(snapshot->id));
+    if (has_row_ids(base, update))
+        json_build_set(root, "next-row-id", json_integer(base->next_row_id + snapshot->row_id_count));
     json_build_set(main_ref, "snapshot-id", json_integer(snapshot->id));
     json_build_set(main_ref, "type", json_build_text("branch"));
     json_build_append(unshare(root, "snapshots", "[]"), metadata_snapshot_json(base, update));
@@ -114,28 +122,81 @@ static void add_snapshot(json_t *root, const TableMetadata *base, const Metadata
                                  (json_int_t)snapshot->id));
 }
 
-json_t *metadata_unsorted_json(void)
+static void append_all(json_t *root, const char *key, const json_t *added)
 {
-    return json_build("{s:i, s:[]}", "order-id", SORT_ORDER_NONE, "fields");
+    json_t *list = unshare(root, key, "[]");
+
+    for (size_t i = 0; i < json_array_size(added); i++)
+        json_build_append(list, json_incref(json_array_get(added, i)));
 }
 
-static void unsort(json_t *root, const TableMetadata *base)
+static void set_schema(json_t *root, const SchemaUpdate *update)
 {
-    if (metadata_sort_order(base, SORT_ORDER_NONE) == NULL)
-        json_build_append(unshare(root, "sort-orders", "[]"), metadata_unsorted_json());
-    json_build_set(root, "default-sort-order-id", json_integer(SORT_ORDER_NONE));
-}
-
-static void set_schema(json_t *root, const TableMetadata *base, const SchemaUpdate *update)
-{
-    json_t *schemas = unshare(root, "schemas", "[]");
-
-    for (size_t i = 0; i < json_array_size(update->added); i++)
-        json_build_append(schemas, json_incref(json_array_get(update->added, i)));
+    append_all(root, "schemas", update->added);
     json_build_set(root, "current-schema-id", json_integer(schema_json_id(update->current)));
     json_build_set(root, "last-column-id", json_integer(update->last_column_id));
-    if (update->unsorts)
-        unsort(root, base);
+}
+
+static void set_arrangement(json_t *root, const TableMetadata *base,
+                            const ArrangementUpdate *update)
+{
+    if (update->format_version != base->format_version) {
+        json_build_set(root, "format-version", json_integer(update->format_version));
+        json_build_set(root, "next-row-id", json_integer(base->next_row_id));
+    }
+    append_all(root, "partition-specs", update->added_specs);
+    json_build_set(root, "default-spec-id", json_integer(update->spec_id));
+    json_build_set(root, "last-partition-id", json_integer(update->last_partition_id));
+    append_all(root, "sort-orders", update->added_orders);
+    json_build_set(root, "default-sort-order-id", json_integer(update->order_id));
+}
+
+int metadata_compare_ids(const void *a, const void *b)
+{
+    int64_t first = *(const int64_t *)a;
+    int64_t second = *(const int64_t *)b;
+
+    return (first > second) - (first < second);
+}
+
+bool metadata_update_expires(const MetadataUpdate *update, int64_t snapshot_id)
+{
+    return update->expired_count > 0 &&
+           bsearch(&snapshot_id, update->expired, update->expired_count, sizeof snapshot_id,
+                   metadata_compare_ids) != NULL;
+}
+
+bool metadata_keeps_expired(const TableMetadata *metadata, const MetadataUpdate *update)
+{
+    for (size_t i = 0; update->expired_count > 0 && i < metadata_snapshot_count(metadata); i++)
+        if (metadata_update_expires(update, metadata_snapshot(metadata, i).id))
+            return true;
+    return false;
+}
+
+/* Java also drops the log's entries before a gap. We keep them, so that travel to a time in the
+ * thinned past finds the last snapshot that is left from before it. */
+static void remove_snapshots(json_t *root, const MetadataUpdate *update)
+{
+    static const char *const keys[] = {"snapshots", "snapshot-log", "statistics",
+                                       "partition-statistics"};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *old = json_object_get(root, keys[i]);
+
+        if (!json_is_array(old))
+            continue;
+        json_t *kept = json_build("[]");
+
+        for (size_t j = 0; j < json_array_size(old); j++) {
+            json_t *item = json_array_get(old, j);
+
+            if (!metadata_update_expires(update,
+                                         json_integer_value(json_object_get(item, "snapshot-id"))))
+                json_build_append(kept, json_incref(item));
+        }
+        json_build_set(root, keys[i], kept);
+    }
 }
 
 static size_t log_limit(const TableMetadata *base)
@@ -183,14 +244,18 @@ static void log_base(json_t *root, const TableMetadata *base, const MetadataUpda
 bool metadata_apply(const TableMetadata *base, const MetadataUpdate *update, TableMetadata **out,
                     Error *err)
 {
-    CHECK(base->format_version == ICEBERG_FORMAT_VERSION && base->file != NULL);
+    CHECK(metadata_is_writable(base) && base->file != NULL);
     json_t *root = memory_require(json_copy(base->root));
     int64_t time_ms = clamp_time_ms(base, update->timestamp_ms);
 
     json_build_set(root, "last-updated-ms", json_integer(time_ms));
     json_build_set_properties(unshare(root, "properties", "{}"), update->properties);
     if (update->schema != NULL)
-        set_schema(root, base, update->schema);
+        set_schema(root, update->schema);
+    if (update->arrangement != NULL)
+        set_arrangement(root, base, update->arrangement);
+    if (update->expired_count > 0)
+        remove_snapshots(root, update);
     if (update->snapshot != NULL)
         add_snapshot(root, base, update, time_ms);
     log_base(root, base, update);

@@ -4,6 +4,7 @@
 #define WALBERG_LAKE_ICEBERG_METADATA_METADATA_UPDATE_H
 
 #include "base/property.h"
+#include "lake/iceberg/metadata/arrangement_update.h"
 #include "lake/iceberg/metadata/schema_update.h"
 
 enum {
@@ -22,6 +23,7 @@ typedef struct {
     int64_t sequence_number;
     const char *manifest_list;
     Properties summary;
+    int64_t row_id_count; /* that it gives out, from the base's next one on */
 } NewSnapshot;
 
 typedef struct MetadataUpdate {
@@ -29,6 +31,9 @@ typedef struct MetadataUpdate {
     const NewSnapshot *snapshot; /* may be NULL */
     Properties properties;       /* a NULL value removes one */
     const SchemaUpdate *schema;  /* may be NULL */
+    const ArrangementUpdate *arrangement; /* may be NULL */
+    const int64_t *expired; /* the ids of snapshots to remove, ascending; no ref names one */
+    size_t expired_count;
 } MetadataUpdate;
 
 /* An unpartitioned, unsorted table with a new UUID and no snapshot. */
@@ -37,8 +42,12 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
 /* Whether the table asks that files which fall off its log be removed. */
 bool metadata_removes_old_files(const TableMetadata *metadata);
 
-/* The sort order SORT_ORDER_NONE, for the caller to release. */
-json_t *metadata_unsorted_json(void);
+/* For qsort, to put MetadataUpdate.expired in order. */
+int metadata_compare_ids(const void *a, const void *b);
+bool metadata_update_expires(const MetadataUpdate *update, int64_t snapshot_id);
+
+/* Whether `metadata` still has a snapshot that the update removes. */
+bool metadata_keeps_expired(const TableMetadata *metadata, const MetadataUpdate *update);
 
 /* The schema that is current once the update is applied. */
 const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpdate *update);
@@ -46,7 +55,7 @@ const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpd
 /* The update's snapshot as the metadata would list it, for the caller to release. */
 json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *update);
 
-/* `base` must be of our format version. Fails only if a counter has no room left. */
+/* `base` must be writable. Fails only if a counter has no room left. */
 MUST_CHECK bool metadata_apply(const TableMetadata *base, const MetadataUpdate *update,
                                TableMetadata **out, Error *err);
 

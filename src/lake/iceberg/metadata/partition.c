@@ -100,6 +100,41 @@ void partition_unpack(Slice partition, PartitionParts *out)
     CHECK(!reader.failed);
 }
 
+Scalar partition_value(Slice bytes)
+{
+    Reader reader = reader_over(bytes);
+
+    return take_value(&reader);
+}
+
+int partition_compare_values(Scalar a, Scalar b)
+{
+    if (a.is_null || b.is_null)
+        return b.is_null - a.is_null;
+    if (a.number != b.number)
+        return a.number < b.number ? -1 : 1;
+    if (isnan(a.real) || isnan(b.real))
+        return (isnan(a.real) != 0) - (isnan(b.real) != 0);
+    if (a.real != b.real)
+        return a.real < b.real ? -1 : 1;
+    int order = slice_compare(a.bytes, b.bytes);
+
+    return (order > 0) - (order < 0);
+}
+
+int partition_compare(Slice a, Slice b)
+{
+    Reader first = reader_over(a);
+    Reader second = reader_over(b);
+    int order = 0;
+
+    (void)reader_slice(&first, partition_spec(a).size);
+    (void)reader_slice(&second, partition_spec(b).size);
+    while (order == 0 && first.left > 0 && second.left > 0)
+        order = partition_compare_values(take_value(&first), take_value(&second));
+    return order;
+}
+
 Slice partition_spec(Slice partition)
 {
     size_t size = sizeof(SpecHead) + (size_t)head_of(partition).count * sizeof(SpecTerm);

@@ -22,6 +22,15 @@ void partition_add(Buffer *out, Scalar value);
 
 void partition_unpack(Slice partition, PartitionParts *out);
 
+/* What one call of partition_add gave. It borrows from the bytes. */
+Scalar partition_value(Slice bytes);
+
+/* For values of one type. NULL comes first, and NaN last. */
+int partition_compare_values(Scalar a, Scalar b);
+
+/* For partitions of one spec: by their first values, then by the next. */
+int partition_compare(Slice a, Slice b);
+
 /* The bytes at its start that partition_start gave. */
 Slice partition_spec(Slice partition);
 

@@ -62,7 +62,7 @@ int64_t schema_json_id(const json_t *json)
     return json_integer_value(json_object_get(json, "schema-id"));
 }
 
-static bool parse_id(const json_t *json, int32_t *out)
+bool schema_json_parse_id(const json_t *json, int32_t *out)
 {
     json_int_t id = json_integer_value(json);
 
@@ -84,7 +84,7 @@ static bool parse_type(const json_t *json, Field *field)
         return parse_primitive(json, &field->type);
     bool ok = parse_primitive(json_object_get(json, "element"), &field->type) &&
               json_is_false(json_object_get(json, "element-required")) &&
-              parse_id(json_object_get(json, "element-id"), &field->element_id);
+              schema_json_parse_id(json_object_get(json, "element-id"), &field->element_id);
 
     field->type.is_list = true;
     return ok;
@@ -96,7 +96,7 @@ static bool parse_field(const json_t *json, Arena *arena, Field *out, Error *err
     const json_t *required = json_object_get(json, "required");
 
     if (name == NULL || !json_is_boolean(required) ||
-        !parse_id(json_object_get(json, "id"), &out->id))
+        !schema_json_parse_id(json_object_get(json, "id"), &out->id))
         return error_set(err, ERROR_FATAL, "a field of its schema is malformed");
     out->name = arena_text(arena, name);
     out->required = json_is_true(required);
@@ -134,20 +134,33 @@ bool schema_json_parse(const json_t *json, Arena *arena, Schema *out, Error *err
     return true;
 }
 
+bool schema_json_find_field(const json_t *table, int64_t id, Arena *arena, Field *out)
+{
+    const json_t *schemas = json_object_get(table, "schemas");
+    Error unused;
+
+    *out = (Field){0};
+    for (size_t i = json_array_size(schemas); i-- > 0;) {
+        const json_t *fields = json_object_get(json_array_get(schemas, i), "fields");
+
+        for (size_t j = 0; j < json_array_size(fields); j++)
+            if (json_integer_value(json_object_get(json_array_get(fields, j), "id")) == id)
+                return parse_field(json_array_get(fields, j), arena, out, &unused);
+    }
+    return false;
+}
+
 const char *schema_json_key_columns(const Schema *schema, Arena *arena)
 {
     if (key_can_identify(schema))
         return NULL;
     json_t *names = json_build("[]");
-    Buffer text = {0};
 
     for (size_t i = 0; i < schema->count; i++)
         if (schema->fields[i].is_key)
             json_build_append(names, json_build_text(schema->fields[i].name));
-    json_build_dump(names, &text);
-    const char *value = arena_slice_text(arena, buffer_slice(&text));
+    const char *value = json_build_string(names, arena);
 
-    buffer_free(&text);
     json_decref(names);
     return value;
 }

@@ -22,6 +22,12 @@ int64_t schema_json_id(const json_t *json);
 /* Fails with ERROR_DECISION for a type that row/type.h lacks, and ERROR_FATAL for bad JSON. */
 MUST_CHECK bool schema_json_parse(const json_t *json, Arena *arena, Schema *out, Error *err);
 
+MUST_CHECK bool schema_json_parse_id(const json_t *json, int32_t *out);
+
+/* The column as the last schema in a table's metadata that has it gives it. False if none has, or
+ * its type is one that row/type.h lacks. */
+MUST_CHECK bool schema_json_find_field(const json_t *table, int64_t id, Arena *arena, Field *out);
+
 /* Iceberg's identifier fields cannot be optional, floating point or lists. A key with such a column
  * is kept in this table property instead, as a JSON array of names. */
 #define KEY_COLUMNS_PROPERTY "walberg.key-columns"

@@ -72,20 +72,6 @@ static const json_t *record(SchemaUpdate *update, const TableMetadata *base, con
     return json;
 }
 
-static bool loses_sort_column(const TableMetadata *base, const Schema *schema)
-{
-    int64_t order_id = json_integer_value(json_object_get(base->root, "default-sort-order-id"));
-    const json_t *order = metadata_sort_order(base, order_id);
-
-    for (size_t i = 0; field_at(order, i) != NULL; i++) {
-        json_int_t id = json_integer_value(json_object_get(field_at(order, i), "source-id"));
-
-        if (schema_find_id(schema, (int32_t)id) == NULL)
-            return true;
-    }
-    return false;
-}
-
 SchemaUpdate schema_update_plan(const TableMetadata *base, const Schema *schemas, size_t count)
 {
     SchemaUpdate update = {.added = json_build("[]"), .last_column_id = base->last_column_id};
@@ -96,7 +82,6 @@ SchemaUpdate schema_update_plan(const TableMetadata *base, const Schema *schemas
         update.current = record(&update, base, &schemas[i]);
         update.last_column_id = MAX_OF(update.last_column_id, highest);
     }
-    update.unsorts = loses_sort_column(base, &schemas[count - 1]);
     return update;
 }
 

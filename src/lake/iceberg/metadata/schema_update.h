@@ -5,16 +5,11 @@
 #include "lake/iceberg/metadata/metadata.h"
 #include "row/schema.h"
 
-enum {
-    SORT_ORDER_NONE = 0 /* the id that Iceberg keeps for that */
-};
-
 /* Zeroed is empty. */
 typedef struct {
     json_t *added;         /* an array of the schemas that the base lacks */
     const json_t *current; /* one of those, or of the base's */
     int64_t last_column_id;
-    bool unsorts; /* the table's sort order is by a column that goes, and Java would not load it */
 } SchemaUpdate;
 
 /* Records `schemas`, at least one, and makes the last current. Their fields keep the comments that

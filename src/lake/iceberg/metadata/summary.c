@@ -1,9 +1,13 @@
 #include "lake/iceberg/metadata/summary.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "base/text.h"
 #include "lake/iceberg/ledger/live_files.h"
+#include "lake/iceberg/metadata/json_text.h"
+
+#define KEEPS_ROWS_KEY "walberg.keeps-rows"
 
 enum {
     OWN_KEYS_MAX = 32
@@ -15,11 +19,51 @@ typedef struct {
     size_t count;
 } Summary;
 
-void file_tally_add(FileTally *tally, Content content, uint64_t rows, uint64_t bytes)
+static void count_file(ChangeTally *change, FileTally *tally, const LiveFile *file)
 {
-    tally->files[content]++;
-    tally->rows[content] += rows;
-    tally->bytes += bytes;
+    uint64_t hash = XXH3_64bits(file->partition.data, file->partition.size);
+    size_t count = change->partitions.count;
+
+    tally->files[file->content]++;
+    tally->rows[file->content] += file->row_count;
+    tally->vectors += live_file_is_vector(file);
+    tally->bytes += live_file_is_vector(file) ? file->vector.bytes : file->file_bytes;
+    if (count == 0 || change->partitions.items[count - 1] != hash)
+        LIST_PUSH(&change->partitions, hash);
+}
+
+void change_tally_add(ChangeTally *tally, const LiveFile *file)
+{
+    count_file(tally, &tally->added, file);
+}
+
+void change_tally_remove(ChangeTally *tally, const LiveFile *file)
+{
+    count_file(tally, &tally->removed, file);
+}
+
+void change_tally_free(ChangeTally *tally)
+{
+    free(tally->partitions.items);
+    *tally = (ChangeTally){0};
+}
+
+static int compare_hashes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(uint64_t));
+}
+
+static uint64_t count_partitions(const ChangeTally *change)
+{
+    uint64_t *hashes = change->partitions.items;
+    uint64_t distinct = 0;
+
+    if (hashes == NULL)
+        return 0;
+    qsort(hashes, change->partitions.count, sizeof *hashes, compare_hashes);
+    for (size_t i = 0; i < change->partitions.count; i++)
+        distinct += i == 0 || hashes[i] != hashes[i - 1];
+    return distinct;
 }
 
 static uint64_t delete_files(const FileTally *tally)
@@ -27,8 +71,24 @@ static uint64_t delete_files(const FileTally *tally)
     return tally->files[CONTENT_POSITION_DELETES] + tally->files[CONTENT_EQUALITY_DELETES];
 }
 
+/* Where equality deletes give way to position deletes, that is no mere `replace`. A compaction that
+ * another engine began earlier counts on the former to reach its new files, and must fail. */
+static bool is_replacement(const ChangeTally *change)
+{
+    return change->keeps_rows && (change->removed.files[CONTENT_EQUALITY_DELETES] == 0 ||
+                                  change->added.files[CONTENT_POSITION_DELETES] == 0);
+}
+
+bool summary_keeps_rows(const json_t *summary)
+{
+    return text_equal(json_text_at(summary, "operation"), "replace") ||
+           text_equal(json_text_at(summary, KEEPS_ROWS_KEY), "true");
+}
+
 static const char *operation_of(const ChangeTally *change)
 {
+    if (is_replacement(change))
+        return "replace";
     if (delete_files(&change->added) == 0 && change->removed.files[CONTENT_DATA] == 0 &&
         delete_files(&change->removed) == 0)
         return "append";
@@ -59,7 +119,8 @@ static void put_tally(Summary *summary, const char *data_verb, const char *verb,
     put_change(summary, data_verb, "records", tally->rows[CONTENT_DATA]);
     put_change(summary, verb, "files-size", tally->bytes);
     put_change(summary, verb, "delete-files", delete_files(tally));
-    put_change(summary, verb, "position-delete-files", tally->files[CONTENT_POSITION_DELETES]);
+    put_change(summary, verb, "position-delete-files", tally->files[CONTENT_POSITION_DELETES] - tally->vectors);
+    put_change(summary, verb, "dvs", tally->vectors);
     put_change(summary, verb, "position-deletes", tally->rows[CONTENT_POSITION_DELETES]);
     put_change(summary, verb, "equality-delete-files", tally->files[CONTENT_EQUALITY_DELETES]);
     put_change(summary, verb, "equality-deletes", tally->rows[CONTENT_EQUALITY_DELETES]);
@@ -85,7 +146,7 @@ static void put_listed_totals(Summary *summary, const ManifestList *list)
 
 /* A total that the list does not give is known only if the parent, where not NULL, has it. */
 static void put_carried_total(Summary *summary, const Snapshot *parent, const char *key,
-                              uint64_t added)
+                              uint64_t added, uint64_t removed)
 {
     int64_t before = 0;
 
@@ -95,7 +156,8 @@ static void put_carried_total(Summary *summary, const Snapshot *parent, const ch
         if (text == NULL || !text_to_int64(text, &before) || before < 0)
             return;
     }
-    put_number(summary, key, (uint64_t)before + added);
+    if ((uint64_t)before + added >= removed)
+        put_number(summary, key, (uint64_t)before + added - removed);
 }
 
 Properties summary_build(const ChangeTally *change, const Snapshot *parent,
@@ -104,17 +166,20 @@ Properties summary_build(const ChangeTally *change, const Snapshot *parent,
     Summary summary = {arena, ARENA_ARRAY(arena, Property, OWN_KEYS_MAX + extra.count), 0};
     const Snapshot *carried = parent->id == 0 || change->removes_all ? NULL : parent;
     const FileTally *added = &change->added;
+    const FileTally *removed = carried != NULL ? &change->removed : &(FileTally){0};
 
     put_text(&summary, "operation", operation_of(change));
+    if (change->keeps_rows && !is_replacement(change))
+        put_text(&summary, KEEPS_ROWS_KEY, "true");
     put_tally(&summary, "added", "added", added);
     put_tally(&summary, "deleted", "removed", &change->removed);
-    put_number(&summary, "changed-partition-count", summary.count > 1);
+    put_number(&summary, "changed-partition-count", count_partitions(change));
     put_listed_totals(&summary, list);
-    put_carried_total(&summary, carried, "total-files-size", added->bytes);
+    put_carried_total(&summary, carried, "total-files-size", added->bytes, removed->bytes);
     put_carried_total(&summary, carried, "total-position-deletes",
-                      added->rows[CONTENT_POSITION_DELETES]);
+                      added->rows[CONTENT_POSITION_DELETES], removed->rows[CONTENT_POSITION_DELETES]);
     put_carried_total(&summary, carried, "total-equality-deletes",
-                      added->rows[CONTENT_EQUALITY_DELETES]);
+                      added->rows[CONTENT_EQUALITY_DELETES], removed->rows[CONTENT_EQUALITY_DELETES]);
     put_text(&summary, "engine-name", ENGINE_NAME);
     put_text(&summary, "engine-version", WALBERG_VERSION);
 

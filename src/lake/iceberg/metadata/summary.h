@@ -9,16 +9,25 @@
 typedef struct {
     uint64_t files[CONTENT_EQUALITY_DELETES + 1];
     uint64_t rows[CONTENT_EQUALITY_DELETES + 1];
+    uint64_t vectors; /* which are among the files of position deletes */
     uint64_t bytes;
 } FileTally;
 
+/* Zeroed is empty. */
 typedef struct {
     FileTally added;
     FileTally removed;
+    LIST(uint64_t) partitions; /* hashes, with repeats */
     bool removes_all;
+    bool keeps_rows;
 } ChangeTally;
 
-void file_tally_add(FileTally *tally, Content content, uint64_t rows, uint64_t bytes);
+void change_tally_add(ChangeTally *tally, const LiveFile *file);
+void change_tally_remove(ChangeTally *tally, const LiveFile *file);
+void change_tally_free(ChangeTally *tally);
+
+/* Whether a snapshot with this summary says that it has the rows of its parent. */
+bool summary_keeps_rows(const json_t *summary);
 
 /* `list` holds the manifests of the new snapshot. The keys of `extra` are added unless NULL. */
 Properties summary_build(const ChangeTally *change, const Snapshot *parent,

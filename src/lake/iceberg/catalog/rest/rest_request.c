@@ -49,15 +49,48 @@ json_t *rest_request_create(const RestName *name, const char *location, const Sc
     return body;
 }
 
-static json_t *requirements(const TableMetadata *base)
+static void require_number(json_t *list, const char *key, int64_t number)
 {
-    json_t *head = base->current.id != 0 ? json_integer(base->current.id) : json_null();
+    json_build_append(list, json_build("{s:s+, s:I}", "type", "assert-", key, key,
+                                       (json_int_t)number));
+}
 
-    return json_build("[{s:s, s:s}, {s:s, s:s, s:o}, {s:s, s:I}, {s:s, s:I}]", "type",
-                      "assert-table-uuid", "uuid", base->uuid, "type", "assert-ref-snapshot-id",
-                      "ref", "main", "snapshot-id", head, "type", "assert-current-schema-id",
-                      "current-schema-id", (json_int_t)base->schema_id, "type",
-                      "assert-default-spec-id", "default-spec-id", (json_int_t)base->spec_id);
+/* `snapshot_id` is 0 for a ref that must not exist. */
+static void require_ref(json_t *list, const char *name, int64_t snapshot_id)
+{
+    json_build_append(list, json_build("{s:s, s:o, s:o}", "type", "assert-ref-snapshot-id", "ref",
+                                       json_build_text(name), "snapshot-id",
+                                       snapshot_id != 0 ? json_integer(snapshot_id) : json_null()));
+}
+
+/* One of them may have been moved to a snapshot that is to go. No requirement tells of a new one.
+ */
+static void require_other_refs(json_t *list, const TableMetadata *base)
+{
+    json_t *refs = json_object_get(base->root, "refs");
+
+    for (void *at = json_object_iter(refs); at != NULL; at = json_object_iter_next(refs, at)) {
+        const json_t *id = json_object_get(json_object_iter_value(at), "snapshot-id");
+
+        if (strcmp(json_object_iter_key(at), "main") != 0)
+            require_ref(list, json_object_iter_key(at), json_integer_value(id));
+    }
+}
+
+static json_t *requirements(const TableMetadata *base, const MetadataUpdate *update)
+{
+    json_t *list = json_build("[{s:s, s:s}]", "type", "assert-table-uuid", "uuid", base->uuid);
+
+    require_ref(list, "main", base->current.id);
+    require_number(list, "current-schema-id", base->schema_id);
+    require_number(list, "default-spec-id", base->spec_id);
+    if (update->arrangement != NULL) {
+        require_number(list, "last-assigned-partition-id", base->last_partition_id);
+        require_number(list, "default-sort-order-id", base->order_id);
+    }
+    if (update->expired_count > 0)
+        require_other_refs(list, base);
+    return list;
 }
 
 /* The update replaces the whole ref, so what it leaves out would be lost. */
@@ -85,12 +118,40 @@ static void add_unless_empty(json_t *updates, const char *action, const char *ke
     json_decref(value);
 }
 
-static void unsort(json_t *updates)
+static void add_number(json_t *updates, const char *action, const char *key, int64_t number)
 {
-    json_build_append(updates, json_build("{s:s, s:o}", "action", "add-sort-order", "sort-order",
-                                          metadata_unsorted_json()));
-    json_build_append(updates, json_build("{s:s, s:i}", "action", "set-default-sort-order",
-                                          "sort-order-id", SORT_ORDER_NONE));
+    json_build_append(updates, json_build("{s:s, s:I}", "action", action, key, (json_int_t)number));
+}
+
+/* Adds the specs or the sort orders. Gives what to call the one with that id. */
+static int64_t add_each(json_t *updates, const char *kind, const json_t *added, const char *id_key,
+                        int64_t id)
+{
+    json_t *item = NULL;
+
+    for (size_t i = 0; i < json_array_size(added); i++) {
+        item = json_array_get(added, i);
+        json_build_append(updates, json_build("{s:s+, s:O}", "action", "add-", kind, kind, item));
+    }
+    return item != NULL && json_integer_value(json_object_get(item, id_key)) == id ? LAST_ADDED
+                                                                                   : id;
+}
+
+/* The server checks what is added against the schema that is current by then. */
+static void add_arrangement(json_t *updates, const TableMetadata *base,
+                            const ArrangementUpdate *update)
+{
+    int64_t spec_id = add_each(updates, "spec", update->added_specs, "spec-id", update->spec_id);
+
+    if (update->spec_id != base->spec_id)
+        add_number(updates, "set-default-spec", "spec-id", spec_id);
+    int64_t order_id =
+        add_each(updates, "sort-order", update->added_orders, "order-id", update->order_id);
+
+    if (update->order_id != base->order_id)
+        add_number(updates, "set-default-sort-order", "sort-order-id", order_id);
+    if (update->format_version != base->format_version)
+        add_number(updates, "upgrade-format-version", "format-version", update->format_version);
 }
 
 /* Older servers need the last column id. Newer ones go by the schemas that they are given. */
@@ -98,8 +159,6 @@ static void add_schemas(json_t *updates, const SchemaUpdate *update)
 {
     json_int_t current_id = schema_json_id(update->current);
 
-    if (update->unsorts)
-        unsort(updates);
     for (size_t i = 0; i < json_array_size(update->added); i++) {
         json_t *schema = json_array_get(update->added, i);
 
@@ -109,8 +168,7 @@ static void add_schemas(json_t *updates, const SchemaUpdate *update)
         if (schema == update->current && i + 1 == json_array_size(update->added))
             current_id = LAST_ADDED;
     }
-    json_build_append(
-        updates, json_build("{s:s, s:I}", "action", "set-current-schema", "schema-id", current_id));
+    add_number(updates, "set-current-schema", "schema-id", current_id);
 }
 
 json_t *rest_request_commit(const RestName *name, const TableMetadata *base,
@@ -120,6 +178,13 @@ json_t *rest_request_commit(const RestName *name, const TableMetadata *base,
 
     if (update->schema != NULL)
         add_schemas(updates, update->schema);
+    if (update->arrangement != NULL)
+        add_arrangement(updates, base, update->arrangement);
+
+    /* Older servers take only one id in each. */
+    for (size_t i = 0; i < update->expired_count; i++)
+        json_build_append(updates, json_build("{s:s, s:[I]}", "action", "remove-snapshots",
+                                              "snapshot-ids", (json_int_t)update->expired[i]));
     if (update->snapshot != NULL) {
         json_build_append(updates, json_build("{s:s, s:o}", "action", "add-snapshot", "snapshot",
                                               metadata_snapshot_json(base, update)));
@@ -130,5 +195,5 @@ json_t *rest_request_commit(const RestName *name, const TableMetadata *base,
                      properties_removed(update->properties));
     return json_build("{s:{s:o, s:s}, s:o, s:o}", "identifier", "namespace",
                       rest_name_levels(name, name->depth), "name", name->given.name, "requirements",
-                      requirements(base), "updates", updates);
+                      requirements(base, update), "updates", updates);
 }
