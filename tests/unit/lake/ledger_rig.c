@@ -271,9 +271,8 @@ static ManifestList current_list(const TableMetadata *metadata)
 static void engine_snapshot(TableMetadata *base, ManifestList *list, const char *files)
 {
     FileChange change = book_change(files);
-    SnapshotDraft draft = {.store = book.direct.store,
-                           .change = &change,
-                           .snapshot.id = snapshot_draft_new_id()};
+    SnapshotDraft draft = {
+        .store = book.direct.store, .change = &change, .snapshot.id = snapshot_draft_new_id()};
     TableShape shape;
     Error err;
 

@@ -106,7 +106,7 @@ static bool add_snapshot(Commit *commit, Error *err)
 {
     const Ledger *ledger = commit->ledger;
     StoredStamp stored = next_stamp(commit);
-    Properties summary = {0};
+    Properties summary = {&(Property){SIDE_COMMIT_KEY, "true"}, 1};
     TableShape shape;
 
     if (commit->purpose != PURPOSE_ASIDE)
@@ -399,7 +399,8 @@ void commit_init(Commit *commit, Ledger *ledger, Purpose purpose, const FileChan
         .store = ledger->options.store,
         .change = commit->change,
         .merges_when_due = ledger->options.merges_manifests,
-        .snapshot.id = purpose == PURPOSE_ASIDE ? snapshot_draft_new_id() : ledger->next_snapshot_id,
+        .snapshot.id =
+            purpose == PURPOSE_ASIDE ? snapshot_draft_new_id() : ledger->next_snapshot_id,
     };
     random_uuid(commit->id);
     if (purpose == PURPOSE_ASIDE)

@@ -59,7 +59,7 @@ static bool check_deletes(const Commit *commit, int64_t format_version, Error *e
 {
     const FileChange *change = commit->change;
 
-    for (size_t i = 0; format_version == ICEBERG_VECTOR_VERSION && i < change->count; i++)
+    for (size_t i = 0; format_version == ICEBERG_FORMAT_VECTORS && i < change->count; i++)
         if (change->files[i].content == CONTENT_POSITION_DELETES &&
             change->files[i].vector_count == 0)
             return error_set(err, ERROR_RETRY, "%s.%s has moved to Iceberg format version 3",

@@ -1,8 +1,8 @@
 #include "lake/iceberg/ledger/history.h"
 
 #include "base/text.h"
+#include "lake/iceberg/metadata/json_text.h"
 #include "lake/iceberg/metadata/metadata_update.h"
-#include "lake/iceberg/metadata/summary.h"
 
 typedef struct {
     int64_t wanted_id;
@@ -18,7 +18,8 @@ static bool changes_rows(const Snapshot *snapshot)
                                          "added-delete-files", "removed-delete-files"};
     const json_t *summary = snapshot->summary;
 
-    if (summary_keeps_rows(summary))
+    if (text_equal(json_text_at(summary, "operation"), "replace") ||
+        json_text_at(summary, SIDE_COMMIT_KEY) != NULL)
         return false;
 
     /* The counts are optional, so their absence says nothing unless there are totals. */

@@ -6,6 +6,9 @@
 
 #include "lake/iceberg/metadata/metadata.h"
 
+/* In the summary of our side commits. Whatever their operation, they are not another engine's. */
+#define SIDE_COMMIT_KEY "walberg.upkeep"
+
 typedef enum {
     ANCESTRY_DESCENDS,
     ANCESTRY_DIVERGES,

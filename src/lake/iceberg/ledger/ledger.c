@@ -300,12 +300,12 @@ bool ledger_needs_repair(const Ledger *ledger)
 LedgerCounts ledger_counts(const Ledger *ledger)
 {
     const LedgerView *view = &ledger->view;
-    LedgerCounts counts = {.sequence_number = view->metadata->current.sequence_number,
-                           .manifests = view->list.manifests.count};
+    LedgerCounts counts = {.sequence_number = view->metadata->current.sequence_number};
 
-    for (size_t i = 0; i < counts.manifests; i++) {
+    for (size_t i = 0; i < view->list.manifests.count; i++) {
         const Manifest *manifest = &view->list.manifests.items[i];
 
+        counts.manifests += manifest_has_live_files(manifest);
         *(manifest->holds_deletes ? &counts.delete_files : &counts.data_files) +=
             (uint64_t)manifest_live_files(manifest);
     }

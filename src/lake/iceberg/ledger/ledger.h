@@ -6,6 +6,7 @@
 #include "lake/arrangement.h"
 #include "lake/iceberg/catalog/catalog.h"
 #include "lake/iceberg/metadata/content_file.h"
+#include "lake/iceberg/metadata/metadata.h"
 #include "lake/stamp.h"
 
 typedef struct Ledger Ledger;
@@ -74,7 +75,7 @@ typedef struct {
     int64_t sequence_number;
     uint64_t data_files;
     uint64_t delete_files;
-    size_t manifests;
+    size_t manifests; /* that have live files */
 } LedgerCounts;
 
 LedgerCounts ledger_counts(const Ledger *ledger);

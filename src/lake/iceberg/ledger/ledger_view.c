@@ -19,7 +19,8 @@ bool ledger_view_refuse(const Ledger *ledger, const TableMetadata *metadata, Err
         error_wrap(err, "%s is corrupt", metadata->file);
         return error_hint(err, CURE_RESTORE, metadata->location);
     }
-    if (ledger->sharing == TABLE_OWNED && stamp_read_note(metadata, ledger->prefix, STAMP_KEY_OWNER) == NULL) {
+    if (ledger->sharing == TABLE_OWNED &&
+        stamp_read_note(metadata, ledger->prefix, STAMP_KEY_OWNER) == NULL) {
         error_wrap(err, "the table in %s has no owner, so walberg did not make it",
                    metadata->location);
         return error_hint(err, "choose another namespace or table name, or " CURE_MOVE_AWAY,

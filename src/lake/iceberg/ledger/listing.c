@@ -1,5 +1,5 @@
-/* Lists the live files. It copies what it needs of the view under the lock, and holds no part of the
- * JSON, whose counts of references are the committing thread's. */
+/* Lists the live files. It copies what it needs of the view under the lock, and holds no part of
+ * the JSON, whose counts of references are the committing thread's. */
 #include <strings.h>
 
 #include "lake/iceberg/ledger/ledger_view.h"

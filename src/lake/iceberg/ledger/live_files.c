@@ -67,8 +67,7 @@ bool live_files_check_list(const Snapshot *snapshot, const ManifestList *list, E
     for (size_t i = 0; i < list->manifests.count; i++) {
         const Manifest *manifest = &list->manifests.items[i];
 
-        *(manifest->holds_deletes ? &delete_files : &data_files) +=
-manifest_live_files(manifest);
+        *(manifest->holds_deletes ? &delete_files : &data_files) += manifest_live_files(manifest);
     }
     return check_total(snapshot, "total-data-files", data_files, err) &&
            check_total(snapshot, "total-delete-files", delete_files, err);
@@ -116,7 +115,8 @@ static size_t choose_window(Window *window, const ManifestList *list, size_t nex
         size_t bytes =
             MIN_OF(MAX_OF((uint64_t)manifest->file_bytes, MANIFEST_BYTES_MIN), HELD_BYTES_MAX);
 
-        if (!manifest_has_live_files(manifest) || !window->taker->wants(window->taker->context, manifest))
+        if (!manifest_has_live_files(manifest) ||
+            !window->taker->wants(window->taker->context, manifest))
             continue;
         if (window->bytes > 0 && window->bytes + bytes > WINDOW_BYTES_MAX)
             break;

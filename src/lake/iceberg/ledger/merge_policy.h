@@ -1,4 +1,5 @@
-/* Which of a snapshot's manifests the next commit merges. Those of one spec and content are a group.
+/* Which of a snapshot's manifests the next commit merges. Those of one spec and content are a
+ * group.
  *
  * A manifest is settled if it has several times the files of all the smaller ones of its group, as
  * have all that are larger. So the settled ones are few, and a file is only copied into a manifest

@@ -84,7 +84,7 @@ static bool write_list(SnapshotDraft *draft, ManifestBatch *batch, const Manifes
     for (Rank rank = 0; rank < RANK_COUNT; rank++)
         list_own(draft, rank);
     manifest_list_add_live(&draft->list, untouched);
-    if (header.format_version == ICEBERG_VECTOR_VERSION &&
+    if (header.format_version == ICEBERG_FORMAT_VECTORS &&
         !manifest_list_give_row_ids(&draft->list, header.first_row_id, &snapshot->row_id_count)) {
         error_set(err, ERROR_DECISION, "the table has used up Iceberg's row ids");
         return error_hint(err, CURE_MOVE_AWAY, base->location);

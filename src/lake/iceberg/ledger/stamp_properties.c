@@ -30,7 +30,7 @@ static const char *const key_names[KEY_COUNT] = {
 const char *stamp_prefix(const char *pipeline, TableSharing sharing, Arena *arena)
 {
     return sharing != TABLE_SHARED ? STAMP_PREFIX
-                                  : arena_printf(arena, STAMP_PREFIX "%s.", pipeline);
+                                   : arena_printf(arena, STAMP_PREFIX "%s.", pipeline);
 }
 
 const char *stamp_read_note(const TableMetadata *metadata, const char *prefix, const char *key)

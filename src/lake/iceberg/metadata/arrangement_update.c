@@ -83,7 +83,8 @@ static bool add_field(Plan *plan, PartitionSpec *spec, Error *err)
     } else if (plan->update->last_partition_id < FIELD_ID_MAX) {
         field = (Field){
             .id = (int32_t)++plan->update->last_partition_id,
-            .name = choose_name(plan, schema_find_id(plan->schema, term->field_id), term->transform),
+            .name =
+                choose_name(plan, schema_find_id(plan->schema, term->field_id), term->transform),
         };
     } else {
         return error_set(err, ERROR_DECISION, "it has used up the ids for partition fields");
@@ -180,7 +181,7 @@ static bool set_defaults(Plan *plan, const Arrangement *wanted, Error *err)
     if (wanted == NULL && !terms_fit(old.order, plan->schema))
         next.order = (Terms){0};
     if (wanted != NULL && wanted->deletes == DELETES_VECTOR)
-        plan->update->format_version = ICEBERG_VECTOR_VERSION;
+        plan->update->format_version = ICEBERG_FORMAT_VECTORS;
     if (!terms_equal(next.order, old.order) || loses_sort_column(plan))
         set_order(plan, next.order);
     return terms_equal(next.partitioning, old.partitioning) ||

@@ -27,8 +27,9 @@ typedef struct {
     size_t count;
 } ArrangementWish;
 
-/* `shape` is that of `base`. New specs, fields and orders get the ids that Iceberg's libraries would
- * give. Fails with ERROR_DECISION if Java could not load the result. Free `out` in any case. */
+/* `shape` is that of `base`. New specs, fields and orders get the ids that Iceberg's libraries
+ * would give. Fails with ERROR_DECISION if Java could not load the result. Free `out` in any case.
+ */
 MUST_CHECK bool arrangement_update_plan(const TableMetadata *base, const TableShape *shape,
                                         const ArrangementWish *wish, ArrangementUpdate *out,
                                         Error *err);

@@ -46,7 +46,7 @@ enum {
 
 static bool is_format_3(const ManifestKind *kind)
 {
-    return kind->shape->format_version == ICEBERG_VECTOR_VERSION;
+    return kind->shape->format_version == ICEBERG_FORMAT_VECTORS;
 }
 
 void manifest_entry_schema(const ManifestKind *kind, Buffer *out)

@@ -119,7 +119,7 @@ static void encode_manifest(const Manifest *manifest, bool has_row_ids, Buffer *
 void manifest_list_encode(const ManifestList *list, const ListHeader *header, Buffer *out)
 {
     Arena arena = {0};
-    bool has_row_ids = header->format_version == ICEBERG_VECTOR_VERSION;
+    bool has_row_ids = header->format_version == ICEBERG_FORMAT_VECTORS;
     const Property keys[] = {
         {"snapshot-id", arena_printf(&arena, "%" PRId64, header->snapshot_id)},
         {"parent-snapshot-id",

@@ -137,7 +137,7 @@ static bool take_fields(TableMetadata *metadata, Error *err)
         return false;
     if (!metadata_is_writable(metadata))
         return true;
-    if (metadata->format_version == ICEBERG_VECTOR_VERSION) {
+    if (metadata->format_version == ICEBERG_FORMAT_VECTORS) {
         const json_t *next = json_object_get(root, "next-row-id");
 
         metadata->next_row_id = json_is_integer(next) ? json_integer_value(next) : -1;

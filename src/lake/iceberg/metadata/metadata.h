@@ -12,15 +12,14 @@
 
 enum {
     ICEBERG_FORMAT_VERSION = 2, /* of a new table */
-    ICEBERG_VECTOR_VERSION = 3, /* it has deletion vectors and row ids */
+    ICEBERG_FORMAT_VECTORS = 3, /* it has deletion vectors and row ids */
 };
 
 /* The limit on a metadata file, a manifest list or a manifest. */
 #define METADATA_BYTES_MAX GIB
 
 /* The hint for a table whose metadata has grown large. */
-#define CURE_SHRINK \
-    "leave --maintenance on or run walberg maintain, and shorten --retain-snapshots"
+#define CURE_SHRINK "leave --maintenance on or run walberg maintain, and shorten --retain-snapshots"
 
 /* Its pointers borrow from the metadata. */
 typedef struct {
@@ -66,7 +65,7 @@ MUST_CHECK bool metadata_from_json(json_t *root, TableMetadata **out, Error *err
 static inline bool metadata_is_writable(const TableMetadata *metadata)
 {
     return metadata->format_version == ICEBERG_FORMAT_VERSION ||
-           metadata->format_version == ICEBERG_VECTOR_VERSION;
+           metadata->format_version == ICEBERG_FORMAT_VECTORS;
 }
 
 /* Fails for a file of the table that we would refuse to read: one above METADATA_BYTES_MAX. */

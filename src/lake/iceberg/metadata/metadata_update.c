@@ -38,7 +38,8 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
     json_build_set(root, "partition-specs", json_build("[{s:i, s:[]}]", "spec-id", 0, "fields"));
     json_build_set(root, "last-partition-id", json_integer(LAST_PARTITION_ID_NONE));
     json_build_set(root, "default-sort-order-id", json_integer(SORT_ORDER_NONE));
-    json_build_set(root, "sort-orders", json_build("[{s:i, s:[]}]", "order-id", SORT_ORDER_NONE, "fields"));
+    json_build_set(root, "sort-orders",
+                   json_build("[{s:i, s:[]}]", "order-id", SORT_ORDER_NONE, "fields"));
     json_build_set_properties(unshare(root, "properties", "{}"), properties);
     json_build_set(root, "current-snapshot-id", json_integer(-1));
     unshare(root, "refs", "{}");
@@ -78,7 +79,7 @@ const json_t *metadata_schema_after(const TableMetadata *base, const MetadataUpd
 static bool has_row_ids(const TableMetadata *base, const MetadataUpdate *update)
 {
     return (update->arrangement != NULL ? update->arrangement->format_version
-                                        : base->format_version) == ICEBERG_VECTOR_VERSION;
+                                        : base->format_version) == ICEBERG_FORMAT_VECTORS;
 }
 
 json_t *metadata_snapshot_json(const TableMetadata *base, const MetadataUpdate *update)
@@ -113,7 +114,8 @@ static void add_snapshot(json_t *root, const TableMetadata *base, const Metadata
     json_build_set(root, "last-sequence-number", json_integer(snapshot->sequence_number));
     json_build_set(root, "current-snapshot-id", json_integer(snapshot->id));
     if (has_row_ids(base, update))
-        json_build_set(root, "next-row-id", json_integer(base->next_row_id + snapshot->row_id_count));
+        json_build_set(root, "next-row-id",
+                       json_integer(base->next_row_id + snapshot->row_id_count));
     json_build_set(main_ref, "snapshot-id", json_integer(snapshot->id));
     json_build_set(main_ref, "type", json_build_text("branch"));
     json_build_append(unshare(root, "snapshots", "[]"), metadata_snapshot_json(base, update));

@@ -46,10 +46,11 @@ static void append_type(const Field *field, Buffer *out)
         buffer_printf(out, SCHEMA_LOGICAL("\"fixed\"", "uuid", ",\"name\":\"f%d\",\"size\":%d"),
                       field->id, UUID_BYTES);
     else if (type.kind == TYPE_DECIMAL)
-        buffer_printf(out,
-                      SCHEMA_LOGICAL("\"fixed\"", "decimal",
-                                     ",\"name\":\"f%d\",\"size\":%zu,\"precision\":%d,\"scale\":%d"),
-                      field->id, decimal_bytes(type), type.precision, type.scale);
+        buffer_printf(
+            out,
+            SCHEMA_LOGICAL("\"fixed\"", "decimal",
+                           ",\"name\":\"f%d\",\"size\":%zu,\"precision\":%d,\"scale\":%d"),
+            field->id, decimal_bytes(type), type.precision, type.scale);
     else
         buffer_append_text(out, plain[type.kind]);
 }

@@ -5,9 +5,6 @@
 
 #include "base/text.h"
 #include "lake/iceberg/ledger/live_files.h"
-#include "lake/iceberg/metadata/json_text.h"
-
-#define KEEPS_ROWS_KEY "walberg.keeps-rows"
 
 enum {
     OWN_KEYS_MAX = 32
@@ -79,12 +76,6 @@ static bool is_replacement(const ChangeTally *change)
                                   change->added.files[CONTENT_POSITION_DELETES] == 0);
 }
 
-bool summary_keeps_rows(const json_t *summary)
-{
-    return text_equal(json_text_at(summary, "operation"), "replace") ||
-           text_equal(json_text_at(summary, KEEPS_ROWS_KEY), "true");
-}
-
 static const char *operation_of(const ChangeTally *change)
 {
     if (is_replacement(change))
@@ -119,7 +110,8 @@ static void put_tally(Summary *summary, const char *data_verb, const char *verb,
     put_change(summary, data_verb, "records", tally->rows[CONTENT_DATA]);
     put_change(summary, verb, "files-size", tally->bytes);
     put_change(summary, verb, "delete-files", delete_files(tally));
-    put_change(summary, verb, "position-delete-files", tally->files[CONTENT_POSITION_DELETES] - tally->vectors);
+    put_change(summary, verb, "position-delete-files",
+               tally->files[CONTENT_POSITION_DELETES] - tally->vectors);
     put_change(summary, verb, "dvs", tally->vectors);
     put_change(summary, verb, "position-deletes", tally->rows[CONTENT_POSITION_DELETES]);
     put_change(summary, verb, "equality-delete-files", tally->files[CONTENT_EQUALITY_DELETES]);
@@ -169,17 +161,17 @@ Properties summary_build(const ChangeTally *change, const Snapshot *parent,
     const FileTally *removed = carried != NULL ? &change->removed : &(FileTally){0};
 
     put_text(&summary, "operation", operation_of(change));
-    if (change->keeps_rows && !is_replacement(change))
-        put_text(&summary, KEEPS_ROWS_KEY, "true");
     put_tally(&summary, "added", "added", added);
     put_tally(&summary, "deleted", "removed", &change->removed);
     put_number(&summary, "changed-partition-count", count_partitions(change));
     put_listed_totals(&summary, list);
     put_carried_total(&summary, carried, "total-files-size", added->bytes, removed->bytes);
     put_carried_total(&summary, carried, "total-position-deletes",
-                      added->rows[CONTENT_POSITION_DELETES], removed->rows[CONTENT_POSITION_DELETES]);
+                      added->rows[CONTENT_POSITION_DELETES],
+                      removed->rows[CONTENT_POSITION_DELETES]);
     put_carried_total(&summary, carried, "total-equality-deletes",
-                      added->rows[CONTENT_EQUALITY_DELETES], removed->rows[CONTENT_EQUALITY_DELETES]);
+                      added->rows[CONTENT_EQUALITY_DELETES],
+                      removed->rows[CONTENT_EQUALITY_DELETES]);
     put_text(&summary, "engine-name", ENGINE_NAME);
     put_text(&summary, "engine-version", WALBERG_VERSION);
 

@@ -26,9 +26,6 @@ void change_tally_add(ChangeTally *tally, const LiveFile *file);
 void change_tally_remove(ChangeTally *tally, const LiveFile *file);
 void change_tally_free(ChangeTally *tally);
 
-/* Whether a snapshot with this summary says that it has the rows of its parent. */
-bool summary_keeps_rows(const json_t *summary);
-
 /* `list` holds the manifests of the new snapshot. The keys of `extra` are added unless NULL. */
 Properties summary_build(const ChangeTally *change, const Snapshot *parent,
                          const ManifestList *list, Properties extra, Arena *arena);

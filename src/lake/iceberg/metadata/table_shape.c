@@ -36,7 +36,7 @@ bool table_shape_read_schema(const TableMetadata *metadata, Arena *arena, Schema
     if (!metadata_is_writable(metadata))
         return error_set(err, ERROR_DECISION,
                          "it has Iceberg format version %" PRId64 ", not %d or %d",
-                         metadata->format_version, ICEBERG_FORMAT_VERSION, ICEBERG_VECTOR_VERSION);
+                         metadata->format_version, ICEBERG_FORMAT_VERSION, ICEBERG_FORMAT_VECTORS);
     return schema_json_parse(metadata->schema, arena, out, err) &&
            schema_json_mark_key_columns(metadata_property(metadata, KEY_COLUMNS_PROPERTY), out,
                                         err) &&
@@ -165,7 +165,8 @@ static bool read_delete_kind(const TableMetadata *metadata, DeleteKind *out, Err
 
     return name == NULL || delete_kind_parse(name, out) ||
            error_set(err, ERROR_DECISION,
-                     "its property " DELETES_PROPERTY " is \"%s\", which this walberg does not know",
+                     "its property " DELETES_PROPERTY
+                     " is \"%s\", which this walberg does not know",
                      name);
 }
 
@@ -173,8 +174,8 @@ bool table_shape_read(const TableMetadata *metadata, Arena *arena, TableShape *o
 {
     Reading reading = {metadata, arena, out};
 
-    *out = (TableShape){.format_version = metadata->format_version,
-                        .schema_id = metadata->schema_id};
+    *out =
+        (TableShape){.format_version = metadata->format_version, .schema_id = metadata->schema_id};
     if (!table_shape_read_schema(metadata, arena, &out->schema, err) ||
         !read_specs(&reading, err) || !read_partitioning(&reading, err) ||
         !read_orders(&reading, err) || !read_delete_kind(metadata, &out->arrangement.deletes, err))

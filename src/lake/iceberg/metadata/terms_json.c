@@ -26,11 +26,11 @@ json_t *terms_json_of_spec(Terms terms, const Schema *fields)
     json_t *json = json_build("[]");
 
     for (size_t i = 0; i < terms.count; i++)
-        json_build_append(json, json_build("{s:o, s:o, s:i, s:i}", "name",
-                                           json_build_text(fields->fields[i].name), "transform",
-                                           transform_json(terms.items[i].transform), "source-id",
-                                           terms.items[i].field_id, "field-id",
-                                           fields->fields[i].id));
+        json_build_append(json,
+                          json_build("{s:o, s:o, s:i, s:i}", "name",
+                                     json_build_text(fields->fields[i].name), "transform",
+                                     transform_json(terms.items[i].transform), "source-id",
+                                     terms.items[i].field_id, "field-id", fields->fields[i].id));
     return json;
 }
 

@@ -61,8 +61,9 @@ static bool is_conflict(const RestCall *call)
 {
     return call->status == 409 ||
            (call->status == 404 && !rest_refusal_is_denial(call->status, call->fault)) ||
-           (call->status == 400 && (strstr(call->fault.message, "older than last sequence number") ||
-strstr(call->fault.message, "first-row-id")));
+           (call->status == 400 &&
+            (strstr(call->fault.message, "older than last sequence number") ||
+             strstr(call->fault.message, "first-row-id")));
 }
 
 static bool report_conflict(const RestCall *call, Error *err)
@@ -116,7 +117,8 @@ static bool shows_just(const TableMetadata *reply, const CatalogChange *change)
                         metadata_property(ours, changed.items[i].key)))
             return false;
     return reply->format_version == ours->format_version && reply->current.id == ours->current.id &&
-           reply->schema_id == ours->schema_id && reply->spec_id == ours->spec_id && reply->order_id == ours->order_id;
+           reply->schema_id == ours->schema_id && reply->spec_id == ours->spec_id &&
+           reply->order_id == ours->order_id;
 }
 
 /* A server may load the table anew for its reply, which then shows what others have done since. The
@@ -130,7 +132,7 @@ static bool accept_commit(RestCall *call, json_t *json, Error *err)
         return false;
     bool follows = text_equal(reply->uuid, change->base->uuid) &&
                    reply->last_sequence_number >= change->result->last_sequence_number &&
- !metadata_keeps_expired(reply, change->update);
+                   !metadata_keeps_expired(reply, change->update);
 
     if (follows && shows_just(reply, change)) {
         metadata_free(change->result);

@@ -51,8 +51,8 @@ json_t *rest_request_create(const RestName *name, const char *location, const Sc
 
 static void require_number(json_t *list, const char *key, int64_t number)
 {
-    json_build_append(list, json_build("{s:s+, s:I}", "type", "assert-", key, key,
-                                       (json_int_t)number));
+    json_build_append(list,
+                      json_build("{s:s+, s:I}", "type", "assert-", key, key, (json_int_t)number));
 }
 
 /* `snapshot_id` is 0 for a ref that must not exist. */
