@@ -1,9 +1,13 @@
-/* What a table format implements. Each function means what its namesake in lake.h or table.h means.
- * A driver's own objects start with the structs below, which only the wrappers fill and read. */
+/* What a table format implements. Each function means what its namesake in the seam's headers
+ * means. A driver's own objects start with the structs below, which only the wrappers fill and
+ * read. */
 #ifndef WALBERG_LAKE_FORMAT_H
 #define WALBERG_LAKE_FORMAT_H
 
 #include "lake/lake.h"
+#include "lake/upkeep.h"
+
+typedef bool TableSeal(Table *table, TableDelta **out, Error *err);
 
 /* The wrappers never pass NULL to be released, an empty batch, no commits, or a table that has
  * failed. Of a shared table they ask for no change of rows but adopt. */
@@ -45,9 +49,17 @@ typedef struct {
     void (*load_discard)(TableLoad *load);
     bool (*adopt)(Table *table, TableLoad *load, Error *err);
 
-    bool (*seal)(Table *table, TableDelta **out, Error *err);
+    TableSeal *seal;
     bool (*commit)(TableCommit *commits, size_t count, Error *err);
     void (*delta_free)(TableDelta *delta, bool remove_files);
+
+    void (*tend)(Table *table, RowFilter filter);
+    bool (*upkeep_is_under_way)(const Table *table);
+    bool (*upkeep_has_result)(const Table *table);
+    TableSeal *seal_upkeep;
+    bool (*commit_upkeep)(Table *table, Error *err);
+    bool (*compact)(Table *table, const CompactionOrder *order, CompactionReport *report,
+                    Error *err);
 } Format;
 
 struct Lake {
@@ -73,5 +85,8 @@ struct TableDelta {
     Table *table;
     bool may_be_committed;
 };
+
+/* For the wrappers: has `seal` make a delta, under the rules of the row side. */
+MUST_CHECK bool table_seal_with(Table *table, TableSeal *seal, TableDelta **out, Error *err);
 
 #endif

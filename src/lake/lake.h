@@ -19,8 +19,12 @@ typedef struct {
     const char *cache_folder;    /* may be missing, and may be deleted at any time */
     Properties table_properties; /* for the tables that we create */
     uint64_t target_file_bytes;
-    size_t work_bytes; /* what one table_apply or one load may allocate, beside its input */
-    Pool *background;  /* for work that nobody waits for */
+    size_t work_bytes;   /* what one table_apply or one load may allocate, beside its input */
+    Pool *background;    /* for work that nobody waits for */
+    size_t upkeep_bytes; /* for all compactions beside ingest; 0 if another service maintains the
+                            tables */
+    int64_t idle_ms;     /* a table that has taken no commit for so long is tidied up */
+    Pool *helpers;       /* threads that a compaction may use beside its own; may be NULL */
 } LakeOptions;
 
 /* Changes nothing in the store. Fails with ERROR_USAGE for a table property that cannot be set. */

@@ -213,14 +213,19 @@ bool table_adopt(Table *table, TableLoad *load, Error *err)
     return end_rows(table, table->format->adopt(table, load, err), err);
 }
 
-bool table_seal(Table *table, TableDelta **out, Error *err)
+bool table_seal_with(Table *table, TableSeal *seal, TableDelta **out, Error *err)
 {
     *out = NULL;
-    if (!begin_rows(table, err) || !end_rows(table, table->format->seal(table, out, err), err))
+    if (!begin_rows(table, err) || !end_rows(table, seal(table, out, err), err))
         return false;
     if (*out != NULL)
         **out = (TableDelta){.table = table};
     return true;
+}
+
+bool table_seal(Table *table, TableDelta **out, Error *err)
+{
+    return table_seal_with(table, table->format->seal, out, err);
 }
 
 static bool check_commit(TableCommit *commit, Error *err)

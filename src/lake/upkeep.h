@@ -42,11 +42,22 @@ typedef struct {
     FileTotal added_data; /* these two stay 0 in a dry run */
     FileTotal added_deletes;
     uint64_t deleted_rows; /* that the removed data files held */
+    uint64_t manifests_before;
+    uint64_t manifests_after;
 } CompactionReport;
+
+typedef struct {
+    bool is_dry_run;
+    RowFilter filter;
+    /* Called between the commits, on the caller's thread. It may be NULL. */
+    void (*on_progress)(void *context, uint64_t done_bytes, uint64_t total_bytes);
+    void *context;
+} CompactionOrder;
 
 /* For a guest. It rewrites each file that has deleted rows, is too small or too large, or is not
  * partitioned and sorted as the table says, and merges the manifests. Files that are committed
  * meanwhile are left alone. It adds to `report`, also when it fails. */
-MUST_CHECK bool table_compact(Table *table, bool is_dry_run, CompactionReport *report, Error *err);
+MUST_CHECK bool table_compact(Table *table, const CompactionOrder *order, CompactionReport *report,
+                              Error *err);
 
 #endif

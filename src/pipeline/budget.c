@@ -28,6 +28,7 @@ Budget budget_make(const PipelineConfig *config, bool is_store_remote)
         .encoders = (unsigned)encoders,
         .copy_workers = (unsigned)copy_workers,
         .warming_bytes = is_store_remote ? sixteenth : 0,
+        .upkeep_bytes = config->is_maintained ? sixteenth : 0,
     };
 }
 

@@ -6,7 +6,8 @@
  *   4/16  3/16  the copy workers
  *         2/16  uploads that are on their way (StoreOptions.upload_bytes)
  *         1/16  tables that are being warmed
- *   2/16  2/16  spare, for manifests, for buffers that have doubled and for the allocator
+ *   1/16  1/16  compactions
+ *   1/16  1/16  spare, for manifests, for buffers that have doubled and for the allocator
  */
 #ifndef WALBERG_PIPELINE_BUDGET_H
 #define WALBERG_PIPELINE_BUDGET_H
@@ -22,6 +23,7 @@ typedef struct {
     unsigned encoders; /* fewer than asked for, where memory would not go round */
     unsigned copy_workers;
     size_t warming_bytes; /* for all tables together; 0 where they need no warming */
+    size_t upkeep_bytes;  /* 0 where another service maintains the tables */
 } Budget;
 
 Budget budget_make(const PipelineConfig *config, bool is_store_remote);

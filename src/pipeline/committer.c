@@ -6,15 +6,17 @@
 #include "base/log.h"
 #include "pipeline/inspection.h"
 #include "pipeline/pace.h"
+#include "pipeline/upkeep.h"
 
 enum {
-    IDLE_WAIT_MS = 1000
+    IDLE_WAIT_MS = 1000,
+    TENDING_WAIT_MS = 20,
 };
 
 struct Committer {
     Session *session;
-    LIST(Mirror *) current; /* as of the last round */
-    size_t park_count;      /* likewise; SIZE_MAX before the first */
+    MirrorList current; /* as of the last round */
+    size_t park_count;  /* likewise; SIZE_MAX before the first */
     Pace pace;
     Thread thread;
     Mutex mutex;
@@ -177,6 +179,8 @@ static void commit_round(Committer *committer, Round *round)
         report_failure(session, round, &plan, &err);
     }
     commit_plan_free(&plan, ok ? NULL : session->store_pool);
+    if (ok)
+        upkeep_commit(session, round);
 }
 
 static void handle_round(Committer *committer, Round *round)
@@ -201,9 +205,12 @@ static void handle_round(Committer *committer, Round *round)
 /* Returns false once there will be no more. `*round` is NULL if none came in time. */
 static bool next_round(Committer *committer, Round **round)
 {
+    bool is_tending = atomic_load(&committer->session->is_tending_own_tables);
+
     mutex_lock(&committer->mutex);
     if (committer->rounds.count == 0 && !committer->is_finishing)
-        condition_wait_ms(&committer->changed, &committer->mutex, IDLE_WAIT_MS);
+        condition_wait_ms(&committer->changed, &committer->mutex,
+                          is_tending ? TENDING_WAIT_MS : IDLE_WAIT_MS);
     *round = NULL;
     if (committer->rounds.count > 0) {
         *round = committer->rounds.items[0];
@@ -216,6 +223,14 @@ static bool next_round(Committer *committer, Round **round)
     return goes_on;
 }
 
+static bool is_finishing(Committer *committer)
+{
+    mutex_lock(&committer->mutex);
+    bool is_so = committer->is_finishing;
+    mutex_unlock(&committer->mutex);
+    return is_so;
+}
+
 static void *run(void *argument)
 {
     Committer *committer = argument;
@@ -225,6 +240,8 @@ static void *run(void *argument)
         if (round != NULL)
             handle_round(committer, round);
         inspection_run(committer->session, committer->current.items, committer->current.count);
+        if (!is_finishing(committer))
+            upkeep_tend(committer->session, &committer->current);
     }
     return NULL;
 }
@@ -237,6 +254,7 @@ Committer *committer_start(Session *session)
     committer->park_count = SIZE_MAX;
     mutex_init(&committer->mutex);
     condition_init(&committer->changed);
+    upkeep_begin(session);
     committer->thread = thread_start("committer", run, committer);
     return committer;
 }

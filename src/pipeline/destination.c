@@ -2,6 +2,12 @@
 
 #include "store/remote.h"
 
+enum {
+    IDLE_COMMIT_INTERVALS = 30,
+    IDLE_MS_MIN = 30 * 1000,
+    IDLE_MS_MAX = 60 * 60 * 1000,
+};
+
 bool destination_open(Destination *destination, const PipelineConfig *config, Store *store,
                       Patience *patience, Error *err)
 {
@@ -21,6 +27,9 @@ bool destination_open(Destination *destination, const PipelineConfig *config, St
         .target_file_bytes = config->target_file_bytes,
         .work_bytes = destination->budget.work_bytes,
         .background = destination->background,
+        .upkeep_bytes = destination->budget.upkeep_bytes,
+        .idle_ms = MIN_OF(MAX_OF(IDLE_COMMIT_INTERVALS * config->commit_interval_ms, IDLE_MS_MIN),
+                          IDLE_MS_MAX),
     };
 
     return lake_open(&options, &destination->lake, err);

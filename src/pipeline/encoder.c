@@ -2,6 +2,7 @@
 
 #include <sys/queue.h>
 
+#include "lake/upkeep.h"
 #include "pipeline/writer.h"
 
 #define WARMER_BYTES_MIN (256 * KIB)
@@ -29,7 +30,7 @@ struct Job {
     const Layout *layout;
     bool is_complete;
     Copy *copy;
-    RoundTable *sealed;
+    TableDelta **sealed;
     ParkTicket *ticket;
     RejectBuffer rejects;
     Quarantined quarantined;
@@ -120,7 +121,12 @@ static bool run_swap(Lane *lane, Job *job, Error *err)
 
 static bool run_seal(Lane *lane, Job *job, Error *err)
 {
-    return table_seal(lane->writer.mirror->table, &job->sealed->delta, err);
+    return table_seal(lane->writer.mirror->table, job->sealed, err);
+}
+
+static bool run_seal_upkeep(Lane *lane, Job *job, Error *err)
+{
+    return table_seal_upkeep(lane->writer.mirror->table, job->sealed, err);
 }
 
 /* Once the session has failed, a failure is most likely an echo of that. */
@@ -343,7 +349,13 @@ void encoder_quarantine(Encoder *encoder, Round *round, RejectBuffer *rejects)
 void encoder_seal(Encoder *encoder, Round *round, RoundTable *table)
 {
     submit(lane_of(encoder, table->mirror->index),
-           (Job){.run = run_seal, .round = round, .sealed = table});
+           (Job){.run = run_seal, .round = round, .sealed = &table->delta});
+}
+
+void encoder_seal_upkeep(Encoder *encoder, Round *round, RoundUpkeep *upkeep)
+{
+    submit(lane_of(encoder, upkeep->mirror->index),
+           (Job){.run = run_seal_upkeep, .round = round, .sealed = &upkeep->delta});
 }
 
 /* The receiver may hand over all that it has gathered once more before it asks again. */

@@ -48,4 +48,7 @@ void encoder_quarantine(Encoder *encoder, Round *round, RejectBuffer *rejects);
 /* Ends the round for one of its tables. */
 void encoder_seal(Encoder *encoder, Round *round, RoundTable *table);
 
+/* Concludes a compaction of a table whose round has been ended, or that it did not touch. */
+void encoder_seal_upkeep(Encoder *encoder, Round *round, RoundUpkeep *upkeep);
+
 #endif

@@ -7,6 +7,7 @@
 #include "pipeline/cut.h"
 #include "pipeline/progress.h"
 #include "pipeline/requests.h"
+#include "pipeline/upkeep.h"
 
 /* A round this large ends early, so that a crash during a long catch-up costs little. */
 #define ROUND_BYTES_MAX (1 * GIB)
@@ -17,6 +18,7 @@ enum {
     /* While a published table has no key, Postgres refuses updates to it: we must notice soon. */
     CHECK_INTERVAL_MS = 1000,
     UNSETTLED_WAIT_MS_MAX = 50, /* the source and the clock do not wake us for a table */
+    UPKEEP_INTERVAL_MS = 20,
     /* With no changes the position is still stored, so that the source can forget its log. */
     FIRST_IDLE_ROUND_MS = 2000,
     IDLE_ROUND_INTERVAL_MS = 61000, /* leaves room for a rare removal, at two writes a minute */
@@ -42,7 +44,9 @@ typedef struct {
     int64_t idle_due_ms;
     int64_t check_due_ms;
     bool wants_checkpoint;
-    char *cut_position; /* of the last round */
+    UpkeepState upkeep;
+    int64_t upkeep_due_ms; /* when to ask for that again */
+    char *cut_position;    /* of the last round */
 
     char *first_position; /* NULL once we have caught up with the start */
     Progress catching_up;
@@ -67,6 +71,15 @@ static bool has_caught_up(const Receiver *receiver)
     return source_covers(session->source, source_position(session->source), session->started_at);
 }
 
+static bool stream_is_done(const Receiver *receiver)
+{
+    const Session *session = receiver->session;
+
+    return (!session_has_stream(session) || (session->config->once && has_caught_up(receiver) &&
+                                             !intake_state(receiver->intake)->is_behind)) &&
+           courses_are_at_rest(receiver->courses);
+}
+
 static bool round_is_due(const Receiver *receiver)
 {
     const IntakeState *state = intake_state(receiver->intake);
@@ -82,28 +95,30 @@ static bool round_is_due(const Receiver *receiver)
     return courses_have_copy(receiver->courses) || receiver->wants_checkpoint ||
            courses_owe_checkpoint(receiver->courses, receiver->now_ms) ||
            requests_have_news(receiver->courses) ||
+           (receiver->upkeep.wants_round && (!state->has_changes || stream_is_done(receiver))) ||
            (!state->has_changes && receiver->now_ms >= receiver->idle_due_ms &&
             !text_equal(stream_position(receiver), receiver->cut_position));
 }
 
+/* A run that is meant to end sees its compactions through, or runs from cron would never have any.
+ */
 static bool work_is_done(const Receiver *receiver)
 {
-    const Session *session = receiver->session;
-
     if (receiver->stopping_ms != 0)
         return receiver->now_ms - MAX_OF(receiver->received_ms, receiver->stopping_ms) >=
                    STOP_QUIET_MS ||
                receiver->now_ms - receiver->stopping_ms >= STOP_READING_MS;
-    return (!session_has_stream(session) || (session->config->once && has_caught_up(receiver) &&
-                                             !intake_state(receiver->intake)->is_behind)) &&
-           courses_are_at_rest(receiver->courses);
+    return stream_is_done(receiver) && !receiver->upkeep.is_under_way;
 }
 
 static void cut_round(Receiver *receiver)
 {
     const char *position = stream_position(receiver);
+    Round *round = cut_make(receiver->courses, position);
 
-    committer_submit(receiver->committer, cut_make(receiver->courses, position));
+    upkeep_seal(receiver->encoder, round);
+    receiver->upkeep.wants_round = false;
+    committer_submit(receiver->committer, round);
     if (!text_equal(position, receiver->cut_position))
         receiver->idle_due_ms = receiver->now_ms + IDLE_ROUND_INTERVAL_MS;
     text_replace(&receiver->cut_position, position);
@@ -127,6 +142,14 @@ static bool check_is_due(const Receiver *receiver)
            source_wants_check(receiver->session->source);
 }
 
+static void ask_upkeep(Receiver *receiver)
+{
+    if (receiver->now_ms < receiver->upkeep_due_ms && !stream_is_done(receiver))
+        return;
+    receiver->upkeep = upkeep_state(receiver->courses);
+    receiver->upkeep_due_ms = receiver->now_ms + UPKEEP_INTERVAL_MS;
+}
+
 /* A copy is vouched for by a check that began after it ended, and a round by one just before it is
  * cut. Sets `*is_done` once the last round is. */
 static bool between_transactions(Receiver *receiver, bool *is_done, Error *err)
@@ -135,6 +158,7 @@ static bool between_transactions(Receiver *receiver, bool *is_done, Error *err)
     const char *position = stream_position(receiver);
 
     requests_take_up(receiver->courses);
+    ask_upkeep(receiver);
     bool has_copies = courses_collect(receiver->courses, position);
     bool may_end = work_is_done(receiver);
 
@@ -161,7 +185,8 @@ static int64_t wait_ms(const Receiver *receiver)
     if (is_between_transactions(receiver) && (source_wants_check(receiver->session->source) ||
                                               round_is_due(receiver) || work_is_done(receiver)))
         return 0;
-    int64_t most_ms = courses_are_waiting(receiver->courses) ? UNSETTLED_WAIT_MS_MAX : WAIT_MS_MAX;
+    bool is_unsettled = courses_are_waiting(receiver->courses) || receiver->upkeep.is_under_way;
+    int64_t most_ms = is_unsettled ? UNSETTLED_WAIT_MS_MAX : WAIT_MS_MAX;
 
     return due_in_ms > 0 ? MIN_OF(due_in_ms, most_ms) : most_ms;
 }
@@ -209,6 +234,12 @@ static bool read_stream(Receiver *receiver, Error *err)
     return ok;
 }
 
+static bool waits_for_upkeep(const Receiver *receiver)
+{
+    return receiver->upkeep.is_under_way && receiver->stopping_ms == 0 &&
+           is_between_transactions(receiver) && stream_is_done(receiver);
+}
+
 static bool receive(Receiver *receiver, Error *err)
 {
     Session *session = receiver->session;
@@ -240,7 +271,8 @@ static bool receive(Receiver *receiver, Error *err)
             return false;
         }
 
-        if (!session_has_stream(session) || encoder_is_full(receiver->encoder))
+        if (!session_has_stream(session) || encoder_is_full(receiver->encoder) ||
+            waits_for_upkeep(receiver))
             (void)flag_wait(&fault->wake, wait_ms(receiver));
         else if (!read_stream(receiver, err))
             return false;

@@ -12,6 +12,9 @@ Round *round_create(void)
 void round_free(Round *round)
 {
     CHECK(round->unfinished_jobs == 0);
+    for (size_t i = 0; i < round->upkeep.count; i++)
+        table_delta_free(round->upkeep.items[i].delta);
+    free(round->upkeep.items);
     for (size_t i = 0; i < round->tables.count; i++) {
         table_delta_free(round->tables.items[i].delta);
         layout_release(round->tables.items[i].update.layout);

@@ -19,6 +19,12 @@ typedef struct {
     TableDelta *delta;  /* set by the encoder */
 } RoundTable;
 
+/* A compaction, which is committed after the round. */
+typedef struct {
+    Mirror *mirror;
+    TableDelta *delta; /* set by the encoder; it may stay NULL */
+} RoundUpkeep;
+
 /* Zeroed is none. */
 typedef struct {
     char *position;
@@ -31,6 +37,7 @@ typedef struct {
     /* Where a new session would start. That is the position, unless a table holds the log. */
     Foothold foothold;
     LIST(RoundTable) tables;
+    LIST(RoundUpkeep) upkeep;
     LIST(Mirror *) current; /* the tables that are equal to the source at the position */
     bool skips_checkpoint;  /* a table is missing from those for a moment */
     Roll behind;            /* the tables that cannot go on from the foothold */

@@ -2,6 +2,8 @@
  */
 #include "lake/iceberg/driver.h"
 
+#include "lake/iceberg/driver_types.h"
+#include "lake/iceberg/driver_upkeep.h"
 #include "lake/iceberg/ledger/trial.h"
 #include "lake/iceberg/rows/apply.h"
 #include "lake/iceberg/rows/scan.h"
@@ -16,25 +18,14 @@ typedef struct {
     LakeOptions options;
     LedgerOptions ledger_options;
     Trash *trash;
+    Crew crew;
 } IcebergLake;
-
-typedef struct {
-    Table base;
-    TableContext context;
-    TableRows *rows;
-} IcebergTable;
 
 typedef struct {
     TableLoad base;
     RowShape shape;
     DataWriter *writer;
 } IcebergLoad;
-
-typedef struct {
-    TableDelta base;
-    const TableContext *context;
-    RowDelta rows;
-} IcebergDelta;
 
 static Ledger *ledger_of(const Table *table)
 {
@@ -70,6 +61,7 @@ static bool open_lake(const LakeOptions *options, Lake **out, Error *err)
                                            .pipeline = options->pipeline,
                                            .table_properties = options->table_properties};
     lake->trash = trash_create(options->store);
+    lake->crew = crew_create(options->upkeep_bytes);
     *out = &lake->base;
     return true;
 }
@@ -78,6 +70,7 @@ static void close_lake(Lake *base)
 {
     IcebergLake *lake = (IcebergLake *)base;
 
+    crew_free(&lake->crew);
     pool_free(lake->ledger_options.pool);
     trash_free(lake->trash);
     catalog_close(lake->ledger_options.catalog);
@@ -110,6 +103,7 @@ static Table *make_table(const IcebergLake *lake, Ledger *ledger, TableSharing s
                                     .ledger = ledger,
                                     .trash = lake->trash};
     table->rows = table_rows_create(&table->context, sharing);
+    table->tender = tender_create(&lake->crew, table->rows);
     return &table->base;
 }
 
@@ -138,6 +132,7 @@ static bool create_table(Lake *base, TableName name, TableSharing sharing, const
 
 static void close_table(Table *table)
 {
+    tender_close(((IcebergTable *)table)->tender);
     table_rows_free(rows_of(table));
     ledger_close(ledger_of(table));
     free(table);
@@ -278,11 +273,12 @@ static bool seal(Table *table, TableDelta **out, Error *err)
 
     if (!table_rows_seal(rows_of(table), &rows, err))
         return false;
-    if (!rows.removes_all && rows.files.count == 0 && rows.schemas.list.count == 0)
+    if (row_delta_is_empty(&rows)) {
+        row_delta_free(&rows, &((IcebergTable *)table)->context, true);
         return true;
+    }
     IcebergDelta *delta = NEW(IcebergDelta);
 
-    delta->context = &((IcebergTable *)table)->context;
     delta->rows = rows;
     *out = &delta->base;
     return true;
@@ -292,17 +288,9 @@ static const FileChange *change_of(const TableDelta *delta, Arena *arena)
 {
     if (delta == NULL)
         return NULL;
-    const RowDelta *rows = &((const IcebergDelta *)delta)->rows;
-    NewFile *files = ARENA_ARRAY(arena, NewFile, rows->files.count);
     FileChange *change = ARENA_NEW(arena, FileChange);
 
-    for (size_t i = 0; i < rows->files.count; i++)
-        files[i] = rows->files.items[i]->entry;
-    *change = (FileChange){.removes_all = rows->removes_all,
-                           .files = files,
-                           .count = rows->files.count,
-                           .schemas = rows->schemas.list.items,
-                           .schema_count = rows->schemas.list.count};
+    *change = row_delta_change(&((const IcebergDelta *)delta)->rows, arena);
     return change;
 }
 
@@ -321,6 +309,8 @@ static bool commit(TableCommit *commits, size_t count, Error *err)
     for (size_t i = 0; i < count; i++) {
         commits[i].may_be_made = requests[i].may_be_made;
         commits[i].is_culprit = requests[i].is_culprit;
+        if (commits[i].delta != NULL)
+            ((IcebergDelta *)commits[i].delta)->is_made = ok;
     }
     arena_free(&arena);
     return ok;
@@ -329,15 +319,11 @@ static bool commit(TableCommit *commits, size_t count, Error *err)
 static void delta_free(TableDelta *base, bool remove_files)
 {
     IcebergDelta *delta = (IcebergDelta *)base;
+    IcebergTable *table = (IcebergTable *)base->table;
 
-    for (size_t i = 0; i < delta->rows.files.count; i++) {
-        if (remove_files)
-            written_file_remove(delta->rows.files.items[i], delta->context);
-        else
-            written_file_free(delta->rows.files.items[i]);
-    }
-    free(delta->rows.files.items);
-    schema_trail_free(&delta->rows.schemas);
+    row_delta_free(&delta->rows, &table->context, remove_files);
+    if (delta->compaction != NULL)
+        tender_end(table->tender, delta->compaction, outcome_of(delta->is_made, !remove_files));
     free(delta);
 }
 
@@ -377,4 +363,10 @@ const Format iceberg_format = {
     .seal = seal,
     .commit = commit,
     .delta_free = delta_free,
+    .tend = iceberg_tend,
+    .upkeep_is_under_way = iceberg_upkeep_is_under_way,
+    .upkeep_has_result = iceberg_upkeep_has_result,
+    .seal_upkeep = iceberg_seal_upkeep,
+    .commit_upkeep = iceberg_commit_upkeep,
+    .compact = iceberg_compact,
 };

@@ -33,7 +33,7 @@ DataFile *data_file_of_written(WrittenFile *written)
                                                   .location = written->entry.location,
                                                   .row_count = written->entry.summary.row_count,
                                                   .file_bytes = written->entry.summary.file_bytes,
-                                                  .sequence_number = INT64_MAX,
+                                                  .sequence_number = SEQUENCE_UNSETTLED,
                                                   .partition = written->entry.partition,
                                                   .order = written->entry.order});
 
@@ -55,16 +55,18 @@ static void drop_bitmap(roaring_bitmap_t **bitmap)
     *bitmap = NULL;
 }
 
+void data_file_free(DataFile *file, const TableContext *context)
+{
+    written_file_remove(file->unsealed, context);
+    drop_bitmap(&file->deleted);
+    drop_bitmap(&file->deleted_in_round);
+    free(file);
+}
+
 void data_files_free(DataFileList *files, const TableContext *context)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        DataFile *file = files->items[i];
-
-        written_file_remove(file->unsealed, context);
-        drop_bitmap(&file->deleted);
-        drop_bitmap(&file->deleted_in_round);
-        free(file);
-    }
+    for (size_t i = 0; i < files->count; i++)
+        data_file_free(files->items[i], context);
     free(files->items);
     *files = (DataFileList){0};
 }
@@ -89,10 +91,47 @@ void data_file_note_deleted(DataFile *file, uint32_t row)
     file->live_count -= roaring_bitmap_add_checked(need_bitmap(&file->deleted), row);
 }
 
+void data_file_delete_anew(DataFile *file, uint32_t row)
+{
+    data_file_note_deleted(file, row);
+    roaring_bitmap_add(need_bitmap(&file->deleted_in_round), row);
+}
+
+static void note_all(DataFile *file, const roaring_bitmap_t *rows)
+{
+    roaring_bitmap_or_inplace(need_bitmap(&file->deleted), rows);
+    file->live_count = file->facts.row_count - roaring_bitmap_get_cardinality(file->deleted);
+}
+
+void data_file_delete_all_anew(DataFile *file, const roaring_bitmap_t *rows)
+{
+    note_all(file, rows);
+    roaring_bitmap_or_inplace(need_bitmap(&file->deleted_in_round), rows);
+}
+
+void data_file_note_all_of(DataFile *file, const DataFile *other)
+{
+    if (other->deleted != NULL)
+        note_all(file, other->deleted);
+}
+
+roaring_bitmap_t *data_file_deleted_since(const DataFile *file, const DataFile *earlier)
+{
+    if (file->deleted == NULL)
+        return NULL;
+    roaring_bitmap_t *rows = memory_require(roaring_bitmap_copy(file->deleted));
+
+    if (earlier->deleted != NULL)
+        roaring_bitmap_andnot_inplace(rows, earlier->deleted);
+    if (roaring_bitmap_is_empty(rows))
+        drop_bitmap(&rows);
+    return rows;
+}
+
 void data_file_end_round(DataFile *file)
 {
     drop_bitmap(&file->deleted_in_round);
-    if (file->live_count == 0)
+    if (file->is_gone)
         drop_bitmap(&file->deleted);
 }
 
@@ -122,4 +161,21 @@ DataFile *data_files_find(const DataFileList *files, Key id)
     DataFile **found = bsearch(&id, files->items, files->count, sizeof(DataFile *), compare_id);
 
     return found ? *found : NULL;
+}
+
+static int by_partition_and_age(const void *a, const void *b)
+{
+    const LiveFile *first = &(*(DataFile *const *)a)->facts;
+    const LiveFile *second = &(*(DataFile *const *)b)->facts;
+    int order = slice_compare(first->partition, second->partition);
+
+    return order != 0 ? order
+                      : (first->sequence_number > second->sequence_number) -
+                            (first->sequence_number < second->sequence_number);
+}
+
+void data_files_group(DataFileList *files)
+{
+    if (files->count > 0)
+        qsort(files->items, files->count, sizeof(DataFile *), by_partition_and_age);
 }

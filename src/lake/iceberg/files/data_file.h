@@ -10,7 +10,11 @@
 /* Row numbers have 32 bits in the bitmaps and the index. */
 #define DATA_FILE_ROWS_MAX ((uint64_t)UINT32_MAX)
 
-/* `facts` and `id` never change, and any thread may read them. The rest is for one thread. */
+/* Until we learn what its commit gave it, a file of ours has a sequence number from here on, which
+ * rises with the rounds. */
+#define SEQUENCE_UNSETTLED (INT64_C(1) << 62)
+
+/* Any thread may read `id`, and the location and counts of `facts`. The rest is for one thread. */
 typedef struct {
     LiveFile facts;
     Key id;
@@ -19,6 +23,8 @@ typedef struct {
     roaring_bitmap_t *deleted_in_round; /* those of them that no delete file holds yet */
     WrittenFile *unsealed;              /* set while no delta holds the file */
     bool is_indexed;
+    bool is_gone;    /* it has left its table, or is about to */
+    bool is_merging; /* a merge of the index may read it */
 } DataFile;
 
 typedef LIST(DataFile *) DataFileList;
@@ -31,6 +37,8 @@ DataFile *data_file_create(const LiveFile *facts);
 /* Takes `written` over. */
 DataFile *data_file_of_written(WrittenFile *written);
 
+void data_file_free(DataFile *file, const TableContext *context);
+
 /* Frees the files and leaves the list empty. Those that are unsealed leave the store too. */
 void data_files_free(DataFileList *files, const TableContext *context);
 
@@ -42,10 +50,23 @@ void data_file_delete(DataFile *file, uint32_t row);
 /* Notes a row that a delete file holds. It may have been noted before. */
 void data_file_note_deleted(DataFile *file, uint32_t row);
 
+/* Has rows written to a delete file, whether or not they were deleted before. */
+void data_file_delete_anew(DataFile *file, uint32_t row);
+void data_file_delete_all_anew(DataFile *file, const roaring_bitmap_t *rows);
+
+/* Notes all that is deleted from another copy of the file. */
+void data_file_note_all_of(DataFile *file, const DataFile *other);
+
+/* What `file` has lost and its copy `earlier` has not, for the caller to free. NULL if nothing. */
+roaring_bitmap_t *data_file_deleted_since(const DataFile *file, const DataFile *earlier);
+
 void data_file_end_round(DataFile *file);
 
 /* Sorts the files so that data_files_find can search them. That gives NULL for an unknown id. */
 void data_files_sort(DataFileList *files);
 DataFile *data_files_find(const DataFileList *files, Key id);
+
+/* Sorts them by partition, and those of one partition oldest first. */
+void data_files_group(DataFileList *files);
 
 #endif

@@ -2,23 +2,21 @@
 
 #include <inttypes.h>
 
+#include "lake/iceberg/files/delete_reading.h"
 #include "lake/iceberg/files/file_queue.h"
-#include "lake/iceberg/files/position_deletes.h"
 
-static bool add_listed(FileSet *set, LiveFile file, Error *err)
+static bool add_listed(FileSet *set, const LiveFile *file, Error *err)
 {
-    if (file.content == CONTENT_POSITION_DELETES) {
-        file.location = arena_text(&set->arena, file.location);
-        LIST_PUSH(&set->unread_deletes, file);
+    if (file->content != CONTENT_DATA) {
+        LIST_PUSH(&set->deletes, delete_file_create(file));
         return true;
     }
-    CHECK(file.content == CONTENT_DATA);
-    if (file.row_count > DATA_FILE_ROWS_MAX) {
+    if (file->row_count > DATA_FILE_ROWS_MAX) {
         error_set(err, ERROR_DECISION, "%s has more than the limit of %" PRIu64 " rows",
-                  file.location, DATA_FILE_ROWS_MAX);
+                  file->location, DATA_FILE_ROWS_MAX);
         return error_hint(err, "rewrite the table into smaller files");
     }
-    LIST_PUSH(&set->files, data_file_create(&file));
+    LIST_PUSH(&set->files, data_file_create(file));
     return true;
 }
 
@@ -28,65 +26,187 @@ bool file_set_list(FileSet *set, const TableContext *context, Error *err)
     FileListing listing;
     bool ok = ledger_list_files(context->ledger, &arena, &listing, err);
 
+    if (ok) {
+        set->format_version = listing.format_version;
+        set->sequence_number = listing.sequence_number;
+        set->schema = schema_copy(&listing.schema, &set->arena);
+        set->arrangement = arrangement_copy(&listing.arrangement, &set->arena);
+    }
     for (size_t i = 0; ok && i < listing.count; i++)
-        ok = add_listed(set, listing.files[i], err);
+        ok = add_listed(set, &listing.files[i], err);
     arena_free(&arena);
-    return ok;
-}
-
-static void forget_deletes(FileSet *set)
-{
-    free(set->unread_deletes.items);
-    arena_free(&set->arena);
-    *set = (FileSet){.files = set->files};
-}
-
-/* Reads the unread delete files from number `first` on. */
-static bool read_deletes_from(FileSet *set, const TableContext *context, size_t first,
-                              size_t ahead_bytes, Error *err)
-{
-    FileQueue queue = {.context = context, .ahead_bytes = ahead_bytes};
-    FileReader *reader;
-    bool ok = true;
-
     data_files_sort(&set->files);
-    for (size_t i = first; i < set->unread_deletes.count; i++)
-        LIST_PUSH(&queue.reads, position_deletes_plan(&set->unread_deletes.items[i]));
-    for (size_t i = 0; ok && i < queue.reads.count; i++)
-        ok = file_queue_next(&queue, &reader, err) &&
-             position_deletes_read(reader, &set->files, err);
-    file_queue_free(&queue);
-    if (ok)
-        set->unread_deletes.count = first;
-    if (ok && first == 0)
-        forget_deletes(set);
     return ok;
 }
 
-bool file_set_read_deletes(FileSet *set, const TableContext *context, Error *err)
+static DeleteFile *add_written(FileSet *set, const LiveFile *facts, bool is_read)
 {
-    return read_deletes_from(set, context, 0, context_work_bytes(context, WORK_AHEAD), err);
+    DeleteFile *file = delete_file_create(facts);
+
+    file->is_read = is_read;
+    LIST_PUSH(&set->deletes, file);
+    return file;
+}
+
+void file_set_add_deletes(FileSet *set, const NewFile *file, int64_t sequence_number, bool is_read)
+{
+    LiveFile facts = {.content = file->content,
+                      .location = file->location,
+                      .row_count = file->summary.row_count,
+                      .file_bytes = file->summary.file_bytes,
+                      .sequence_number = sequence_number,
+                      .partition = file->partition};
+
+    for (size_t i = 0; i < file->vector_count; i++) {
+        facts.row_count = file->vectors[i].row_count;
+        facts.partition = file->vectors[i].partition;
+        facts.target = file->vectors[i].target;
+        facts.vector = file->vectors[i].place;
+        (void)add_written(set, &facts, is_read);
+    }
+    if (file->vector_count > 0)
+        return;
+    if (file->content == CONTENT_EQUALITY_DELETES)
+        facts.keys = file->schema;
+    else if (strcmp(file->first_target, file->last_target) == 0)
+        facts.target = file->first_target;
+    Schema *keys = &add_written(set, &facts, is_read)->facts.keys;
+
+    for (size_t i = 0; i < keys->count; i++)
+        keys->fields[i].required = false;
+}
+
+typedef bool DeleteTest(const void *context, const DeleteFile *file);
+
+static bool read_passing(FileSet *set, DeleteReading reading, const DeleteFileList *among,
+                         DeleteTest *passes, const void *context, Error *err)
+{
+    DeleteFileList unread = {0};
+
+    for (size_t i = 0; i < among->count; i++)
+        if (!among->items[i]->is_read && (passes == NULL || passes(context, among->items[i])))
+            LIST_PUSH(&unread, among->items[i]);
+    data_files_sort(&set->files);
+    reading.files = &set->files;
+    bool ok = deletes_read(&reading, &unread, err);
+
+    for (size_t i = 0; ok && i < unread.count; i++)
+        unread.items[i]->is_read = true;
+    free(unread.items);
+    return ok;
+}
+
+bool file_set_read_deletes(FileSet *set, const TableContext *context, const Schema *schema,
+                           Error *err)
+{
+    return read_passing(set, (DeleteReading){.context = context, .schema = schema}, &set->deletes,
+                        NULL, NULL, err);
+}
+
+bool file_set_read_chosen(FileSet *set, const TableContext *context, const DeleteFileList *chosen,
+                          Error *err)
+{
+    return read_passing(set, (DeleteReading){.context = context}, chosen, NULL, NULL, err);
+}
+
+static bool is_position_in(const void *scope, const DeleteFile *file)
+{
+    return !delete_file_is_equality(file) && scope_is_reached(scope, file);
+}
+
+bool file_set_read_positions(FileSet *set, const TableContext *context, const DataFileList *targets,
+                             Error *err)
+{
+    Scope scope;
+
+    scope_init(&scope, targets);
+    bool ok = read_passing(set, (DeleteReading){.context = context}, &set->deletes, is_position_in,
+                           &scope, err);
+
+    scope_free(&scope);
+    return ok;
+}
+
+static bool is_small(const void *ahead_bytes, const DeleteFile *file)
+{
+    return !delete_file_is_equality(file) &&
+           file_queue_holds_whole(*(const size_t *)ahead_bytes, &file->facts);
 }
 
 bool file_set_read_small_deletes(FileSet *set, const TableContext *context, size_t ahead_bytes,
                                  Error *err)
 {
-    LiveFile *files = set->unread_deletes.items;
-    size_t large_count = 0;
+    return read_passing(set, (DeleteReading){.context = context, .ahead_bytes = ahead_bytes},
+                        &set->deletes, is_small, &ahead_bytes, err);
+}
 
-    for (size_t i = 0; i < set->unread_deletes.count; i++) {
-        LiveFile file = files[i];
+static DeleteFileList sorted_deletes(const FileSet *set)
+{
+    DeleteFileList sorted = {0};
 
-        if (!file_queue_holds_whole(ahead_bytes, &file)) {
-            files[i] = files[large_count];
-            files[large_count++] = file;
-        }
+    for (size_t i = 0; i < set->deletes.count; i++)
+        LIST_PUSH(&sorted, set->deletes.items[i]);
+    delete_files_sort(&sorted);
+    return sorted;
+}
+
+static void settle_deletes(FileSet *set, const FileSet *listed)
+{
+    DeleteFileList found = sorted_deletes(listed);
+
+    for (size_t i = 0; i < set->deletes.count; i++) {
+        const DeleteFile *committed = delete_files_find(&found, set->deletes.items[i]);
+
+        if (committed != NULL)
+            set->deletes.items[i]->facts.sequence_number = committed->facts.sequence_number;
     }
-    return read_deletes_from(set, context, large_count, ahead_bytes, err);
+    free(found.items);
+}
+
+void file_set_settle(FileSet *set, const FileSet *listed)
+{
+    data_files_sort(&set->files);
+    for (size_t i = 0; i < listed->files.count; i++) {
+        const DataFile *committed = listed->files.items[i];
+        DataFile *file = data_files_find(&set->files, committed->id);
+
+        if (file == NULL)
+            continue;
+        file->facts.sequence_number = committed->facts.sequence_number;
+        file->facts.has_row_ids = committed->facts.has_row_ids;
+        file->facts.first_row_id = committed->facts.first_row_id;
+    }
+    settle_deletes(set, listed);
+}
+
+/* Equality deletes may apply to files that `earlier` lacks. */
+void file_set_recall(FileSet *set, const FileSet *earlier)
+{
+    DeleteFileList known = sorted_deletes(earlier);
+
+    data_files_sort(&set->files);
+    for (size_t i = 0; i < earlier->files.count; i++) {
+        DataFile *file = data_files_find(&set->files, earlier->files.items[i]->id);
+
+        if (file != NULL)
+            data_file_note_all_of(file, earlier->files.items[i]);
+    }
+    for (size_t i = 0; i < set->deletes.count; i++) {
+        const DeleteFile *found = delete_files_find(&known, set->deletes.items[i]);
+
+        if (found != NULL && found->is_read && !delete_file_is_equality(found))
+            set->deletes.items[i]->is_read = true;
+    }
+    free(known.items);
 }
 
 void file_set_free(FileSet *set, const TableContext *context)
 {
     data_files_free(&set->files, context);
-    forget_deletes(set);
+    data_files_free(&set->gone, context);
+    for (size_t i = 0; i < set->deletes.count; i++)
+        delete_file_free(set->deletes.items[i]);
+    free(set->deletes.items);
+    arena_free(&set->arena);
+    *set = (FileSet){0};
 }

@@ -14,15 +14,16 @@ static Field delete_fields[] = {
 };
 static const Schema delete_schema = {delete_fields, COUNT_OF(delete_fields)};
 
-/* NULL for a file that has left the table, or that is newer than the deletes. */
+/* NULL for a file that has left the table, or that readers do not apply the deletes to. */
 static DataFile *find_target(const DataFileList *files, const LiveFile *deletes, Slice path)
 {
     DataFile *file = data_files_find(files, data_file_id(path));
 
-    return file && file->facts.sequence_number <= deletes->sequence_number ? file : NULL;
+    return file && live_file_applies_to(deletes, &file->facts) ? file : NULL;
 }
 
-static bool note_rows(const FileReader *reader, const DataFileList *files, Error *err)
+static bool visit_rows(const FileReader *reader, const DataFileList *files, PositionVisit *visit,
+                       void *context, Error *err)
 {
     const Column *paths = &reader->rows.columns[DELETE_COLUMN_PATH];
     DataFile *target = NULL;
@@ -39,7 +40,7 @@ static bool note_rows(const FileReader *reader, const DataFileList *files, Error
                       position, target->facts.location);
             return file_reader_blame(reader, err);
         }
-        data_file_note_deleted(target, (uint32_t)position);
+        visit(context, target, (uint32_t)position);
     }
     return true;
 }
@@ -49,12 +50,13 @@ FileRead position_deletes_plan(const LiveFile *deletes)
     return (FileRead){.file = deletes, .schema = &delete_schema};
 }
 
-bool position_deletes_read(FileReader *reader, const DataFileList *files, Error *err)
+bool position_deletes_read(FileReader *reader, const DataFileList *files, PositionVisit *visit,
+                           void *context, Error *err)
 {
     bool ok = true;
 
     while (ok && (ok = file_reader_next(reader, READ_ROWS_MAX, err)) && reader->rows.count > 0)
-        ok = note_rows(reader, files, err);
+        ok = visit_rows(reader, files, visit, context, err);
     return ok;
 }
 
@@ -87,8 +89,8 @@ static int compare_locations(const void *a, const void *b)
     return strcmp((*(DataFile *const *)a)->facts.location, (*(DataFile *const *)b)->facts.location);
 }
 
-bool position_deletes_write(const TableContext *context, DataFileList *targets, WrittenFile **out,
-                            Error *err)
+bool position_deletes_write(const TableContext *context, const DataFileList *targets,
+                            WrittenFile **out, Error *err)
 {
     FileWriter writer;
     Batch batch;
@@ -109,6 +111,7 @@ bool position_deletes_write(const TableContext *context, DataFileList *targets, 
         return false;
     WrittenFile *file = *out;
 
+    file->entry.partition = arena_slice(&file->arena, targets->items[0]->facts.partition);
     file->entry.first_target = arena_text(&file->arena, targets->items[0]->facts.location);
     file->entry.last_target =
         arena_text(&file->arena, targets->items[targets->count - 1]->facts.location);

@@ -13,12 +13,14 @@ enum {
 /* What to open a reader with. */
 FileRead position_deletes_plan(const LiveFile *deletes);
 
-/* Notes what the file deletes from `files`, which data_files_sort has sorted. */
-MUST_CHECK bool position_deletes_read(FileReader *reader, const DataFileList *files, Error *err);
+/* Visits what the file deletes from `files`, which data_files_sort has sorted. */
+typedef void PositionVisit(void *context, DataFile *file, uint32_t row);
+MUST_CHECK bool position_deletes_read(FileReader *reader, const DataFileList *files,
+                                      PositionVisit *visit, void *context, Error *err);
 
 /* Writes one file of all that this round deleted from `targets`. There is at least one target, and
- * each has such rows. It reorders them. */
-MUST_CHECK bool position_deletes_write(const TableContext *context, DataFileList *targets,
+ * each has such rows. They are of one partition. It reorders them. */
+MUST_CHECK bool position_deletes_write(const TableContext *context, const DataFileList *targets,
                                        WrittenFile **out, Error *err);
 
 #endif

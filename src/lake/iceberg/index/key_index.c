@@ -224,14 +224,36 @@ bool key_index_tidy(KeyIndex *index, const DataFileList *files, Error *err)
     return recover_above(index, KEY_INDEX_RUNS_MAX, files, err);
 }
 
-bool key_index_clear(KeyIndex *index, Error *err)
+void key_index_let_go(KeyIndex *index)
 {
-    PathList paths = {0};
+    for (size_t i = 0; i < index->runs.count; i++) {
+        Run *run = index->runs.items[i];
 
+        for (size_t slot = 0; slot < run->contents.file_count; slot++) {
+            if (run->files[slot] == NULL || !run->files[slot]->is_gone)
+                continue;
+            if (run->is_merging)
+                run->files[slot]->is_merging = true;
+            else
+                run->files[slot] = NULL;
+        }
+    }
+    remove_useless(index);
+}
+
+void key_index_forget(KeyIndex *index)
+{
     cancel_job(index);
     for (size_t i = 0; i < index->runs.count; i++)
         run_remove(index->runs.items[i]);
     index->runs.count = 0;
+}
+
+bool key_index_clear(KeyIndex *index, Error *err)
+{
+    PathList paths = {0};
+
+    key_index_forget(index);
     bool ok = run_folder_list_earlier(index->folder, &paths, err);
 
     for (size_t i = 0; i < paths.count; i++) {

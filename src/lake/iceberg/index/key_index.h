@@ -32,6 +32,12 @@ MUST_CHECK bool key_index_recover(KeyIndex *index, const DataFileList *files, Er
  * may never be probed, and should not pay for reading its index at each start. */
 MUST_CHECK bool key_index_tidy(KeyIndex *index, const DataFileList *files, Error *err);
 
+/* Lets go of the files that are gone. It sets `is_merging` in those that it must keep for now. */
+void key_index_let_go(KeyIndex *index);
+
+/* Removes the runs that it has. */
+void key_index_forget(KeyIndex *index);
+
 /* Removes all runs, those of earlier openings too. Runs not yet added stay. */
 MUST_CHECK bool key_index_clear(KeyIndex *index, Error *err);
 

@@ -71,7 +71,10 @@ static bool apply_from(TableRows *rows, const ChangeBatch *changes, size_t first
 
         if (first + count < total && changes_kind(changes, first + count) == CHANGE_MOVE)
             count++;
-        Collapse collapse = {.changes = changes, .first = first, .count = count};
+        Collapse collapse = {.changes = changes,
+                             .first = first,
+                             .count = count,
+                             .needs_versions = gapped_columns > 0};
 
         if (!apply_stretch(rows, collapse, report, err))
             return false;

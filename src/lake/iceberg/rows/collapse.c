@@ -15,6 +15,8 @@ typedef struct {
     KeyProbe *probes;
     size_t probe_count;
     Version *stored; /* for each probe of a keyed table */
+    Search search;
+    LIST(uint32_t) deleted_keys; /* rows of the batch */
 } Work;
 
 static bool adds_only(ChangeKind kind)
@@ -75,6 +77,17 @@ static void delete_copy(void *context, size_t probe, DataFile *file, uint32_t ro
     data_file_delete(file, row);
 }
 
+/* What the index needs is read only if there is something to look for. */
+static bool probe(Work *work, TableRows *rows, ProbeVisit *visit, Error *err)
+{
+    if (work->probe_count == 0)
+        return true;
+    if (!table_rows_prepare(rows, work->collapse->needs_versions, &work->search, err))
+        return false;
+    table_rows_probe(rows, work->probes, work->probe_count, visit, work);
+    return true;
+}
+
 static bool collapse_multiset(Work *work, TableRows *rows, Error *err)
 {
     for (size_t start = 0, end; start < work->collapse->count; start = end) {
@@ -84,7 +97,7 @@ static bool collapse_multiset(Work *work, TableRows *rows, Error *err)
         if (unmatched > 0)
             add_probe(work, start, unmatched);
     }
-    if (!table_rows_probe(rows, work->probes, work->probe_count, delete_copy, NULL, err))
+    if (!probe(work, rows, delete_copy, err))
         return false;
     for (size_t i = 0; i < work->probe_count; i++)
         work->collapse->missing_count += work->probes[i].wanted - work->probes[i].found;
@@ -96,6 +109,25 @@ static void note_stored(void *context, size_t probe, DataFile *file, uint32_t ro
     Work *work = context;
 
     work->stored[probe] = (Version){file, row, VERSION_STORED};
+}
+
+/* Takes away the version that `row` replaces or deletes. `is_first` is whether no earlier change of
+ * the stretch has its key. */
+static void remove_version(Work *work, Version version, uint32_t row, bool is_first)
+{
+    if (version.kind == VERSION_IN_BATCH) {
+        set_survives(work, version.row, false);
+    } else if (version.kind == VERSION_NONE) {
+        if (work->search == SEARCH_BLINDLY && is_first)
+            LIST_PUSH(&work->deleted_keys, row);
+        else
+            work->collapse->missing_count++;
+    } else if (work->search == SEARCH_BY_POSITION || version.file->unsealed != NULL) {
+        data_file_delete(version.file, version.row);
+    } else {
+        data_file_note_deleted(version.file, version.row);
+        LIST_PUSH(&work->deleted_keys, row);
+    }
 }
 
 /* Plays one key's changes, given the `live_count` rows that have it, of which `current` is one.
@@ -111,12 +143,7 @@ static bool replay(Work *work, size_t start, size_t end, Version current, size_t
         if (!adds_only(kind)) {
             if (live_count > 1)
                 return false;
-            if (current.kind == VERSION_STORED)
-                data_file_delete(current.file, current.row);
-            else if (current.kind == VERSION_IN_BATCH)
-                set_survives(work, current.row, false);
-            else
-                collapse->missing_count++;
+            remove_version(work, current, row, at == start);
             collapse->previous[row - collapse->first] = current;
             current = (Version){0};
             live_count = 0;
@@ -151,7 +178,7 @@ static bool collapse_keyed(Work *work, TableRows *rows, Error *err)
         }
     }
     work->stored = NEW_ARRAY(Version, work->probe_count);
-    if (!table_rows_probe(rows, work->probes, work->probe_count, note_stored, work, err))
+    if (!probe(work, rows, note_stored, err))
         return false;
     for (size_t i = 0; i < work->probe_count; i++) {
         start = key_seek(work->entries, start, count, work->probes[i].key);
@@ -161,7 +188,8 @@ static bool collapse_keyed(Work *work, TableRows *rows, Error *err)
             return not_unique(rows, err);
         start = end;
     }
-    return true;
+    return table_rows_delete_keys(rows, &work->collapse->changes->rows, work->deleted_keys.items,
+                                  work->deleted_keys.count, err);
 }
 
 static void conclude(Collapse *collapse, const bool *survives)
@@ -206,6 +234,7 @@ bool collapse_changes(Collapse *collapse, TableRows *rows, Error *err)
     free(work.survives);
     free(work.probes);
     free(work.stored);
+    free(work.deleted_keys.items);
     return ok;
 }
 

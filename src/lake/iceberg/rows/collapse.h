@@ -24,6 +24,7 @@ typedef struct {
     const ChangeBatch *changes;
     size_t first;
     size_t count;
+    bool needs_versions; /* some value is unchanged */
 
     uint32_t *survivors; /* rows of the batch, rising */
     size_t survivor_count;
@@ -31,7 +32,7 @@ typedef struct {
     uint64_t missing_count;
 } Collapse;
 
-/* The caller sets the first three fields, and frees the collapse whatever the result. */
+/* The caller sets the first four fields, and frees the collapse whatever the result. */
 MUST_CHECK bool collapse_changes(Collapse *collapse, TableRows *rows, Error *err);
 void collapse_free(Collapse *collapse);
 

@@ -71,7 +71,8 @@ bool scan_table(const TableContext *context, TableVisit *visit, void *visit_cont
     Scan scan = {context, ledger_committed_schema(context->ledger, &arena), visit, visit_context,
                  .wants_more = true};
     FileSet set = {0};
-    bool ok = file_set_list(&set, context, err) && file_set_read_deletes(&set, context, err);
+    bool ok = file_set_list(&set, context, err) &&
+              file_set_read_deletes(&set, context, &scan.schema, err);
 
     if (set.files.count > 0)
         qsort(set.files.items, set.files.count, sizeof(DataFile *), newest_first);

@@ -1,32 +1,27 @@
 /* A table's rows as they stand, committed or not: its files, their deletes and their index.
  *
  * The committed files are listed once, just before the first change. No delta exists until then, so
- * no commit can be adding to that list, and from then on this side follows its own changes and asks
- * the ledger no more. Deletes and runs are read only when a key is first looked for. */
+ * no commit can be adding to that list, and from then on this side follows its own changes. Deletes
+ * and runs are read only when a stored row is first looked for. */
 #ifndef WALBERG_LAKE_ICEBERG_ROWS_TABLE_ROWS_H
 #define WALBERG_LAKE_ICEBERG_ROWS_TABLE_ROWS_H
 
 #include "lake/iceberg/rows/data_writer.h"
+#include "lake/iceberg/rows/row_delta.h"
 
 typedef struct TableRows TableRows;
 
-/* What one round did. The holder owns the files and the trail. */
-typedef struct {
-    bool removes_all;
-    LIST(WrittenFile *) files;
-    SchemaTrail schemas; /* empty if the schema stayed */
-} RowDelta;
-
-/* Reads nothing. A shared table only grows, so it keeps neither an index nor a list of files. */
+/* Reads nothing. Only an owned table keeps an index and a list of files. */
 TableRows *table_rows_create(const TableContext *context, TableSharing sharing);
 
 /* Removes the files that were never sealed. */
 void table_rows_free(TableRows *rows);
 
-/* Any thread may call these three. */
+/* Any thread may call these four. */
 const TableContext *table_rows_context(const TableRows *rows);
 void table_rows_init_shape(const TableRows *rows, const Schema *schema,
                            const Arrangement *arrangement, RowShape *out);
+bool table_rows_wants_index(const TableRows *rows, const RowShape *shape);
 DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape);
 
 /* Valid until the rows evolve. */
@@ -42,14 +37,35 @@ MUST_CHECK bool table_rows_warm(TableRows *rows, bool will_search, size_t memory
 /* Takes the files of a finished writer. */
 MUST_CHECK bool table_rows_adopt(TableRows *rows, DataWriter *writer, Error *err);
 
-/* As run_probe, over the whole table. The files that it visits stay until the table is cleared,
- * and can be read until the round is sealed. */
-MUST_CHECK bool table_rows_probe(TableRows *rows, KeyProbe *probes, size_t count, ProbeVisit *visit,
-                                 void *context, Error *err);
+/* How the rows of earlier rounds are deleted. Those of the open one always go by position. */
+typedef enum {
+    SEARCH_BY_POSITION,
+    SEARCH_BY_KEY,  /* they are found all the same, and only noted as deleted */
+    SEARCH_BLINDLY, /* by key, and they are not looked for */
+} Search;
+
+/* Makes ready for probing. `needs_versions` is whether stored rows will be read. */
+MUST_CHECK bool table_rows_prepare(TableRows *rows, bool needs_versions, Search *out, Error *err);
+
+/* As run_probe, once the rows are prepared. The files that it visits stay, and can be read, until
+ * the table is cleared or the round is sealed. */
+void table_rows_probe(TableRows *rows, KeyProbe *probes, size_t count, ProbeVisit *visit,
+                      void *context);
+
+/* Deletes from earlier rounds the keys of `deleted[0..count)`, which are rows of `batch`. */
+MUST_CHECK bool table_rows_delete_keys(TableRows *rows, const Batch *batch, const uint32_t *deleted,
+                                       size_t count, Error *err);
 
 MUST_CHECK bool table_rows_clear(TableRows *rows, Error *err);
 
-/* `out` owns no memory if it has no files and no schemas. */
 MUST_CHECK bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err);
+
+/* The rest is for a compaction, between two rounds. */
+
+bool table_rows_has_vectors(const TableRows *rows);
+MUST_CHECK bool table_rows_files(TableRows *rows, FileSet **out, Error *err);
+
+/* For files that were added to that set. It takes over their run, which may be NULL. */
+MUST_CHECK bool table_rows_index(TableRows *rows, const RowShape *shape, Run *run, Error *err);
 
 #endif
