@@ -146,7 +146,10 @@ static void ask_upkeep(Receiver *receiver)
 {
     if (receiver->now_ms < receiver->upkeep_due_ms && !stream_is_done(receiver))
         return;
+    bool is_settled = committer_backlog(receiver->committer) == 0;
+
     receiver->upkeep = upkeep_state(receiver->courses);
+    receiver->upkeep.wants_round &= is_settled; /* a round under way may be seeing to it */
     receiver->upkeep_due_ms = receiver->now_ms + UPKEEP_INTERVAL_MS;
 }
 

@@ -122,6 +122,7 @@ static bool read_retired(Compaction *compaction, Error *err)
         has_equalities |= file->is_read && delete_file_is_equality(file);
         if (!file->is_read || scope_is_reached(&marked, file))
             LIST_PUSH(&deletes, file);
+        file->is_read = true;
     }
     bool ok =
         read_with(compaction, &deletes, &compaction->set.files, keep_row, &has_equalities, err);
