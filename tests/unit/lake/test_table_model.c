@@ -1,9 +1,11 @@
 /* The format seam against a model: a plain list of rows that takes the same random changes.
- * Rounds commit on a second thread while the next is written. WALBERG_TEST_SEED picks other runs.
+ * Rounds commit on a second thread while the next is written. Maintained tables also change their
+ * arrangement at random, and are compacted meanwhile. WALBERG_TEST_SEED picks other runs.
  */
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "lake/upkeep.h"
 #include "support/seeded.h"
 #include "support/single_commit.h"
 #include "unit/lake/random_shape.h"
@@ -20,6 +22,7 @@ typedef struct {
     Lake *lake;
     Table *table;
     TableDelta *delta;
+    TableDelta *upkeep;
     StampUpdate update;
     Thread thread;
     bool is_running;
@@ -37,7 +40,14 @@ typedef struct {
     NumberedRows sealed;
     uint64_t missing_count;
     Commit commit;
+    bool is_maintained;
+    DeleteKind deletes; /* most of the time */
+    Arrangement arrangement;
+    bool sends_all_values;
+    unsigned upkeep_count;
 } Model;
+
+static const DeleteKind *maintained_with; /* NULL for plain tables that are left alone */
 
 static int32_t draw(Model *model, size_t bound)
 {
@@ -108,7 +118,7 @@ static void send_version(Model *model, ChangeKind kind, NumberedRow row, Numbere
     NumberedRow sent = row;
 
     for (size_t i = naming_count(model); i < model->shape->field_count; i++) {
-        if (kind != CHANGE_INSERT && draw(model, 3) > 0) {
+        if (kind != CHANGE_INSERT && !model->sends_all_values && draw(model, 3) > 0) {
             sent.cells[i] = CELL_UNCHANGED;
             row.cells[i] = old.cells[i];
         }
@@ -155,7 +165,10 @@ static void random_batch(Model *model)
             model->missing_count = 0;
     }
     rig_apply(model->rig, changes);
-    assert_int_equal(model->rig->report.missing_rows, model->missing_count);
+    if (model->arrangement.deletes == DELETES_EQUALITY)
+        assert_in_range(model->rig->report.missing_rows, 0, model->missing_count);
+    else
+        assert_int_equal(model->rig->report.missing_rows, model->missing_count);
 }
 
 static Schema follow_shape(Model *model)
@@ -167,17 +180,55 @@ static Schema follow_shape(Model *model)
     return schema;
 }
 
+/* None, or one of the first `field_count` fields. */
+static Terms random_terms(Model *model, size_t field_count, TransformKind kind, int32_t width)
+{
+    Term *term = ARENA_NEW(&model->rig->arena, Term);
+
+    if (field_count == 0 || draw(model, 3) == 0)
+        return (Terms){0};
+    const Field *field = &model->shape->fields[draw(model, field_count)];
+
+    *term = (Term){.field_id = field->id, .transform = {kind, width}};
+    return (Terms){term, transform_fits(term->transform, field->type)};
+}
+
+/* Only a key's columns are sure to stay. */
+static void rearrange(Model *model)
+{
+    const Shape *shape = model->shape;
+    bool is_by_key = shape->evolves || model->deletes == DELETES_EQUALITY;
+
+    if (!model->is_maintained)
+        return;
+    model->arrangement = (Arrangement){
+        .deletes = draw(model, 5) > 0 ? model->deletes : (DeleteKind)draw(model, DELETES_NONE),
+        .partitioning = random_terms(model, is_by_key ? shape->key_count : shape->field_count,
+                                     TRANSFORM_BUCKET, 3),
+        .order = random_terms(model, shape->field_count, TRANSFORM_IDENTITY, 0),
+    };
+}
+
 static void evolve(Model *model)
 {
     Schema schema = follow_shape(model);
 
+    if (!terms_fit(model->arrangement.partitioning, &schema) ||
+        !terms_fit(model->arrangement.order, &schema))
+        rearrange(model);
     RIG_OK(model->rig,
-           table_evolve(model->rig->table, &schema, &(Arrangement){0}, &model->rig->err));
+           table_evolve(model->rig->table, &schema, &model->arrangement, &model->rig->err));
 }
 
 static void random_evolution(Model *model)
 {
     shape_evolve(model->shape, &model->rows, model->rig, &model->random);
+    evolve(model);
+}
+
+static void random_arrangement(Model *model)
+{
+    rearrange(model);
     evolve(model);
 }
 
@@ -190,7 +241,9 @@ static void random_load(Model *model)
     if (model->shape->evolves && draw(model, 2))
         shape_replace(model->shape, rig, &model->random);
     Schema schema = follow_shape(model);
-    TableLoad *load = table_load_create(rig->table, &schema, &(Arrangement){0});
+
+    rearrange(model);
+    TableLoad *load = table_load_create(rig->table, &schema, &model->arrangement);
 
     model->rows.count = 0;
     for (int32_t parts = draw(model, 5); parts > 0; parts--) {
@@ -220,6 +273,10 @@ static void *run_commit(void *argument)
     commit->ok =
         commit_to_table(commit->lake, commit->table, commit->delta, &commit->update, &commit->err);
     table_delta_free(commit->delta);
+    if (commit->ok && commit->upkeep != NULL)
+        commit->ok = commit_to_table(commit->lake, commit->table, commit->upkeep, &commit->update,
+                                     &commit->err);
+    table_delta_free(commit->upkeep);
     return NULL;
 }
 
@@ -234,6 +291,8 @@ static void await_commit(Model *model)
     Schema schema = shape_schema(&model->sealed_shape);
 
     numbered_expect_as(model->rig, &schema, model->sealed.items, model->sealed.count);
+    if (model->is_maintained)
+        table_tend(model->rig->table, (RowFilter){0});
 }
 
 /* A table that has fallen behind is not sealed, but still takes commits. */
@@ -241,18 +300,41 @@ static void end_round(Model *model, bool seals)
 {
     Rig *rig = model->rig;
     TableDelta *delta = NULL;
+    TableDelta *upkeep = NULL;
 
     RIG_OK(rig, !seals || table_seal(rig->table, &delta, &rig->err));
+    if (seals && model->is_maintained && draw(model, 2))
+        RIG_OK(rig, table_seal_upkeep(rig->table, &upkeep, &rig->err));
+    model->upkeep_count += upkeep != NULL;
     await_commit(model);
     if (seals) {
         copy_rows(&model->sealed, &model->rows);
         model->sealed_shape = *model->shape;
     }
-    model->commit =
-        (Commit){.lake = rig->lake, .table = rig->table, .delta = delta, .is_running = true};
+    model->commit = (Commit){.lake = rig->lake,
+                             .table = rig->table,
+                             .delta = delta,
+                             .upkeep = upkeep,
+                             .is_running = true};
     model->commit.update = (StampUpdate){
         .position = arena_printf(&rig->arena, "0/%X", ++rig->commit_count), .source = "source"};
     model->commit.thread = thread_start("commit", run_commit, &model->commit);
+}
+
+/* A second time there is nothing to do. */
+static void compact_as_guest(Model *model)
+{
+    Rig *rig = model->rig;
+    CompactionReport first = {0};
+    CompactionReport second = {0};
+    Table *guest;
+
+    RIG_OK(rig, lake_open_table(rig->lake, RIG_TABLE, TABLE_GUEST, &guest, &rig->err));
+    RIG_OK(rig, table_compact(guest, &(CompactionOrder){0}, &first, &rig->err));
+    RIG_OK(rig, table_compact(guest, &(CompactionOrder){.is_dry_run = true}, &second, &rig->err));
+    table_close(guest);
+    assert_int_equal(first.added_deletes.files + second.removed_deletes.files, 0);
+    assert_int_equal(second.deleted_rows, 0);
 }
 
 /* What was not sealed is lost, and the cache may have suffered meanwhile. */
@@ -263,9 +345,13 @@ static void restart(Model *model)
     await_commit(model);
     copy_rows(&model->rows, &model->sealed);
     *model->shape = model->sealed_shape;
+    if (model->is_maintained && draw(model, 4) == 0)
+        compact_as_guest(model);
     rig_reopen(rig);
     Schema schema = follow_shape(model);
 
+    model->arrangement = arrangement_copy(table_arrangement(rig->table), &rig->arena);
+    model->sends_all_values = model->is_maintained && draw(model, 2);
     assert_true(schema_equal(&schema, table_schema(rig->table)));
     RigPaths runs = rig_find(rig, "cache/*.run");
     int32_t choice = draw(model, 3);
@@ -280,7 +366,12 @@ static void random_step(Model *model)
 {
     int32_t choice = draw(model, 40);
 
-    if (choice == 0)
+    /* Compactions need some rounds of peace. */
+    if (model->is_maintained && draw(model, 3) > 0)
+        random_batch(model);
+    else if (model->is_maintained && choice >= 37)
+        random_arrangement(model);
+    else if (choice == 0)
         random_load(model);
     else if (choice < 3)
         rig_delete_cache(model->rig);
@@ -294,22 +385,33 @@ static void random_step(Model *model)
 
 static void run_model(void **state, Shape shape)
 {
+    const DeleteKind *deletes = maintained_with;
     Schema schema = shape_schema(&shape);
-    Model model = {.rig = *state, .shape = &shape};
+    Model model = {.rig = *state, .shape = &shape, .is_maintained = deletes != NULL};
+    unsigned round_count = ROUND_COUNT * (shape.evolves || model.is_maintained ? 2U : 1U);
 
     model.random = seeded_start() * GIB + shape.work_bytes + shape.field_count;
+    if (model.is_maintained) {
+        model.deletes = *deletes;
+        model.random += MIB * (*deletes + 1);
+        model.sends_all_values = true;
+        model.rig->options.upkeep_bytes = MIB; /* with idle_ms 0 it takes every chance */
+    }
     model.rig->options.work_bytes = shape.work_bytes;
     model.rig->options.target_file_bytes = shape.work_bytes / 4;
     (void)schema_assign_ids(&schema, 0);
     model.sealed_shape = shape;
     rig_create(model.rig, &schema);
     changes_init(&model.changes, &schema);
-    for (unsigned round = 0; round < ROUND_COUNT * (shape.evolves ? 2u : 1u); round++) {
+    random_arrangement(&model);
+    for (unsigned round = 0; round < round_count; round++) {
         for (int32_t left = draw(&model, 7); left > 0; left--)
             random_step(&model);
         end_round(&model, !shape.evolves || draw(&model, 5) > 0);
     }
     await_commit(&model);
+    assert_true(model.upkeep_count > 0 || !model.is_maintained ||
+                *deletes == DELETES_COPY_ON_WRITE);
     changes_free(&model.changes);
     free(model.rows.items);
     free(model.sealed.items);
@@ -400,7 +502,20 @@ int main(void)
         REMOTE_RIG_TEST(text_keys_short_and_long),
         REMOTE_RIG_TEST(evolving_packed_key),
     };
+    const struct CMUnitTest maintained[] = {
+        RIG_TEST(integer_key),
+        RIG_TEST(multiset),
+        RIG_TEST(evolving_packed_key),
+        REMOTE_RIG_TEST(text_keys_short_and_long),
+    };
 
     log_configure(LOG_ERROR, LOG_FORMAT_TEXT);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+
+    for (DeleteKind deletes = 0; deletes < DELETES_NONE; deletes++) {
+        maintained_with = &deletes;
+        failures += cmocka_run_group_tests_name(delete_kind_name(deletes), maintained, NULL, NULL);
+    }
+    maintained_with = NULL;
+    return failures;
 }
