@@ -1,0 +1,203 @@
+"""Compaction beside the stream."""
+
+import pytest
+
+from testbed.lake import local_path
+from testbed.variants import variant
+
+ROWS = 20_000
+FILES_MAX = 40
+KINDS = ["position", "vector", "equality"]
+
+
+@pytest.fixture
+def filled(mirror):
+    mirror.options["--commit-interval"] = "5ms"
+    mirror.execute(
+        "create table t (id int primary key, n int, note text)",
+        f"insert into t select i, 0, md5(i::text) from generate_series(1, {ROWS}) i",
+    )
+    return mirror
+
+
+def summary(table):
+    current = table.metadata["current-snapshot-id"]
+    return next(s["summary"] for s in table.snapshots if s["snapshot-id"] == current)
+
+
+def count_files(table):
+    return sum(int(summary(table).get(f"total-{kind}-files", 0)) for kind in ("data", "delete"))
+
+
+def data_files(mirror, name="t"):
+    table = mirror.lake.open_in_pyiceberg(mirror.lake.table(name))
+    return {
+        entry.data_file.file_path: entry.data_file.record_count
+        for manifest in table.current_snapshot().manifests(table.io)
+        for entry in manifest.fetch_manifest_entry(table.io)
+        if entry.data_file.content == 0
+    }
+
+
+def largest_file(mirror):
+    files = data_files(mirror)
+    return max(files, key=files.get)
+
+
+def commit(mirror, process, statements):
+    """One round."""
+    before = len(process.said("^committed"))
+    mirror.execute(statements)
+    process.wait_for_log("^committed", before + 1)
+
+
+def scatter(step):
+    return (
+        f"update t set n = {step} where id % 997 = {step};"
+        f"delete from t where id = {step * 7};"
+        f"insert into t values ({ROWS + step}, 0, 'new')"
+    )
+
+
+@pytest.mark.sanitize
+@pytest.mark.threads
+@pytest.mark.parametrize("kind", ["position", *map(variant, [*KINDS[1:], "copy-on-write"])])
+def test_files_level_off(filled, kind):
+    process = filled.start_streaming("--deletes", kind)
+    for step in range(1, 61):
+        commit(filled, process, scatter(step))
+    filled.wait_until_equal(process)
+    assert count_files(filled.lake.table("t")) <= FILES_MAX
+    assert count_files(filled.lake.system_table("checkpoints")) <= FILES_MAX
+    assert process.stop().records("warn") == []
+    assert len(process.said("^streaming from")) == 1
+    filled.catch_up("--deletes", kind)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("backend", ["hadoop", "rest", "glue"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_files_level_off_in_the_cloud(filled, kind):
+    test_files_level_off(filled, kind)
+
+
+def test_maintenance_can_be_left_to_others(filled):
+    process = filled.start_streaming("--maintenance", "off")
+    for step in range(1, 13):
+        commit(filled, process, scatter(step))
+    process.stop()
+    table = filled.lake.table("t")
+    assert {s["summary"]["operation"] for s in table.snapshots} <= {"append", "overwrite"}
+    assert count_files(table) > 24
+
+    # A run from cron sees to what it finds, even with no change to commit.
+    filled.catch_up()
+    table = filled.lake.table("t")
+    assert count_files(table) < 8
+    last = max(filled.checkpoints(), key=lambda row: row["checkpoint"])
+    assert last["snapshot_id"] == table.metadata["current-snapshot-id"]
+
+
+def begin_rewrite(mirror, *flags):
+    """Returns with walberg's rewrite of the table's large file stuck at reading it."""
+    mirror.once(*flags)
+    mirror.execute("delete from t where id % 3 = 0")
+    mirror.once(*flags)
+    large = largest_file(mirror)
+    stall = mirror.stall(local_path(large).name)
+    stall.begin()
+    process = mirror.start(*flags, environment=stall.environment)
+    stall.wait_until_reached(process)
+    process.wait_for_log("streaming from")
+    return process, stall, large
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("kind", ["position", "vector", variant("equality")])
+def test_rows_change_while_their_file_is_rewritten(filled, kind, duckdb, pyiceberg):
+    process, stall, large = begin_rewrite(filled, "--deletes", kind)
+    for step in range(1, 21):
+        commit(filled, process, scatter(step))
+    filled.wait_until_equal(process)
+    stall.end()
+    process.wait_until(lambda: large not in data_files(filled), "the rewrite")
+    readers = [duckdb] if kind == "equality" else [duckdb, pyiceberg]
+    filled.assert_equal(readers=readers)
+
+    commit(filled, process, "update t set n = -1 where id % 5 = 0")
+    filled.wait_until_equal(process)
+    assert process.stop().records("warn") == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "truncate t; insert into t values (1, 1, 'only')",
+        variant("alter table t drop column note, add column more int; update t set more = id"),
+        variant("alter table t alter id type bigint"),
+    ],
+)
+def test_a_table_changes_under_its_rewrite(filled, change):
+    process, stall, large = begin_rewrite(filled)
+    commit(filled, process, change)
+    filled.wait_until_equal(process)
+    stall.end()
+    process.wait_until(lambda: large not in data_files(filled), "the rewrite")
+    commit(filled, process, "update t set n = -1 where id % 5 = 1")
+    filled.wait_until_equal(process)
+    process.stop()
+    filled.catch_up()
+
+
+def test_a_rewrite_that_was_killed_is_done_again(filled):
+    process, stall, large = begin_rewrite(filled)
+    commit(filled, process, scatter(1))
+    process.kill()
+    stall.end()
+    filled.catch_up()
+    assert large not in data_files(filled)
+
+
+def test_a_compaction_that_fails_stops_nothing(filled):
+    filled.once()
+    filled.execute("delete from t where id % 3 = 0")
+    filled.once()
+    path = local_path(largest_file(filled))
+    sound = path.read_bytes()
+    path.write_bytes(bytes(len(sound)))
+    process = filled.start()
+    process.wait_for_log(f"compacting .* tried again.*{path.name}")
+    commit(filled, process, scatter(1))
+    path.write_bytes(sound)
+    process.wait_until(lambda: local_path(largest_file(filled)) != path, "the rewrite")
+    filled.wait_until_equal(process)
+
+
+@pytest.mark.variant
+def test_two_pipelines_compact_the_tables_that_they_share(filled):
+    filled.execute("create table u (id int primary key)")
+    first = filled.start("--name", "first", "--tables", "public.t")
+    second = filled.start("--name", "second", "--tables", "public.u")
+    for process in first, second:
+        process.wait_for_log("^copied")
+    for step in range(1, 81):
+        commit(filled, first, f"{scatter(step)}; insert into u values ({step})")
+    filled.wait_until_equal(first)
+    for process in first, second:
+        assert process.stop().records("warn") == []
+    rows = [(row["pipeline"], row["checkpoint"]) for row in filled.checkpoints()]
+    assert len(rows) == len(set(rows))
+    assert {name for name, _ in rows} == {"first", "second"}
+    assert count_files(filled.lake.system_table("checkpoints")) <= FILES_MAX
+
+
+@pytest.mark.soak
+def test_an_idle_table_is_tidied(filled):
+    process = filled.start_streaming("--deletes", "equality")
+    for step in range(1, 4):
+        commit(filled, process, scatter(step))
+    assert int(summary(filled.lake.table("t"))["total-equality-deletes"]) > 0
+    process.wait_until(
+        lambda: summary(filled.lake.table("t"))["total-equality-deletes"] == "0", "tidying", 60
+    )
+    filled.assert_equal()
