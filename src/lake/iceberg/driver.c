@@ -59,6 +59,7 @@ static bool open_lake(const LakeOptions *options, Lake **out, Error *err)
                                            .store = options->store,
                                            .pool = pool_create("commit", COMMIT_THREADS),
                                            .pipeline = options->pipeline,
+                                           .merges_manifests = options->upkeep_bytes > 0,
                                            .table_properties = options->table_properties};
     lake->trash = trash_create(options->store);
     lake->crew = crew_create(options->upkeep_bytes);

@@ -12,10 +12,6 @@ enum {
     FIELD_ID_LAST_UPDATED = 2147483539,
 };
 
-enum {
-    ICEBERG_FORMAT_VECTORS = 3 /* the version that has deletion vectors and row lineage */
-};
-
 typedef enum {
     CONTENT_DATA = 0,
     CONTENT_POSITION_DELETES = 1, /* or a deletion vector */

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "lake/iceberg/index/reindex.h"
+#include "lake/iceberg/metadata/metadata.h"
 #include "lake/iceberg/rows/copy_on_write.h"
 #include "lake/iceberg/rows/deleted_keys.h"
 

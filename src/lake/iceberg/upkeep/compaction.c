@@ -1,6 +1,7 @@
 #include "lake/iceberg/upkeep/compaction.h"
 
 #include "lake/iceberg/files/delete_reading.h"
+#include "lake/iceberg/metadata/metadata.h"
 
 bool compaction_look(Compaction *compaction, const Policy *policy, Error *err)
 {

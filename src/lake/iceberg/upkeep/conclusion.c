@@ -2,6 +2,7 @@
  * Those by equality apply by themselves, since the new files have the listing's sequence number. */
 #include "lake/iceberg/upkeep/conclusion.h"
 
+#include "lake/iceberg/metadata/metadata.h"
 #include "lake/iceberg/metadata/partition.h"
 
 typedef struct {
