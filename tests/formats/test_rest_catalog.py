@@ -189,7 +189,7 @@ def test_a_refused_write_names_the_cure_and_changes_nothing(rest, proxy):
         with fails(f"fatal.*{expected}"):
             rest.create()
     rest.create()
-    for status, expected in {401: "token is wrong", 403: "grant", 413: "expire_snapshots"}.items():
+    for status, expected in {401: "token is wrong", 403: "grant", 413: "walberg maintain"}.items():
         for verb in ("commit", "transaction"):
             proxy.add(faults.error(status, message="Not with hush-token"), times=1)
             with fails(f"fatal: cannot commit to db.t.*{status}.*{expected}"):

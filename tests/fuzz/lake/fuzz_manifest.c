@@ -1,8 +1,12 @@
-/* The input is read as a manifest list and as both kinds of manifest. What is read must survive
+/* The input is read as a manifest list and as each kind of manifest. What is read must survive
  * being written again, as a commit would, and being tested as a query would. */
-#include "lake/iceberg/metadata/manifest.h"
-#include "lake/iceberg/metadata/metadata_update.h"
+#include <xxhash.h>
+
+#include "lake/iceberg/ledger/live_files.h"
+#include "lake/iceberg/ledger/merge_policy.h"
+#include "lake/iceberg/metadata/manifest_writer.h"
 #include "lake/iceberg/reading/pruning.h"
+#include "sample_shape.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,7 +18,13 @@ static void rewrite_list(Slice bytes)
     Error err;
 
     if (manifest_list_decode(bytes, &list, &err)) {
-        manifest_list_encode(&list, 2, 1, 2, &written);
+        bool *is_chosen = NEW_ARRAY(bool, list.manifests.count);
+        int64_t count = 0;
+
+        merge_policy_choose(&list, MERGING_DUE, is_chosen);
+        free(is_chosen);
+        CHECK(!manifest_list_give_row_ids(&list, 1, &count) || count >= 0);
+        manifest_list_encode(&list, &(ListHeader){ICEBERG_FORMAT_VECTORS, 2, 1, 2, 1}, &written);
         CHECK(manifest_list_decode(buffer_slice(&written), &again, &err));
         CHECK(again.manifests.count == list.manifests.count);
     }
@@ -23,37 +33,61 @@ static void rewrite_list(Slice bytes)
     manifest_list_free(&list);
 }
 
-static void remove_entry(void *writer, const ManifestEntry *entry)
+typedef struct {
+    const TableShape *shape;
+    ManifestWriter *writer;
+    FilesDigest given;
+    FilesDigest found;
+} Copy;
+
+static void note_entry(FilesDigest *digest, const ManifestEntry *entry)
 {
-    manifest_writer_remove(writer, entry);
+    const LiveFile *file = &entry->file;
+
+    files_digest_add(digest, file);
+    digest->sum += XXH3_64bits(file->partition.data, file->partition.size);
+    digest->sum += (uint64_t)file->first_row_id ^ file->order ^ (file->target != NULL);
 }
 
-static void count_entry(void *count, const ManifestEntry *entry)
+static void copy_entry(void *context, const ManifestEntry *entry)
 {
-    (void)entry;
-    ++*(size_t *)count;
+    Copy *copy = context;
+
+    manifest_writer_remove(copy->writer, entry);
+    manifest_writer_keep(copy->writer, entry);
+    note_entry(&copy->given, entry);
 }
 
-static void rewrite_manifest(Slice bytes, const TableMetadata *table, bool holds_deletes)
+static void find_entry(void *copy, const ManifestEntry *entry)
 {
-    Manifest manifest = {.holds_deletes = holds_deletes, .sequence_number = 1};
-    ManifestWriter writer;
-    Buffer written = {0};
+    note_entry(&((Copy *)copy)->found, entry);
+}
+
+static void read_back(void *context, const Manifest *written, Buffer *bytes)
+{
+    Copy *copy = context;
+    Manifest manifest = *written;
     Error err;
-    size_t count = 0;
 
-    CHECK(manifest_decode(bytes, &manifest, count_entry, &count, &err) || err.kind == ERROR_FATAL);
-    if (count == 0)
-        return;
-    manifest_writer_start(&writer, table, &(ManifestSchema){.json = table->schema}, 1,
-                          holds_deletes, &written);
-    CHECK(manifest_decode(bytes, &manifest, remove_entry, &writer, &err) ||
+    manifest.has_row_ids = true;
+    CHECK(manifest_decode_in(copy->shape, buffer_slice(bytes), &manifest, find_entry, copy, &err));
+    buffer_free(bytes);
+}
+
+static void rewrite_manifest(Slice bytes, const ManifestKind *kind)
+{
+    Manifest manifest = {.spec_id = kind->spec->id,
+                         .holds_deletes = kind->holds_deletes,
+                         .sequence_number = 1,
+                         .has_row_ids = true};
+    Copy copy = {.shape = kind->shape};
+    Error err;
+
+    copy.writer = manifest_writer_create(kind, true, read_back, &copy);
+    CHECK(manifest_decode_in(kind->shape, bytes, &manifest, copy_entry, &copy, &err) ||
           err.kind == ERROR_FATAL);
-    manifest = manifest_writer_finish(&writer);
-
-    /* Its entries are all of removed files, so none is visited. */
-    CHECK(manifest_decode(buffer_slice(&written), &manifest, NULL, NULL, &err));
-    buffer_free(&written);
+    manifest_writer_finish(copy.writer);
+    CHECK(copy.found.sum == copy.given.sum);
 }
 
 static void prune(const SnapshotManifests *list, const ManifestFiles *files, TypeKind kind)
@@ -88,13 +122,12 @@ static void read_for_a_query(Slice bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static TableMetadata *table;
+    const TableShape *shape = sample_shape();
 
-    if (table == NULL)
-        table = metadata_create("/t", &(Schema){0}, (Properties){0});
     read_for_a_query(slice_make(data, size));
     rewrite_list(slice_make(data, size));
-    rewrite_manifest(slice_make(data, size), table, false);
-    rewrite_manifest(slice_make(data, size), table, true);
+    for (size_t i = 0; i < 2 * shape->spec_count; i++)
+        rewrite_manifest(slice_make(data, size),
+                         &(ManifestKind){shape, &shape->specs[i / 2], i % 2 == 1, 1});
     return 0;
 }

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void commit_to(json_t *json, const RestName *name)
 {
     NewSnapshot snapshot = {.id = 1, .sequence_number = INT64_MAX, .manifest_list = "/list"};
-    MetadataUpdate update = {.snapshot = &snapshot};
+    MetadataUpdate update = {.snapshot = &snapshot, .expired = &(int64_t){2}, .expired_count = 1};
     TableMetadata *base;
     TableMetadata *next;
     Error err;
@@ -20,7 +20,7 @@ static void commit_to(json_t *json, const RestName *name)
     if (!rest_reply_table(json, &base, &err))
         return;
     CHECK(base->file != NULL);
-    if (base->format_version == ICEBERG_FORMAT_VERSION && base->last_sequence_number < INT64_MAX &&
+    if (metadata_is_writable(base) && base->last_sequence_number < INT64_MAX &&
         metadata_apply(base, &update, &next, &err)) {
         json_t *body = rest_request_commit(name, base, &update);
         Buffer text = {0};

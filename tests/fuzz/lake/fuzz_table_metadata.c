@@ -48,14 +48,19 @@ static void commit_to(TableMetadata *base, Arena *arena)
 {
     Properties summary = summary_build(&(ChangeTally){0}, &base->current, &(ManifestList){0},
                                        (Properties){0}, arena);
-    NewSnapshot snapshot = {7, base->last_sequence_number + 1, "/list", summary};
+    NewSnapshot snapshot = {7, base->last_sequence_number + 1, "/list", summary, 0};
     Schema schema = {&(Field){.name = "id", .type.kind = TYPE_LONG, .id = 1}, 1};
     SchemaUpdate columns = schema_update_plan(base, &schema, 1);
     Property note = {SOURCE_COLUMNS, "value"};
-    MetadataUpdate update = {1, &snapshot,
-                             note_history_keep(base, SOURCE_COLUMNS, snapshot.sequence_number,
-                                               (Properties){&note, 1}, arena),
-                             &columns};
+    MetadataUpdate update = {
+        .timestamp_ms = 1,
+        .snapshot = &snapshot,
+        .properties = note_history_keep(base, SOURCE_COLUMNS, snapshot.sequence_number,
+                                        (Properties){&note, 1}, arena),
+        .schema = &columns,
+        .expired = &(int64_t){2},
+        .expired_count = 1,
+    };
     TableMetadata *next = NULL;
     TableMetadata *again = NULL;
     Buffer bytes = {0};
@@ -72,6 +77,29 @@ static void commit_to(TableMetadata *base, Arena *arena)
     metadata_free(again);
     metadata_free(next);
     schema_update_free(&columns);
+}
+
+/* A table that we accept must still be one once it is arranged anew, and must say so. */
+static void arrange(const TableMetadata *base, Arena *arena)
+{
+    TableShape shape;
+    Error err;
+
+    if (!table_shape_read(base, arena, &shape, &err) || shape.schema.count == 0)
+        return;
+    Term term = {.field_id = shape.schema.fields[0].id};
+    Arrangement wanted = {DELETES_VECTOR, {&term, 1}, {&term, 1}};
+    ArrangementWish wish = {.schema = &shape.schema, .arrangement = &wanted};
+    ArrangementUpdate update;
+    TableMetadata *next = NULL;
+
+    if (arrangement_update_plan(base, &shape, &wish, &update, &err) &&
+        metadata_apply(base, &(MetadataUpdate){.arrangement = &update}, &next, &err)) {
+        CHECK(table_shape_read(next, arena, &shape, &err));
+        CHECK(terms_equal(shape.arrangement.partitioning, wanted.partitioning));
+    }
+    metadata_free(next);
+    arrangement_update_free(&update);
 }
 
 static void read_for_a_query(Slice bytes, Arena *arena)
@@ -102,10 +130,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Arena arena = {0};
     Error err;
 
-    if (metadata_parse(slice_make(data, size), &metadata, &err) &&
-        metadata->format_version == ICEBERG_FORMAT_VERSION) {
+    if (metadata_parse(slice_make(data, size), &metadata, &err) && metadata_is_writable(metadata)) {
         open_table(metadata, &arena);
         commit_to(metadata, &arena);
+        arrange(metadata, &arena);
     }
     read_for_a_query(slice_make(data, size), &arena);
     metadata_free(metadata);

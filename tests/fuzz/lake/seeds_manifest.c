@@ -1,8 +1,10 @@
-/* A list and two manifests. They are stored uncompressed, so that mutations reach the records. */
+/* A list and its manifests. They are stored uncompressed, so that mutations reach the records. */
 #include "base/reader.h"
+#include "codec/avro/writer.h"
 #include "codec/compression.h"
-#include "lake/iceberg/metadata/manifest.h"
-#include "lake/iceberg/metadata/metadata_update.h"
+#include "lake/iceberg/metadata/manifest_writer.h"
+#include "lake/iceberg/metadata/partition.h"
+#include "sample_shape.h"
 #include "support/seed_file.h"
 
 static Slice take_bytes(Reader *reader)
@@ -42,39 +44,67 @@ static void write_uncompressed(const char *folder, const char *name, Buffer *fil
     buffer_free(file);
 }
 
+typedef struct {
+    const char *folder;
+    ManifestList list;
+} Seeds;
+
+static void write_manifest(void *context, const Manifest *written, Buffer *bytes)
+{
+    Seeds *seeds = context;
+    Manifest manifest = *written;
+
+    manifest.location =
+        arena_printf(&seeds->list.arena, "manifest%zu", seeds->list.manifests.count);
+    manifest_list_add(&seeds->list, &manifest);
+    write_uncompressed(seeds->folder, manifest.location, bytes);
+}
+
+static void add_files(ManifestWriter *writer, const ManifestKind *kind, Slice partition)
+{
+    ParquetColumnSummary column = {9, 1, 0, true, slice_of_text("a"), slice_of_text("z")};
+    NewFile file = {.content = kind->holds_deletes ? CONTENT_POSITION_DELETES : CONTENT_DATA,
+                    .location = "/new",
+                    .summary = {3, 99, &column, &(uint64_t){4}, 1},
+                    .first_target = "/a",
+                    .last_target = "/a",
+                    .schema = {kind->shape->schema.fields, 1},
+                    .partition = partition,
+                    .order = terms_hash(kind->shape->arrangement.order)};
+    ManifestEntry old = {.file = new_file_entry(&file, 0), .format = "ORC", .snapshot_id = 6};
+
+    manifest_writer_add(writer, &file, 0);
+    manifest_writer_keep(writer, &old);
+    manifest_writer_remove(writer, &old);
+    if (!kind->holds_deletes)
+        return;
+    file.content = CONTENT_EQUALITY_DELETES;
+    manifest_writer_add(writer, &file, 0);
+    file.vectors = &(NewVector){"/a", partition, 2, {4, 44}};
+    file.vector_count = 1;
+    manifest_writer_add(writer, &file, 0);
+}
+
 int main(int argc, char **argv)
 {
-    Schema schema = {&(Field){.name = "s", .type.kind = TYPE_STRING, .id = 1}, 1};
-    ParquetColumnSummary column = {9, 1, 0, true, slice_of_text("a"), slice_of_text("z")};
-    ParquetSummary summary = {3, 99, &column, &(uint64_t){4}, 1};
-    TableMetadata *table = metadata_create("/t", &schema, (Properties){0});
-    ManifestList list = {0};
-    Buffer file = {0};
-
     CHECK(argc == 2);
-    for (Content content = CONTENT_DATA; content <= CONTENT_POSITION_DELETES; content++) {
-        ManifestWriter writer;
+    const TableShape *shape = sample_shape();
+    Seeds seeds = {.folder = argv[1]};
+    Buffer bytes = {0};
 
-        manifest_writer_start(&writer, table, &(ManifestSchema){table->schema, schema}, 7,
-                              content != CONTENT_DATA, &file);
-        manifest_writer_add(&writer, &(NewFile){.content = content,
-                                                .location = "/new",
-                                                .summary = summary,
-                                                .first_target = "/a",
-                                                .last_target = "/a",
-                                                .schema = schema});
-        manifest_writer_remove(
-            &writer,
-            &(ManifestEntry){{content, "/old", 1, 2, 3}, 3, "ORC", NULL, &(int64_t){1}, 1, NULL});
-        Manifest manifest = manifest_writer_finish(&writer);
+    for (size_t i = 0; i < 2 * shape->spec_count; i++) {
+        ManifestKind kind = {shape, &shape->specs[i / 2], i % 2 == 1, 7};
+        ManifestWriter *writer = manifest_writer_create(&kind, false, write_manifest, &seeds);
 
-        manifest.location = content == CONTENT_DATA ? "data" : "deletes";
-        manifest_list_add(&list, &manifest);
-        write_uncompressed(argv[1], manifest.location, &file);
+        partition_start(&bytes, kind.spec->terms, 0);
+        for (size_t j = 0; j < kind.spec->terms.count; j++)
+            partition_add(&bytes, sample_value(kind.spec->fields.fields[j].type));
+        add_files(writer, &kind, buffer_slice(&bytes));
+        manifest_writer_finish(writer);
+        bytes.size = 0;
     }
-    manifest_list_encode(&list, 7, 0, 1, &file);
-    write_uncompressed(argv[1], "list", &file);
-    manifest_list_free(&list);
-    metadata_free(table);
+    manifest_list_encode(&seeds.list, &(ListHeader){ICEBERG_FORMAT_VECTORS, 7, 0, 1, 0}, &bytes);
+    write_uncompressed(argv[1], "list", &bytes);
+    manifest_list_free(&seeds.list);
     return 0;
 }

@@ -118,7 +118,8 @@ static bool commit(Shell *shell, const json_t *request, TableMetadata **out, Err
     NewSnapshot snapshot = {json_integer_value(json_object_get(request, "snapshot")),
                             shell->current->last_sequence_number + 1,
                             "/list",
-                            {&(Property){"operation", "append"}, 1}};
+                            {&(Property){"operation", "append"}, 1},
+                            0};
     MetadataUpdate update = {.snapshot = snapshot.id != 0 ? &snapshot : NULL,
                              .properties = properties_at(request, "properties", &shell->arena)};
     CatalogChange change = {shell->name, shell->current, &update, NULL};

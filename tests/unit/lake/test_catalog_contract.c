@@ -151,7 +151,7 @@ static MetadataUpdate *snapshot_on(const TableMetadata *base, int64_t id)
     MetadataUpdate *update = ARENA_NEW(&arena, MetadataUpdate);
     const char *list = arena_printf(&arena, "%s/metadata/list.avro", base->location);
 
-    *snapshot = (NewSnapshot){id, base->last_sequence_number + 1, list, {&summary, 1}};
+    *snapshot = (NewSnapshot){id, base->last_sequence_number + 1, list, {&summary, 1}, 0};
     *update = (MetadataUpdate){.snapshot = snapshot};
     return update;
 }

@@ -146,11 +146,25 @@ static void reserved_properties_are_refused(void **state)
                      "table property");
 }
 
+#define SPEC_FIELD(id, transform) \
+    "{\"source-id\":" #id ",\"field-id\":1000,\"name\":\"p\",\"transform\":\"" transform "\"}"
+#define ONLY_SPEC(fields) "[{\"spec-id\":0,\"fields\":[" fields "]}]"
+#define FOUR(fields) fields "," fields "," fields "," fields
+
 static void tables_of_another_shape_are_refused(void **state)
 {
     static const char *const shapes[][3] = {
-        {"format-version", "3", "format version 3"},
-        {"partition-specs", "[{\"spec-id\":0,\"fields\":[{}]}]", "partitioned"},
+        {"format-version", "4", "format version 4"},
+        {"partition-specs", ONLY_SPEC(SPEC_FIELD(1, "zorder")), "does not know"},
+        {"partition-specs", ONLY_SPEC(SPEC_FIELD(1, "bucket[0]")), "does not know"},
+        {"partition-specs", ONLY_SPEC(SPEC_FIELD(1, "day")), "fits none"},
+        {"partition-specs", ONLY_SPEC(SPEC_FIELD(9, "identity")), "fits none"},
+        {"partition-specs", ONLY_SPEC(FOUR(FOUR(SPEC_FIELD(1, "void"))) "," SPEC_FIELD(1, "void")),
+         "more than 16 fields"},
+        {"schemas",
+         "[{\"schema-id\":0,\"fields\":[{\"id\":1,\"name\":\"f\",\"required\":false,"
+         "\"type\":\"int\",\"initial-default\":7}]}]",
+         "\"f\" has an initial default"},
         {"schemas",
          "[{\"schema-id\":0,\"fields\":[{\"id\":1,\"name\":\"f\",\"required\":false,"
          "\"type\":\"fixed[3]\"}]}]",
@@ -169,6 +183,7 @@ static void tables_of_another_shape_are_refused(void **state)
         book_engine_set_json(shape[0], shape[1]);
         ASSERT_FAILS(book_try_open(&book.options, &opened, &err), ERROR_DECISION, shape[2]);
         assert_int_equal(strstr(err.message, "has no owner") != NULL, is_foreign);
+        ASSERT_HOLDS(err.hint, "out of the lake");
         ASSERT_FAILS(book_try_commit(ledger, "a", "1", &err), ERROR_DECISION, shape[2]);
         book_tear_down(state);
     }

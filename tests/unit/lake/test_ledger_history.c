@@ -113,7 +113,7 @@ static void a_long_history_is_one_warning(void **state)
     const char *log = rig_end_log(&rig);
 
     ASSERT_HOLDS(log, "2 manifests and 1001 snapshots");
-    ASSERT_HOLDS(log, "expire_snapshots");
+    ASSERT_HOLDS(log, "walberg maintain");
     assert_ptr_equal(strchr(log, '\n'), log + strlen(log) - 1);
     buffer_free(&snapshots);
     arena_free(&rig.arena);
@@ -128,7 +128,7 @@ static void a_file_too_large_to_read_back_is_refused(void **state)
     ASSERT_SUCCEEDS(metadata_check_size(metadata, METADATA_BYTES_MAX, &err));
     ASSERT_FAILS(metadata_check_size(metadata, METADATA_BYTES_MAX + 1, &err), ERROR_FATAL,
                  "1024 MiB");
-    ASSERT_HOLDS(err.hint, "expire_snapshots");
+    ASSERT_HOLDS(err.hint, "walberg maintain");
     metadata_free(metadata);
 }
 

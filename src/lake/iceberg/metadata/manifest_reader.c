@@ -138,6 +138,8 @@ static bool decode_entry(void *context, const AvroValue *record, Error *err)
         entry.file.sequence_number = field_count(&fields, ID_SEQUENCE, INT64_MAX);
     else
         entry.file.sequence_number = field_number_or(&fields, ID_SEQUENCE, inherited);
+    if (entry.file.sequence_number < 0)
+        field_reader_fail(&fields, ID_SEQUENCE);
     entry.file_sequence_number = field_number_or(
         &fields, ID_FILE_SEQUENCE, status == ENTRY_ADDED ? inherited : entry.file.sequence_number);
 
