@@ -4,6 +4,8 @@
 #include "cmd/names.h"
 #include "cmd/reference.h"
 
+#define GAPS "; \t\r\n"
+
 typedef struct {
     Loader *loader;
     TermsKind kind;
@@ -86,6 +88,7 @@ static bool add_entry(Reader *reader, char *entry, Error *err)
 
 static bool add_entries(Reader *reader, const char *next, Error *err)
 {
+    next += strspn(next, GAPS);
     do {
         size_t size = span_until(next, ";\n");
 
@@ -93,7 +96,7 @@ static bool add_entries(Reader *reader, const char *next, Error *err)
                        err))
             return false;
         next += size;
-        next += strspn(next, "; \t\r\n");
+        next += strspn(next, GAPS);
     } while (*next != '\0');
     return true;
 }

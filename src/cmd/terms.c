@@ -118,9 +118,11 @@ static bool find_transform(const char *name, TransformKind *out, Error *err)
             return true;
         suggestion_offer(&suggestion, spellings[at].name);
     }
-    return suggestion_refuse(&suggestion, "transform",
-                             "there are identity, year, month, day, hour, bucket and truncate",
-                             err);
+    /* The name is not quoted, since a reference may have yielded it. */
+    error_set(err, ERROR_USAGE, "unknown transform");
+    if (suggestion.nearest != NULL)
+        return error_hint(err, "did you mean %s?", suggestion.nearest);
+    return error_hint(err, "there are identity, year, month, day, hour, bucket and truncate");
 }
 
 static bool is_number(Word word)

@@ -22,8 +22,8 @@ def fill(rows, hashes=3):
     return f"insert into t select id, 0, {note} from generate_series(1, {rows}) id"
 
 
-def run_within_budget(mirror):
-    process = mirror.start("--once", "--memory", f"{BUDGET_MIB}MiB")
+def run_within_budget(mirror, *flags):
+    process = mirror.start("--once", *flags, "--memory", f"{BUDGET_MIB}MiB")
     peak = 0
     while process.status is None:
         peak = max(peak, process.anonymous_bytes())
@@ -98,3 +98,16 @@ def test_many_tables_share_the_budget(mirror):
     scans = [mirror.reader.scan(table) for table in mirror.lake.mirrors().values()]
     counts = [mirror.reader.query(f"select count(*) from {scan}") for scan in scans]
     assert counts == [[(3000,)]] * len(names)
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("kind", ["position", "vector", "copy-on-write"])
+def test_thousands_of_partitions(mirror, kind):
+    flags = ("--partition", "*=n", "--deletes", kind)
+    mirror.execute(TABLE, fill(400_000, hashes=8).replace("id, 0,", "id, id % 3000,"))
+    run_within_budget(mirror, *flags)
+    mirror.execute("update t set n = n + 1 where id % 7 < 3; delete from t where id % 101 = 1")
+
+    run_within_budget(mirror, *flags)
+
+    assert_same_totals(mirror)

@@ -11,6 +11,7 @@ import time
 
 import pytest
 
+from testbed.arranging import EAGER_UPKEEP, KINDS
 from testbed.comparison import describe_difference
 from testbed.database import quote_name
 from testbed.following import field_ids, unsettled
@@ -21,7 +22,6 @@ from testbed.waiting import wait_until
 
 CHANGES_PER_LIFE = (1, 2, 4, 8)
 LONGEST_DELAY_SECONDS = 0.5
-# Nothing compacts the tables, so the cost of one run grows with the square of its length.
 LONG_RUNS = range(1, 21)
 LONG_RUN_CHANGES = 100
 
@@ -139,3 +139,17 @@ def test_a_short_run_with_ddl(mirror, duckdb, pyiceberg):
 )
 def test_2000_schema_changes(mirror, duckdb, pyiceberg, run):
     run_model(mirror, [duckdb, pyiceberg], SEED + 1000 * run, LONG_RUN_CHANGES)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("kind", KINDS)
+def test_schema_changes_to_arranged_tables(mirror, duckdb, pyiceberg, kind):
+    """The growing table, which must need no copy, keeps the columns that it is partitioned by."""
+    spec = f"*=bucket(id,2); {GROWING_TABLE}=truncate(id,20)"
+    if kind != "equality":
+        spec += f"; *.keyed=bucket(p,2),r; *.multiset=r; {GROWING_TABLE}=bucket(t,2),truncate(s,1)"
+    mirror.options |= dict(zip(EAGER_UPKEEP[::2], EAGER_UPKEEP[1::2], strict=True))
+    mirror.options |= {"--deletes": kind, "--partition": spec, "--sort": "*=id desc"}
+    readers = [duckdb] if kind == "equality" else [duckdb, pyiceberg]
+
+    run_model(mirror, readers, SEED + KINDS.index(kind), LONG_RUN_CHANGES)

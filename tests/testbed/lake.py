@@ -59,6 +59,10 @@ class LakeTable:
         return source["schema"], source["name"]
 
     @property
+    def is_log(self):
+        return "walberg.change-log" in self.properties
+
+    @property
     def state(self):
         return self.properties.get("walberg.state")
 
@@ -88,6 +92,32 @@ class LakeTable:
     def key(self):
         identifiers = self.schema.get("identifier-field-ids", [])
         return {field["name"] for field in self.schema["fields"] if field["id"] in identifiers}
+
+    def _terms(self, fields):
+        names = {field["id"]: field["name"] for field in self.schema["fields"]}
+        return [f"{field['transform']}({names[field['source-id']]})" for field in fields]
+
+    @property
+    def partitioning(self):
+        """Such as ["day(at)", "bucket[4](id)"]."""
+        current = self.metadata["default-spec-id"]
+        spec = next(s for s in self.metadata["partition-specs"] if s["spec-id"] == current)
+        return self._terms(spec["fields"])
+
+    @property
+    def order(self):
+        """Such as ["identity(id) asc nulls-first"]."""
+        current = self.metadata["default-sort-order-id"]
+        fields = next(o for o in self.metadata["sort-orders"] if o["order-id"] == current)["fields"]
+        return [
+            f"{term} {field['direction']} {field['null-order']}"
+            for term, field in zip(self._terms(fields), fields, strict=True)
+        ]
+
+    @property
+    def compactions(self):
+        """The ids of the snapshots that only rewrote files."""
+        return {s["snapshot-id"] for s in self.snapshots if s["summary"]["operation"] == "replace"}
 
     @property
     def snapshot_ids(self):
@@ -139,7 +169,7 @@ class Lake:
 
     def mirrors(self):
         """The tables that mirror a source table, by its (schema, name)."""
-        tables = [table for table in self.all_tables() if table.source_name]
+        tables = [table for table in self.all_tables() if table.source_name and not table.is_log]
         by_name = {table.source_name: table for table in tables}
         assert len(by_name) == len(tables), "a source table is mirrored twice"
         return by_name

@@ -12,6 +12,7 @@ from testbed.process import Process
 from tools.cloud.fault_proxy import FaultProxy
 
 LOGS_SHOWN = 3
+SYNC_FLAGS = ("--commit-interval", "--deletes", "--partition", "--sort")
 ENDPOINT_FLAGS = {"s3": "--s3-endpoint", "catalog": "--catalog-uri"}
 
 
@@ -102,11 +103,16 @@ class Mirror:
         ]
         return self.run(command, *usual, *flags, environment=environment)
 
-    def verify(self, *flags, environment=None):
-        """Start walberg verify, with those of the usual flags that it takes."""
-        left_out = {*flags, "--commit-interval"}
+    def _start_without(self, foreign_flags, command, flags, environment):
+        left_out = {*flags, *foreign_flags}
         usual = [part for pair in self.options.items() if pair[0] not in left_out for part in pair]
-        return self.run("verify", *usual, *flags, environment=environment)
+        return self.run(command, *usual, *flags, environment=environment)
+
+    def verify(self, *flags, environment=None):
+        return self._start_without(SYNC_FLAGS, "verify", flags, environment)
+
+    def maintain(self, *flags, environment=None):
+        return self._start_without((*SYNC_FLAGS, "--source"), "maintain", flags, environment)
 
     def start_streaming(self, *flags, environment=None):
         """Start, and wait until the stream is open and every table's first copy is committed."""

@@ -4,6 +4,7 @@ The seed fixes the statements and the faults, though not how the processes inter
 WALBERG_TEST_SEED to try another.
 """
 
+import itertools
 import os
 import random
 import signal
@@ -15,6 +16,7 @@ SEED = int(os.environ.get("WALBERG_TEST_SEED", "1"))
 FLAGS = ("--exclude-tables", "audit.*", "--memory", "32MiB")
 MOST_STORE_CALLS = 250
 LONGEST_DELAY_SECONDS = 0.3
+MOST_EXTRA_LIVES = 60
 
 
 def wait_for_a_checkpoint(mirror, process):
@@ -27,9 +29,8 @@ def wait_for_a_checkpoint(mirror, process):
     process.wait_until(lambda: version() > first, "a checkpoint")
 
 
-def run_until_killed(mirror, chance):
+def run_until_killed(mirror, chance, flags):
     """The delays choose a random moment. Nothing depends on what happens within them."""
-    flags = (*FLAGS, "--commit-interval", chance.choice(["20ms", "100ms", "250ms"]))
     moment = chance.choices(["starting", "a store call", "streaming"], [1, 2, 3])[0]
     if moment == "a store call":
         fault = {"STORE_FAULT": f"kill:{chance.randint(1, MOST_STORE_CALLS)}"}
@@ -45,33 +46,58 @@ def run_until_killed(mirror, chance):
     process.kill()
 
 
-def observe(mirror, name):
+def observe(mirror, name, reader):
     """A table's position and the total hash of its rows, or None before its copy is in."""
     table = mirror.lake.mirrors().get(("public", name))
     if table is None or table.state == "copying":
         return None
-    return table.position, total_hash(mirror.reader.read(table).rows)
+    return table.position, total_hash(reader.read(table).rows)
 
 
-def run_model(mirror, seed, kills):
+class Plan:
+    """How walberg is run. This one has the default options, and one reader."""
+
+    def __init__(self, mirror):
+        self.mirror = mirror
+
+    def live(self, chance):
+        interval = chance.choice(["20ms", "100ms", "250ms"])
+        run_until_killed(self.mirror, chance, (*FLAGS, "--commit-interval", interval))
+
+    def readers(self, name):
+        return [self.mirror.reader]
+
+    def has_seen_enough(self):
+        return True
+
+    def finish(self):
+        self.mirror.once(*FLAGS)
+        self.mirror.assert_equal(*TABLES)
+
+
+def run_model(mirror, seed, kills, plan=None):
+    plan = plan or Plan(mirror)
     chance = random.Random(seed)
     workload = RandomWorkload(mirror.database, seed)
     observations = {name: [] for name in TABLES}
     with workload.running():
-        for _ in range(kills):
-            run_until_killed(mirror, chance)
+        for life in itertools.count():
+            if life >= kills and plan.has_seen_enough():
+                break
+            assert life < kills + MOST_EXTRA_LIVES, "what the run is meant to test did not happen"
+            plan.live(chance)
             name = chance.choice(list(TABLES))
-            if observed := observe(mirror, name):
-                observations[name].append(observed)
+            for reader in plan.readers(name):
+                if observed := observe(mirror, name, reader):
+                    observations[name].append(observed)
             if chance.random() < 0.25:
                 mirror.delete_cache()
 
-    mirror.once(*FLAGS)
+    plan.finish()
 
-    mirror.assert_equal(*TABLES)
     for name, observed in observations.items():
         totals_at = workload.history(name)
-        for position, total in [*observed, observe(mirror, name)]:
+        for position, total in [*observed, observe(mirror, name, mirror.reader)]:
             assert total in totals_at(position), f"{name} differed from the source at {position:X}"
         assert observed == sorted(observed, key=lambda pair: pair[0]), f"{name} went back"
     states = {state for observed in observations.values() for state in observed}

@@ -12,6 +12,8 @@ static const char *const seeds[] = {
     REQUIRED "table-property:\n- a=$${b}\n- c: d\n",
     REQUIRED "table-options:\n  a.b: &x\n    target: c.{table}\n    key: [i, j]\n"
              "    types: {k: \"decimal(9,2)\", l: list<int>}\n  '*': *x\n",
+    REQUIRED "mode: both\npartition: a.b=days(c);*=d\nsort: {a.*: [e desc, \"`f`\"]}\n"
+             "table-options:\n  a.b: {deletes: vector, changes-partition: [bucket(g, 4)]}\n",
     REQUIRED "query-addr: 127.0.0.1:0\nviews:\n  a.b: select 1\n  '\"c.d\".e': table a.b\n",
     "---\n{\"source\": \"host=db password='${file:/p}'\", \"warehouse\": \"lake\"}\n...\n",
 };

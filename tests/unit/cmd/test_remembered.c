@@ -48,6 +48,32 @@ static void one_that_is_given_again_must_be_the_same(void **state)
     arena_free(&arena);
 }
 
+static void the_shape_of_tables_is_remembered_and_upkeep_may_differ(void **state)
+{
+    Arena arena = {0};
+    const char *stored = note_of(
+        (Scene){.flags = {"--mode=both", "--deletes=vector", "--partition=a.b=c",
+                          "--partition=*=days(d)", "--sort=a.b=e", "--changes-namespace=raw",
+                          "--maintenance=off", "--retain-snapshots=7d", "--target-file-size=1MiB"}},
+        &arena);
+    const char *given = note_of((Scene){.flags = {"--target-file-size=2MiB"}}, &arena);
+    Settings settings = *scene_settings();
+    const PipelineConfig *config = &settings.pipeline;
+    Error err;
+
+    (void)state;
+    assert_true(remembered_apply(stored, given, DISAGREEMENT_FAILS, &arena, &settings, &err));
+    assert_int_equal(config->selection.mode, MODE_BOTH);
+    assert_int_equal(config->selection.deletes, DELETES_VECTOR);
+    assert_string_equal(config->selection.partitionings.items[1].items[0].column, "d");
+    assert_string_equal(config->selection.orders.items[0].pattern, "a.b");
+    assert_string_equal(config->changes_namespace_template, "raw");
+    assert_false(config->is_maintained);
+    assert_int_equal(config->retain_snapshots_ms, 604800000);
+    assert_int_equal(config->target_file_bytes, 2 * MIB);
+    arena_free(&arena);
+}
+
 static void a_note_that_sync_did_not_write_is_refused(void **state)
 {
     const char *const notes[] = {
@@ -76,6 +102,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_come_back_as_they_were_meant),
         cmocka_unit_test(one_that_is_given_again_must_be_the_same),
+        cmocka_unit_test(the_shape_of_tables_is_remembered_and_upkeep_may_differ),
         cmocka_unit_test(a_note_that_sync_did_not_write_is_refused),
     };
 

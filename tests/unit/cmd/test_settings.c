@@ -197,7 +197,7 @@ static void mistaken_flags(void **state)
     REFUSED("did you mean --source?", .flags = {"-source", "a"});
     REFUSED("did you mean --exclude-tables?", .flags = {"--exclude", "a.b"});
     REFUSED("did you mean --tables?", .flags = {"--table", "a.b"});
-    REFUSED("--help lists", .flags = {"--partition", "a"});
+    REFUSED("--help lists", .flags = {"--colour", "a"});
     REFUSED("--config", .flags = {"--table-options", "a"});
     REFUSED("--name needs a value", .flags = {"--name"});
     REFUSED("--name needs a value", .flags = {"--name", "--once"});
