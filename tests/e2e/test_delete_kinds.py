@@ -80,7 +80,9 @@ def test_equality_deletes_read_no_data_file(mirror, tmp_path):
     flags = ("--deletes", "equality", "--maintenance", "off")
     mirror.once(*flags)
     earlier = [file.name for file in mirror.lake.table("accounts").folder.rglob("*.parquet")]
-    mirror.execute("update accounts set balance = 1 where id < 9; delete from accounts where id = 9")
+    mirror.execute(
+        "update accounts set balance = 1 where id < 9; delete from accounts where id = 9"
+    )
     mirror.delete_cache()
 
     mirror.once(*flags, environment={"STORE_TRACE": str(tmp_path / "trace")})

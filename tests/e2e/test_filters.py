@@ -3,7 +3,13 @@
 import pytest
 
 from testbed import type_samples
-from testbed.filters import Column, assert_filters_match, equal_to_each_value, equal_to_the_extremes, every_comparison
+from testbed.filters import (
+    Column,
+    assert_filters_match,
+    equal_to_each_value,
+    equal_to_the_extremes,
+    every_comparison,
+)
 from testbed.oracle import source_rows
 from testbed.readers import Filter
 from testbed.servers import every_version

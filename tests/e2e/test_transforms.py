@@ -68,8 +68,8 @@ def test_spark_puts_each_value_in_the_same_partition(mirror, spark_reader, trans
 
 def test_all_transforms_at_once_on_columns_with_odd_names(mirror, all_readers):
     mirror.execute(
-        '''create table t (id int primary key, "Order Date" timestamptz, "1st" date, "é/ü" text,
-                           "a-b" numeric(9,2), id_bucket int, "x""y" timestamp)''',
+        """create table t (id int primary key, "Order Date" timestamptz, "1st" date, "é/ü" text,
+                           "a-b" numeric(9,2), id_bucket int, "x""y" timestamp)""",
         """insert into t
            select id, timestamptz '1969-12-31 22:00Z' + id * interval '40 min',
                   date '1969-12-01' + id * 9, nullif(repeat('é/', id % 3), ''), id - 4.5, id,

@@ -92,5 +92,3 @@ def assert_filters_match(mirror, readers, choose_filters, source_table="t"):
                 if column.decided(test, found) != (expected := column.expected_ids(test)):
                     wrong.append(f"{reader.name}: {test} gave {found}, not {expected}")
     assert not wrong, "\n".join(wrong)
-
-
