@@ -101,7 +101,7 @@ bool preflight_check(const Session *session, size_t count, Error *err)
     const Table *checkpoints = session->checkpoints.table;
     Tables tables = {session, count};
 
-    if (session->is_resuming && checkpoints != NULL &&
+    if (checkpoints != NULL &&
         text_equal(table_note(checkpoints, NOTE_OPTIONS), session->config->options)) {
         if (!check_patterns(tables, selection, err))
             log_error(LOG_WARN, err);
