@@ -4,10 +4,22 @@
 #ifndef WALBERG_LAKE_FORMAT_H
 #define WALBERG_LAKE_FORMAT_H
 
+#include "lake/expiry.h"
 #include "lake/lake.h"
 #include "lake/upkeep.h"
 
 typedef bool TableSeal(Table *table, TableDelta **out, Error *err);
+
+typedef struct {
+    bool (*drop_rows)(Table *table, RowFilter filter, Error *err);
+    bool (*expire)(Table *table, const ExpiryRules *rules, bool is_dry_run, ExpiryReport *report,
+                   Error *err);
+    bool (*snapshots_are_due)(Table *table, const ExpiryRules *rules);
+    bool (*expire_snapshots)(Table *table, const ExpiryRules *rules, Error *err);
+    bool (*removal_is_due)(const Table *table, const ExpiryRules *rules);
+    bool (*tend_removal)(Table *table, const ExpiryRules *rules, Error *err);
+    bool (*removal_is_under_way)(const Table *table);
+} ExpiryFormat;
 
 /* The wrappers never pass NULL to be released, an empty batch, no commits, or a table that has
  * failed. Of a shared table they ask for no change of rows but adopt. */
@@ -53,13 +65,15 @@ typedef struct {
     bool (*commit)(TableCommit *commits, size_t count, Error *err);
     void (*delta_free)(TableDelta *delta, bool remove_files);
 
-    void (*tend)(Table *table, RowFilter filter);
+    void (*tend)(Table *table);
     bool (*upkeep_is_under_way)(const Table *table);
     bool (*upkeep_has_result)(const Table *table);
     TableSeal *seal_upkeep;
     bool (*commit_upkeep)(Table *table, Error *err);
     bool (*compact)(Table *table, const CompactionOrder *order, CompactionReport *report,
                     Error *err);
+
+    const ExpiryFormat *expiry;
 } Format;
 
 struct Lake {

@@ -2,10 +2,10 @@
 
 #include "lake/format.h"
 
-void table_tend(Table *table, RowFilter filter)
+void table_tend(Table *table)
 {
     CHECK(table->sharing != TABLE_GUEST);
-    table->format->tend(table, filter);
+    table->format->tend(table);
 }
 
 bool table_upkeep_is_under_way(const Table *table)

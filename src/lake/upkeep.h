@@ -14,9 +14,8 @@ typedef struct {
 } RowFilter;
 
 /* For the commit side, after each commit and now and then. It starts what is due, and waits for
- * nothing. A failure of that work is logged, and it is tried again later. The filter's context must
- * last until the table is closed. */
-void table_tend(Table *table, RowFilter filter);
+ * nothing. A failure of that work is logged, and it is tried again later. */
+void table_tend(Table *table);
 
 /* Any thread may ask these two. Work is under way from table_tend until its result is committed. */
 bool table_upkeep_is_under_way(const Table *table);
@@ -48,7 +47,6 @@ typedef struct {
 
 typedef struct {
     bool is_dry_run;
-    RowFilter filter;
     /* Called between the commits, on the caller's thread. It may be NULL. */
     void (*on_progress)(void *context, uint64_t done_bytes, uint64_t total_bytes);
     void *context;

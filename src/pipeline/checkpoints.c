@@ -14,6 +14,7 @@
 #define NOTE_JOINING "joining"
 #define NOTE_EVIDENCE "evidence"
 #define NOTE_GAP "gap"
+#define NOTE_ROW_COUNT "checkpoint-rows" /* of the last */
 
 enum {
     NUMBER_TEXT_SIZE = 24
@@ -85,7 +86,7 @@ const char *checkpoints_gap(const Checkpoints *checkpoints)
 typedef struct {
     Checkpoints *checkpoints;
     Roll *roll;
-    bool found;
+    int64_t wanted_count; /* 0 if unknown */
 } Search;
 
 static void take_row(Search *search, const Column *columns, size_t row)
@@ -106,12 +107,11 @@ static void take_row(Search *search, const Column *columns, size_t row)
     search->checkpoints->row_count++;
 }
 
-/* A checkpoint's rows are together, so the search ends with the first batch that is past them. */
+/* A rewrite may part a checkpoint's rows, so only their count tells that all were seen. */
 static bool visit_rows(void *context, const Batch *rows)
 {
     Search *search = context;
     const Column *columns = rows->columns;
-    bool found_here = false;
 
     for (size_t row = 0; row < rows->count; row++) {
         if (column_int64(&columns[CHECKPOINT_NUMBER], row) != search->checkpoints->last_number ||
@@ -119,15 +119,14 @@ static bool visit_rows(void *context, const Batch *rows)
                       search->checkpoints->pipeline))
             continue;
         take_row(search, columns, row);
-        found_here = true;
     }
-    search->found |= found_here;
-    return found_here || !search->found;
+    return search->wanted_count == 0 ||
+           (int64_t)search->checkpoints->row_count < search->wanted_count;
 }
 
 bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
 {
-    Search search = {.checkpoints = checkpoints, .roll = roll};
+    Search search = {checkpoints, roll, read_number(checkpoints->table, NOTE_ROW_COUNT)};
 
     if (checkpoints->table == NULL)
         return true;
@@ -169,8 +168,10 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
 {
     char last[NUMBER_TEXT_SIZE];
     char first[NUMBER_TEXT_SIZE];
+    char rows[NUMBER_TEXT_SIZE];
     const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
                               {NOTE_FIRST, first},
+                              {NOTE_ROW_COUNT, rows},
                               {NOTE_EVIDENCE, evidence},
                               {NOTE_BEHIND, lists.behind},
                               {NOTE_JOINING, lists.joining},
@@ -181,6 +182,7 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
 
     (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
     (void)snprintf(first, sizeof first, "%" PRId64, checkpoints->first_number);
+    (void)snprintf(rows, sizeof rows, "%zu", checkpoints->row_count);
     return commit_plan_seal(plan, STAGE_CHECKPOINT, checkpoints->table, &update, err);
 }
 

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipeline/retention.h"
 
 enum {
     COLUMN_PIPELINE,
@@ -19,7 +20,7 @@ enum {
 };
 
 static Field fields[] = {
-    [COLUMN_PIPELINE] = {.name = "pipeline", .type = {.kind = TYPE_STRING}},
+    [COLUMN_PIPELINE] = {.name = QUARANTINE_PIPELINE, .type = {.kind = TYPE_STRING}},
     [COLUMN_TABLE] = {.name = "table_name", .type = {.kind = TYPE_STRING}},
     [COLUMN_KEY] = {.name = "key", .type = {.kind = TYPE_STRING}},
     [COLUMN_COLUMN] = {.name = "column_name", .type = {.kind = TYPE_STRING}},
@@ -27,7 +28,7 @@ static Field fields[] = {
     [COLUMN_REASON] = {.name = "reason", .type = {.kind = TYPE_STRING}},
     [COLUMN_ORIGINAL] = {.name = "original", .type = {.kind = TYPE_BINARY}},
     [COLUMN_ORIGINAL_TEXT] = {.name = "original_text", .type = {.kind = TYPE_STRING}},
-    [COLUMN_RECORDED_AT] = {.name = "recorded_at", .type = {.kind = TYPE_TIMESTAMPTZ}},
+    [COLUMN_RECORDED_AT] = {.name = QUARANTINE_TIME, .type = {.kind = TYPE_TIMESTAMPTZ}},
 };
 
 static const Schema schema = {fields, COUNT_OF(fields)};
@@ -51,7 +52,7 @@ bool quarantine_open(Quarantine *quarantine, Lake *lake, const char *space, cons
                      const Source *source, bool resuming, Error *err)
 {
     *quarantine =
-        (Quarantine){.name = {space, "quarantine"}, .pipeline = pipeline, .source = source};
+        (Quarantine){.name = {space, QUARANTINE_TABLE}, .pipeline = pipeline, .source = source};
     if (!system_table_open(lake, quarantine->name, &schema, &quarantine->table, err) ||
         !system_table_require(lake, quarantine->name, &schema, &quarantine->table, err) ||
         !table_mend(quarantine->table, err))

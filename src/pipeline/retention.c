@@ -18,7 +18,10 @@ ExpiryRules retention_rules(const PipelineConfig *config, TableName name, bool i
 
     if (is_log)
         rules.dated_by = log_own_schema.fields[LOG_COMMIT_TIME].name;
-    if (text_equal(name.space, config->system_namespace) && text_equal(name.name, QUARANTINE_TABLE))
+    if (text_equal(name.space, config->system_namespace) &&
+        text_equal(name.name, QUARANTINE_TABLE)) {
         rules.dated_by = QUARANTINE_TIME;
+        rules.signed_by = QUARANTINE_PIPELINE;
+    }
     return rules;
 }

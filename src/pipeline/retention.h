@@ -6,6 +6,7 @@
 #include "pipeline/config.h"
 
 #define QUARANTINE_TABLE "quarantine"
+#define QUARANTINE_PIPELINE "pipeline"
 #define QUARANTINE_TIME "recorded_at"
 
 Retention retention_of(const PipelineConfig *config);

@@ -36,7 +36,8 @@ typedef struct {
     atomic_bool has_committed;    /* a table of the lake may have a position from this session */
     atomic_bool wants_checkpoint; /* the last one names a snapshot that may soon be expired */
     atomic_bool has_compacted;    /* since the last one */
-    atomic_bool is_tending_own_tables; /* those of the system namespace */
+    atomic_bool is_tending_own_tables; /* those of the system namespace, or any for the next */
+    atomic_bool is_removing;           /* old rows or files */
 } Session;
 
 /* Connects to the source, and then opens the checkpoints. Close it even after a failure. */

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "lake/upkeep.h"
+#include "pipeline/expiry.h"
 
 UpkeepState upkeep_state(const Courses *courses)
 {
@@ -9,6 +10,9 @@ UpkeepState upkeep_state(const Courses *courses)
     UpkeepState state = {.is_under_way = atomic_load(&session->is_tending_own_tables),
                          .wants_round = atomic_load(&session->has_compacted)};
 
+    /* The committer learns of the tables from a round. */
+    state.wants_round |=
+        atomic_load(&session->is_removing) && atomic_load(&session->round_count) == 0;
     for (size_t i = 0; session->config->is_maintained && i < courses->list.count; i++) {
         const Course *course = courses->list.items[i];
 
@@ -73,7 +77,7 @@ void upkeep_commit(Session *session, Round *round)
 }
 
 /* Whatever keeps it from a commit to these, the next round meets too, and deals with. */
-static void tend_own_tables(Session *session)
+static bool tend_own_tables(Session *session)
 {
     Table *tables[] = {session->checkpoints.table, session->quarantine.table,
                        session->history.table};
@@ -87,10 +91,10 @@ static void tend_own_tables(Session *session)
             error_wrap(&err, "compacting %s", table_location(tables[i]));
             log_error(err.kind == ERROR_FATAL ? LOG_WARN : LOG_DEBUG, &err);
         }
-        table_tend(tables[i], (RowFilter){0});
+        table_tend(tables[i]);
         is_under_way |= table_upkeep_is_under_way(tables[i]);
     }
-    atomic_store(&session->is_tending_own_tables, is_under_way);
+    return is_under_way;
 }
 
 void upkeep_tend(Session *session, const MirrorList *current)
@@ -98,9 +102,13 @@ void upkeep_tend(Session *session, const MirrorList *current)
     if (!session->config->is_maintained || !session_has_stream(session) ||
         fault_is_raised(&session->fault))
         return;
+    bool has_begun = atomic_load(&session->round_count) == 0 && atomic_load(&session->is_removing);
+    bool is_removing = expiry_tend(session, current) || has_begun;
+
     for (size_t i = 0; i < current->count; i++)
-        table_tend(current->items[i]->table, (RowFilter){0});
-    tend_own_tables(session);
+        table_tend(current->items[i]->table);
+    atomic_store(&session->is_removing, is_removing);
+    atomic_store(&session->is_tending_own_tables, tend_own_tables(session) || is_removing);
 }
 
 void upkeep_begin(Session *session)

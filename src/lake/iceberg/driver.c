@@ -2,6 +2,7 @@
  */
 #include "lake/iceberg/driver.h"
 
+#include "lake/iceberg/driver_expiry.h"
 #include "lake/iceberg/driver_types.h"
 #include "lake/iceberg/driver_upkeep.h"
 #include "lake/iceberg/ledger/trial.h"
@@ -10,7 +11,8 @@
 
 enum {
     /* A commit mostly waits, for a disk or for several replies in turn. */
-    COMMIT_THREADS = 128
+    COMMIT_THREADS = 128,
+    REMOVAL_THREADS = 2, /* each makes its requests side by side */
 };
 
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
     LedgerOptions ledger_options;
     Trash *trash;
     Crew crew;
+    Pool *removers;
 } IcebergLake;
 
 typedef struct {
@@ -63,6 +66,7 @@ static bool open_lake(const LakeOptions *options, Lake **out, Error *err)
                                            .table_properties = options->table_properties};
     lake->trash = trash_create(options->store);
     lake->crew = crew_create(options->upkeep_bytes);
+    lake->removers = pool_create("removal", REMOVAL_THREADS);
     *out = &lake->base;
     return true;
 }
@@ -72,6 +76,7 @@ static void close_lake(Lake *base)
     IcebergLake *lake = (IcebergLake *)base;
 
     crew_free(&lake->crew);
+    pool_free(lake->removers);
     pool_free(lake->ledger_options.pool);
     trash_free(lake->trash);
     catalog_close(lake->ledger_options.catalog);
@@ -93,7 +98,8 @@ static bool is_atomic(const Lake *lake)
     return catalog_is_atomic(((const IcebergLake *)lake)->ledger_options.catalog);
 }
 
-static Table *make_table(const IcebergLake *lake, Ledger *ledger, TableSharing sharing)
+static Table *make_table(const IcebergLake *lake, Ledger *ledger, TableName name,
+                         TableSharing sharing)
 {
     IcebergTable *table = NEW(IcebergTable);
 
@@ -105,6 +111,15 @@ static Table *make_table(const IcebergLake *lake, Ledger *ledger, TableSharing s
                                     .trash = lake->trash};
     table->rows = table_rows_create(&table->context, sharing);
     table->tender = tender_create(&lake->crew, table->rows);
+    table->site = (Site){
+        .catalog = lake->ledger_options.catalog,
+        .store = lake->options.store,
+        .name = {arena_text(&table->arena, name.space), arena_text(&table->arena, name.name)},
+        .uuid = ledger_uuid(ledger),
+        .location = ledger_location(ledger),
+    };
+    table->expirer =
+        expirer_create(&table->site, &table->context, sharing, table->tender, lake->removers);
     return &table->base;
 }
 
@@ -115,7 +130,7 @@ static bool open_table(Lake *base, TableName name, TableSharing sharing, Table *
 
     if (!ledger_open(&lake->ledger_options, name, sharing, &ledger, err))
         return false;
-    *out = make_table(lake, ledger, sharing);
+    *out = make_table(lake, ledger, name, sharing);
     return true;
 }
 
@@ -127,15 +142,19 @@ static bool create_table(Lake *base, TableName name, TableSharing sharing, const
 
     if (!ledger_create(&lake->ledger_options, name, sharing, schema, notes, &ledger, err))
         return false;
-    *out = make_table(lake, ledger, sharing);
+    *out = make_table(lake, ledger, name, sharing);
     return true;
 }
 
-static void close_table(Table *table)
+static void close_table(Table *base)
 {
-    tender_close(((IcebergTable *)table)->tender);
-    table_rows_free(rows_of(table));
-    ledger_close(ledger_of(table));
+    IcebergTable *table = (IcebergTable *)base;
+
+    tender_close(table->tender);
+    expirer_free(table->expirer);
+    table_rows_free(table->rows);
+    ledger_close(table->context.ledger);
+    arena_free(&table->arena);
     free(table);
 }
 
@@ -370,4 +389,5 @@ const Format iceberg_format = {
     .seal_upkeep = iceberg_seal_upkeep,
     .commit_upkeep = iceberg_commit_upkeep,
     .compact = iceberg_compact,
+    .expiry = &iceberg_expiry,
 };

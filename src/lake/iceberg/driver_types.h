@@ -3,13 +3,16 @@
 #define WALBERG_LAKE_ICEBERG_DRIVER_TYPES_H
 
 #include "lake/format.h"
-#include "lake/iceberg/upkeep/tender.h"
+#include "lake/iceberg/expiry/expirer.h"
 
 typedef struct {
     Table base;
     TableContext context;
     TableRows *rows;
     Tender *tender;
+    Arena arena;
+    Site site;
+    Expirer *expirer;
 } IcebergTable;
 
 typedef struct {

@@ -14,9 +14,9 @@ static Tender *tender_of(const Table *base)
     return ((const IcebergTable *)base)->tender;
 }
 
-void iceberg_tend(Table *base, RowFilter filter)
+void iceberg_tend(Table *base)
 {
-    tender_tend(tender_of(base), filter);
+    tender_tend(tender_of(base));
 }
 
 bool iceberg_upkeep_is_under_way(const Table *base)

@@ -4,7 +4,7 @@
 
 #include "lake/upkeep.h"
 
-void iceberg_tend(Table *base, RowFilter filter);
+void iceberg_tend(Table *base);
 bool iceberg_upkeep_is_under_way(const Table *base);
 bool iceberg_upkeep_has_result(const Table *base);
 MUST_CHECK bool iceberg_seal_upkeep(Table *base, TableDelta **out, Error *err);

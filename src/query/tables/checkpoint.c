@@ -11,6 +11,7 @@ typedef struct {
     int64_t last_number;
     int64_t as_of_us;
     Checkpoint *best;
+    int64_t number_before; /* the best's, before the commit that is being read */
 } Search;
 
 static int by_name(const void *a, const void *b)
@@ -72,12 +73,15 @@ static void visit_rows(void *context, const Batch *rows)
     }
 }
 
-/* A pipeline appends its checkpoints in order, so what came before the best has no better one. */
+/* A pipeline appends its checkpoints in order, so what came before the best has no better one. That
+ * says nothing if the best is from a rewrite, which may be committed after later appends. */
 static bool is_done(void *context, bool was_append)
 {
-    const Search *search = context;
+    Search *search = context;
+    bool is_better = search->best->number > search->number_before;
 
-    return search->best->number == search->last_number || (was_append && search->best->number > 0);
+    search->number_before = search->best->number;
+    return search->best->number == search->last_number || (was_append && is_better);
 }
 
 /* A checkpoint is created after the commit of the one before it. So the pipeline's first commit
@@ -143,8 +147,10 @@ static bool read_checkpoint(Shelf *shelf, const TableVersion *table, Search *sea
 static bool recall_or_read(Shelf *shelf, const TableVersion *table, Search search,
                            const Checkpoint **out, Error *err)
 {
-    /* The answer for a time before the newest checkpoint stays the same. */
-    int64_t number = search.as_of_us == MOMENT_LATEST ? search.last_number : 0;
+    /* Any commit may have thinned away the answer for an earlier time. */
+    int64_t number = search.as_of_us == MOMENT_LATEST || table->current == NULL
+                         ? search.last_number
+                         : table->current->id;
     char *key = text_format("checkpoint %s %" PRId64 " %" PRId64 " %s", table->uuid, number,
                             search.as_of_us, search.pipeline);
 

@@ -27,7 +27,7 @@ static bool count_by_summary(const TableSnapshot *snapshot, const TimelineEntry 
     *rows = rows_before;
     if (rows_before < 0 || text_equal(snapshot->operation, "replace"))
         return rows_before >= 0;
-    return entry->position != NULL && snapshot->dropped_rows == 0 &&
+    return entry->position != NULL && snapshot->dropped_rows == 0 && snapshot->deleted_rows >= 0 &&
            !__builtin_add_overflow(rows_before, snapshot->added_rows - snapshot->deleted_rows,
                                    rows);
 }

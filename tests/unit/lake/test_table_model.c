@@ -292,7 +292,7 @@ static void await_commit(Model *model)
 
     numbered_expect_as(model->rig, &schema, model->sealed.items, model->sealed.count);
     if (model->is_maintained)
-        table_tend(model->rig->table, (RowFilter){0});
+        table_tend(model->rig->table);
 }
 
 /* A table that has fallen behind is not sealed, but still takes commits. */

@@ -91,6 +91,12 @@ void data_file_note_deleted(DataFile *file, uint32_t row)
     file->live_count -= roaring_bitmap_add_checked(need_bitmap(&file->deleted), row);
 }
 
+void data_file_note_emptied(DataFile *file)
+{
+    roaring_bitmap_add_range(need_bitmap(&file->deleted), 0, file->facts.row_count);
+    file->live_count = 0;
+}
+
 void data_file_delete_anew(DataFile *file, uint32_t row)
 {
     data_file_note_deleted(file, row);

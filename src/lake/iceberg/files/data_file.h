@@ -50,6 +50,9 @@ void data_file_delete(DataFile *file, uint32_t row);
 /* Notes a row that a delete file holds. It may have been noted before. */
 void data_file_note_deleted(DataFile *file, uint32_t row);
 
+/* Notes all its rows so. */
+void data_file_note_emptied(DataFile *file);
+
 /* Has rows written to a delete file, whether or not they were deleted before. */
 void data_file_delete_anew(DataFile *file, uint32_t row);
 void data_file_delete_all_anew(DataFile *file, const roaring_bitmap_t *rows);

@@ -7,11 +7,12 @@
 #include "lake/iceberg/rows/table_rows.h"
 #include "lake/iceberg/upkeep/policy.h"
 
-/* Set the first three, and leave the rest zeroed. It must not move. */
+/* Set the first two, and leave the rest zeroed. It must not move. */
 typedef struct {
     TableContext context;
     const TableRows *rows; /* for its shapes only */
     RowFilter filter;
+    bool drops_rows; /* by that, or by inputs that it is told are empty */
 
     /* Its files' deleted_in_round are what the retired delete files leave to be written anew. */
     FileSet set;

@@ -178,7 +178,7 @@ static bool conclude(Conclusion *conclusion, bool has_vectors, const TableContex
     bool converts = keep_retired_rows(conclusion) && retires_equalities(compaction);
 
     swap_files(conclusion, out, added);
-    out->keeps_rows = compaction->rewrite.filtered_count == 0 && !converts;
+    out->keeps_rows = !compaction->drops_rows && !converts;
     return row_delta_take(out, conclusion->set, context,
                           has_vectors ? FILED_AS_VECTORS : FILED_BY_TARGET, err);
 }

@@ -31,7 +31,8 @@ typedef struct {
     Tender *tender;
     Effort effort;
     LaneState state;
-    Flag *cancel; /* while it runs */
+    Flag *cancel;    /* while it runs */
+    Chooser chooser; /* zeroed for the policy */
     Compaction *compaction;
     bool has_more;
     unsigned setbacks;
@@ -50,7 +51,6 @@ struct Tender {
     unsigned holders; /* the table, and the lanes that are in a pool */
     bool is_closed;
     uint64_t ended_count; /* under `choosing` */
-    RowFilter filter;
     bool is_idle;
 
     /* These are the commit side's. */
@@ -184,6 +184,19 @@ static bool compact(Lane *lane, Policy policy, Error *err)
     }
 }
 
+/* If the other lane has some of its files too, the later result is dropped. */
+static bool compact_as_ordered(Lane *lane, Error *err)
+{
+    Compaction *compaction = lane->compaction;
+
+    if (!lane->chooser.choose(lane->chooser.context, compaction, err))
+        return false;
+    mutex_lock(&lane->tender->choosing);
+    claims_add(&lane->claims, &compaction->choice.inputs, &compaction->choice.retired);
+    mutex_unlock(&lane->tender->choosing);
+    return choice_is_empty(&compaction->choice) || compaction_run(compaction, err);
+}
+
 static void free_compaction(Lane *lane, bool may_be_committed)
 {
     compaction_free(lane->compaction, may_be_committed);
@@ -202,6 +215,7 @@ static void make_idle(Lane *lane, bool is_set_back)
 
     mutex_lock(&tender->mutex);
     lane->compaction = NULL;
+    lane->chooser = (Chooser){0};
     lane->state = LANE_IDLE;
     lane->setbacks = is_set_back ? lane->setbacks + 1 : 0;
     if (is_set_back)
@@ -232,7 +246,7 @@ static void work(Lane *lane, Flag *cancel)
     Compaction *compaction = NEW(Compaction);
     Error err;
 
-    *compaction = (Compaction){.context = *context, .rows = tender->rows, .filter = tender->filter};
+    *compaction = (Compaction){.context = *context, .rows = tender->rows};
     compaction->context.work_bytes = tender->crew->work_bytes[lane->effort];
     compaction->context.cancel = cancel;
     lane->compaction = compaction;
@@ -240,7 +254,8 @@ static void work(Lane *lane, Flag *cancel)
     lane->state = LANE_RUNNING;
     mutex_unlock(&tender->mutex);
 
-    bool ok = compact(lane, policy, &err);
+    bool ok =
+        lane->chooser.choose != NULL ? compact_as_ordered(lane, &err) : compact(lane, policy, &err);
 
     compaction->context.cancel = context->cancel;
     if (!ok)
@@ -265,10 +280,12 @@ static void run_lane(void *argument)
     bool has_flag = flag_init(&cancel, &err);
 
     mutex_lock(&tender->mutex);
-    if (has_flag && !tender->is_closed)
+    if (has_flag && !tender->is_closed) {
         work(lane, &cancel);
-    else
+    } else {
         lane->state = LANE_IDLE;
+        lane->retry_ms = clock_monotonic_ms() + RETRY_FIRST_MS;
+    }
     let_go(tender);
     if (has_flag)
         flag_destroy(&cancel);
@@ -300,7 +317,20 @@ static uint64_t count_files(LedgerCounts counts)
     return counts.data_files + counts.delete_files;
 }
 
-void tender_tend(Tender *tender, RowFilter filter)
+bool tender_order(Tender *tender, Chooser chooser)
+{
+    Lane *lane = &tender->lanes[EFFORT_HEAVY];
+
+    mutex_lock(&tender->mutex);
+    bool is_taken = start(lane);
+
+    if (is_taken)
+        lane->chooser = chooser;
+    mutex_unlock(&tender->mutex);
+    return is_taken;
+}
+
+void tender_tend(Tender *tender)
 {
     const TableContext *context = table_rows_context(tender->rows);
     LedgerCounts counts = ledger_counts(context->ledger);
@@ -312,7 +342,6 @@ void tender_tend(Tender *tender, RowFilter filter)
     bool is_idle = now_ms - tender->changed_ms >= context->options->idle_ms;
 
     mutex_lock(&tender->mutex);
-    tender->filter = filter;
     tender->has_looked &= !is_idle || tender->is_idle;
     tender->is_idle = is_idle;
     for (size_t i = 0; i < TENDED_EFFORTS; i++)

@@ -25,7 +25,17 @@ Tender *tender_create(const Crew *crew, const TableRows *rows);
 /* Stops its work, and removes what that wrote. End the results that were taken first. */
 void tender_close(Tender *tender);
 
-void tender_tend(Tender *tender, RowFilter filter);
+/* It lists a compaction's files and makes its choice, in place of the policy. */
+typedef struct {
+    bool (*choose)(void *context, Compaction *compaction, Error *err);
+    void *context;
+} Chooser;
+
+/* Starts a heavy compaction, unless one is under way. It is tried once. The context must last until
+ * another is taken, or the tender is closed. */
+MUST_CHECK bool tender_order(Tender *tender, Chooser chooser);
+
+void tender_tend(Tender *tender);
 bool tender_is_under_way(Tender *tender);
 bool tender_has_result(Tender *tender);
 

@@ -131,8 +131,7 @@ static bool take_outcome(Thorough *thorough, const Compaction *compaction, bool 
 
 static bool compact_once(Thorough *thorough, Error *err)
 {
-    Compaction compaction = {
-        .context = *thorough->context, .rows = thorough->rows, .filter = thorough->order->filter};
+    Compaction compaction = {.context = *thorough->context, .rows = thorough->rows};
     Aside aside = {.compaction = &compaction,
                    .tries_max = COMMIT_TRIES_MAX,
                    .listed_id = ledger_snapshot_id(thorough->context->ledger),
