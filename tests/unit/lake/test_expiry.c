@@ -29,11 +29,11 @@ static void insert(Rig *rig, int32_t id)
 {
     ChangeBatch changes;
 
-    change_batch_init(&changes, &schema);
+    changes_init(&changes, &schema);
     numbered_change(&changes, CHANGE_INSERT, ROW(id, id));
     rig_apply(rig, &changes);
     rig_commit(rig);
-    change_batch_free(&changes);
+    changes_free(&changes);
 }
 
 static void replace_all(Rig *rig, int32_t id)
