@@ -12,6 +12,10 @@
 #define CURE_MOVE_AWAY "take %s out of the lake " HOW_TO_TAKE_OUT ": the next start copies it anew"
 #define CURE_RESTORE "restore that file from a backup, or " CURE_MOVE_AWAY
 
+/* For data files that another engine has added, and that lack what we go by. */
+#define CURE_REWRITE "have Spark's rewrite_data_files rewrite the table's files"
+#define LEAVES_OUT_PARTITION "it leaves out the column \"%s\", by which it is partitioned"
+
 /* For a gap in the log, and for one in a table, whose name in the source it takes. */
 #define CURE_LOG_GAP \
     "run walberg resync --all, or start with --on-gap copy: either copies all tables"

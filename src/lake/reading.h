@@ -34,7 +34,7 @@ typedef struct {
     int64_t delete_file_count;
     int64_t added_rows;
     int64_t dropped_rows; /* in the data files that it removes */
-    int64_t deleted_rows; /* that it marks as deleted */
+    int64_t deleted_rows; /* that it marks as deleted; -1 too if it deletes by equality */
 } TableSnapshot;
 
 /* A table as it was loaded. It never changes. Give it up with cached_release. */

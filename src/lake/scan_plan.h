@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     Int128 number; /* as a Column holds it, for all types but those below */
     double real;   /* of a float or a double; never NaN */
-    Slice bytes;   /* of a string or a binary */
+    Slice bytes;   /* of a string, a binary or a uuid */
 } TestValue;
 
 typedef enum {
@@ -44,7 +44,7 @@ typedef enum {
 
 /* No NULL passes it. Only TEST_ONE_OF has several values. */
 typedef struct {
-    const TableColumn *column; /* a plain one, of any type but uuid */
+    const TableColumn *column; /* a plain one */
     TestKind kind;
     const TestValue *values;
     size_t value_count;
@@ -60,7 +60,7 @@ typedef struct {
     uint64_t bytes;
     uint64_t live_rows; /* at least one */
     Slice deleted;      /* the numbers of rows, as a portable 32-bit roaring bitmap; or empty */
-    /* Columns that are not NULL where the file lacks them, since the format has their value. */
+    /* Columns that are never NULL in it. Where it lacks them, the format has their value. */
     const int32_t *implied_ids;
     size_t implied_count;
 } ScanFile;

@@ -3,6 +3,7 @@
 #include <roaring/roaring.h>
 
 #include "codec/parquet/reader.h"
+#include "lake/cures.h"
 
 enum {
     STEP_ROWS_MAX = 2048,
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     Store *store;
     const ScanFile *file;
+    const Schema *schema;
     size_t ahead_bytes;
     Buffer window;
     uint64_t window_start;
@@ -60,6 +62,19 @@ static void mark_deleted(FileScan *scan, uint64_t first_row, size_t count)
                               roaring_bitmap_contains(scan->deleted, (uint32_t)(first_row + i));
 }
 
+static bool check_implied(const FileScan *scan, const Batch *rows, Error *err)
+{
+    for (size_t i = 0; i < scan->file->implied_count; i++) {
+        const Field *field = schema_find_id(scan->schema, scan->file->implied_ids[i]);
+
+        if (field != NULL && rows->columns[field - scan->schema->fields].absent_count > 0) {
+            error_set(err, ERROR_FATAL, LEAVES_OUT_PARTITION, field->name);
+            return error_hint(err, CURE_REWRITE);
+        }
+    }
+    return true;
+}
+
 static bool visit_rows(FileScan *scan, Batch *rows, FileVisitor visitor, Error *err)
 {
     uint64_t row_count = parquet_reader_row_count(scan->parquet);
@@ -69,7 +84,8 @@ static bool visit_rows(FileScan *scan, Batch *rows, FileVisitor visitor, Error *
     for (uint64_t done = 0; done < row_count; done += rows->count) {
         batch_clear(rows);
         if ((done == end_row && !fetch_ahead(scan, &end_row, err)) ||
-            !parquet_reader_next(scan->parquet, MIN_OF(step, end_row - done), rows, err))
+            !parquet_reader_next(scan->parquet, MIN_OF(step, end_row - done), rows, err) ||
+            !check_implied(scan, rows, err))
             return false;
         CHECK(rows->count > 0);
         mark_deleted(scan, done, rows->count);
@@ -82,12 +98,10 @@ static bool visit_rows(FileScan *scan, Batch *rows, FileVisitor visitor, Error *
 bool lake_file_read(Store *store, const ScanFile *file, const Schema *schema, size_t ahead_bytes,
                     FileVisitor visitor, Error *err)
 {
-    FileScan scan = {.store = store, .file = file, .ahead_bytes = ahead_bytes};
+    FileScan scan = {.store = store, .file = file, .schema = schema, .ahead_bytes = ahead_bytes};
     ParquetSource source = {read_bytes, &scan, file->bytes};
     Batch rows;
 
-    if (file->implied_count > 0)
-        return error_set(err, ERROR_FATAL, "another engine has partitioned it");
     if (file->deleted.size > 0)
         scan.deleted = memory_require(roaring_bitmap_portable_deserialize_safe(
             (const char *)file->deleted.data, file->deleted.size));

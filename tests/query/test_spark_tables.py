@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import re
 import uuid
 
 import psycopg
@@ -12,56 +11,15 @@ import pytest
 
 from testbed.lake import local_path
 from testbed.query_server import ask, run_on_lake, serve
-from testbed.spark import hadoop_catalog
+from testbed.spark_warehouse import MERGE_ON_READ, open_warehouse
 
-MERGE_ON_READ = ", ".join(f"'write.{verb}.mode'='merge-on-read'" for verb in ("delete", "update"))
 KEEP_ONE = "older_than => timestamp '9999-01-01', retain_last => 1"
-
-
-class Warehouse:
-    """A folder with a mirror of `t` in it, and a session of Spark and of walberg on it."""
-
-    def __init__(self, spark, mirror, session):
-        self.spark = spark
-        self.mirror = mirror
-        self.session = session
-        self.catalog = hadoop_catalog(spark, mirror.lake.folder)
-
-    def run(self, *statements):
-        """In these, `s.` is Spark's schema."""
-        for sql in statements:
-            rows = self.spark.sql(re.sub(r"\bs\.", f"{self.catalog}.s.", sql)).collect()
-        return [tuple(row) for row in rows]
-
-    def call(self, procedure, table, arguments):
-        call = f"call {self.catalog}.system.{procedure}(table => '{table}', {arguments})"
-        return self.spark.sql(call).collect()
-
-    def rows(self, sql):
-        return self.session.execute(sql).fetchall()
-
-    def assert_same(self, *statements):
-        for sql in statements:
-            assert self.rows(sql) == self.run(sql), sql
-
-    def assert_refused(self, table, words):
-        answer = ask(self.session, f"select * from {table}")
-        assert answer.state == "0A000", answer
-        assert words in answer.message
-
-    def files_read(self, sql):
-        return re.search(r"files=(\d+/\d+)", str(self.rows(f"explain {sql}")))[1]
 
 
 @pytest.fixture(scope="module")
 def lake(spark, open_mirror):
-    with open_mirror() as mirror:
-        mirror.execute(
-            "create table t as select generate_series(1, 9) id; alter table t add primary key (id)"
-        )
-        mirror.once()
-        with serve(mirror).connect() as session:
-            yield Warehouse(spark, mirror, session)
+    with open_warehouse(spark, open_mirror) as warehouse:
+        yield warehouse
 
 
 def test_partitions_deletes_and_evolution(lake):
@@ -188,18 +146,14 @@ def test_what_cannot_be_read_is_refused_and_harms_no_other(lake, tmp_path):
     pq.write_table(pa.table({"id": pa.array([1], pa.int32())}), tmp_path / "plain.parquet")
     lake.run(
         "create table s.orc tblproperties ('write.format.default'='orc') as select 1 id",
-        f"""create table s.vectors tblproperties ('format-version'='3', {MERGE_ON_READ})
-            as select id from range(0, 9, 1, 1)""",
         "create table s.imported(id int)",
         "create table s.broken(id int)",
     )
-    lake.assert_same("select sum(id) from s.vectors", "select * from s.imported")
-    lake.run("delete from s.vectors where id = 3")
+    lake.assert_same("select * from s.imported")
     lake.call("add_files", "s.imported", f"source_table => '`parquet`.`{tmp_path}`'")
     lake.mirror.lake.load(("s",), "broken").metadata_file.write_text("{")
     try:
         lake.assert_refused("s.orc", "ORC")
-        lake.assert_refused("s.vectors", "deletion vectors")
         lake.assert_refused("s.imported", "no field ids")
         assert "is corrupt" in ask(lake.session, "table s.broken").message
         names = {name for (name,) in lake.rows("select tablename from pg_tables")}

@@ -7,8 +7,7 @@
 #include "base/errand.h"
 #include "base/file.h"
 #include "base/text.h"
-
-#define CURE_REWRITE "have Spark's rewrite_data_files rewrite the table's files"
+#include "lake/cures.h"
 
 typedef struct {
     int descriptor;

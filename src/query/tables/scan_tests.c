@@ -38,12 +38,16 @@ static bool is_worth_pruning(const MomentTable *table)
 static void append_value(Buffer *sql, Type type, const char *value)
 {
     static const char *const forms[TYPE_BINARY + 1][2] = {
-        [TYPE_BOOLEAN] = {"CAST(", " AS INTEGER)"}, [TYPE_FLOAT] = {"CAST(", " AS DOUBLE)"},
-        [TYPE_DATE] = {"", " - DATE '1970-01-01'"}, [TYPE_TIME] = {"epoch_us(", ")"},
-        [TYPE_TIMESTAMP] = {"epoch_us(", ")"},      [TYPE_TIMESTAMPTZ] = {"epoch_us(", ")"},
+        [TYPE_BOOLEAN] = {"CAST(", " AS INTEGER)"},
+        [TYPE_FLOAT] = {"CAST(", " AS DOUBLE)"},
+        [TYPE_DATE] = {"", " - DATE '1970-01-01'"},
+        [TYPE_TIME] = {"epoch_us(", ")"},
+        [TYPE_TIMESTAMP] = {"epoch_us(", ")"},
+        [TYPE_TIMESTAMPTZ] = {"epoch_us(", ")"},
+        [TYPE_UUID] = {"unhex(replace(CAST(", " AS VARCHAR), '-', ''))"},
     };
     const char *const *form = forms[type.kind];
-    bool is_binary = type.kind == TYPE_BINARY;
+    bool is_binary = type.kind == TYPE_BINARY || type.kind == TYPE_UUID;
 
     buffer_printf(sql, "%s%sCAST(%s AS ", is_binary ? "" : "encode(CAST(", form[0] ? form[0] : "",
                   value);
@@ -62,9 +66,8 @@ static void ask(const Scan *scan, size_t index, Arena *arena, Questions *questio
         const Bound *bound = &scan->bounds[i];
         const TableColumn *column = &table->columns.items[bound->column];
 
-        /* Writers differ in how they order uuids. */
-        if (column->shape != SHAPE_PLAIN || column->type.kind == TYPE_UUID ||
-            bound->value_count == 0 || bound->value_count > BOUND_VALUES_MAX)
+        if (column->shape != SHAPE_PLAIN || bound->value_count == 0 ||
+            bound->value_count > BOUND_VALUES_MAX)
             continue;
         TestValue *values = ARENA_ARRAY(arena, TestValue, bound->value_count);
         ColumnTest test = {column, kinds[bound->kind], values, bound->value_count};
@@ -105,7 +108,8 @@ static bool parse_value(Slice message, TypeKind kind, Arena *arena, TestValue *o
     if (row.failed) /* as by the length of a NULL */
         return false;
     if (kind != TYPE_FLOAT && kind != TYPE_DOUBLE)
-        return kind == TYPE_STRING || kind == TYPE_BINARY || parse_number(text, &out->number);
+        return kind == TYPE_STRING || kind == TYPE_BINARY || kind == TYPE_UUID ||
+               parse_number(text, &out->number);
     out->real = strtod(text, &end);
     return end != text && *end == '\0' && !isnan(out->real);
 }

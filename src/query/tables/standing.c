@@ -55,6 +55,8 @@ static bool find_by_history(const StandingQuestion *question, const TableSnapsho
     if (question->as_of_us == MOMENT_LATEST || version->snapshot_count == 0)
         return true;
     *out = version_snapshot_at(version, to_ms(question->as_of_us));
+    if (*out == NULL) /* the log of snapshots starts after those that expiry has thinned */
+        *out = last_mirrored(version, question->as_of_us);
     if (*out != NULL)
         return true;
     sql_fail(err, SQLSTATE_SNAPSHOT_TOO_OLD, "%s.%s has no snapshot as old as walberg.as_of",

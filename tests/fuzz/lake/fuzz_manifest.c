@@ -90,44 +90,71 @@ static void rewrite_manifest(Slice bytes, const ManifestKind *kind)
     CHECK(copy.found.sum == copy.given.sum);
 }
 
-static void prune(const SnapshotManifests *list, const ManifestFiles *files, TypeKind kind)
+/* As any type, since a column's bounds may be from before it was promoted. */
+static void prune_files(const ManifestFiles *files, Field key)
 {
-    static const char *const transforms[] = {"identity", "truncate[9]", "hour", "year"};
-    TableColumn column = {.id = 1, .type.kind = kind};
-    ColumnTests tests = {&(ColumnTest){&column, TEST_ONE_OF, &(TestValue){0}, 1}, 1};
+    for (key.type.kind = TYPE_BOOLEAN; key.type.kind <= TYPE_BINARY; key.type.kind++) {
+        TableColumn column = {.id = key.id, .type = key.type};
+        ColumnTests tests = {&(ColumnTest){&column, TEST_ONE_OF, &(TestValue){0}, 1}, 1};
 
-    for (size_t i = 0; i < files->entries.count; i++)
-        pruning_keeps_file(&files->entries.items[i], tests);
-    for (size_t i = 0; list->manifests.count > 0 && i < COUNT_OF(transforms); i++) {
-        json_t *spec = json_pack("[{si ss}]", "source-id", 1, "transform", transforms[i]);
-
-        pruning_keeps_manifest(&list->manifests.items[0], spec, tests);
-        json_decref(spec);
+        for (size_t i = 0; i < files->entries.count; i++) {
+            pruning_keeps_file(&files->entries.items[i], tests);
+            pruning_may_match(&files->entries.items[i], files->entries.items, &(Schema){&key, 1});
+        }
     }
 }
 
-static void read_for_a_query(Slice bytes)
+static void query_manifest(Slice bytes, const ManifestKind *kind)
 {
-    const SnapshotManifests *list;
     const ManifestFiles *files;
     Error err;
 
-    CHECK(snapshot_manifests_parse(bytes, &(Snapshot){0}, &list, &err) || err.message[0] != '\0');
-    CHECK(manifest_files_parse(bytes, &(Manifest){0}, &files, &err) || err.kind == ERROR_FATAL);
-    for (TypeKind kind = TYPE_BOOLEAN; kind <= TYPE_BINARY; kind++)
-        prune(list, files, kind);
-    cached_release(list);
+    CHECK(manifest_files_parse(bytes, &(Manifest){.holds_deletes = kind->holds_deletes}, kind->spec,
+                               &files, &err) ||
+          err.kind == ERROR_FATAL);
+    for (size_t i = 0; i < kind->shape->schema.count; i++)
+        prune_files(files, kind->shape->schema.fields[i]);
     cached_release(files);
+}
+
+static void prune_manifest(const ListedManifest *listed, Transform transform)
+{
+    Term terms[TERMS_MAX];
+    TableColumn column = {.id = 1};
+    ColumnTests tests = {&(ColumnTest){&column, TEST_ONE_OF, &(TestValue){0}, 1}, 1};
+
+    for (size_t i = 0; i < TERMS_MAX; i++)
+        terms[i] = (Term){.field_id = column.id, .transform = transform};
+    for (; column.type.kind <= TYPE_BINARY; column.type.kind++)
+        pruning_keeps_manifest(listed, (Terms){terms, MIN_OF(listed->partition_count, TERMS_MAX)},
+                               tests);
+}
+
+static void query_list(Slice bytes)
+{
+    const SnapshotManifests *list;
+    Error err;
+
+    CHECK(snapshot_manifests_parse(bytes, &(Snapshot){0}, &list, &err) || err.message[0] != '\0');
+    for (size_t i = 0; i < list->manifests.count; i++)
+        for (TransformKind kind = TRANSFORM_IDENTITY; kind <= TRANSFORM_VOID; kind++)
+            prune_manifest(&list->manifests.items[i], (Transform){kind, 9});
+    cached_release(list);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const TableShape *shape = sample_shape();
 
-    read_for_a_query(slice_make(data, size));
+    query_list(slice_make(data, size));
+    query_manifest(slice_make(data, size),
+                   &(ManifestKind){shape, specs_find((Specs){0}, 0), true, 1});
     rewrite_list(slice_make(data, size));
-    for (size_t i = 0; i < 2 * shape->spec_count; i++)
-        rewrite_manifest(slice_make(data, size),
-                         &(ManifestKind){shape, &shape->specs[i / 2], i % 2 == 1, 1});
+    for (size_t i = 0; i < 2 * shape->spec_count; i++) {
+        ManifestKind kind = {shape, &shape->specs[i / 2], i % 2 == 1, 1};
+
+        query_manifest(slice_make(data, size), &kind);
+        rewrite_manifest(slice_make(data, size), &kind);
+    }
     return 0;
 }

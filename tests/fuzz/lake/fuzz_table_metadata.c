@@ -120,7 +120,7 @@ static void read_for_a_query(Slice bytes, Arena *arena)
         CHECK(version_columns(version, snapshots[i], arena, &columns, &err) ||
               err.kind == ERROR_FATAL || err.kind == ERROR_DECISION);
     }
-    version_spec_fields(version, 0);
+    version_spec(version, 0);
     cached_release(version);
 }
 

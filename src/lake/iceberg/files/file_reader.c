@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/errand.h"
+#include "lake/iceberg/metadata/partition.h"
 #include "store/remote.h"
 
 #define WHOLE_BYTES_MAX MIB
@@ -189,12 +190,33 @@ static bool read_rows(FileReader *reader, size_t rows_max, Error *err)
                                &reader->rows, err);
 }
 
+/* A file may leave out a column that it is partitioned by, which must not pass for NULL. */
+static bool check_implied(const FileReader *reader, Error *err)
+{
+    const Schema *schema = reader->read.schema;
+    PartitionParts parts;
+
+    partition_unpack(reader->read.file->partition, &parts);
+    for (size_t i = 0; i < parts.count; i++) {
+        const Field *field = schema_find_id(schema, parts.terms[i].field_id);
+
+        if (field == NULL || parts.terms[i].transform.kind != TRANSFORM_IDENTITY ||
+            parts.values[i].is_null ||
+            reader->rows.columns[field - schema->fields].absent_count == 0)
+            continue;
+        error_set(err, ERROR_DECISION, LEAVES_OUT_PARTITION, field->name);
+        return error_hint(err, CURE_REWRITE);
+    }
+    return true;
+}
+
 bool file_reader_next(FileReader *reader, size_t rows_max, Error *err)
 {
     reader->first_row += reader->rows.count;
     batch_clear(&reader->rows);
     if (!file_may_read(reader->context, err))
         return false;
-    return (fetch_ahead(reader, err) && read_rows(reader, rows_max, err)) ||
+    return (fetch_ahead(reader, err) && read_rows(reader, rows_max, err) &&
+            check_implied(reader, err)) ||
            file_reader_blame(reader, err);
 }

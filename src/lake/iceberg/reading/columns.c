@@ -1,5 +1,7 @@
 #include "lake/iceberg/reading/columns.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "lake/iceberg/metadata/json_text.h"
 
@@ -128,4 +130,49 @@ bool columns_parse(const json_t *schema, Arena *arena, TableColumns *out, Error 
     mark_key(json_object_get(schema, "identifier-field-ids"), columns, root.member_count);
     *out = (TableColumns){columns, root.member_count};
     return true;
+}
+
+static const json_t *find_field(const json_t *schema, int32_t id)
+{
+    const json_t *fields = json_object_get(schema, "fields");
+
+    for (size_t i = 0; i < json_array_size(fields); i++)
+        if (json_integer_value(json_object_get(json_array_get(fields, i), "id")) == id)
+            return json_array_get(fields, i);
+    return NULL;
+}
+
+/* Types only ever widen, and schemas' ids rise. */
+static const json_t *find_latest_field(const json_t *table, int32_t id)
+{
+    const json_t *schemas = json_object_get(table, "schemas");
+    const json_t *latest =
+        schemas == NULL ? find_field(json_object_get(table, "schema"), id) : NULL;
+    int64_t latest_id = -1;
+
+    for (size_t i = json_array_size(schemas); i > 0; i--) {
+        const json_t *schema = json_array_get(schemas, i - 1);
+        int64_t schema_id = json_integer_value(json_object_get(schema, "schema-id"));
+        const json_t *field = schema_id > latest_id ? find_field(schema, id) : NULL;
+
+        if (field != NULL) {
+            latest = field;
+            latest_id = schema_id;
+        }
+    }
+    return latest;
+}
+
+bool columns_find_field(const json_t *table, int32_t id, Arena *arena, Field *out, Error *err)
+{
+    const json_t *json = find_latest_field(table, id);
+    TableColumn column = {0};
+
+    if (json != NULL && !parse_field(json, (Place){.arena = arena}, &column, err))
+        return false;
+    *out = (Field){.name = column.name, .type = column.type, .id = id};
+    if (json != NULL && column.shape == SHAPE_PLAIN)
+        return true;
+    error_set(err, ERROR_DECISION, "the field %" PRId32 " is no column of a plain type", id);
+    return error_hint(err, "read the table with another engine");
 }

@@ -1,25 +1,29 @@
 #include "lake/iceberg/reading/delete_file.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "lake/iceberg/files/position_deletes.h"
 #include "lake/iceberg/reading/file_rows.h"
+#include "lake/iceberg/reading/reader.h"
 
 enum {
     BITMAP_OVERHEAD_BYTES = 192
 };
 
+static void add_target(DeleteFile *self, Slice path, roaring_bitmap_t *rows)
+{
+    LIST_PUSH(&self->targets, (DeleteTarget){arena_slice_text(&self->cached.arena, path),
+                                             location_hash(path), rows});
+}
+
 static roaring_bitmap_t *rows_of(DeleteFile *self, Slice path)
 {
     size_t count = self->targets.count;
 
-    if (count > 0 && slice_is(path, self->targets.items[count - 1].location))
-        return self->targets.items[count - 1].rows;
-    DeleteTarget target = {arena_slice_text(&self->cached.arena, path), location_hash(path),
-                           memory_require(roaring_bitmap_create())};
-
-    LIST_PUSH(&self->targets, target);
-    return target.rows;
+    if (count == 0 || !slice_is(path, self->targets.items[count - 1].location))
+        add_target(self, path, memory_require(roaring_bitmap_create()));
+    return self->targets.items[self->targets.count - 1].rows;
 }
 
 static bool note_rows(void *context, const Batch *rows, Error *err)
@@ -49,18 +53,41 @@ static void clear_targets(Cached *cached)
     free(self->targets.items);
 }
 
+size_t bitmap_settle(roaring_bitmap_t *rows)
+{
+    roaring_bitmap_shrink_to_fit(rows);
+    return BITMAP_OVERHEAD_BYTES + roaring_bitmap_size_in_bytes(rows);
+}
+
+static const DeleteFile *finish(DeleteFile *self)
+{
+    self->cached.clear = clear_targets;
+    for (size_t i = 0; i < self->targets.count; i++)
+        self->cached.outside_bytes += bitmap_settle(self->targets.items[i].rows);
+    return self;
+}
+
 bool delete_file_read(Store *store, const LiveFile *file, const DeleteFile **out, Error *err)
 {
     DeleteFile *self = CACHED_NEW(DeleteFile);
     bool ok = file_rows_read(store, file, position_deletes_plan(file).schema, note_rows, self, err);
 
-    self->cached.clear = clear_targets;
-    for (size_t i = 0; i < self->targets.count; i++) {
-        roaring_bitmap_t *rows = self->targets.items[i].rows;
-
-        roaring_bitmap_shrink_to_fit(rows);
-        self->cached.outside_bytes += BITMAP_OVERHEAD_BYTES + roaring_bitmap_size_in_bytes(rows);
-    }
-    *out = self;
+    *out = finish(self);
     return ok;
+}
+
+const DeleteFile *delete_file_of_vector(const LiveFile *vector, roaring_bitmap_t *rows)
+{
+    DeleteFile *self = CACHED_NEW(DeleteFile);
+
+    add_target(self, slice_of_text(vector->target), rows);
+    return finish(self);
+}
+
+bool delete_file_check_format(const FileEntry *entry, Error *err)
+{
+    if (entry->file.vector.bytes > 0 || strcasecmp(entry->format, "parquet") == 0)
+        return true;
+    error_set(err, ERROR_DECISION, "it has delete files in the format %s", entry->format);
+    return error_hint(err, CURE_OTHER_ENGINE);
 }

@@ -1,4 +1,4 @@
-/* A file of position deletes, as a cached object. */
+/* A file of position deletes, or one deletion vector, as a cached object. */
 #ifndef WALBERG_LAKE_ICEBERG_READING_DELETE_FILE_H
 #define WALBERG_LAKE_ICEBERG_READING_DELETE_FILE_H
 
@@ -21,5 +21,14 @@ typedef struct {
 /* Release `*out` whatever the result. */
 MUST_CHECK bool delete_file_read(Store *store, const LiveFile *file, const DeleteFile **out,
                                  Error *err);
+
+/* Takes `rows` over. */
+const DeleteFile *delete_file_of_vector(const LiveFile *vector, roaring_bitmap_t *rows);
+
+/* Fails with ERROR_DECISION for deletes of any kind in a format that we cannot read. */
+MUST_CHECK bool delete_file_check_format(const FileEntry *entry, Error *err);
+
+/* Readies a bitmap for the cache, and gives the memory that it takes there. */
+size_t bitmap_settle(roaring_bitmap_t *rows);
 
 #endif

@@ -1,14 +1,13 @@
 #include "lake/iceberg/reading/deletions.h"
 
-#include <strings.h>
 #include <xxhash.h>
 
 #include "base/errand.h"
 #include "base/text.h"
 #include "lake/iceberg/reading/fetch.h"
-#include "lake/iceberg/reading/reader.h"
+#include "lake/iceberg/reading/matches.h"
 
-/* What one delete file takes from one data file. */
+/* What one delete file, or all equality deletes together, take from one data file. */
 typedef struct {
     const roaring_bitmap_t *rows;
     uint64_t digest; /* of this delete file and of those before it */
@@ -32,6 +31,12 @@ typedef struct {
     Partition *partitions;
     size_t partition_count;
 } Scope;
+
+typedef struct {
+    FileEntries by_position;
+    FileEntries vectors;
+    FileEntries by_equality;
+} Chosen;
 
 /* The union of a data file's first shares. A later snapshot mostly only adds to them. */
 typedef struct {
@@ -96,36 +101,44 @@ static Target *find_target(const Scope *scope, uint64_t hash, const char *locati
 
 static bool is_needed(const Scope *scope, const FileEntry *deletes)
 {
+    const char *target = deletes->file.target;
+
+    if (target != NULL) {
+        const Target *found = find_target(scope, location_hash(slice_of_text(target)), target);
+
+        return found != NULL && live_file_applies_to(&deletes->file, &found->entry->file);
+    }
     const Partition *partition = bsearch(&deletes->partition_hash, scope->partitions,
                                          scope->partition_count, sizeof(Partition), by_hash);
 
-    if (partition == NULL || partition->oldest > deletes->file.sequence_number)
-        return false;
-    return deletes->target == NULL ||
-           find_target(scope, location_hash(slice_of_text(deletes->target)), deletes->target);
+    return partition != NULL && partition->oldest <= deletes->file.sequence_number;
 }
 
-static bool choose(const Scope *scope, const FileEntries *deletes, FileEntries *out, Error *err)
+static bool choose(const Scope *scope, const FileEntries *deletes, Chosen *out, Error *err)
 {
     for (size_t i = 0; i < deletes->count; i++) {
         const FileEntry *entry = deletes->items[i];
-        bool is_by_position = entry->file.content == CONTENT_POSITION_DELETES;
 
-        if (is_by_position && !is_needed(scope, entry))
-            continue;
-        if (is_by_position && strcasecmp(entry->format, "parquet") == 0) {
-            LIST_PUSH(out, entry);
-            continue;
+        if (entry->file.content == CONTENT_EQUALITY_DELETES) {
+            LIST_PUSH(&out->by_equality, entry);
+        } else if (entry->file.row_count > 0 && is_needed(scope, entry)) {
+            FileEntries *kind = entry->file.vector.bytes > 0 ? &out->vectors : &out->by_position;
+
+            if (!delete_file_check_format(entry, err))
+                return false;
+            LIST_PUSH(kind, entry);
         }
-        if (!is_by_position)
-            error_set(err, ERROR_DECISION, "it has equality deletes");
-        else if (strcasecmp(entry->format, "puffin") == 0)
-            error_set(err, ERROR_DECISION, "it has deletion vectors");
-        else
-            error_set(err, ERROR_DECISION, "it has delete files in the format %s", entry->format);
-        return error_hint(err, CURE_OTHER_ENGINE);
     }
     return true;
+}
+
+/* `origin` stands for where the rows come from. */
+static void add_share(Target *target, const roaring_bitmap_t *rows, uint64_t origin)
+{
+    size_t count = target->shares.count;
+    uint64_t before = count > 0 ? target->shares.items[count - 1].digest : 0;
+
+    LIST_PUSH(&target->shares, (Share){rows, XXH3_64bits_withSeed(&origin, sizeof origin, before)});
 }
 
 static void share_out(const Scope *scope, const FileEntry *entry, const DeleteFile *deletes)
@@ -134,15 +147,47 @@ static void share_out(const Scope *scope, const FileEntry *entry, const DeleteFi
         const DeleteTarget *named = &deletes->targets.items[i];
         Target *target = find_target(scope, named->location_hash, named->location);
 
-        if (target == NULL || target->entry->partition_hash != entry->partition_hash ||
-            target->entry->file.sequence_number > entry->file.sequence_number)
-            continue;
-        size_t count = target->shares.count;
-        uint64_t before = count > 0 ? target->shares.items[count - 1].digest : 0;
-        uint64_t digest = XXH3_64bits_withSeed(&entry->location_hash, sizeof(uint64_t), before);
-
-        LIST_PUSH(&target->shares, (Share){named->rows, digest});
+        if (target != NULL && live_file_applies_to(&entry->file, &target->entry->file))
+            add_share(target, named->rows, entry->location_hash);
     }
+}
+
+static bool share_files(const LakeReaderOptions *options, const Scope *scope, const Chosen *chosen,
+                        ScanPlan *held, Error *err)
+{
+    const FileEntries *by_position = &chosen->by_position;
+    const FileEntries *vectors = &chosen->vectors;
+    const DeleteFile **files = NEW_ARRAY(const DeleteFile *, by_position->count + vectors->count);
+    const DeleteFile **of_vectors = files + by_position->count;
+    bool ok =
+        fetch_delete_files(options, by_position->items, by_position->count, held, files, err) &&
+        fetch_vectors(options, vectors->items, vectors->count, held, of_vectors, err);
+
+    for (size_t i = 0; ok && i < by_position->count; i++)
+        share_out(scope, by_position->items[i], files[i]);
+    for (size_t i = 0; ok && i < vectors->count; i++)
+        share_out(scope, vectors->items[i], of_vectors[i]);
+    free(files);
+    return ok;
+}
+
+static bool share_matches(const MatchRequest *request, const Scope *scope, ScanPlan *held,
+                          Error *err)
+{
+    if (request->deletes->count == 0)
+        return true;
+    const Matches **matches = NEW_ARRAY(const Matches *, request->data->count);
+    bool ok = matches_find(request, held, matches, err);
+
+    for (size_t i = 0; ok && i < request->data->count; i++) {
+        const FileEntry *entry = request->data->items[i];
+
+        if (matches[i] != NULL && matches[i]->rows != NULL)
+            add_share(find_target(scope, entry->location_hash, entry->file.location),
+                      matches[i]->rows, matches[i]->digest);
+    }
+    free(matches);
+    return ok;
 }
 
 static bool starts_with(const Target *target, const Merged *merged)
@@ -208,37 +253,30 @@ static bool settle(Cache *cache, const Target *target, ScanPlan *plan, Error *er
     return ok;
 }
 
-static bool apply_chosen(const LakeReaderOptions *options, const Scope *scope,
-                         const FileEntries *chosen, ScanPlan *plan, Error *err)
-{
-    const DeleteFile **files = NEW_ARRAY(const DeleteFile *, chosen->count);
-    ScanPlan for_now = {0};
-    bool ok = fetch_delete_files(options, chosen->items, chosen->count, &for_now, files, err);
-
-    for (size_t i = 0; ok && i < chosen->count; i++)
-        share_out(scope, chosen->items[i], files[i]);
-    for (size_t i = 0; ok && i < scope->target_count; i++)
-        if (scope->targets[i].shares.count > 0)
-            ok = settle(options->cache, &scope->targets[i], plan, err);
-    scan_plan_free(&for_now);
-    free(files);
-    return ok;
-}
-
-bool deletions_apply(const LakeReaderOptions *options, const FileEntries *data,
-                     const FileEntries *deletes, ScanPlan *plan, Error *err)
+bool deletions_apply(const LakeReaderOptions *options, const Schema *schema,
+                     const FileEntries *data, const FileEntries *deletes, ScanPlan *plan,
+                     Error *err)
 {
     if (data->count == 0 || deletes->count == 0)
         return true;
     Scope scope = scope_of(data, plan);
-    FileEntries chosen = {0};
-    bool ok =
-        choose(&scope, deletes, &chosen, err) && apply_chosen(options, &scope, &chosen, plan, err);
+    Chosen chosen = {0};
+    MatchRequest request = {options, schema, data, &chosen.by_equality};
+    ScanPlan for_now = {0};
+    bool ok = choose(&scope, deletes, &chosen, err) &&
+              share_files(options, &scope, &chosen, &for_now, err) &&
+              share_matches(&request, &scope, &for_now, err);
 
-    for (size_t i = 0; i < scope.target_count; i++)
+    for (size_t i = 0; i < scope.target_count; i++) {
+        if (ok && scope.targets[i].shares.count > 0)
+            ok = settle(options->cache, &scope.targets[i], plan, err);
         free(scope.targets[i].shares.items);
+    }
+    scan_plan_free(&for_now);
     free(scope.targets);
     free(scope.partitions);
-    free(chosen.items);
+    free(chosen.by_position.items);
+    free(chosen.vectors.items);
+    free(chosen.by_equality.items);
     return ok;
 }

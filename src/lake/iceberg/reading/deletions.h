@@ -4,11 +4,11 @@
 
 #include "lake/iceberg/reading/manifests.h"
 
-typedef LIST(const FileEntry *) FileEntries;
-
 /* `data` has the entry of each of the plan's files, and `deletes` the delete files that may concern
- * them, oldest first. It reads those that do, and sets each file's deleted and live rows. */
-MUST_CHECK bool deletions_apply(const LakeReaderOptions *options, const FileEntries *data,
-                                const FileEntries *deletes, ScanPlan *plan, Error *err);
+ * them, oldest first. It reads those that do, and sets each file's deleted and live rows.
+ * `schema` has the fields that equality deletes compare. */
+MUST_CHECK bool deletions_apply(const LakeReaderOptions *options, const Schema *schema,
+                                const FileEntries *data, const FileEntries *deletes, ScanPlan *plan,
+                                Error *err);
 
 #endif

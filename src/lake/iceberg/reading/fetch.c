@@ -4,21 +4,32 @@
 
 #include "base/errand.h"
 #include "base/text.h"
+#include "lake/iceberg/files/vector_deletes.h"
 #include "lake/iceberg/reading/reader.h"
+#include "lake/iceberg/reading/version.h"
+
+typedef struct Fetch Fetch;
 
 /* One kind of file. `subject` is what the caller knows of one. */
 typedef struct {
     void (*append_key)(const void *subject, Buffer *out);
     bool (*read)(Store *store, const void *subject, const void **out, Error *err);
+    bool (*read_together)(Fetch *fetch,
+                          Error *err); /* in place of that, for all that are missing */
 } FileKind;
 
-typedef struct {
+struct Fetch {
     const LakeReaderOptions *options;
     const FileKind *kind;
     const void *const *subjects;
     const void **objects;
     LIST(size_t) missing;
-} Fetch;
+};
+
+typedef struct {
+    const Manifest *manifest;
+    const PartitionSpec *spec;
+} WantedManifest;
 
 static const char *key_of(const Fetch *fetch, size_t index, Buffer *key)
 {
@@ -27,18 +38,23 @@ static const char *key_of(const Fetch *fetch, size_t index, Buffer *key)
     return buffer_text(key);
 }
 
+static void remember(const Fetch *fetch, size_t index)
+{
+    Buffer key = {0};
+
+    cache_put(fetch->options->cache, key_of(fetch, index, &key), fetch->objects[index]);
+    buffer_free(&key);
+}
+
 static bool read_missing(void *context, size_t item, Error *err)
 {
     const Fetch *fetch = context;
     size_t index = fetch->missing.items[item];
-    const void **object = &fetch->objects[index];
-    Buffer key = {0};
 
-    if (!errand_check(err) ||
-        !fetch->kind->read(fetch->options->store, fetch->subjects[index], object, err))
+    if (!errand_check(err) || !fetch->kind->read(fetch->options->store, fetch->subjects[index],
+                                                 &fetch->objects[index], err))
         return false;
-    cache_put(fetch->options->cache, key_of(fetch, index, &key), *object);
-    buffer_free(&key);
+    remember(fetch, index);
     return true;
 }
 
@@ -51,7 +67,10 @@ static bool fetch_all(Fetch fetch, size_t count, ScanPlan *plan, Error *err)
         if (fetch.objects[i] == NULL)
             LIST_PUSH(&fetch.missing, i);
     }
-    bool ok = store_for_each(fetch.options->store, fetch.missing.count, read_missing, &fetch, err);
+    bool ok =
+        fetch.kind->read_together != NULL
+            ? fetch.kind->read_together(&fetch, err)
+            : store_for_each(fetch.options->store, fetch.missing.count, read_missing, &fetch, err);
 
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(&plan->held, fetch.objects[i]);
@@ -87,22 +106,25 @@ static bool read_list(Store *store, const void *subject, const void **out, Error
     return ok;
 }
 
-/* Its entries inherit from the list. */
+/* Its entries inherit from the list, and their partitions depend on what is known of the spec. */
 static void append_manifest_key(const void *subject, Buffer *out)
 {
-    const Manifest *manifest = subject;
+    const WantedManifest *wanted = subject;
+    const Manifest *manifest = wanted->manifest;
 
-    buffer_printf(out, "manifest %" PRId64 " %" PRId64 " %d %s", manifest->sequence_number,
-                  manifest->spec_id, manifest->holds_deletes, manifest->location);
+    buffer_printf(out, "manifest %" PRId64 " %" PRId64 " %d %d %s", manifest->sequence_number,
+                  manifest->spec_id, wanted->spec->refusal != NULL, manifest->holds_deletes,
+                  manifest->location);
 }
 
 static bool read_manifest(Store *store, const void *subject, const void **out, Error *err)
 {
-    const Manifest *manifest = subject;
+    const WantedManifest *wanted = subject;
+    const Manifest *manifest = wanted->manifest;
     const ManifestFiles *files = NULL;
     Buffer bytes = {0};
     bool ok = store_get(store, manifest->location, METADATA_BYTES_MAX, &bytes, err) &&
-              (manifest_files_parse(buffer_slice(&bytes), manifest, &files, err) ||
+              (manifest_files_parse(buffer_slice(&bytes), manifest, wanted->spec, &files, err) ||
                blame(manifest->location, err));
 
     *out = files;
@@ -112,7 +134,9 @@ static bool read_manifest(Store *store, const void *subject, const void **out, E
 
 static void append_deletes_key(const void *entry, Buffer *out)
 {
-    buffer_printf(out, "deletes %s", ((const FileEntry *)entry)->file.location);
+    const LiveFile *file = &((const FileEntry *)entry)->file;
+
+    buffer_printf(out, "deletes %" PRIu64 " %s", file->vector.offset, file->location);
 }
 
 static bool read_deletes(Store *store, const void *entry, const void **out, Error *err)
@@ -124,10 +148,39 @@ static bool read_deletes(Store *store, const void *entry, const void **out, Erro
     return ok;
 }
 
+static const LiveFile *missing_vector(const Fetch *fetch, size_t item)
+{
+    return &((const FileEntry *)fetch->subjects[fetch->missing.items[item]])->file;
+}
+
+static bool take_vector(void *context, size_t item, roaring_bitmap_t *rows, Error *err)
+{
+    const Fetch *fetch = context;
+    size_t index = fetch->missing.items[item];
+
+    (void)err;
+    fetch->objects[index] = delete_file_of_vector(missing_vector(fetch, item), rows);
+    remember(fetch, index);
+    return true;
+}
+
+static bool read_vectors(Fetch *fetch, Error *err)
+{
+    const LiveFile **vectors = NEW_ARRAY(const LiveFile *, fetch->missing.count);
+
+    for (size_t i = 0; i < fetch->missing.count; i++)
+        vectors[i] = missing_vector(fetch, i);
+    bool ok = vector_deletes_visit(READING_CONTEXT(fetch->options), vectors, fetch->missing.count,
+                                   take_vector, fetch, err);
+
+    free(vectors);
+    return ok;
+}
+
 bool fetch_list(const LakeReaderOptions *options, const Snapshot *snapshot, ScanPlan *plan,
                 const SnapshotManifests **out, Error *err)
 {
-    static const FileKind kind = {append_list_key, read_list};
+    static const FileKind kind = {append_list_key, read_list, NULL};
     const void *subject = snapshot;
     const void *object;
 
@@ -141,19 +194,39 @@ bool fetch_list(const LakeReaderOptions *options, const Snapshot *snapshot, Scan
     return ok;
 }
 
-bool fetch_manifests(const LakeReaderOptions *options, const Manifest *const *manifests,
-                     size_t count, ScanPlan *plan, const ManifestFiles **out, Error *err)
+bool fetch_manifests(const LakeReaderOptions *options, const TableVersion *version,
+                     const Manifest *const *manifests, size_t count, ScanPlan *plan,
+                     const ManifestFiles **out, Error *err)
 {
-    static const FileKind kind = {append_manifest_key, read_manifest};
-    Fetch fetch = {options, &kind, (const void *const *)manifests, (const void **)out, {0}};
+    static const FileKind kind = {append_manifest_key, read_manifest, NULL};
+    WantedManifest *wanted = NEW_ARRAY(WantedManifest, count);
+    const void **subjects = NEW_ARRAY(const void *, count);
 
-    return fetch_all(fetch, count, plan, err);
+    for (size_t i = 0; i < count; i++) {
+        wanted[i] = (WantedManifest){manifests[i], version_spec(version, manifests[i]->spec_id)};
+        subjects[i] = &wanted[i];
+    }
+    bool ok =
+        fetch_all((Fetch){options, &kind, subjects, (const void **)out, {0}}, count, plan, err);
+
+    free(subjects);
+    free(wanted);
+    return ok;
 }
 
 bool fetch_delete_files(const LakeReaderOptions *options, const FileEntry *const *entries,
                         size_t count, ScanPlan *plan, const DeleteFile **out, Error *err)
 {
-    static const FileKind kind = {append_deletes_key, read_deletes};
+    static const FileKind kind = {append_deletes_key, read_deletes, NULL};
+    Fetch fetch = {options, &kind, (const void *const *)entries, (const void **)out, {0}};
+
+    return fetch_all(fetch, count, plan, err);
+}
+
+bool fetch_vectors(const LakeReaderOptions *options, const FileEntry *const *entries, size_t count,
+                   ScanPlan *plan, const DeleteFile **out, Error *err)
+{
+    static const FileKind kind = {append_deletes_key, NULL, read_vectors};
     Fetch fetch = {options, &kind, (const void *const *)entries, (const void **)out, {0}};
 
     return fetch_all(fetch, count, plan, err);

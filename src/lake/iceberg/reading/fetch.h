@@ -9,11 +9,13 @@ MUST_CHECK bool fetch_list(const LakeReaderOptions *options, const Snapshot *sna
                            ScanPlan *plan, const SnapshotManifests **out, Error *err);
 
 /* These fill an item of `out` for each that they are given. */
-MUST_CHECK bool fetch_manifests(const LakeReaderOptions *options, const Manifest *const *manifests,
-                                size_t count, ScanPlan *plan, const ManifestFiles **out,
-                                Error *err);
+MUST_CHECK bool fetch_manifests(const LakeReaderOptions *options, const TableVersion *version,
+                                const Manifest *const *manifests, size_t count, ScanPlan *plan,
+                                const ManifestFiles **out, Error *err);
 MUST_CHECK bool fetch_delete_files(const LakeReaderOptions *options,
                                    const FileEntry *const *entries, size_t count, ScanPlan *plan,
                                    const DeleteFile **out, Error *err);
+MUST_CHECK bool fetch_vectors(const LakeReaderOptions *options, const FileEntry *const *entries,
+                              size_t count, ScanPlan *plan, const DeleteFile **out, Error *err);
 
 #endif

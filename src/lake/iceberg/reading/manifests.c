@@ -44,8 +44,10 @@ typedef struct {
 
 typedef struct {
     ManifestFiles *out;
-    const Manifest *manifest;
-    LIST(Fact) facts; /* of one entry */
+    const PartitionSpec *spec;
+    const char *fault; /* NULL while the entries make sense */
+    LIST(Fact) facts;  /* these two are of one entry */
+    Buffer partition;
 } FilesParser;
 
 uint64_t location_hash(Slice location)
@@ -198,50 +200,41 @@ static void take_columns(FilesParser *parser, const AvroValue *record, FileEntry
     entry->columns = columns;
 }
 
-/* Floats and decimals are left out, since their bytes change when their column is widened. That
- * takes some partitions for one, where the path in each delete still tells their files apart. */
-static uint64_t hash_partition(const AvroValue *values, int64_t spec_id)
+static bool take_keys(const ManifestEntry *stored, Arena *arena, Schema *out)
 {
-    uint64_t hash = (uint64_t)spec_id;
-
-    for (size_t i = 0; avro_is(values, AVRO_RECORD) && i < values->count; i++) {
-        const AvroValue *value = &values->items[i];
-
-        if (avro_is(value, AVRO_LONG) || avro_is(value, AVRO_BOOLEAN))
-            hash = XXH3_64bits_withSeed(&value->number, sizeof value->number, hash + i);
-        else if (avro_is(value, AVRO_BYTES))
-            hash = XXH3_64bits_withSeed(value->bytes.data, value->bytes.size, hash + i);
+    *out =
+        (Schema){ARENA_ARRAY(arena, Field, stored->equality_id_count), stored->equality_id_count};
+    for (size_t i = 0; i < out->count; i++) {
+        if (stored->equality_ids[i] < 0 || stored->equality_ids[i] > INT32_MAX)
+            return false;
+        out->fields[i].id = (int32_t)stored->equality_ids[i];
     }
-    return hash;
-}
-
-static const char *target_of(const ManifestEntry *stored, const FileEntry *entry, Arena *arena)
-{
-    const ColumnFacts *paths = file_entry_facts(entry, FIELD_ID_DELETE_PATH);
-
-    if (stored->referenced_file != NULL)
-        return arena_text(arena, stored->referenced_file);
-    if (paths == NULL || paths->lower.size == 0 || !slice_equal(paths->lower, paths->upper))
-        return NULL;
-    return (const char *)paths->lower.data;
+    return out->count > 0;
 }
 
 static void take_entry(void *context, const ManifestEntry *stored)
 {
     FilesParser *parser = context;
     Arena *arena = &parser->out->cached.arena;
+    LiveFile file = stored->file;
+
+    parser->partition.size = 0;
+    if (!spec_decode_partition(parser->spec, avro_field(stored->record, ID_PARTITION),
+                               &parser->partition))
+        parser->fault = "a file's partition does not fit its spec";
+    file.partition = buffer_slice(&parser->partition);
     FileEntry entry = {
-        .file = stored->file,
+        .file = live_file_copy(&file, arena),
         .format = arena_text(arena, stored->format),
-        .location_hash = location_hash(slice_of_text(stored->file.location)),
-        .partition_hash =
-            hash_partition(avro_field(stored->record, ID_PARTITION), parser->manifest->spec_id),
+        .location_hash = location_hash(slice_of_text(file.location)),
+        .partition_hash = location_hash(file.partition),
     };
 
-    entry.file.location = arena_text(arena, stored->file.location);
+    if (file.content == CONTENT_EQUALITY_DELETES && !take_keys(stored, arena, &entry.file.keys))
+        parser->fault = "equality deletes do not say which fields they compare";
     take_columns(parser, stored->record, &entry);
-    entry.target = target_of(stored, &entry, arena);
-    LIST_PUSH(&parser->out->entries, entry);
+    if (parser->fault == NULL)
+        LIST_PUSH(&parser->out->entries, entry);
 }
 
 static void clear_files(Cached *cached)
@@ -249,21 +242,25 @@ static void clear_files(Cached *cached)
     free(((ManifestFiles *)cached)->entries.items);
 }
 
-bool manifest_files_parse(Slice bytes, const Manifest *manifest, const ManifestFiles **out,
-                          Error *err)
+bool manifest_files_parse(Slice bytes, const Manifest *manifest, const PartitionSpec *spec,
+                          const ManifestFiles **out, Error *err)
 {
     ManifestFiles *self = CACHED_NEW(ManifestFiles);
-    FilesParser parser = {.out = self, .manifest = manifest};
-    bool ok = manifest_decode(bytes, manifest, take_entry, &parser, err);
+    FilesParser parser = {.out = self, .spec = spec};
+    bool ok = manifest_decode(bytes, manifest, take_entry, &parser, err) &&
+              (parser.fault == NULL || error_set(err, ERROR_FATAL, "%s", parser.fault));
 
     self->cached.clear = clear_files;
     self->cached.outside_bytes = self->entries.capacity * sizeof(FileEntry);
     free(parser.facts.items);
+    buffer_free(&parser.partition);
     *out = self;
     return ok;
 }
 
 const ColumnFacts *file_entry_facts(const FileEntry *entry, int64_t id)
 {
+    if (entry->column_count == 0)
+        return NULL;
     return bsearch(&id, entry->columns, entry->column_count, sizeof(ColumnFacts), by_id);
 }

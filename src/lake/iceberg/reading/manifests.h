@@ -4,6 +4,7 @@
 #define WALBERG_LAKE_ICEBERG_READING_MANIFESTS_H
 
 #include "lake/iceberg/metadata/manifest.h"
+#include "lake/iceberg/reading/specs.h"
 #include "lake/reading.h"
 
 /* Of a column in a file, or of a partition field in a manifest. A count is -1 if it is unknown, and
@@ -30,14 +31,15 @@ typedef struct {
 } SnapshotManifests;
 
 typedef struct {
-    LiveFile file;
+    LiveFile file; /* its keys have only their ids */
     const char *format;
     uint64_t location_hash;
-    uint64_t partition_hash; /* equal for the files of one partition of one spec */
-    const char *target;      /* of deletes that are all for one data file; otherwise NULL */
+    uint64_t partition_hash;
     const ColumnFacts *columns;
     size_t column_count;
 } FileEntry;
+
+typedef LIST(const FileEntry *) FileEntries;
 
 /* The live ones. */
 typedef struct {
@@ -49,7 +51,8 @@ typedef struct {
 MUST_CHECK bool snapshot_manifests_parse(Slice bytes, const Snapshot *snapshot,
                                          const SnapshotManifests **out, Error *err);
 MUST_CHECK bool manifest_files_parse(Slice bytes, const Manifest *manifest,
-                                     const ManifestFiles **out, Error *err);
+                                     const PartitionSpec *spec, const ManifestFiles **out,
+                                     Error *err);
 
 /* NULL if the entry says nothing of that column. */
 const ColumnFacts *file_entry_facts(const FileEntry *entry, int64_t id);

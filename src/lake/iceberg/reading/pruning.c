@@ -4,8 +4,7 @@
 #include <time.h>
 
 #include "base/reader.h"
-#include "base/text.h"
-#include "lake/iceberg/metadata/json_text.h"
+#include "lake/iceberg/metadata/partition.h"
 
 #define HOUR_US INT64_C(3600000000)
 #define DAY_US (24 * HOUR_US)
@@ -78,7 +77,7 @@ static bool decode_integer(TypeKind kind, Slice bytes, Int128 *out)
 static bool decode(TypeKind kind, Slice bytes, TestValue *out)
 {
     out->bytes = bytes;
-    if (bytes.data == NULL)
+    if (bytes.data == NULL || kind == TYPE_UUID) /* writers differ in how they order those */
         return false;
     if (is_real(kind))
         return decode_real(bytes, &out->real);
@@ -126,18 +125,46 @@ static bool may_pass(const Range *range, const ColumnTest *test)
     return false;
 }
 
-bool pruning_keeps_file(const FileEntry *entry, ColumnTests tests)
+static bool is_all_null(const ColumnFacts *facts)
 {
-    for (size_t i = 0; i < tests.count; i++) {
-        const ColumnTest *test = &tests.items[i];
-        const ColumnFacts *facts = file_entry_facts(entry, test->column->id);
+    return facts->null_count >= 0 && facts->null_count == facts->value_count;
+}
 
-        if (facts == NULL)
-            continue;
-        Range range = range_of(test->column->type.kind, facts);
+static bool column_may_pass(const ColumnFacts *facts, const ColumnTest *test)
+{
+    if (facts == NULL)
+        return true;
+    Range range = range_of(test->column->type.kind, facts);
 
-        if ((facts->null_count >= 0 && facts->null_count == facts->value_count) ||
-            !may_pass(&range, test))
+    return !is_all_null(facts) && may_pass(&range, test);
+}
+
+static bool lies_below(TypeKind kind, const Range *a, const Range *b)
+{
+    return a->has_upper && b->has_lower && compare(kind, &a->upper, &b->lower) < 0;
+}
+
+static bool may_share_value(TypeKind kind, const ColumnFacts *a, const ColumnFacts *b)
+{
+    if (a == NULL || b == NULL || (a->null_count != 0 && b->null_count != 0))
+        return true;
+    Range first = range_of(kind, a);
+    Range second = range_of(kind, b);
+
+    if (is_all_null(a) || is_all_null(b))
+        return false;
+    return (first.may_have_nan && second.may_have_nan) ||
+           !(lies_below(kind, &first, &second) || lies_below(kind, &second, &first));
+}
+
+bool pruning_may_match(const FileEntry *deletes, const FileEntry *data, const Schema *schema)
+{
+    for (size_t i = 0; i < deletes->file.keys.count; i++) {
+        const Field *field = schema_find_id(schema, deletes->file.keys.fields[i].id);
+
+        if (field != NULL &&
+            !may_share_value(field->type.kind, file_entry_facts(deletes, field->id),
+                             file_entry_facts(data, field->id)))
             return false;
     }
     return true;
@@ -154,83 +181,143 @@ static bool find_month_start(Int128 months, Int128 *out_us)
 }
 
 /* Of the period with that number since 1970, in the unit of `kind`. */
-static bool find_start(const char *transform, Int128 period, TypeKind kind, Int128 *out)
+static bool find_start(TransformKind unit, Int128 period, TypeKind kind, Int128 *out)
 {
-    bool is_known = true;
-
-    if (text_equal(transform, "hour"))
-        *out = period * HOUR_US;
-    else if (text_equal(transform, "day"))
-        *out = period * DAY_US;
-    else if (text_equal(transform, "month") || text_equal(transform, "year"))
-        is_known = find_month_start(text_equal(transform, "year") ? period * 12 : period, out);
-    else
+    if (unit == TRANSFORM_HOUR || unit == TRANSFORM_DAY)
+        *out = period * (unit == TRANSFORM_HOUR ? HOUR_US : DAY_US);
+    else if (!find_month_start(unit == TRANSFORM_YEAR ? period * 12 : period, out))
         return false;
-    if (is_known && kind == TYPE_DATE)
+    if (kind == TYPE_DATE)
         *out /= DAY_US;
-    return is_known;
+    return true;
 }
 
 /* Early writers put a time before 1970 into the period after its own. */
-static Range range_of_periods(const char *transform, TypeKind kind, const ColumnFacts *facts)
+static Range range_of_periods(TransformKind unit, TypeKind kind, Range range)
 {
-    Range range = range_of(TYPE_INT, facts);
     Int128 first = range.lower.number - (range.lower.number <= 0);
 
-    range.has_lower &= find_start(transform, first, kind, &range.lower.number);
-    range.has_upper &= find_start(transform, range.upper.number + 1, kind, &range.upper.number);
+    range.has_lower &= find_start(unit, first, kind, &range.lower.number);
+    range.has_upper &= find_start(unit, range.upper.number + 1, kind, &range.upper.number);
     range.upper.number--;
     return range;
 }
 
-static Range range_of_truncated(const char *width_text, TypeKind kind, const ColumnFacts *facts)
+static bool may_be_wrapped(Range range, Int128 greatest, int32_t width)
 {
-    Range range = range_of(kind, facts);
-    long long width = strtoll(width_text, NULL, 10);
+    return (!range.has_upper || range.upper.number > greatest - width) &&
+           (!range.has_lower || range.lower.number <= greatest);
+}
 
-    /* Near the least integer, truncating wraps around to the greatest. */
-    if (width <= 0 ||
-        (kind != TYPE_DECIMAL && !is_bytes(kind) && range.upper.number > (Int128)INT32_MAX - width))
+static Range range_of_truncated(int32_t width, TypeKind kind, Range range)
+{
+    /* Near the least integer, truncating wraps around to the greatest. A long may have been an int.
+     */
+    if (kind != TYPE_DECIMAL &&
+        (may_be_wrapped(range, INT32_MAX, width) || may_be_wrapped(range, INT64_MAX, width)))
         return (Range){0};
-    range.has_upper &= !is_bytes(kind) &&
-                       !__builtin_add_overflow(range.upper.number, width - 1, &range.upper.number);
+    range.has_upper &= !__builtin_add_overflow(range.upper.number, width - 1, &range.upper.number);
     return range;
 }
 
-/* Of the source column, by the range of the partition's values. */
-static Range range_of_source(const char *transform, TypeKind kind, const ColumnFacts *facts)
+/* For a test of equality, or a transform that keeps the order. */
+static bool has_partition_in(Transform transform, const Range *range, const ColumnTest *test)
 {
-    if (text_equal(transform, "identity"))
-        return range_of(kind, facts);
-    if (text_starts_with(transform, "truncate["))
-        return range_of_truncated(transform + strlen("truncate["), kind, facts);
-    if (kind == TYPE_DATE || kind == TYPE_TIMESTAMP || kind == TYPE_TIMESTAMPTZ)
-        return range_of_periods(transform, kind, facts);
-    return (Range){0};
+    TableColumn column = {.type = transform_result(transform, test->column->type)};
+
+    for (size_t i = 0; i < test->value_count; i++) {
+        const TestValue *value = &test->values[i];
+        Scalar result = transform_apply(transform, test->column->type,
+                                        (Scalar){.number = value->number, .bytes = value->bytes});
+        TestValue partition = {.number = result.number, .bytes = result.bytes};
+
+        if (may_pass(range, &(ColumnTest){&column, test->kind, &partition, 1}))
+            return true;
+    }
+    return false;
 }
 
-static bool field_may_pass(const json_t *field, const ColumnFacts *facts, const ColumnTest *test)
+/* `range` is of the values that the transform has made of the test's column. */
+static bool partitions_may_pass(Transform transform, Range range, const ColumnTest *test)
 {
-    const json_t *source = json_object_get(field, "source-id");
-    const char *transform = json_text_at(field, "transform");
+    TypeKind kind = test->column->type.kind;
 
-    if (!json_is_integer(source) || json_integer_value(source) != test->column->id ||
-        transform == NULL)
-        return true;
-    Range range = range_of_source(transform, test->column->type.kind, facts);
-
+    switch (transform.kind) {
+    case TRANSFORM_IDENTITY:
+        break;
+    case TRANSFORM_BUCKET:
+        return test->kind != TEST_ONE_OF || has_partition_in(transform, &range, test);
+    case TRANSFORM_TRUNCATE:
+        if (is_bytes(kind))
+            return has_partition_in(transform, &range, test);
+        range = range_of_truncated(transform.width, kind, range);
+        break;
+    default:
+        range = range_of_periods(transform.kind, kind, range);
+    }
     return may_pass(&range, test);
 }
 
-bool pruning_keeps_manifest(const ListedManifest *listed, const json_t *spec_fields,
-                            ColumnTests tests)
+static bool concerns(const Term *term, const ColumnTest *test)
 {
-    if (listed->partition_count != json_array_size(spec_fields))
-        return true;
-    for (size_t field = 0; field < listed->partition_count; field++)
-        for (size_t i = 0; i < tests.count; i++)
-            if (!field_may_pass(json_array_get(spec_fields, field), &listed->partitions[field],
-                                &tests.items[i]))
+    return term->field_id == test->column->id && term->transform.kind != TRANSFORM_VOID &&
+           transform_fits(term->transform, test->column->type);
+}
+
+static TypeKind result_kind(const Term *term, const ColumnTest *test)
+{
+    return transform_result(term->transform, test->column->type).kind;
+}
+
+static Range range_of_one(TypeKind kind, Scalar scalar)
+{
+    TestValue value = {scalar.number, scalar.real, scalar.bytes};
+    bool is_nan = isnan(scalar.real);
+    bool is_known = kind != TYPE_UUID && !is_nan;
+
+    return (Range){is_known, is_known, value, value, is_nan};
+}
+
+static bool partition_may_pass(const PartitionParts *parts, const ColumnTest *test)
+{
+    for (size_t i = 0; i < parts->count; i++) {
+        const Term *term = &parts->terms[i];
+
+        if (concerns(term, test) &&
+            (parts->values[i].is_null ||
+             !partitions_may_pass(term->transform,
+                                  range_of_one(result_kind(term, test), parts->values[i]), test)))
+            return false;
+    }
+    return true;
+}
+
+bool pruning_keeps_file(const FileEntry *entry, ColumnTests tests)
+{
+    PartitionParts parts;
+
+    partition_unpack(entry->file.partition, &parts);
+    for (size_t i = 0; i < tests.count; i++)
+        if (!column_may_pass(file_entry_facts(entry, tests.items[i].column->id), &tests.items[i]) ||
+            !partition_may_pass(&parts, &tests.items[i]))
+            return false;
+    return true;
+}
+
+bool pruning_keeps_manifest(const ListedManifest *listed, Terms spec, ColumnTests tests)
+{
+    for (size_t field = 0; listed->partition_count == spec.count && field < spec.count; field++) {
+        const Term *term = &spec.items[field];
+
+        for (size_t i = 0; i < tests.count; i++) {
+            const ColumnTest *test = &tests.items[i];
+
+            if (concerns(term, test) &&
+                !partitions_may_pass(term->transform,
+                                     range_of(result_kind(term, test), &listed->partitions[field]),
+                                     test))
                 return false;
+        }
+    }
     return true;
 }

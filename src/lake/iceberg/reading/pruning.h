@@ -3,12 +3,14 @@
 #ifndef WALBERG_LAKE_ICEBERG_READING_PRUNING_H
 #define WALBERG_LAKE_ICEBERG_READING_PRUNING_H
 
+#include "lake/arrangement.h"
 #include "lake/iceberg/reading/manifests.h"
 
 bool pruning_keeps_file(const FileEntry *entry, ColumnTests tests);
 
-/* `spec_fields` are those of the manifest's partition spec, and may be NULL. */
-bool pruning_keeps_manifest(const ListedManifest *listed, const json_t *spec_fields,
-                            ColumnTests tests);
+bool pruning_keeps_manifest(const ListedManifest *listed, Terms spec, ColumnTests tests);
+
+/* Whether the data file can have a row that the equality deletes mean. `schema` gives the types. */
+bool pruning_may_match(const FileEntry *deletes, const FileEntry *data, const Schema *schema);
 
 #endif

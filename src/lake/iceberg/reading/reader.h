@@ -9,6 +9,11 @@
 #define CURE_OTHER_ENGINE \
     "read it with another engine, or have Spark's rewrite_data_files rewrite it"
 
+/* What the code in files/ needs to read a table that it does not write, until the block ends. */
+#define READING_CONTEXT(reader_options)                                           \
+    (&(TableContext){.options = &(LakeOptions){.store = (reader_options)->store}, \
+                     .work_bytes = 64 * MIB})
+
 typedef struct {
     LakeReader base;
     LakeReaderOptions options;

@@ -81,8 +81,8 @@ static bool visit_window(Walk *walk, size_t first, size_t count, Error *err)
 {
     const ManifestFiles *files[WINDOW_MANIFESTS_MAX];
     ScanPlan held = {0};
-    bool ok =
-        fetch_manifests(walk->options, walk->manifests.items + first, count, &held, files, err);
+    bool ok = fetch_manifests(walk->options, walk->version, walk->manifests.items + first, count,
+                              &held, files, err);
 
     for (size_t i = 0; ok && !walk->is_done && i < count; i++)
         ok = visit_manifest(walk, first + i, files[i], err);

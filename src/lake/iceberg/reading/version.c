@@ -21,6 +21,7 @@ typedef struct {
     TableVersion base;
     TableMetadata *metadata;
     const json_t **stored; /* for each snapshot */
+    Specs specs;
 } IcebergVersion;
 
 typedef struct {
@@ -57,6 +58,16 @@ static int64_t count_at(const json_t *summary, const char *key, int64_t fallback
     return text != NULL && text_to_int64(text, &count) && count >= 0 ? count : fallback;
 }
 
+/* A new vector repeats the rows of the one that it replaces, and a key may mean any number. */
+static int64_t count_deleted(const json_t *summary, int64_t unsaid)
+{
+    int64_t added = count_at(summary, "added-position-deletes", unsaid);
+    int64_t removed = count_at(summary, "removed-position-deletes", 0);
+
+    return added < removed || count_at(summary, "added-equality-deletes", 0) > 0 ? -1
+                                                                                 : added - removed;
+}
+
 static TableSnapshot snapshot_of(const json_t *json)
 {
     const json_t *summary = json_object_get(json, "summary");
@@ -76,7 +87,7 @@ static TableSnapshot snapshot_of(const json_t *json)
         .delete_file_count = count_at(summary, "total-delete-files", -1),
         .added_rows = count_at(summary, "added-records", unsaid),
         .dropped_rows = count_at(summary, "deleted-records", unsaid),
-        .deleted_rows = count_at(summary, "added-position-deletes", unsaid),
+        .deleted_rows = count_deleted(summary, unsaid),
     };
 }
 
@@ -155,6 +166,7 @@ bool version_create(TableMetadata *metadata, const TableVersion **out, Error *er
     self->base.format = &iceberg_read_format;
     self->base.uuid = uuid != NULL ? uuid : "";
     self->base.location = metadata->location;
+    self->specs = specs_parse(metadata->root, &self->base.cached.arena);
     take_snapshots(self);
     if (!check_versions(metadata, err) || !take_current(&self->base, err)) {
         cached_release(self);
@@ -180,13 +192,9 @@ static const json_t *find_numbered(const json_t *items, const char *key, int64_t
     return NULL;
 }
 
-const json_t *version_spec_fields(const TableVersion *version, int64_t spec_id)
+const PartitionSpec *version_spec(const TableVersion *version, int64_t spec_id)
 {
-    const json_t *specs = part_of(version, "partition-specs");
-
-    if (specs == NULL)
-        return spec_id == 0 ? part_of(version, "partition-spec") : NULL;
-    return json_object_get(find_numbered(specs, "spec-id", spec_id), "fields");
+    return specs_find(((const IcebergVersion *)version)->specs, spec_id);
 }
 
 const TableSnapshot *version_find_at(const TableVersion *version, int64_t time_ms)

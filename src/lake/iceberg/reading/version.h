@@ -2,7 +2,7 @@
 #ifndef WALBERG_LAKE_ICEBERG_READING_VERSION_H
 #define WALBERG_LAKE_ICEBERG_READING_VERSION_H
 
-#include "lake/iceberg/metadata/metadata.h"
+#include "lake/iceberg/reading/specs.h"
 #include "lake/reading.h"
 
 /* Takes over the metadata, whatever the result. */
@@ -11,8 +11,8 @@ MUST_CHECK bool version_create(TableMetadata *metadata, const TableVersion **out
 const TableMetadata *version_metadata(const TableVersion *version);
 Snapshot version_stored_snapshot(const TableVersion *version, const TableSnapshot *snapshot);
 
-/* The fields of a partition spec; NULL if there is none with that id. */
-const json_t *version_spec_fields(const TableVersion *version, int64_t spec_id);
+/* As specs_find. */
+const PartitionSpec *version_spec(const TableVersion *version, int64_t spec_id);
 
 /* For the table of functions. */
 const TableSnapshot *version_find_at(const TableVersion *version, int64_t time_ms);

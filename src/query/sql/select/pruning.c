@@ -29,6 +29,8 @@ static bool is_comparable(Type stored, SqlType type)
     case TYPE_STRING:
         return sql_type_is(type, OID_TEXT) || sql_type_is(type, OID_VARCHAR) ||
                sql_type_is(type, OID_UUID);
+    case TYPE_UUID:
+        return sql_type_is(type, OID_UUID);
     default:
         return false;
     }
