@@ -32,10 +32,11 @@ walberg_layer(lake walberg_codec walberg_store)
 walberg_layer(source walberg_lake lib::pq)
 walberg_layer(pipeline walberg_source)
 walberg_layer(verify walberg_pipeline)
+walberg_layer(maintain walberg_pipeline)
 # libpg_query exports an old xxHash and a slow strnlen, so their real libraries must come first.
 walberg_layer(query walberg_lake lib::xxhash c lib::pg_query lib::mpfr lib::gmp lib::pcre2 lib::ssl
     lib::idn lib::duckdb)
-walberg_layer(cmd walberg_verify walberg_query lib::yaml)
+walberg_layer(cmd walberg_maintain walberg_verify walberg_query lib::yaml)
 
 add_executable(walberg src/cmd/main.c)
 target_link_libraries(walberg PRIVATE walberg_cmd)

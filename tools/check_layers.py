@@ -22,6 +22,7 @@ RANKS = {
     "pipeline": 5,
     "query": 5,
     "verify": 6,
+    "maintain": 6,
     "cmd": 7,
 }
 # Each folder in these layers is a driver. One .c file of the layer picks among the drivers; all

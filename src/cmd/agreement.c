@@ -91,6 +91,14 @@ static bool check_table_or_all(const Settings *settings, Error *err)
     return error_hint(err, "give one of them, as in --table public.orders");
 }
 
+static bool check_emit(const Settings *settings, Error *err)
+{
+    if (settings->emit != EMIT_SPARK_SQL || !settings->json)
+        return true;
+    error_set(err, ERROR_USAGE, "--json is given, but --emit spark-sql prints no report");
+    return error_hint(err, "leave out one of the two");
+}
+
 bool agreement_check(unsigned command, const Settings *settings, Error *err)
 {
     const PipelineConfig *config = &settings->pipeline;
@@ -99,6 +107,7 @@ bool agreement_check(unsigned command, const Settings *settings, Error *err)
            catalog_keys_check(&config->catalog, err) &&
            (command != FOR_SYNC || (check_takeover(config, err) && check_on_gap(config, err))) &&
            (command != FOR_RESYNC || check_table_or_all(settings, err)) &&
+           (command != FOR_MAINTAIN || check_emit(settings, err)) &&
            (command != FOR_SNAPSHOTS || check_one_table(settings->tables, err)) &&
            check_tls(&settings->query, err) && (command != FOR_QUERY || check_query(settings, err));
 }

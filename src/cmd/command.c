@@ -10,6 +10,8 @@ static const Command commands[] = {
      query_run},
     {"verify", NULL, FOR_VERIFY,
      "Compare the lake with its source, row by row, while writes go on.", verify_command_run},
+    {"maintain", NULL, FOR_MAINTAIN,
+     "Compact the tables and expire their history, also beside sync.", maintain_run},
     {"snapshots", NULL, FOR_SNAPSHOTS,
      "List a table's snapshots, with their times and source positions.", snapshots_run},
     {"schema log", NULL, FOR_SCHEMA_LOG, "List the tables' schema changes and copies.",

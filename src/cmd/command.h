@@ -27,6 +27,7 @@ MUST_CHECK bool sync_run(const Settings *settings, StoreOpener *open_store, Erro
 MUST_CHECK bool resync_command_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool query_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool verify_command_run(const Settings *settings, StoreOpener *open_store, Error *err);
+MUST_CHECK bool maintain_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool snapshots_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool schema_log_run(const Settings *settings, StoreOpener *open_store, Error *err);
 MUST_CHECK bool user_add_run(const Settings *settings, StoreOpener *open_store, Error *err);

@@ -1,0 +1,14 @@
+/* Spark's procedures that do what maintain does, for tables too large for one machine. */
+#ifndef WALBERG_MAINTAIN_SPARK_SQL_H
+#define WALBERG_MAINTAIN_SPARK_SQL_H
+
+#include "base/buffer.h"
+#include "maintain/charges.h"
+#include "maintain/workshop.h"
+
+/* `catalog` is Spark's name for the lake's. A table that cannot be read is blamed, and left out. It
+ * fails only when it is told to stop. */
+MUST_CHECK bool spark_sql_append(const Workshop *workshop, Charges *charges, const char *catalog,
+                                 Buffer *out, Error *err);
+
+#endif
