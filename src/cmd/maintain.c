@@ -31,8 +31,9 @@ static bool recall(Run *run, bool *has_checkpoints, Error *err)
         return err->kind == ERROR_NOT_FOUND ||
                error_wrap(err, "cannot read %s.%s", name.space, name.name);
     const char *options = version_note(version, config->name, NOTE_OPTIONS);
-    bool ok = options == NULL || remembered_apply(options, config->options, DISAGREEMENT_KEEPS_GIVEN,
-                                                  &run->arena, &run->settings, err);
+    bool ok =
+        options == NULL || remembered_apply(options, config->options, DISAGREEMENT_KEEPS_GIVEN,
+                                            &run->arena, &run->settings, err);
 
     *has_checkpoints = options != NULL;
     cached_release(version);

@@ -198,7 +198,8 @@ static bool check_remembered(const Finder *finder, Error *err)
 
     if (finder->streamed == NULL || finder->search->has_checkpoints)
         return true;
-    error_set(err, ERROR_USAGE, "%s is a table of the pipeline \"%s\", of which %s.%s has no record",
+    error_set(err, ERROR_USAGE,
+              "%s is a table of the pipeline \"%s\", of which %s.%s has no record",
               finder->streamed, config->name, config->system_namespace, CHECKPOINTS_TABLE);
     return error_hint(err, "give the --system-namespace that sync has; if it is right, start "
                            "walberg sync once");

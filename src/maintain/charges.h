@@ -10,7 +10,7 @@
 typedef struct {
     TableName name;
     const char *label; /* namespace.table */
-    bool is_read; /* or else it has failed already, and may not even be ours */
+    bool is_read;      /* or else it has failed already, and may not even be ours */
     bool is_log;
 
     CompactionReport compaction;
@@ -22,13 +22,13 @@ typedef struct {
 /* Zeroed is empty. */
 typedef struct {
     Arena arena;
-    LIST(Charge) list; /* in the order of their names */
+    LIST(Charge) list;    /* in the order of their names */
     bool has_checkpoints; /* as in the search */
 } Charges;
 
 typedef struct {
     const PipelineConfig *config; /* with what sync has remembered */
-    bool has_checkpoints; /* the pipeline has written to that table */
+    bool has_checkpoints;         /* the pipeline has written to that table */
     Store *store;
     LakeReader *reader;
     const TableName *wanted; /* by their names in the source or the lake; none for all */

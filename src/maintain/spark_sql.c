@@ -23,7 +23,8 @@ static const char preface[] =
     "-- Maintenance of Iceberg tables that walberg writes. It may run while sync does.\n"
     "-- A rewrite commits what it can: files that lose rows meanwhile stay as they are.\n"
     "-- Expiry comes first, so that it spares the snapshots of the last checkpoint. It knows\n"
-    "-- neither older checkpoints nor --removal-delay, and nothing here applies --retain-changes.\n";
+    "-- neither older checkpoints nor --removal-delay, and nothing here applies "
+    "--retain-changes.\n";
 
 static const char unsafe_preface[] =
     "-- But STOP sync first for this lake: with the Hadoop catalog on S3, a commit by Spark can\n"
@@ -105,9 +106,10 @@ static void begin_call(const Script *script, const char *procedure, Buffer *name
 /* Spark 4.0 fails on an argument that subtracts an interval. */
 static void append_age(Buffer *out, int64_t age_ms)
 {
-    buffer_printf(out,
-                  ",\n  older_than => timestamp_seconds(unix_seconds(current_timestamp()) - %" PRId64 ")",
-                  (age_ms + 999) / 1000);
+    buffer_printf(
+        out,
+        ",\n  older_than => timestamp_seconds(unix_seconds(current_timestamp()) - %" PRId64 ")",
+        (age_ms + 999) / 1000);
 }
 
 static void append_removals(const Script *script, const Table *table, Buffer *name)
