@@ -7,6 +7,7 @@
 #include "cmd/long_run.h"
 #include "cmd/maintain_report.h"
 #include "cmd/remembered.h"
+#include "cmd/value.h"
 #include "lake/checkpoint_layout.h"
 #include "maintain/spark_sql.h"
 #include "maintain/work.h"
@@ -14,28 +15,44 @@
 
 typedef struct {
     Settings settings;
+    Settings of_sync; /* as it last ran */
     LakeAccess lake;
     Workshop workshop;
     Charges charges;
     Arena arena;
 } Run;
 
+/* The lake has only those that sync was given. `stored` is NULL where no stream has run. */
+static bool recall_sync(Run *run, const char *stored, Error *err)
+{
+    Loader loader = {.host = &host_empty, .arena = run->arena};
+    const char *none;
+    bool ok = remembered_format(&loader, &(Given){0}, &none, err);
+
+    run->of_sync = run->settings;
+    for (const Option *option = option_table; ok && option < option_table + OPTIONS_TOTAL; option++)
+        if (option->is_remembered && option->fallback != NULL)
+            ok = value_apply(&loader, option, &(Node){.kind = NODE_TEXT, .text = option->fallback},
+                             &run->of_sync, err);
+    run->arena = loader.arena;
+    return ok && (stored == NULL || remembered_apply(stored, none, DISAGREEMENT_KEEPS_GIVEN,
+                                                     &run->arena, &run->of_sync, err));
+}
+
 static bool recall(Run *run, bool *has_checkpoints, Error *err)
 {
     const PipelineConfig *config = &run->settings.pipeline;
     TableName name = {config->system_namespace, CHECKPOINTS_TABLE};
-    const TableVersion *version;
+    const TableVersion *version = NULL;
 
-    *has_checkpoints = false;
-    if (!lake_reader_load(run->lake.reader, name, &version, err))
-        return err->kind == ERROR_NOT_FOUND ||
-               error_wrap(err, "cannot read %s.%s", name.space, name.name);
-    const char *options = version_note(version, config->name, NOTE_OPTIONS);
-    bool ok =
-        options == NULL || remembered_apply(options, config->options, DISAGREEMENT_KEEPS_GIVEN,
-                                            &run->arena, &run->settings, err);
+    if (!lake_reader_load(run->lake.reader, name, &version, err) && err->kind != ERROR_NOT_FOUND)
+        return error_wrap(err, "cannot read %s.%s", name.space, name.name);
+    const char *stored = version != NULL ? version_note(version, config->name, NOTE_OPTIONS) : NULL;
+    bool ok = recall_sync(run, stored, err) &&
+              (stored == NULL || remembered_apply(stored, config->options, DISAGREEMENT_KEEPS_GIVEN,
+                                                  &run->arena, &run->settings, err));
 
-    *has_checkpoints = options != NULL;
+    *has_checkpoints = stored != NULL;
     cached_release(version);
     return ok;
 }
@@ -44,7 +61,7 @@ static bool find_charges(Run *run, Error *err)
 {
     QualifiedNames given = run->settings.tables;
     TableName *wanted = ARENA_ARRAY(&run->arena, TableName, given.count);
-    ChargeSearch search = {.config = &run->settings.pipeline,
+    ChargeSearch search = {.config = &run->of_sync.pipeline,
                            .store = run->lake.shelf.store,
                            .reader = run->lake.reader,
                            .wanted = wanted,
@@ -58,8 +75,11 @@ static bool find_charges(Run *run, Error *err)
 static bool print_spark_sql(Run *run, Error *err)
 {
     Buffer script = {0};
-    bool ok =
-        spark_sql_append(&run->workshop, &run->charges, run->settings.spark_catalog, &script, err);
+    SparkOptions options = {
+        .catalog = run->settings.spark_catalog,
+        .has_rival = run->charges.has_checkpoints && run->of_sync.pipeline.is_maintained,
+    };
+    bool ok = spark_sql_append(&run->workshop, &run->charges, options, &script, err);
 
     if (ok)
         (void)fputs(buffer_text(&script), stdout);

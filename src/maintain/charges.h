@@ -27,7 +27,7 @@ typedef struct {
 } Charges;
 
 typedef struct {
-    const PipelineConfig *config; /* with what sync has remembered */
+    const PipelineConfig *config; /* sync's own */
     bool has_checkpoints;         /* the pipeline has written to that table */
     Store *store;
     LakeReader *reader;

@@ -14,9 +14,8 @@ enum {
 
 typedef struct {
     const Workshop *workshop;
-    const char *catalog;
+    SparkOptions options;
     Buffer *out;
-    Buffer last; /* the statements that go after those of all tables */
 } Script;
 
 static const char preface[] =
@@ -30,8 +29,9 @@ static const char unsafe_preface[] =
     "-- But STOP sync first for this lake: with the Hadoop catalog on S3, a commit by Spark can\n"
     "-- overwrite one by walberg.\n";
 
-static const char last_preface[] =
-    "\n-- These fail, and change nothing, if sync merges the same manifests meanwhile.\n";
+static const char rival_preface[] =
+    "-- It has no rewrite_manifests: sync merges them itself, which would make that fail. With\n"
+    "-- --maintenance off, sync leaves them and the files to Spark. Print this again then.\n";
 
 static void append_identifier(Buffer *out, Slice name)
 {
@@ -85,7 +85,7 @@ static void append_name(const Script *script, TableName name, const Table *table
     CatalogKind kind = script->workshop->config->catalog.kind;
     Buffer full = {0};
 
-    append_identifier(&full, slice_of_text(script->catalog));
+    append_identifier(&full, slice_of_text(script->options.catalog));
     if (kind == CATALOG_HADOOP) {
         append_levels(&full, last_two_folders(table_location(table)), "/");
     } else {
@@ -96,10 +96,12 @@ static void append_name(const Script *script, TableName name, const Table *table
     buffer_free(&full);
 }
 
-static void begin_call(const Script *script, const char *procedure, Buffer *name, Buffer *out)
+static void begin_call(const Script *script, const char *procedure, Buffer *name)
 {
+    Buffer *out = script->out;
+
     buffer_append_text(out, "CALL ");
-    append_identifier(out, slice_of_text(script->catalog));
+    append_identifier(out, slice_of_text(script->options.catalog));
     buffer_printf(out, ".system.%s(\n  table => %s", procedure, buffer_text(name));
 }
 
@@ -118,11 +120,11 @@ static void append_removals(const Script *script, const Table *table, Buffer *na
     Buffer *out = script->out;
 
     /* A table commits before the checkpoint does, so that may still name the one before. */
-    begin_call(script, "expire_snapshots", name, out);
+    begin_call(script, "expire_snapshots", name);
     append_age(out, config->retain_snapshots_ms);
     buffer_append_text(out, ",\n  retain_last => 2);\n");
 
-    begin_call(script, "remove_orphan_files", name, out);
+    begin_call(script, "remove_orphan_files", name);
     append_age(out, MAX_OF(config->orphan_age_ms, ORPHAN_AGE_MS_MIN));
     /* Otherwise it lists through Hadoop, which knows nothing of the catalog's keys. */
     if (file_location_path(table_location(table)) == NULL)
@@ -135,7 +137,7 @@ static void append_rewrites(const Script *script, const Arrangement *arrangement
     Buffer *out = script->out;
 
     /* With no sort_order it takes the table's. */
-    begin_call(script, "rewrite_data_files", name, out);
+    begin_call(script, "rewrite_data_files", name);
     buffer_printf(out,
                   ",\n  strategy => '%s',\n"
                   "  options => map(\n"
@@ -148,12 +150,12 @@ static void append_rewrites(const Script *script, const Arrangement *arrangement
                   script->workshop->config->target_file_bytes);
     if (arrangement->deletes != DELETES_POSITION && arrangement->deletes != DELETES_EQUALITY)
         return;
-    begin_call(script, "rewrite_position_delete_files", name, out);
+    begin_call(script, "rewrite_position_delete_files", name);
     buffer_append_text(out, ",\n  options => map('rewrite-all', 'true', "
                             "'partial-progress.enabled', 'true'));\n");
 }
 
-static bool append_table(Script *script, const Charge *charge, Error *err)
+static bool append_table(const Script *script, const Charge *charge, Error *err)
 {
     Table *table;
     Buffer name = {0};
@@ -167,22 +169,26 @@ static bool append_table(Script *script, const Charge *charge, Error *err)
         buffer_append_text(script->out, "SET spark.sql.variable.substitute = false;\n");
     append_removals(script, table, &name);
     append_rewrites(script, table_arrangement(table), &name);
-    begin_call(script, "rewrite_manifests", &name, &script->last);
-    buffer_append_text(&script->last, ");\n");
+    if (!script->options.has_rival) {
+        begin_call(script, "rewrite_manifests", &name);
+        buffer_append_text(script->out, ");\n");
+    }
     buffer_free(&name);
     table_close(table);
     return true;
 }
 
-bool spark_sql_append(const Workshop *workshop, Charges *charges, const char *catalog, Buffer *out,
+bool spark_sql_append(const Workshop *workshop, Charges *charges, SparkOptions options, Buffer *out,
                       Error *err)
 {
-    Script script = {.workshop = workshop, .catalog = catalog, .out = out};
+    Script script = {.workshop = workshop, .options = options, .out = out};
     bool ok = true;
 
     buffer_append_text(out, preface);
     if (workshop->config->catalog.kind == CATALOG_HADOOP && workshop->is_remote)
         buffer_append_text(out, unsafe_preface);
+    if (options.has_rival)
+        buffer_append_text(out, rival_preface);
     for (size_t i = 0; ok && i < charges->list.count; i++) {
         Charge *charge = &charges->list.items[i];
 
@@ -191,8 +197,5 @@ bool spark_sql_append(const Workshop *workshop, Charges *charges, const char *ca
         else if (charge->is_read && !append_table(&script, charge, err))
             charges_blame(charges, charge, err);
     }
-    buffer_append_text(out, last_preface);
-    buffer_append_text(out, buffer_text(&script.last));
-    buffer_free(&script.last);
     return ok;
 }

@@ -6,9 +6,13 @@
 #include "maintain/charges.h"
 #include "maintain/workshop.h"
 
-/* `catalog` is Spark's name for the lake's. A table that cannot be read is blamed, and left out. It
- * fails only when it is told to stop. */
-MUST_CHECK bool spark_sql_append(const Workshop *workshop, Charges *charges, const char *catalog,
+typedef struct {
+    const char *catalog; /* Spark's name for the lake's */
+    bool has_rival;      /* sync maintains the tables too */
+} SparkOptions;
+
+/* A table that cannot be read is blamed, and left out. It fails only when it is told to stop. */
+MUST_CHECK bool spark_sql_append(const Workshop *workshop, Charges *charges, SparkOptions options,
                                  Buffer *out, Error *err);
 
 #endif

@@ -16,9 +16,22 @@ typedef struct {
 
 typedef bool Step(Work *work, Charge *charge, Table *table, Error *err);
 
+static void show_compaction(void *progress, uint64_t done_bytes, uint64_t total_bytes)
+{
+    progress_update(progress, done_bytes / MIB, done_bytes, total_bytes);
+}
+
 static bool compact(Work *work, Charge *charge, Table *table, Error *err)
 {
-    return table_compact(table, work->is_dry_run, &charge->compaction, err);
+    char *activity = text_format("compacting %s", charge->label);
+    Progress progress = progress_start(activity, "MiB");
+    CompactionOrder order = {
+        .is_dry_run = work->is_dry_run, .on_progress = show_compaction, .context = &progress};
+    bool ok = table_compact(table, &order, &charge->compaction, err);
+
+    progress_end(&progress);
+    free(activity);
+    return ok;
 }
 
 static bool thin(Work *work, Charge *charge, Table *table, Error *err)
