@@ -124,6 +124,8 @@ static bool add_data_page(ChunkWriter *writer, PageEncoder *encoder, PageEncodin
 
     page.row_count = (uint32_t)writer->stage.row_count;
     LIST_PUSH(&chunk->pages, page);
+    writer->flushed_bytes += MAX_OF(writer->stage.values.size, values.size);
+    writer->flushed_stored_bytes += page.body_size;
     chunk->dictionary_coded_count += encoding == ENCODING_RLE_DICTIONARY;
     chunk->level_count += raw.count;
     statistics_merge(&chunk->statistics, type, statistics);
@@ -178,7 +180,7 @@ static bool encode_with_dictionary(ChunkWriter *writer, PageEncoder *encoder)
     return true;
 }
 
-static bool flush_stage(ChunkWriter *writer, PageEncoder *encoder, Error *err)
+bool chunk_writer_flush(ChunkWriter *writer, PageEncoder *encoder, Error *err)
 {
     Type type = type_element(writer->field->type);
     Stage *stage = &writer->stage;
@@ -222,7 +224,7 @@ static bool add_large_row(ChunkWriter *writer, PageEncoder *encoder, const Colum
     if (column->width == 0 && column->elements == NULL)
         return add_string_page(writer, encoder, column_bytes(column, row), err);
     stage_append(&writer->stage, writer->field, column, (RowRun){.first = row, .count = 1});
-    return flush_stage(writer, encoder, err);
+    return chunk_writer_flush(writer, encoder, err);
 }
 
 /* How many more rows the page may take before it is looked at again. */
@@ -254,7 +256,7 @@ bool chunk_writer_append(ChunkWriter *writer, PageEncoder *encoder, const Column
         if (part.count > 0) {
             stage_append(stage, writer->field, column, part);
         } else if (stage->row_count > 0) {
-            ok = flush_stage(writer, encoder, err);
+            ok = chunk_writer_flush(writer, encoder, err);
         } else {
             ok = add_large_row(writer, encoder, column, row_run_at(rows, 0), err);
             part.count = 1;
@@ -269,7 +271,7 @@ bool chunk_writer_append(ChunkWriter *writer, PageEncoder *encoder, const Column
 
 bool chunk_writer_finish(ChunkWriter *writer, PageEncoder *encoder, Error *err)
 {
-    if (!flush_stage(writer, encoder, err))
+    if (!chunk_writer_flush(writer, encoder, err))
         return false;
     if (writer->chunk.dictionary_coded_count > 0) {
         RawPage raw = {.type = PAGE_DICTIONARY,
@@ -293,6 +295,16 @@ void chunk_writer_reset(ChunkWriter *writer)
     column_index_free(&chunk->index);
     *chunk = (EncodedChunk){0};
     dictionary_free(&writer->dictionary);
+}
+
+uint64_t chunk_writer_size(const ChunkWriter *writer)
+{
+    double ratio = writer->flushed_stored_bytes < writer->flushed_bytes
+                       ? (double)writer->flushed_stored_bytes / (double)writer->flushed_bytes
+                       : 1;
+
+    return writer->chunk.stored_bytes + (uint64_t)((double)writer->stage.values.size * ratio) +
+           writer->dictionary.plain.size / 2;
 }
 
 size_t chunk_writer_memory(const ChunkWriter *writer)

@@ -48,14 +48,22 @@ typedef struct {
     const Field *field;
     Stage stage;
     Dictionary dictionary;
-    bool is_too_varied;  /* a dictionary did not pay, so later row groups do not try one */
-    bool is_nearsighted; /* how its pages are compressed, by the last trial */
-    size_t page_count;   /* in all row groups */
+    bool is_too_varied;     /* a dictionary did not pay, so later row groups do not try one */
+    bool is_nearsighted;    /* how its pages are compressed, by the last trial */
+    size_t page_count;      /* in all row groups */
+    uint64_t flushed_bytes; /* likewise: the staged bytes that became pages, and their size there */
+    uint64_t flushed_stored_bytes;
     EncodedChunk chunk;
 } ChunkWriter;
 
 MUST_CHECK bool chunk_writer_append(ChunkWriter *writer, PageEncoder *encoder, const Column *column,
                                     RowRun rows, Error *err);
+
+/* Makes a page of the rows that are staged, if there are any. */
+MUST_CHECK bool chunk_writer_flush(ChunkWriter *writer, PageEncoder *encoder, Error *err);
+
+/* About how large the chunk would be if it were finished now, by the compression seen so far. */
+uint64_t chunk_writer_size(const ChunkWriter *writer);
 
 /* Completes `chunk`. Once it is written, chunk_writer_reset starts the next. */
 MUST_CHECK bool chunk_writer_finish(ChunkWriter *writer, PageEncoder *encoder, Error *err);

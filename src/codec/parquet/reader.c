@@ -50,12 +50,18 @@ static void size_batches(ParquetReader *reader)
     reader->column_bytes_max = BATCH_BYTES / MAX_OF(varying_count, (size_t)1) + 1;
 }
 
+static size_t column_ahead_bytes(size_t total, size_t column_count)
+{
+    size_t share = MIN_OF(total, AHEAD_BYTES_TOTAL) / MAX_OF(column_count, (size_t)1);
+
+    return MIN_OF(MAX_OF(share, AHEAD_BYTES_MIN), AHEAD_BYTES_MAX);
+}
+
 static void create_columns(ParquetReader *reader)
 {
     size_t count = reader->footer.schema.leaf_count;
-    size_t ahead_bytes = AHEAD_BYTES_TOTAL / MAX_OF(count, (size_t)1);
+    size_t ahead_bytes = column_ahead_bytes(AHEAD_BYTES_TOTAL, count);
 
-    ahead_bytes = MIN_OF(MAX_OF(ahead_bytes, AHEAD_BYTES_MIN), AHEAD_BYTES_MAX);
     reader->columns = NEW_ARRAY(ColumnReader, count);
     reader->column_count = count;
     for (size_t i = 0; i < count; i++) {
@@ -94,6 +100,12 @@ uint64_t parquet_reader_row_count(const ParquetReader *reader)
 void parquet_reader_limit_values(ParquetReader *reader, size_t bytes_max)
 {
     reader->file.value_bytes_max = MIN_OF(bytes_max, VALUE_BYTES_MAX);
+}
+
+void parquet_reader_limit_ahead(ParquetReader *reader, size_t bytes_max)
+{
+    for (size_t i = 0; i < reader->column_count; i++)
+        reader->columns[i].chunks.ahead_bytes = column_ahead_bytes(bytes_max, reader->column_count);
 }
 
 static void open_group(ParquetReader *reader, const RowGroup *group)

@@ -25,6 +25,9 @@ uint64_t parquet_reader_row_count(const ParquetReader *reader);
  * refused. It starts at the most that the format lets a page hold, and this lowers it. */
 void parquet_reader_limit_values(ParquetReader *reader, size_t bytes_max);
 
+/* Lowers what it reads ahead from the source, over all columns. */
+void parquet_reader_limit_ahead(ParquetReader *reader, size_t bytes_max);
+
 /* Appends the next rows to `out`: at most `rows_max`, fewer if they are large, and none only at the
  * end of the file. Memory follows the size of a page, not that of a row group. Once it has failed
  * it always fails. */

@@ -4,6 +4,8 @@
  * for the page indexes. */
 #include "codec/parquet/writer.h"
 
+#include <stdatomic.h>
+
 #include "codec/parquet/footer_writer.h"
 #include "codec/parquet/format.h"
 
@@ -11,12 +13,15 @@ enum {
     STEP_ROWS_MAX = 4096,
     GROUP_ROWS_MAX = 1 << 20,
     PAGE_BYTES_MIN = 256,
+    ENCODERS_MAX = 4,
 };
 
 #define GROUP_BYTES_MIN (16 * KIB)
 #define GROUP_BYTES_MAX (128 * MIB)
 #define DICTIONARY_BYTES_MAX (256 * KIB)
-#define SINK_BYTES_MIN (32 * KIB) /* smaller pieces are joined before the sink sees them */
+#define ENCODER_BUDGET_BYTES (4 * MIB)    /* each encoder takes a small part of this */
+#define SHARED_STEP_BYTES_MIN (128 * KIB) /* less does not repay waking a helper */
+#define SINK_BYTES_MIN (32 * KIB)         /* smaller pieces are joined before the sink sees them */
 
 typedef struct {
     ChunkWriter chunks;
@@ -29,7 +34,9 @@ struct ParquetWriter {
     ParquetSink sink;
     size_t group_bytes;
     size_t step_bytes;
-    PageEncoder encoder;
+    Pool *helpers;
+    PageEncoder encoders[ENCODERS_MAX]; /* one for each thread at work */
+    size_t encoder_count;
     ColumnWriter *columns;
     FooterWriter footer;
     Buffer unsent;
@@ -37,6 +44,16 @@ struct ParquetWriter {
     uint64_t row_count;
     size_t group_row_count;
 };
+
+/* Rows that are being appended. Each thread takes the next column that no other has. */
+typedef struct {
+    ParquetWriter *writer;
+    const Batch *batch;
+    RowRun rows;
+    size_t cost;
+    size_t costliest; /* the column to start with, so that the threads end together */
+    atomic_size_t taken_count;
+} Step;
 
 static size_t clamp(size_t value, size_t least, size_t most)
 {
@@ -55,8 +72,13 @@ ParquetWriter *parquet_writer_create(const Schema *schema, const ParquetOptions 
     writer->sink = sink;
     writer->group_bytes = clamp(budget / 2, GROUP_BYTES_MIN, GROUP_BYTES_MAX);
     writer->step_bytes = writer->group_bytes / 8;
-    writer->encoder.page_bytes = clamp(share, PAGE_BYTES_MIN, PAGE_BYTES_MAX);
-    writer->encoder.dictionary_bytes = clamp(share / 2, PAGE_BYTES_MIN / 2, DICTIONARY_BYTES_MAX);
+    writer->helpers = options->helpers;
+    writer->encoder_count =
+        options->helpers != NULL ? clamp(budget / ENCODER_BUDGET_BYTES, 1, ENCODERS_MAX) : 1;
+    for (size_t i = 0; i < writer->encoder_count; i++)
+        writer->encoders[i] = (PageEncoder){
+            .page_bytes = clamp(share, PAGE_BYTES_MIN, PAGE_BYTES_MAX),
+            .dictionary_bytes = clamp(share / 2, PAGE_BYTES_MIN / 2, DICTIONARY_BYTES_MAX)};
     writer->columns = NEW_ARRAY(ColumnWriter, schema->count);
     for (size_t i = 0; i < schema->count; i++)
         writer->columns[i].chunks.field = &schema->fields[i];
@@ -93,7 +115,7 @@ static bool emit_chunk(ParquetWriter *writer, ColumnWriter *column, Error *err)
     const Field *field = column->chunks.field;
     const EncodedChunk *chunk = &column->chunks.chunk;
 
-    if (!chunk_writer_finish(&column->chunks, &writer->encoder, err))
+    if (!chunk_writer_finish(&column->chunks, &writer->encoders[0], err))
         return false;
     if (chunk->dictionary_coded_count > 0 && !emit_page(writer, &chunk->dictionary_page, err))
         return false;
@@ -147,21 +169,57 @@ static bool group_is_full(const ParquetWriter *writer)
     return memory >= writer->group_bytes || writer->group_row_count == GROUP_ROWS_MAX;
 }
 
-/* How many rows to append before looking again at whether the group is full. */
-static size_t step_length(const ParquetWriter *writer, const Batch *batch, RowRun rows)
+static void weigh_step(Step *step)
 {
-    rows.count = MIN_OF(rows.count, (size_t)STEP_ROWS_MAX);
-    rows.count = MIN_OF(rows.count, GROUP_ROWS_MAX - writer->group_row_count);
-    while (rows.count > 1) {
-        size_t cost = 0;
+    size_t greatest = 0;
 
-        for (size_t i = 0; i < batch->column_count; i++)
-            cost += stage_cost(&batch->columns[i], rows);
-        if (cost <= writer->step_bytes)
-            break;
-        rows.count = clamp(rows.count * writer->step_bytes / cost, 1, rows.count / 2);
+    step->cost = 0;
+    for (size_t i = 0; i < step->batch->column_count; i++) {
+        size_t cost = stage_cost(&step->batch->columns[i], step->rows);
+
+        step->cost += cost;
+        if (cost > greatest) {
+            greatest = cost;
+            step->costliest = i;
+        }
     }
-    return rows.count;
+}
+
+/* Leaves it the rows to append before looking again at whether the group is full. */
+static void shorten_step(Step *step)
+{
+    const ParquetWriter *writer = step->writer;
+    size_t *count = &step->rows.count;
+
+    *count =
+        MIN_OF(MIN_OF(*count, (size_t)STEP_ROWS_MAX), GROUP_ROWS_MAX - writer->group_row_count);
+    for (weigh_step(step); *count > 1 && step->cost > writer->step_bytes; weigh_step(step))
+        *count = clamp(*count * writer->step_bytes / step->cost, 1, *count / 2);
+}
+
+static bool append_columns(void *context, size_t encoder, Error *err)
+{
+    Step *step = context;
+    ParquetWriter *writer = step->writer;
+    size_t count = step->batch->column_count;
+
+    for (size_t taken; (taken = atomic_fetch_add(&step->taken_count, 1)) < count;) {
+        size_t column = (step->costliest + taken) % count;
+
+        if (!chunk_writer_append(&writer->columns[column].chunks, &writer->encoders[encoder],
+                                 &step->batch->columns[column], step->rows, err))
+            return false;
+    }
+    return true;
+}
+
+static bool append_step(Step *step, Error *err)
+{
+    const ParquetWriter *writer = step->writer;
+
+    if (writer->encoder_count == 1 || step->cost < SHARED_STEP_BYTES_MIN)
+        return append_columns(step, 0, err);
+    return pool_for_each(writer->helpers, writer->encoder_count, append_columns, step, err);
 }
 
 bool parquet_writer_append(ParquetWriter *writer, const Batch *batch, const uint32_t *rows,
@@ -170,17 +228,15 @@ bool parquet_writer_append(ParquetWriter *writer, const Batch *batch, const uint
     CHECK(batch->column_count == writer->schema->count);
     CHECK(rows != NULL || count <= batch->count);
     for (size_t done = 0; done < count;) {
-        RowRun step = {.numbers = rows, .first = done, .count = count - done};
+        Step step = {writer, batch,
+                     .rows = {.numbers = rows, .first = done, .count = count - done}};
 
-        step.count = step_length(writer, batch, step);
-        for (size_t i = 0; i < batch->column_count; i++) {
-            if (!chunk_writer_append(&writer->columns[i].chunks, &writer->encoder,
-                                     &batch->columns[i], step, err))
-                return false;
-        }
-        done += step.count;
-        writer->row_count += step.count;
-        writer->group_row_count += step.count;
+        shorten_step(&step);
+        if (!append_step(&step, err))
+            return false;
+        done += step.rows.count;
+        writer->row_count += step.rows.count;
+        writer->group_row_count += step.rows.count;
         if (group_is_full(writer) && !emit_group(writer, err))
             return false;
     }
@@ -191,13 +247,18 @@ uint64_t parquet_writer_size(const ParquetWriter *writer)
 {
     uint64_t size = writer->offset + index_bytes(writer) + writer->footer.metadata.size;
 
-    for (size_t i = 0; i < writer->schema->count; i++) {
-        const ChunkWriter *chunks = &writer->columns[i].chunks;
-        size_t raw_bytes = chunks->stage.values.size + chunks->dictionary.plain.size;
-
-        size += chunks->chunk.stored_bytes + raw_bytes / 2;
-    }
+    for (size_t i = 0; i < writer->schema->count; i++)
+        size += chunk_writer_size(&writer->columns[i].chunks);
     return size;
+}
+
+bool parquet_writer_end_pages(ParquetWriter *writer, Error *err)
+{
+    for (size_t i = 0; i < writer->schema->count; i++) {
+        if (!chunk_writer_flush(&writer->columns[i].chunks, &writer->encoders[0], err))
+            return false;
+    }
+    return true;
 }
 
 static bool emit_footer(ParquetWriter *writer, Error *err)
@@ -256,7 +317,8 @@ void parquet_writer_free(ParquetWriter *writer)
     for (size_t i = 0; i < writer->schema->count; i++)
         chunk_writer_free(&writer->columns[i].chunks);
     free(writer->columns);
-    page_encoder_free(&writer->encoder);
+    for (size_t i = 0; i < writer->encoder_count; i++)
+        page_encoder_free(&writer->encoders[i]);
     footer_writer_free(&writer->footer);
     buffer_free(&writer->unsent);
     free(writer);

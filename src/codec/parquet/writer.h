@@ -3,6 +3,7 @@
 #ifndef WALBERG_CODEC_PARQUET_WRITER_H
 #define WALBERG_CODEC_PARQUET_WRITER_H
 
+#include "base/pool.h"
 #include "row/batch.h"
 
 typedef struct ParquetWriter ParquetWriter;
@@ -16,6 +17,7 @@ typedef struct {
     /* What the writer may hold. Row groups, pages and dictionaries are sized to fit. A single value
      * that is larger is still written. */
     size_t memory_bytes;
+    Pool *helpers; /* encode columns side by side with the caller; may be NULL */
 } ParquetOptions;
 
 enum {
@@ -50,8 +52,12 @@ ParquetWriter *parquet_writer_create(const Schema *schema, const ParquetOptions 
 MUST_CHECK bool parquet_writer_append(ParquetWriter *writer, const Batch *batch,
                                       const uint32_t *rows, size_t count, Error *err);
 
-/* About how large the file would be if it were finished now. */
+/* About how large the file would be if it were finished now. Until a column has a page, its rows
+ * count as if they did not compress. */
 uint64_t parquet_writer_size(const ParquetWriter *writer);
+
+/* Ends each column's page, which leaves little of the size to be guessed. */
+MUST_CHECK bool parquet_writer_end_pages(ParquetWriter *writer, Error *err);
 
 MUST_CHECK bool parquet_writer_finish(ParquetWriter *writer, Arena *arena, ParquetSummary *out,
                                       Error *err);

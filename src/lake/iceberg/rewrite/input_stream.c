@@ -1,12 +1,17 @@
 #include "lake/iceberg/rewrite/input_stream.h"
 
 #include "lake/iceberg/rewrite/row_map.h"
+#include "store/remote.h"
 
 #define BLOCK_BYTES_MIN (8 * KIB)
 #define BLOCK_BYTES_MAX (512 * KIB)
+#define LOCAL_WINDOW_BYTES_MAX (512 * KIB)
+#define REMOTE_WINDOW_BYTES_MAX (4 * MIB)
+#define PAGE_BYTES_USUAL (64 * KIB)
 
 enum {
     BLOCK_SHARE = 128,        /* of work_bytes */
+    WINDOW_SHARE = 16,        /* likewise */
     ROW_EXPANSION_GUESS = 16, /* from a file to memory, until a block has told */
     FIELD_ID_ORIGIN = -1,     /* it is never stored */
     LINEAGE_FIELD_COUNT = 2,
@@ -36,13 +41,29 @@ typedef struct {
     Buffer live; /* row numbers in the block */
 } InputStream;
 
+static size_t block_bytes(const TableContext *context)
+{
+    return MIN_OF(MAX_OF(context->work_bytes / BLOCK_SHARE, BLOCK_BYTES_MIN), BLOCK_BYTES_MAX);
+}
+
+/* The stored bytes that a reader holds. A remote store is asked for more at a time. */
+static size_t window_bytes(const TableContext *context)
+{
+    bool is_remote = store_is_remote(context->options->store);
+
+    return MIN_OF(context->work_bytes / WINDOW_SHARE,
+                  is_remote ? REMOTE_WINDOW_BYTES_MAX : LOCAL_WINDOW_BYTES_MAX);
+}
+
+size_t input_stream_bytes(const RewriteOrder *order, const LiveFile *file)
+{
+    return MIN_OF(file->file_bytes, window_bytes(order->context)) +
+           2 * block_bytes(order->context) + order->shape->schema.count * PAGE_BYTES_USUAL;
+}
+
 static void start_form(InputForm *form, const RewriteOrder *order)
 {
-    size_t block_bytes = order->context->work_bytes / BLOCK_SHARE;
-
-    *form =
-        (InputForm){.order = order,
-                    .block_bytes = MIN_OF(MAX_OF(block_bytes, BLOCK_BYTES_MIN), BLOCK_BYTES_MAX)};
+    *form = (InputForm){.order = order, .block_bytes = block_bytes(order->context)};
     form->schema.fields =
         ARENA_ARRAY(&form->arena, Field, order->shape->schema.count + LINEAGE_FIELD_COUNT + 1);
 }
@@ -111,7 +132,10 @@ static bool open_next(InputStream *self, Error *err)
     self->next_deleted.has_value = false;
     if (file->deleted != NULL)
         roaring_init_iterator(file->deleted, &self->next_deleted);
-    return file_queue_next(self->queue, &self->reader, err);
+    if (!file_queue_next(self->queue, &self->reader, err))
+        return false;
+    parquet_reader_limit_ahead(self->reader->parquet, window_bytes(self->form->order->context));
+    return true;
 }
 
 /* Gives the rows that have no value `first`, and `step` more for each row before them. */

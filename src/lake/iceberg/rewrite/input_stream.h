@@ -28,6 +28,9 @@ void input_form_init_keys(InputForm *form, const RewriteOrder *order);
 
 void input_form_free(InputForm *form);
 
+/* About what a stream of that file holds, beside what it fetches ahead from a remote store. */
+size_t input_stream_bytes(const RewriteOrder *order, const LiveFile *file);
+
 /* Reads the inputs with these numbers, which are the next in the queue. It borrows all three. */
 RowStream *input_stream_queued(InputForm *form, FileQueue *queue, const size_t *inputs,
                                size_t count);

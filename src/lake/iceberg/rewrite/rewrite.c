@@ -51,7 +51,7 @@ static void start(Rewriter *self, const RewriteOrder *order, const RewritePlan *
     self->sorter = row_sorter_create((SorterOptions){
         context, &form->schema, &form->key, .memory_bytes = share_of(order, REWRITE_SORTER)});
     self->series = (FileSeries){context, shape, &self->file_schema,
-                                .parquet = {.memory_bytes = share_of(order, REWRITE_PARQUET)}};
+                                .parquet = {share_of(order, REWRITE_PARQUET), order->helpers}};
     if (order->is_indexed)
         self->series.builder =
             run_builder_create(&shape->folder, &shape->codec, share_of(order, REWRITE_KEYS));

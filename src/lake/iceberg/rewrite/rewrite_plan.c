@@ -4,10 +4,6 @@
 #include "lake/iceberg/rewrite/input_stream.h"
 #include "lake/iceberg/sort/row_merge.h"
 
-/* What an open reader holds. */
-#define READER_AHEAD_BYTES (4 * MIB)
-#define READER_COLUMN_BYTES (128 * KIB)
-
 enum {
     LARGE_FILE_SHARE = 16 /* of the sorter's memory: a smaller file costs more as a stream */
 };
@@ -54,12 +50,6 @@ static void unqueue(RewriteGroup *group, size_t input)
     LIST_PUSH(&group->alone, input);
 }
 
-static size_t stream_bytes(const RewriteOrder *order, const LiveFile *file)
-{
-    return MIN_OF(file->file_bytes, READER_AHEAD_BYTES) +
-           order->shape->schema.count * READER_COLUMN_BYTES;
-}
-
 /* The largest of the sorted inputs are read alone: as many as memory holds, or else one. */
 static bool choose_streams(const RewriteOrder *order, RewriteGroup *group, Error *err)
 {
@@ -80,11 +70,11 @@ static bool choose_streams(const RewriteOrder *order, RewriteGroup *group, Error
         const LiveFile *file = &inputs->items[large.items[i]]->facts;
         bool is_sorted = file->order == hash;
 
-        if (bytes > 0 && bytes + stream_bytes(order, file) > work_bytes / REWRITE_STREAMS)
+        if (bytes > 0 && bytes + input_stream_bytes(order, file) > work_bytes / REWRITE_STREAMS)
             continue;
         ok = is_sorted || probe_order(order, large.items[i], &is_sorted, err);
         if (ok && is_sorted) {
-            bytes += stream_bytes(order, file);
+            bytes += input_stream_bytes(order, file);
             unqueue(group, large.items[i]);
         }
     }

@@ -6,6 +6,7 @@ enum {
     /* The rows between two looks at the file's size. */
     STEP_ROWS_MIN = 64,
     STEP_ROWS_MAX = 8192,
+    SLACK_SHARE = 32,  /* a file may miss the target by this part of it */
     REMNANT_SHARE = 4, /* a file passes the target by this part of it, if that takes all rows */
 };
 
@@ -37,15 +38,29 @@ bool file_series_enter(FileSeries *series, Slice partition, Error *err)
     return true;
 }
 
-static bool is_full(const FileSeries *series)
+static bool takes_remnant(const FileSeries *series, uint64_t size)
 {
     uint64_t target = series->context->options->target_file_bytes;
-    uint64_t size = parquet_writer_size(series->current.parquet);
-    double row_bytes = (double)size / (double)series->current_rows;
-    double final_size = (double)size + row_bytes * (double)series->rows_left_most;
+    double growth = (double)series->rows_left_most / (double)series->current_rows;
 
-    return size >= target &&
-           (series->rows_left_most == 0 || final_size > (double)target * (1 + 1.0 / REMNANT_SHARE));
+    return series->rows_left_most > 0 &&
+           (double)size * (1 + growth) <= (double)target * (1 + 1.0 / REMNANT_SHARE);
+}
+
+/* The size is partly a guess, so that part is compressed before the file is judged. */
+static bool end_file_if_full(FileSeries *series, Error *err)
+{
+    ParquetWriter *parquet = series->current.parquet;
+    uint64_t target = series->context->options->target_file_bytes;
+    uint64_t size = parquet_writer_size(parquet);
+
+    if (size < target || takes_remnant(series, size))
+        return true;
+    if (!parquet_writer_end_pages(parquet, err))
+        return false;
+    size = parquet_writer_size(parquet);
+    return size < target - target / SLACK_SHARE || takes_remnant(series, size) ||
+           file_series_end_file(series, err);
 }
 
 /* `rows` is as parquet_writer_append takes it. */
@@ -67,9 +82,8 @@ static bool append_step(FileSeries *series, const Batch *batch, const uint32_t *
         return false;
     series->current_rows += count;
     series->rows_left_most -= MIN_OF(series->rows_left_most, count);
-    if (!file_writer_append(&series->current, &written, rows, count, err))
-        return false;
-    return !is_full(series) || file_series_end_file(series, err);
+    return file_writer_append(&series->current, &written, rows, count, err) &&
+           end_file_if_full(series, err);
 }
 
 /* As many rows as would fill the file if they did not compress. */
@@ -77,8 +91,8 @@ static size_t step_length(const FileSeries *series, RowView view)
 {
     uint64_t target = series->context->options->target_file_bytes;
     uint64_t size = series->current_rows > 0 ? parquet_writer_size(series->current.parquet) : 0;
-    uint64_t fitting =
-        (target - MIN_OF(size, target)) / (batch_size(view.batch) / view.batch->count);
+    uint64_t room = MAX_OF(target - MIN_OF(size, target), target / SLACK_SHARE);
+    uint64_t fitting = room / (batch_size(view.batch) / view.batch->count);
 
     return MIN_OF(view.count, MIN_OF(MAX_OF(fitting, STEP_ROWS_MIN), STEP_ROWS_MAX));
 }

@@ -7,10 +7,12 @@
 
 #define BLOCK_BYTES_MIN (8 * KIB)
 #define BLOCK_BYTES_MAX (256 * KIB)
+#define SKIMMED_PILE_BYTES MIB /* which stays in the processor's cache */
 
 enum {
     BLOCKS_IN_MEMORY = 128,
-    COLUMN_BYTES_MIN = 256, /* in a block, beside which the column's head is small */
+    SKIMMED_REST_SHARE = 16, /* while a skim leaves less than this part, piles are small */
+    COLUMN_BYTES_MIN = 256,  /* in a block, beside which the column's head is small */
     ROW_OVERHEAD_BYTES = SPELLING_SORT_ROW_BYTES + sizeof(uint32_t),
 };
 
@@ -23,6 +25,7 @@ typedef struct {
 struct RowSorter {
     SorterOptions options;
     size_t block_bytes;
+    size_t pile_bytes; /* when it is full */
     Batch pile;
     Column keys;  /* of the pile's rows */
     Buffer order; /* their numbers, once sorted */
@@ -38,6 +41,7 @@ RowSorter *row_sorter_create(SorterOptions options)
     sorter->options = options;
     sorter->block_bytes =
         MAX_OF(MIN_OF(options.memory_bytes / BLOCKS_IN_MEMORY, BLOCK_BYTES_MAX), least);
+    sorter->pile_bytes = options.memory_bytes;
     sorter->scratch.folder = options.context->options->cache_folder;
     batch_init(&sorter->pile, options.schema);
     column_init(&sorter->keys, (Type){.kind = TYPE_BINARY});
@@ -114,6 +118,9 @@ static bool spill_pile(RowSorter *sorter, Error *err)
     if (options->skim != NULL &&
         !options->skim(options->skim_context, &sorter->pile, rows, &count, err))
         return false;
+    sorter->pile_bytes = count < sorter->pile.count / SKIMMED_REST_SHARE
+                             ? MIN_OF(options->memory_bytes, SKIMMED_PILE_BYTES)
+                             : options->memory_bytes;
     return spill_rows(sorter, (RowView){&sorter->pile, rows, 0, count}, err);
 }
 
@@ -124,7 +131,7 @@ bool row_sorter_add(RowSorter *sorter, RowView view, Error *err)
     gather_view(pile, view);
     sort_key_spell(sorter->options.key, view, &sorter->keys);
     if (batch_size(pile) + column_size(&sorter->keys) + pile->count * ROW_OVERHEAD_BYTES <
-        sorter->options.memory_bytes)
+        sorter->pile_bytes)
         return true;
     bool ok = spill_pile(sorter, err);
 
