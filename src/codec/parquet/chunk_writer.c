@@ -15,7 +15,7 @@ enum {
     VERDICT_VALUES_MIN = 256,   /* fewer say little about the rest of the column */
     TRIAL_FIRST_PAGE = 2,       /* so that small files compress nothing twice */
     TRIAL_INTERVAL_PAGES = 32,
-    TRIAL_GROWTH_PERCENT_MAX = 4,
+    TRIAL_GROWTH_PERCENT_MAX = 8,
 };
 
 /* Sizes in a page's header are 32-bit, and compression may add a little. */
