@@ -232,7 +232,7 @@ static size_t peak_memory(const Schema *schema, const Batch *rows, size_t times,
 {
     size_t before = heap_bytes();
     Gauge gauge = {0};
-    ParquetWriter *writer = parquet_writer_create(schema, &(ParquetOptions){budget},
+    ParquetWriter *writer = parquet_writer_create(schema, &(ParquetOptions){.memory_bytes = budget},
                                                   (ParquetSink){gauge_write, &gauge});
     Arena arena = {0};
     ParquetSummary summary;
@@ -264,6 +264,32 @@ static void the_widest_table_stays_in_its_budget(void **state)
     Batch rows = sample_rows(&seed, &schema, 500);
 
     assert_in_range(peak_memory(&schema, &rows, 6, 16 * MIB), 4 * MIB, 16 * MIB);
+    batch_free(&rows);
+    arena_free(&arena);
+}
+
+static void helpers_change_no_byte(void **state)
+{
+    Pool *helpers = pool_create("helpers", 3);
+    Arena arena = {0};
+    uint64_t seed = 1;
+    Schema schema = SAMPLE_SCHEMA(&arena, "!long", "string", "uuid", "binary", "list<int>");
+    Batch rows = sample_rows(&seed, &schema, 30000);
+    SampleFile alone = sample_write(&schema, &rows, 32 * MIB);
+    SampleFile helped = {0};
+    ParquetWriter *writer =
+        parquet_writer_create(&schema, &(ParquetOptions){32 * MIB, helpers}, sample_sink(&helped));
+    ParquetSummary summary;
+    Error err;
+
+    (void)state;
+    assert_true(parquet_writer_append(writer, &rows, NULL, rows.count, &err));
+    assert_true(parquet_writer_finish(writer, &arena, &summary, &err));
+    assert_true(slice_equal(buffer_slice(&helped.bytes), buffer_slice(&alone.bytes)));
+    parquet_writer_free(writer);
+    pool_free(helpers);
+    sample_free(&helped);
+    sample_free(&alone);
     batch_free(&rows);
     arena_free(&arena);
 }
@@ -367,6 +393,7 @@ int main(void)
         cmocka_unit_test(negative_zero_is_below_zero),
         cmocka_unit_test(long_bounds_are_cut_and_raised),
         cmocka_unit_test(the_widest_table_stays_in_its_budget),
+        cmocka_unit_test(helpers_change_no_byte),
         cmocka_unit_test(one_row_takes_little_memory),
         cmocka_unit_test(large_values_are_not_copied_or_piled_up),
         cmocka_unit_test(distant_repeats_are_still_found_after_noise),

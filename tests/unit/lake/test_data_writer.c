@@ -178,6 +178,20 @@ static void partitions_that_come_back_get_two_files_at_most(void **state)
     end(&trial);
 }
 
+static void what_is_spilled_is_bounded(void **state)
+{
+    Arranged *arranged = *state;
+    Trial trial;
+
+    start(&trial, arranged, by_int, KIB);
+    add_scattered(arranged, 6000, 10);
+    write_rest(&trial);
+    assert_true(rig_find(arranged->rig, "*.parquet").count >= 9);
+    finish_and_check(&trial);
+    assert_in_range(trial.files.count, 11, 50);
+    end(&trial);
+}
+
 static void a_disk_that_is_full_is_named(void **state)
 {
     Arranged *arranged = *state;
@@ -221,6 +235,7 @@ int main(void)
         ARRANGED_TEST(many_partitions_take_little_memory_and_one_descriptor),
         ARRANGED_TEST(clustered_rows_are_not_spilled),
         ARRANGED_TEST(partitions_that_come_back_get_two_files_at_most),
+        ARRANGED_TEST(what_is_spilled_is_bounded),
         ARRANGED_TEST(a_disk_that_is_full_is_named),
         ARRANGED_TEST(a_missing_key_is_refused),
     };

@@ -101,7 +101,8 @@ static bool read_block(SpillStream *self, Error *err)
     self->bytes.size = MIN_OF(head.size, MIN_OF(self->left.size, self->left.block_bytes_max));
     if (!take_bytes(self, room, self->bytes.size, err))
         return false;
-    if (XXH3_64bits_withSeed(room, self->bytes.size, offset) == head.checksum)
+    if (self->bytes.size == head.size &&
+        XXH3_64bits_withSeed(room, head.size, offset) == head.checksum)
         return true;
     error_set(err, ERROR_FATAL, "rows that were set aside in %s came back damaged",
               self->scratch->folder);
