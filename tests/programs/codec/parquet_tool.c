@@ -125,7 +125,8 @@ static json_t *describe_rows(const Column *column, size_t start, size_t end)
 static bool write_file(OpenFile *file, json_t *request, const Schema *schema, Batch *rows,
                        Error *err)
 {
-    ParquetOptions options = {(size_t)json_integer_value(json_object_get(request, "memory"))};
+    ParquetOptions options = {.memory_bytes =
+                                  (size_t)json_integer_value(json_object_get(request, "memory"))};
     ParquetWriter *writer =
         parquet_writer_create(schema, &options, (ParquetSink){write_bytes, file});
     Arena arena = {0};

@@ -189,8 +189,8 @@ ParquetSource sample_source(SampleFile *file)
 SampleFile sample_write(const Schema *schema, const Batch *rows, size_t memory_bytes)
 {
     SampleFile file = {0};
-    ParquetWriter *writer =
-        parquet_writer_create(schema, &(ParquetOptions){memory_bytes}, sample_sink(&file));
+    ParquetWriter *writer = parquet_writer_create(
+        schema, &(ParquetOptions){.memory_bytes = memory_bytes}, sample_sink(&file));
     Error err;
 
     assert_true(parquet_writer_append(writer, rows, NULL, rows->count, &err));

@@ -103,7 +103,7 @@ static void round_trip(uint64_t seed)
     static const size_t MEMORY[] = {0, 64 * KIB, MIB, 64 * MIB};
     SampleFile file = {0};
     Schema schema = sample_random_schema(&seed, &file.arena);
-    ParquetOptions options = {MEMORY[sample_below(&seed, COUNT_OF(MEMORY))]};
+    ParquetOptions options = {.memory_bytes = MEMORY[sample_below(&seed, COUNT_OF(MEMORY))]};
     ParquetWriter *writer = parquet_writer_create(&schema, &options, sample_sink(&file));
     Batch expected;
     Error err;
@@ -369,8 +369,8 @@ static void each_failure_of_the_sink_is_passed_on(void **state)
                             (uint64_t[]){sample_below(&seed, UINT64_MAX), rows.count}, 16);
     while (!ok) {
         SampleFile file = {.failing_call = ++call};
-        ParquetWriter *writer =
-            parquet_writer_create(&schema, &(ParquetOptions){256 * KIB}, sample_sink(&file));
+        ParquetWriter *writer = parquet_writer_create(
+            &schema, &(ParquetOptions){.memory_bytes = 256 * KIB}, sample_sink(&file));
         Error err = {0};
 
         ok = parquet_writer_append(writer, &rows, NULL, rows.count, &err) &&
