@@ -11,7 +11,7 @@
 
 #define HOUR_MS INT64_C(3600000)
 #define NOTICES "*/walberg-expired-*"
-#define DATA_FILES "*/lake/*.parquet"
+#define DATA_FILES "lake/*.parquet"
 
 static Field fields[] = {KEY_FIELD("id", TYPE_LONG), VALUE_FIELD("n", TYPE_LONG)};
 static const Schema schema = {fields, COUNT_OF(fields)};
@@ -87,7 +87,7 @@ static const char *plant(Rig *rig, const char *path, const char *text)
 
 static void make_all_old(Rig *rig)
 {
-    RigPaths all = rig_find(rig, "*/lake/*");
+    RigPaths all = rig_find(rig, "lake/*");
 
     for (size_t i = 0; i < all.count; i++)
         make_old(all.items[i]);
@@ -144,10 +144,10 @@ static void a_dry_run_tells_what_a_real_one_does(void **state)
     for (int32_t id = 1; id <= 4; id++)
         replace_all(rig, id);
     plant(rig, "data/orphan.parquet", "12345");
-    size_t count = rig_find(rig, "*/lake/*").count;
+    size_t count = rig_find(rig, "lake/*").count;
 
     RIG_OK(rig, try_expire(rig, &at_once, true, &foreseen));
-    assert_int_equal(rig_find(rig, "*/lake/*").count, count);
+    assert_int_equal(rig_find(rig, "lake/*").count, count);
     ExpiryReport report = expire(rig, &at_once);
 
     assert_memory_equal(&report, &foreseen, sizeof report);
