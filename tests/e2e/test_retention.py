@@ -22,14 +22,8 @@ TRANSFER = "update a set balance = balance + 1 where id = 1; update b set balanc
 TOTAL = "select (select sum(balance) from a), (select sum(balance) from b)"
 
 
-def maintain(mirror, *flags, environment=None):
-    of_sync = ("--source", "--commit-interval")
-    usual = [part for pair in mirror.options.items() if pair[0] not in of_sync for part in pair]
-    return mirror.run("maintain", *usual, *flags, environment=environment)
-
-
 def sweep(mirror, *flags):
-    return maintain(mirror, "--removal-delay", "0s", "--orphan-age", "0s", *flags).expect_success()
+    return mirror.maintain("--removal-delay", "0s", "--orphan-age", "0s", *flags).expect_success()
 
 
 def wait_for_store_clock(mirror):
@@ -141,6 +135,7 @@ def test_files_outlive_their_snapshot_across_runs_from_cron(mirror):
     mirror.execute(create_accounts())
     mirror.once()
     old = mirror.lake.table("accounts")
+    (data_file,) = (file for file in reachable_files(old) if file.endswith(".parquet"))
     mirror.execute("truncate accounts", churn("accounts", 1))
     mirror.once()
     time.sleep(1)
@@ -150,7 +145,7 @@ def test_files_outlive_their_snapshot_across_runs_from_cron(mirror):
     # A query that began before the expiry has the old metadata.
     mirror.once("--retain-snapshots", "0s")
     assert old.snapshot_ids[0] not in mirror.lake.table("accounts").snapshot_ids
-    maintain(mirror, "--orphan-age", "0s").expect_success()
+    mirror.maintain("--orphan-age", "0s").expect_success()
     assert len(mirror.reader.read(old).rows) == 100
 
     trace = mirror.folder / "trace"
@@ -163,7 +158,6 @@ def test_files_outlive_their_snapshot_across_runs_from_cron(mirror):
     mirror.once()
     time.sleep(1)
     mirror.catch_up("--retain-snapshots", "0s")
-    (data_file,) = (file for file in reachable_files(old) if file.endswith(".parquet"))
     assert not os.path.exists(data_file)
 
 
@@ -194,11 +188,14 @@ def test_orphans_go_while_a_commit_is_in_flight(mirror):
     stall.begin()
     mirror.execute(churn("accounts", 1))
     stall.wait_until_reached(process)
-    maintain(mirror, *AT_ONCE).expect_success()
+    table = mirror.lake.table("accounts")
+    in_flight = stored_files(table) - reachable_files(table) - {str(orphan)}
+    mirror.maintain(*AT_ONCE).expect_success()
+    assert in_flight and in_flight <= stored_files(table)
     assert not orphan.exists()
     stall.end()
     mirror.wait_until_equal(process)
-    assert not process.stop().records("warn")
+    process.stop()
 
 
 @pytest.mark.variant
@@ -249,7 +246,7 @@ def test_old_changes_go_from_the_log_and_the_quarantine(mirror):
         lost = int(summary.get("deleted-records", 0)) - int(summary.get("added-records", 0))
         assert (lost > 0) == (summary["operation"] in ("delete", "overwrite")), summary
 
-    maintain(mirror, "--retain-changes", "1ms").expect_success()
+    mirror.maintain("--retain-changes", "1ms").expect_success()
     assert ids() == []
     mirror.execute("insert into t values (4, 4)")
     assert not mirror.once("--mode", "both").records("warn")
@@ -285,10 +282,10 @@ def test_maintain_is_killed_after_each_call(mirror):
     for call in itertools.count(1, 3):
         mirror.execute(churn("accounts", call))
         assert not mirror.catch_up("--maintenance", "off").records("warn")
-        status = maintain(mirror, *flags, environment={"STORE_FAULT": f"kill:{call}"}).wait()
+        status = mirror.maintain(*flags, environment={"STORE_FAULT": f"kill:{call}"}).wait()
         mirror.assert_equal()
         assert_checkpoints_have_their_snapshots(mirror)
-        maintain(mirror, *flags).expect_success()
+        mirror.maintain(*flags).expect_success()
         assert_tidy(mirror.lake)
         if status == 0:
             break

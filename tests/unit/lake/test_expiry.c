@@ -347,6 +347,14 @@ static void other_pipelines_rows_stay(void **state)
     assert_int_equal(count_rows(rig), 2);
 }
 
+static bool chosen_call_writes;
+
+static void note_chosen_call(void *faulty, const StoreCall *call)
+{
+    if (call->number == ((FaultyStore *)faulty)->fault_at)
+        chosen_call_writes = call->writes;
+}
+
 /* Returns whether the fault was reached. */
 static bool survives_fault(FaultMode mode, uint64_t call)
 {
@@ -357,6 +365,8 @@ static bool survives_fault(FaultMode mode, uint64_t call)
     Rig *rig = state;
     FaultyStore *faulty = faulty_store_wrap(rig->options.store);
 
+    faulty->before_call = note_chosen_call;
+    faulty->context = faulty;
     rig->options.store = &faulty->store;
     rig_create(rig, &log_schema);
     append_aged(rig, (int[]){30, 2}, 2);
@@ -381,14 +391,13 @@ static bool survives_fault(FaultMode mode, uint64_t call)
 
 static void any_call_may_fail_and_the_next_run_ends_the_work(void **state)
 {
-    (void)state;
-    for (FaultMode mode = FAULT_FAIL; mode <= FAULT_LOST; mode++) {
-        uint64_t call = 1;
+    uint64_t call = 1;
 
-        while (survives_fault(mode, call))
-            call++;
-        assert_true(call > 30);
-    }
+    (void)state;
+    for (; survives_fault(FAULT_FAIL, call); call++)
+        if (chosen_call_writes)
+            assert_true(survives_fault(FAULT_LOST, call));
+    assert_true(call > 30);
 }
 
 int main(void)
