@@ -183,9 +183,13 @@ static void no_notice_can_harm_the_table_or_a_file_outside_it(void **state)
 
 static void a_sweep_takes_only_old_orphans_of_its_own(void **state)
 {
-    static const char *const going[] = {"data/a.parquet",         "data/.gone.parquet.crc",
-                                        "data/x=1/y=2/b.orc",     "metadata/c.avro",
-                                        "metadata/walberg-1.tmp", "metadata/0-cut.metadata.json"};
+    static const char *const going[] = {"data/a.parquet",
+                                        "data/.gone.parquet.crc",
+                                        "data/x=1/y=2/b.orc",
+                                        "metadata/c.avro",
+                                        "metadata/manifests/d.avro",
+                                        "metadata/walberg-1.tmp",
+                                        "metadata/0-cut.metadata.json"};
     static const char *const staying[] = {"notes.txt",
                                           "data/_SUCCESS",
                                           "data/.keep",

@@ -6,6 +6,7 @@
 #include "lake/iceberg/expiry/notice.h"
 #include "lake/iceberg/expiry/reach.h"
 
+#define MANIFEST_FOLDER "metadata/manifests/"
 #define CHECKSUM_SUFFIX ".crc"
 #define FOUND_BYTES_MAX (8 * MIB) /* more orphans than that take another survey */
 
@@ -72,13 +73,18 @@ static void note_orphan(Survey *survey, const StoreEntry *entry)
         LIST_PUSH(&survey->orphans, copy_entry(survey, entry));
 }
 
+static bool is_right_under(const char *path, const char *folder)
+{
+    return text_starts_with(path, folder) && strchr(path + strlen(folder), '/') == NULL;
+}
+
 static void visit(void *context, const StoreEntry *entry)
 {
     Survey *survey = context;
     const char *path = entry->path;
     const char *slash = strrchr(path, '/');
     bool is_data = text_starts_with(path, SITE_DATA);
-    bool is_metadata = text_starts_with(path, SITE_METADATA) && slash == strchr(path, '/');
+    bool is_metadata = is_right_under(path, SITE_METADATA) || is_right_under(path, MANIFEST_FOLDER);
 
     if ((!is_data && !is_metadata) || is_nested(survey, path))
         return;
