@@ -74,6 +74,10 @@ typedef struct {
     uint64_t missing_rows; /* updates and deletes that found no row; the updates were added */
     /* Called for each unchanged value that had no earlier version, and was written as NULL. */
     void (*on_unfilled)(void *context, const ChangeBatch *changes, size_t row, size_t column);
+    /* If set, it is called once for each change that leaves values unchanged, in any order, also if
+     * a later one replaces it. It gets a value for each column. One that had no earlier version is
+     * still VALUE_UNCHANGED. */
+    bool (*on_filled)(void *context, size_t row, const ValueRef *values, Error *err);
     void *context;
 } ApplyReport;
 

@@ -102,10 +102,11 @@ void aside_close(const Session *session, Mirror *mirror)
 {
     const Trouble *trouble = troubles_find(session->troubles, mirror->name);
 
-    if (trouble != NULL && mirror->table != NULL && !mirror->is_foreign &&
-        mirror_state_follows(mirror->stored.state))
-        mark(session, mirror, &trouble->error);
+    for (Mirror *table = mirror; trouble != NULL && table != NULL; table = table->companion)
+        if (table->table != NULL && !table->is_foreign && mirror_state_follows(table->stored.state))
+            mark(session, table, &trouble->error);
     mirror_close(mirror);
+    mirror->is_holding = mirror->resumes && mirror_log(mirror) != NULL;
     if (!mirror->resumes) {
         park_close(&mirror->park);
         mirror->parked = (ParkRecord){0};

@@ -3,7 +3,10 @@
  * park in the same commit as the pipeline's position, so the two cannot part.
  *
  * The table may be out of reach when the parking begins. So the record says what was assumed of it,
- * and that is checked when it opens again. Whatever does not fit costs a copy, and never a row. */
+ * and that is checked when it opens again. Whatever does not fit costs a copy, and never a row.
+ *
+ * A copy would not bring back what a change log lacks. So a table that has one gets no park, but
+ * holds: the source keeps its changes, and once it works again a new session reads them anew. */
 #ifndef WALBERG_PIPELINE_ASIDE_H
 #define WALBERG_PIPELINE_ASIDE_H
 
@@ -28,7 +31,7 @@ bool aside_resume(const Session *session, Mirror *mirror, SourceDescription desc
                   const ParkRecord *record);
 
 /* Ends the start for the mirror: marks its table as behind if that takes a commit, and closes it.
- * It keeps its park only if it still resumes. */
+ * It keeps its park, or holds, only if it still resumes. */
 void aside_close(const Session *session, Mirror *mirror);
 
 /* Whether changes of this version can join those in the park. The first version decides. */

@@ -7,6 +7,7 @@
 /* The order in which a lake that is not atomic makes them visible. */
 typedef enum {
     STAGE_QUARANTINE,
+    STAGE_COMPANIONS, /* see mirror.h */
     STAGE_TABLES,
     STAGE_CHECKPOINT,
 } Stage;

@@ -51,7 +51,12 @@ static bool plan_history(Session *session, const Round *round, CommitPlan *plan,
     return count == 0 || history_plan(&session->history, entries, count, plan, err);
 }
 
-/* Both of the round's lists are in the order of the tables. */
+static size_t rank_of(const Mirror *mirror)
+{
+    return 2 * mirror->index + (mirror->head != mirror);
+}
+
+/* Both of the round's lists are in the order of the tables, with a companion after its head. */
 static const Standing *list_standings(const Round *round, Arena *arena)
 {
     Standing *standings = ARENA_ARRAY(arena, Standing, round->current.count);
@@ -61,7 +66,7 @@ static const Standing *list_standings(const Round *round, Arena *arena)
     for (size_t i = 0; i < round->current.count; i++) {
         const Mirror *mirror = round->current.items[i];
 
-        for (; left > 0 && table->mirror->index < mirror->index; left--)
+        for (; left > 0 && rank_of(table->mirror) < rank_of(mirror); left--)
             table++;
         standings[i] = mirror->standing;
         if (left > 0 && table->mirror == mirror && table->is_written)
@@ -71,6 +76,18 @@ static const Standing *list_standings(const Round *round, Arena *arena)
     return standings;
 }
 
+static void plan_tables(const Session *session, Round *round, Stage stage, CommitPlan *plan)
+{
+    for (size_t i = 0; i < round->tables.count; i++) {
+        RoundTable *table = &round->tables.items[i];
+
+        if (!table->is_written || mirror_stage(table->mirror) != stage)
+            continue;
+        mirror_plan(table->mirror, session->source, table->delta, &table->update, plan);
+        table->delta = NULL;
+    }
+}
+
 static bool plan_round(Session *session, Round *round, CommitPlan *plan, Error *err)
 {
     const Standing *standings = list_standings(round, &plan->arena);
@@ -78,13 +95,8 @@ static bool plan_round(Session *session, Round *round, CommitPlan *plan, Error *
     if (!quarantine_plan(&session->quarantine, &round->quarantined, round->position, plan, err) ||
         (round->position != NULL && !plan_history(session, round, plan, err)))
         return false;
-    for (size_t i = 0; i < round->tables.count; i++) {
-        RoundTable *table = &round->tables.items[i];
-
-        if (table->is_written)
-            mirror_plan(table->mirror, session->source, table->delta, &table->update, plan);
-        table->delta = NULL;
-    }
+    plan_tables(session, round, STAGE_COMPANIONS, plan);
+    plan_tables(session, round, STAGE_TABLES, plan);
     return round->position == NULL ||
            checkpoints_plan(&session->checkpoints, round, standings, plan, err);
 }
@@ -123,7 +135,8 @@ static void report_failure(Session *session, const Round *round, const CommitPla
     const TableCommit *commits = plan->commits.items;
 
     for (size_t i = 0; i < plan->commits.count; i++)
-        if (commits[i].is_culprit && commits[i].stage != STAGE_TABLES)
+        if (commits[i].is_culprit && commits[i].stage != STAGE_TABLES &&
+            commits[i].stage != STAGE_COMPANIONS)
             fault_report(&session->fault, err);
     for (size_t i = 0; i < plan->commits.count; i++)
         for (size_t t = 0; commits[i].is_culprit && t < round->tables.count; t++)
@@ -139,7 +152,8 @@ static bool has_placed_a_table(const Round *round, const CommitPlan *plan)
 {
     for (size_t i = 0; i < round->tables.count; i++)
         if (round->tables.items[i].update.position != NULL)
-            return commit_plan_has_reached(plan, STAGE_TABLES);
+            return commit_plan_has_reached(plan, STAGE_COMPANIONS) ||
+                   commit_plan_has_reached(plan, STAGE_TABLES);
     return false;
 }
 

@@ -1,10 +1,11 @@
 /* Commits rounds, in order, on a thread of its own:
  *
- *   quarantine and history -> tables, side by side -> checkpoint -> acknowledge
+ *   quarantine and history -> logs that have a mirror -> tables -> checkpoint -> acknowledge
  *
- * Where the lake is atomic, the first three steps are one. A crash between any two steps
- * replays the round, and each table's position lets it skip what it has. Acknowledging any earlier
- * would lose rows. Between rounds it looks at the tables that have been idle. */
+ * The tables of one step go side by side. Where the lake is atomic, all but the last are one. A
+ * crash between any two steps replays the round, and each table's position lets it skip what it
+ * has. Acknowledging any earlier would lose rows. Between rounds it looks at the tables that have
+ * been idle. */
 #ifndef WALBERG_PIPELINE_COMMITTER_H
 #define WALBERG_PIPELINE_COMMITTER_H
 

@@ -39,44 +39,71 @@ static void make_ready(void *context, Copy *copy)
     flag_raise(&copier->session->fault.wake);
 }
 
-static bool try_table(const Session *session, const Copy *copy, Error *err)
+static bool try_table(const Session *session, const Copy *copy, const Mirror *mirror, Error *err)
 {
-    return !copy->tries_table ||
-           lake_try_table(session->lake, copy->mirror->name, TABLE_OWNED, err) ||
-           error_wrap(err, "writing %s", copy->mirror->label);
+    return !copy->tries_table || lake_try_table(session->lake, mirror->name, TABLE_OWNED, err) ||
+           error_wrap(err, "writing %s", mirror->label);
 }
 
 /* A table that is missing is made only for a copy. */
-static bool open_table(const Session *session, Copy *copy, Error *err)
+static bool open_table(const Session *session, const Copy *copy, Mirror *mirror, Error *err)
 {
-    Mirror *mirror = copy->mirror;
-
     if (mirror->table != NULL)
-        return try_table(session, copy, err);
+        return try_table(session, copy, mirror, err);
     if (!mirror_open(mirror, session->lake, session->source, session->config, err))
         return false;
     if (mirror->table == NULL)
         return copy->scope == SCOPE_NONE ||
                (layout_check(copy->model, copy->source, &session->config->selection, err) &&
                 mirror_make(mirror, session->lake, copy->source, copy->model, err));
-    if ((gaps_may_copy(session, mirror) || gaps_check_origin(session, mirror, err)) &&
-        try_table(session, copy, err) && mirror_fence(mirror, err) &&
-        mirror_make_ready(mirror, err))
-        return true;
-    mirror_close(mirror);
-    return false;
+    return (gaps_may_copy(session, mirror) || gaps_check_origin(session, mirror, err)) &&
+           try_table(session, copy, mirror, err) && mirror_fence(mirror, err) &&
+           mirror_make_ready(mirror, err);
+}
+
+static bool open_tables(const Session *session, const Copy *copy, Error *err)
+{
+    Mirror *head = copy->mirror;
+    bool was_open = head->table != NULL;
+
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion) {
+        if (open_table(session, copy, mirror, err))
+            continue;
+        if (!was_open)
+            mirror_close(head);
+        return false;
+    }
+    return mirror_close_unless_whole(head, session->lake, session->source, err);
 }
 
 /* New parts are written as the table's other rows are. */
 static bool renew_layout(const Session *session, Copy *copy, Error *err)
 {
     const Mirror *mirror = copy->mirror;
+
+    if (copy->scope != SCOPE_WHOLE || mirror->is_log)
+        return true;
     const Layout *layout =
         layout_renew(copy->layout ? copy->layout : mirror->stored.layout, copy->source,
                      mirror->table, &session->config->selection, err);
 
     layout_put(&copy->layout, layout);
     return layout != NULL;
+}
+
+static void plan_log(const Session *session, Copy *copy)
+{
+    const Selection *selection = &session->config->selection;
+    const Mirror *log = mirror_log(copy->mirror);
+    const Layout **layout = &copy->log.layout;
+
+    if (log == NULL)
+        return;
+    layout_put(layout, layout_follow_log(*layout ? *layout : log->stored.layout, copy->source,
+                                         log->table, selection));
+    log_writer_plan_copy(log->log_writer, selection, &copy->log);
+    if (log == copy->mirror)
+        layout_put(&copy->layout, layout_hold(*layout));
 }
 
 static bool prepare(const Copier *copier, Copy *copy, Error *err)
@@ -89,12 +116,15 @@ static bool prepare(const Copier *copier, Copy *copy, Error *err)
     const Errand *before = errand_switch(&errand);
 
     mutex_lock(&mirror->opening);
-    bool ok = open_table(copier->session, copy, err);
+    bool ok = open_tables(copier->session, copy, err);
 
     copy->has_table = mirror->table != NULL;
     mutex_unlock(&mirror->opening);
     errand_switch(before);
-    return ok && (copy->scope != SCOPE_WHOLE || renew_layout(copier->session, copy, err));
+    if (!ok || copy->scope == SCOPE_NONE)
+        return ok;
+    plan_log(copier->session, copy);
+    return renew_layout(copier->session, copy, err);
 }
 
 typedef struct {

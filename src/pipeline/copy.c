@@ -25,6 +25,7 @@ void copy_free(Copy *copy)
     if (copy == NULL)
         return;
     loads_discard(&copy->loads);
+    log_copy_free(&copy->log);
     loads_discard(&copy->quarantined.loads);
     source_table_release(copy->source);
     layout_release(copy->model);

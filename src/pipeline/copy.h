@@ -29,7 +29,8 @@ typedef struct {
     Error *failure;
     char *position;
     uint64_t row_count;
-    LoadList loads;
+    LoadList loads; /* of the mirror */
+    LogCopy log;
     Quarantined quarantined;
 } Copy;
 

@@ -40,6 +40,7 @@ typedef struct {
     size_t chunk_count; /* read since it last handed in */
     uint64_t row_count;
     TableLoad *load;
+    LogLoad log_load;
     RejectBuffer rejects;
 } Worker;
 
@@ -61,20 +62,40 @@ static void note_failure(const Worker *worker, const Error *err)
     mutex_unlock(&worker->pass->mutex);
 }
 
+static bool add_to_mirror(Worker *worker, const Batch *rows, Error *err)
+{
+    const Copy *copy = copy_of(worker);
+
+    if (copy->mirror->is_log)
+        return true;
+    if (worker->load == NULL)
+        worker->load = table_load_create(copy->mirror->table, &copy->layout->schema,
+                                         &copy->layout->arrangement);
+    return table_load_append(worker->load, rows, err);
+}
+
+static bool add_to_log(Worker *worker, const Batch *rows, Error *err)
+{
+    Copy *copy = copy_of(worker);
+    const Mirror *log = mirror_log(copy->mirror);
+
+    if (log == NULL)
+        return true;
+    if (worker->log_load.table == NULL)
+        worker->log_load = (LogLoad){.table = log->table, .shape = &copy->log.shape};
+    return log_copy_add(&copy->log, copy->position, rows, &worker->log_load, err);
+}
+
 static bool take_rows(void *context, const Batch *rows, Error *err)
 {
     Worker *worker = context;
-    const CopyOrder *order = worker->pass->order;
 
-    if (flag_is_raised(order->cancel))
+    if (flag_is_raised(worker->pass->order->cancel))
         return error_set(err, ERROR_CANCELLED, "cancelled");
-    if (worker->load == NULL)
-        worker->load =
-            table_load_create(copy_of(worker)->mirror->table, &copy_of(worker)->layout->schema,
-                              &copy_of(worker)->layout->arrangement);
     worker->row_count += rows->count;
     atomic_fetch_add(&worker->pass->row_count, rows->count);
-    return table_load_append(worker->load, rows, err) && reject_buffer_flush(&worker->rejects, err);
+    return add_to_mirror(worker, rows, err) && add_to_log(worker, rows, err) &&
+           reject_buffer_flush(&worker->rejects, err);
 }
 
 static void take_reject(void *context, const Reject *reject)
@@ -94,6 +115,7 @@ static void hand_on_if_whole(Pass *pass, TableWork *work)
 static void drop_work(Worker *worker)
 {
     table_load_discard(worker->load);
+    log_load_free(&worker->log_load);
     reject_buffer_free(&worker->rejects);
     worker->load = NULL;
     worker->chunk_count = 0;
@@ -105,19 +127,23 @@ static void hand_in(Worker *worker)
     Pass *pass = worker->pass;
     TableWork *work = &pass->tables[worker->table];
     Quarantined quarantined = {0};
+    LoadList logged = {0};
     Error err;
 
     if (worker->chunk_count == 0)
         return;
     if ((worker->load != NULL && !table_load_finish(worker->load, &err)) ||
+        !log_load_finish(&worker->log_load, &logged, &err) ||
         !reject_buffer_finish(&worker->rejects, &quarantined, &err)) {
         error_wrap(&err, "copying %s", work->copy->mirror->label);
         note_failure(worker, &err);
+        loads_discard(&logged);
     } else {
         mutex_lock(&pass->mutex);
         if (worker->load != NULL)
             LIST_PUSH(&work->copy->loads, worker->load);
         worker->load = NULL;
+        loads_move(&logged, &work->copy->log.loads);
         quarantined_move(&quarantined, &work->copy->quarantined);
         work->copy->row_count += worker->row_count;
         work->chunks_left -= worker->chunk_count;

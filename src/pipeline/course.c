@@ -27,6 +27,12 @@ static void want_mark(Courses *courses, Course *course)
     intake_note_work(courses->intake);
 }
 
+static void want_rows(Courses *courses, Course *course)
+{
+    course->has_work = true;
+    intake_note_work(courses->intake);
+}
+
 int64_t course_next_pause_ms(const Course *course)
 {
     return random_backoff_ms(course->setback.count + 1, RETRY_FIRST_MS, RETRY_MOST_MS);
@@ -74,7 +80,7 @@ void course_set_back(Courses *courses, Course *course, const Error *err, int64_t
     courses->is_stirred = true;
     if (is_new || pause_ms > RETRY_MOST_MS / 4)
         tell_of(course, err, pause_ms);
-    if (!is_marked)
+    if (!is_marked || course->is_holding)
         return;
     if (!course->is_blocked)
         schema_changes_add_table(&course->notices, SCHEMA_TABLE_BLOCKED, course->position,
@@ -92,12 +98,15 @@ void course_clear_setback(Course *course)
 void course_note_opened(Course *course)
 {
     const Stored *stored = &course->mirror->stored;
+    const Mirror *log = mirror_log(course->mirror);
 
     course->is_open = true;
     course->has_position = stored->has_position;
     course->is_blocked |= stored->is_blocked;
     course->state = stored->state;
     layout_put(&course->layout, layout_hold(stored->layout));
+    layout_put(&course->log_layout, layout_hold(log != NULL ? log->stored.layout : NULL));
+    course->copied_seq = 0;
     text_replace(&course->copied_at, stored->copied_at);
 }
 
@@ -117,6 +126,8 @@ static void set_aside(Courses *courses, Course *course)
     const Mirror *mirror = course->mirror;
 
     course->is_failing = true;
+    course->is_holding = mirror->is_holding;
+    course->is_behind = !mirror->is_holding;
     course->has_position = true; /* for all that we know */
     if (!course_has_park(course))
         return;
@@ -129,7 +140,11 @@ static void resume(Courses *courses, Course *course)
     const Mirror *mirror = course->mirror;
 
     intake_set_floor(courses->intake, mirror->index, mirror->standing.position);
-    course->has_work = mirror->stored.cause != NULL; /* a mark to take off */
+    for (; mirror != NULL; mirror = mirror->companion) {
+        if (mirror->floor != NULL)
+            intake_await(courses->intake, mirror->floor);
+        course->has_work |= mirror->stored.cause != NULL; /* a mark to take off */
+    }
     if (course->has_work)
         intake_note_work(courses->intake);
 }
@@ -159,6 +174,7 @@ void course_free(Course *course)
 {
     source_table_release(course->version);
     layout_release(course->layout);
+    layout_release(course->log_layout);
     course_clear_setback(course);
     schema_changes_free(&course->changes);
     schema_changes_free(&course->notices);
@@ -186,6 +202,8 @@ void course_let_go(Courses *courses, Course *course)
     course->is_behind = true;
     course->has_work = false;
     course->has_copy = false;
+    course->has_parts = false;
+    course->is_holding = false;
     course->growing_ms = 0;
     text_replace(&course->report, NULL);
 }
@@ -202,46 +220,66 @@ void course_request_copy(Courses *courses, Course *course, const char *cause)
     course->is_requested = true;
     atomic_store(&course->mirror->awaits_copy, true);
     course_clear_setback(course);
+    if (course->is_holding)
+        course_let_go(courses, course);
     source_copy_anew(courses->session->source, course->mirror->index, cause);
 }
 
-const Layout *course_evolve_layout(Courses *courses, Course *course, const Layout *before)
+bool course_evolve_layouts(Courses *courses, Course *course, const Layout **layout,
+                           const Layout **log_layout)
 {
+    const Selection *selection = &courses->session->config->selection;
+    const Mirror *log = mirror_log(course->mirror);
     const char *cause = NULL;
-    const Layout *layout = layout_evolve(before, course->version, course->mirror->table,
-                                         &courses->session->config->selection, &cause);
 
-    if (layout == NULL)
+    if (log != NULL)
+        layout_put(log_layout,
+                   layout_follow_log(*log_layout, course->version, log->table, selection));
+    layout_put(layout, log == course->mirror
+                           ? layout_hold(*log_layout)
+                           : layout_evolve(*layout, course->version, course->mirror->table,
+                                           selection, &cause));
+    if (*layout == NULL)
         course_start_over(courses, course, cause);
-    return layout;
+    return *layout != NULL;
 }
 
 /* Parked changes are all of one layout. */
-static void take_version(Courses *courses, Course *course, bool is_first)
+static void take_layouts(Courses *courses, Course *course, const Layout *layout,
+                         const Layout *log_layout, bool is_first)
 {
     Mirror *mirror = course->mirror;
-    const Layout *layout = course_evolve_layout(courses, course, course->layout);
     bool is_parking = intake_flow(courses->intake, mirror->index) == FLOW_PARK;
 
-    if (layout == NULL)
-        return;
     if (is_parking && !schema_equal(&layout->schema, &course->layout->schema)) {
         course_start_over(courses, course, "its columns changed while it was behind");
-        layout_release(layout);
         return;
     }
+    if (log_layout != NULL && !layout_equal(course->log_layout, log_layout))
+        want_rows(courses, course);
     if (!layout_equal(course->layout, layout)) {
         layout_list_changes(course->layout, layout, course->position, &course->changes);
         layout_announce(course->layout, layout, mirror->label);
-        course->has_work = true;
-        intake_note_work(courses->intake);
+        want_rows(courses, course);
     }
     intake_direct(courses->intake, mirror->index, is_parking ? FLOW_PARK : FLOW_APPLY,
                   course->version);
     if (!is_parking && (is_first || course->has_work))
         encoder_evolve(courses->encoder, intake_round(courses->intake), mirror->index, layout,
-                       course->state == MIRROR_STREAMING);
-    layout_put(&course->layout, layout);
+                       log_layout, course->state == MIRROR_STREAMING);
+    layout_put(&course->layout, layout_hold(layout));
+    layout_put(&course->log_layout, layout_hold(log_layout));
+}
+
+static void take_version(Courses *courses, Course *course, bool is_first)
+{
+    const Layout *layout = layout_hold(course->layout);
+    const Layout *log_layout = layout_hold(course->log_layout);
+
+    if (course_evolve_layouts(courses, course, &layout, &log_layout))
+        take_layouts(courses, course, layout, log_layout, is_first);
+    layout_release(layout);
+    layout_release(log_layout);
 }
 
 static void take_version_aside(Courses *courses, Course *course)
@@ -285,8 +323,7 @@ static void fall_behind(Courses *courses, Course *course, TableStatus before)
 
 void course_retire(Courses *courses, Course *course)
 {
-    if (!course->is_open || course->state == MIRROR_RETIRED)
-        return;
+    course->state = MIRROR_RETIRED;
     log_warn("the lake table that mirrored %s is not kept current any more, as %s",
              course->mirror->label, course->cause);
     schema_changes_add_table(&course->notices, SCHEMA_TABLE_RETIRED, course->position,
@@ -300,7 +337,6 @@ static void end(Courses *courses, Course *course)
         course_let_go(courses, course);
     if (!course->is_failing)
         course_clear_setback(course);
-    course_retire(courses, course);
 }
 
 void course_take_news(Courses *courses, Course *course, const TableNews *news)
@@ -329,6 +365,9 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
 
     bool takes_changes = news->status == TABLE_FOLLOWS || course_has_new_parts(course);
 
+    /* The next session will hear the same. Any other news voids what is being held. */
+    if (course->is_holding && (takes_changes || news->status == TABLE_HAS_ENDED))
+        return;
     if (takes_changes && course->is_failing)
         take_version_aside(courses, course);
     else if (takes_changes)

@@ -30,12 +30,15 @@ typedef struct {
     char *cause;
     bool is_doubted;
 
-    const Layout *layout; /* of its row side; NULL until its table has been open */
-    bool has_name;        /* no other table has its name in the lake */
-    uint64_t enrolled_by; /* the round that lists that name, which must come before its table */
+    const Layout *layout;     /* of its row side; NULL until its table has been open */
+    const Layout *log_layout; /* likewise, of its change log; the same if that is all it has */
+    int64_t copied_seq;       /* where the log's numbers stood after its last copy; 0 for none */
+    bool has_name;            /* no other table has its name in the lake */
+    uint64_t enrolled_by;     /* the round that lists that name, which must come before its table */
     bool is_open;
     bool has_position; /* in the lake, or about to be committed */
     bool is_failing;   /* its table stays closed until it has passed a trial */
+    bool is_holding;   /* it is failing, and the source keeps its changes: see aside.h */
     bool has_relapsed; /* it has ended a session although it had passed one */
     bool is_behind;    /* its position in the lake is not one to go on from */
     bool is_blocked;   /* the history says so, and it has had no rows since */
@@ -50,6 +53,7 @@ typedef struct {
     /* For the next round. */
     bool has_work; /* beside changes */
     bool has_copy; /* a whole one */
+    bool has_parts;
     bool wants_mark;
     char *report;
     SchemaChanges changes; /* that come with its rows */
@@ -79,6 +83,12 @@ typedef struct {
 static inline bool course_is_over(const Course *course)
 {
     return course->status == TABLE_HAS_ENDED || course->status == TABLE_IS_GONE;
+}
+
+/* In the lake, or with the next round. */
+static inline bool course_is_retired(const Course *course)
+{
+    return course_is_over(course) && course->state == MIRROR_RETIRED;
 }
 
 static inline bool course_has_new_parts(const Course *course)
@@ -112,8 +122,10 @@ void course_let_go(Courses *courses, Course *course);
 /* The same, and has the table copied instead. It may be called while it takes news. */
 void course_start_over(Courses *courses, Course *course, const char *cause);
 
-/* What `before` becomes for its present version. NULL if that takes a copy: it then starts over. */
-const Layout *course_evolve_layout(Courses *courses, Course *course, const Layout *before);
+/* Replaces the two, which it holds, with those for its version. If only a whole copy will do, it
+ * starts over and returns false. */
+MUST_CHECK bool course_evolve_layouts(Courses *courses, Course *course, const Layout **layout,
+                                      const Layout **log_layout);
 
 /* Marks the open table of a course that is over. */
 void course_retire(Courses *courses, Course *course);

@@ -58,14 +58,14 @@ static void add_table(Courses *courses, const SourceTable *table)
 {
     Session *session = courses->session;
     Arena arena = {0};
-    TableName name;
+    LakeNames names;
     Error err;
 
     CHECK(table->index == courses->list.count);
-    if (!naming_apply(session->config, table, &arena, &name, &err))
+    if (!naming_apply(session->config, table, &arena, &names, &err))
         log_error(LOG_DEBUG, &err);
     LIST_PUSH(&courses->list,
-              course_create(courses, session_add_mirror(session, table->label, name)));
+              course_create(courses, session_add_mirror(session, table->label, names)));
     arena_free(&arena);
 }
 
@@ -104,6 +104,24 @@ static bool is_given_up(const Courses *courses, const Course *course)
     return is_meant_to_end(courses) && course->setback.is_final && course->order == NULL;
 }
 
+/* A copy would not bring back the history, so giving that up is for a person to decide. */
+static void stop_for_log(const Courses *courses, const Course *course)
+{
+    const Error *cause = course->setback.error;
+    const char *label = course->mirror->label;
+    Error err;
+
+    error_set(&err, ERROR_DECISION,
+              "more than --max-held-log has been kept for the change log of %s, which cannot be "
+              "written: %s",
+              label, cause != NULL ? cause->message : "its new partitions are still being copied");
+    error_hint(&err,
+               "mend that or raise --max-held-log, and start again: nothing is lost while the "
+               "source keeps its log. To give up those changes instead, " CURE_RESYNC,
+               label);
+    fault_report(&courses->session->fault, &err);
+}
+
 /* A table with new parts keeps the source's log, since its changes wait uncommitted. */
 static void keep_within_limit(Courses *courses, Course *course, const char *position)
 {
@@ -116,6 +134,11 @@ static void keep_within_limit(Courses *courses, Course *course, const char *posi
         bytes = MAX_OF(
             bytes, MIN_OF(source_distance(session->source, courses->foothold.position, position),
                           source_distance(session->source, session->started_at, position)));
+    if (bytes > session->config->max_held_bytes && !course->is_behind &&
+        mirror_log(course->mirror) != NULL) {
+        stop_for_log(courses, course);
+        return;
+    }
     if (bytes > session->config->max_held_bytes) {
         error_set(&err, ERROR_RETRY, "more than --max-held-log has been kept for it");
         error_hint(&err, "raise --max-held-log if it never catches up");
@@ -148,10 +171,15 @@ static void answer_doubt(Courses *courses, Course *course)
                          "it has no key, and was updated or deleted from");
 }
 
-/* Its name may now pass to another table, and its table in the lake may be dropped. */
-static void close_if_unused(Course *course)
+/* A table that is over is retired, and then closed. After that its name may pass to another, and
+ * its table in the lake may be dropped. A start would look for no field ids in one that is retired.
+ */
+static void wind_down(Courses *courses, Course *course)
 {
-    if (course->wants_mark || atomic_load(&course->mirror->users) > 0)
+    if (course->is_open && !course_is_retired(course) && !order_needs_as_model(courses, course))
+        course_retire(courses, course);
+    if ((course->is_open && !course_is_retired(course)) || course->wants_mark ||
+        atomic_load(&course->mirror->users) > 0)
         return;
     mirror_close(course->mirror);
     course->mirror->resumes = false;
@@ -183,14 +211,24 @@ static bool move_on(Courses *courses, Course *course)
     return true;
 }
 
+static bool holds_too_much(const Courses *courses, const Course *course, const char *position)
+{
+    const Session *session = courses->session;
+
+    return course->is_holding && source_distance(session->source, courses->foothold.position,
+                                                 position) > session->config->max_held_bytes;
+}
+
 static void tend(Courses *courses, Course *course, const char *position, int64_t now_ms)
 {
-    if (course_is_over(course) && course->is_failing) {
+    if (holds_too_much(courses, course, position)) {
+        stop_for_log(courses, course);
+    } else if (course->is_holding || (course_is_over(course) && course->is_failing)) {
         if (course->order == NULL && !must_rest(courses, course, now_ms))
             order_place(courses, course);
     } else if (course_is_over(course)) {
         if (course->has_name)
-            close_if_unused(course);
+            wind_down(courses, course);
     } else if (course_follows(course)) {
         if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
             answer_doubt(courses, course);

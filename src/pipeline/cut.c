@@ -1,14 +1,14 @@
 /* Each table is in one of three cases, so that a crash after this round loses nothing:
  *
  *   current  its changes up to the position are in this round or an earlier one;
- *   holding  it has new parts. Its changes wait, so the foothold stays where it was;
+ *   holding  it has new parts, or a change log that cannot be written. Its changes wait, so
+ *            the foothold stays where it was;
  *   behind   it has missed changes, and is listed as such together with the foothold, and with
  *            a ticket for those changes if they are in a park with a name. */
 #include "pipeline/cut.h"
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "pipeline/naming.h"
 #include "pipeline/requests.h"
 
 enum {
@@ -31,6 +31,7 @@ static void write_rows(Courses *courses, Course *course, Round *round, RoundTabl
     table->update.layout = layout_hold(course->layout);
     table->update.state = course->state;
     table->update.era = courses->session->checkpoints.era;
+    table->update.has_copied_rows = course->has_copy || course->has_parts;
     if (course->has_copy && course->state != MIRROR_PARTIAL)
         table->update.copied_at = keep(round, course->copied_at);
     table->report = keep(round, course->report);
@@ -43,6 +44,7 @@ static void write_rows(Courses *courses, Course *course, Round *round, RoundTabl
     course->is_blocked = false;
     course->has_work = false;
     course->has_copy = false;
+    course->has_parts = false;
     free(position);
 }
 
@@ -54,30 +56,37 @@ static void write_mark(Course *course, Round *round, RoundTable *table)
     schema_changes_move(&course->notices, &table->changes);
     if (!course->is_open || course->is_failing)
         return;
-    if (course_is_over(course))
-        course->state = MIRROR_RETIRED;
     table->is_written = true;
     table->update.state = course->state;
-    if (course->is_behind && !course_is_over(course))
+    if (course->is_behind && !course_is_retired(course))
         table->update.state = course->has_position ? MIRROR_BEHIND : MIRROR_COPYING;
     table->update.cause = keep(round, error ? error->message : course->cause);
     table->update.cure = keep(round, error ? error->hint : NULL);
     table->update.is_blocked = course->is_blocked && !course_is_over(course);
 }
 
-/* A renamed table passes its field ids on, and a start would not find them in one that is retired.
- * An heir to its name in the lake needs none, and waits for it to go. */
-static bool awaits_heir(const Courses *courses, const Course *course)
+static void push_table(Round *round, RoundTable table)
 {
-    for (size_t i = 0; course_is_over(course) && i < courses->list.count; i++) {
-        const Course *heir = courses->list.items[i];
+    atomic_fetch_add(&table.mirror->head->users, 1);
+    LIST_PUSH(&round->tables, table);
+}
 
-        if (!heir->is_open && !course_is_over(heir) && heir->setback.error == NULL &&
-            text_equal(heir->version->identity, course->version->identity) &&
-            naming_compare(heir->mirror->name, course->mirror->name) != 0)
-            return true;
+/* A companion gets each commit that its head gets, even with no rows, so it is never behind it. */
+static void add_companion(const Courses *courses, const Course *course, Round *round,
+                          MirrorUpdate update)
+{
+    Mirror *log = course->mirror->companion;
+
+    update.change_count = 0;
+    if (update.layout != NULL)
+        update.layout = layout_hold(course->log_layout);
+    if (update.layout != NULL && log->floor != NULL) {
+        char *position = source_merge(courses->session->source, update.position, log->floor);
+
+        update.position = keep(round, position);
+        free(position);
     }
-    return false;
+    push_table(round, (RoundTable){.mirror = log, .is_written = true, .update = update});
 }
 
 static void add_table(Courses *courses, Course *course, Round *round)
@@ -85,26 +94,26 @@ static void add_table(Courses *courses, Course *course, Round *round)
     size_t index = course->mirror->index;
     bool is_whole = course_follows(course) || (course->status == TABLE_HAS_ENDED &&
                                                intake_flow(courses->intake, index) == FLOW_APPLY);
-    bool puts_off_mark = course->wants_mark && awaits_heir(courses, course);
     RoundTable table = {.mirror = course->mirror, .is_failing = course->is_failing};
 
     if (is_whole && (intake_flush(courses->intake, index) || course->has_work))
         write_rows(courses, course, round, &table);
-    if (course->wants_mark && !course_follows(course) && !puts_off_mark)
+    if (course->wants_mark && !course_follows(course))
         write_mark(course, round, &table);
     if (course->status == TABLE_HAS_ENDED && is_whole)
         course_let_go(courses, course);
-    course->wants_mark = puts_off_mark;
+    course->wants_mark = false;
     if (!table.is_written && table.changes.count == 0)
         return;
     table.update.change_count = table.changes.count;
-    atomic_fetch_add(&course->mirror->users, 1);
-    LIST_PUSH(&round->tables, table);
+    push_table(round, table);
+    if (table.is_written && course->mirror->companion != NULL)
+        add_companion(courses, course, round, table.update);
 }
 
-static void list_behind(const Courses *courses, const Course *course, Round *round)
+static void list_behind(const Courses *courses, const Course *course, const Mirror *mirror,
+                        Round *round)
 {
-    const Mirror *mirror = course->mirror;
     const Error *error = course->setback.error;
     RollEntry entry = {.label = mirror->label,
                        .name = mirror->name,
@@ -144,7 +153,7 @@ static void take_tickets(const Courses *courses, Round *round)
             (void)intake_flush(courses->intake, i);
             encoder_take_ticket(courses->encoder, round, i, &entry->parked.ticket);
         }
-        entry++;
+        entry += courses->list.items[i]->mirror->companion != NULL ? 2 : 1;
     }
 }
 
@@ -157,16 +166,16 @@ static bool call_roll(Courses *courses, Round *round)
     for (size_t i = 0; i < courses->list.count; i++) {
         const Course *course = courses->list.items[i];
 
-        if (course->has_name && !is_listed_behind(course) &&
-            !(course_is_over(course) && course->state == MIRROR_RETIRED))
-            LIST_PUSH(&round->enrolled, course->mirror);
+        if (course->has_name && !is_listed_behind(course) && !course_is_retired(course))
+            mirror_list_add(&round->enrolled, course->mirror);
         if (course_follows(course)) {
-            LIST_PUSH(&round->current, course->mirror);
+            mirror_list_add(&round->current, course->mirror);
         } else if (!course->is_behind) {
             is_held = true;
             due_ms = MAX_OF(due_ms, course->growing_ms + CHECKPOINT_PATIENCE_MS);
         } else if (is_listed_behind(course)) {
-            list_behind(courses, course, round);
+            for (const Mirror *mirror = course->mirror; mirror != NULL; mirror = mirror->companion)
+                list_behind(courses, course, mirror, round);
         }
     }
     round->skips_checkpoint = clock_monotonic_ms() < due_ms;

@@ -28,9 +28,11 @@ struct Job {
     Warmth warmth;
     ChangeBatch changes;
     const Layout *layout;
+    const Layout *log_layout;
     bool is_complete;
     Copy *copy;
-    TableDelta **sealed;
+    RoundTable *sealed;
+    RoundUpkeep *upkeep;
     ParkTicket *ticket;
     RejectBuffer rejects;
     Quarantined quarantined;
@@ -105,7 +107,7 @@ static bool run_forget(Lane *lane, Job *job, Error *err)
 static bool run_evolve(Lane *lane, Job *job, Error *err)
 {
     lane->writer.is_complete = job->is_complete;
-    return writer_evolve(&lane->writer, job->layout, err);
+    return writer_evolve(&lane->writer, job->layout, job->log_layout, err);
 }
 
 static bool run_swap(Lane *lane, Job *job, Error *err)
@@ -121,12 +123,14 @@ static bool run_swap(Lane *lane, Job *job, Error *err)
 
 static bool run_seal(Lane *lane, Job *job, Error *err)
 {
-    return table_seal(lane->writer.mirror->table, job->sealed, err);
+    (void)lane;
+    return mirror_seal(job->sealed->mirror, &job->sealed->update, &job->sealed->delta, err);
 }
 
 static bool run_seal_upkeep(Lane *lane, Job *job, Error *err)
 {
-    return table_seal_upkeep(lane->writer.mirror->table, job->sealed, err);
+    (void)lane;
+    return table_seal_upkeep(job->upkeep->mirror->table, &job->upkeep->delta, err);
 }
 
 /* Once the session has failed, a failure is most likely an echo of that. */
@@ -155,6 +159,7 @@ static void run_job(Lane *lane, Job *job)
         report_failure(lane, &err);
     changes_free(&job->changes);
     layout_release(job->layout);
+    layout_release(job->log_layout);
     copy_free(job->copy);
     reject_buffer_free(&job->rejects);
     if (atomic_fetch_sub(&encoder->queued_bytes, job->weight) >=
@@ -289,7 +294,7 @@ void encoder_apply(Encoder *encoder, Round *round, size_t table, ChangeBatch *ch
 {
     Job job = {.run = run_apply, .round = round};
 
-    if (encoder->warmers != NULL)
+    if (encoder->warmers != NULL && !lane_of(encoder, table)->writer.mirror->is_log)
         job.warmth = warmth_for(changes);
     submit_changes(encoder, table, job, changes);
 }
@@ -323,11 +328,12 @@ bool encoder_check_park(Encoder *encoder, size_t table, Error *err)
 }
 
 void encoder_evolve(Encoder *encoder, Round *round, size_t table, const Layout *layout,
-                    bool is_complete)
+                    const Layout *log_layout, bool is_complete)
 {
     submit(lane_of(encoder, table), (Job){.run = run_evolve,
                                           .round = round,
                                           .layout = layout_hold(layout),
+                                          .log_layout = layout_hold(log_layout),
                                           .is_complete = is_complete});
 }
 
@@ -349,13 +355,13 @@ void encoder_quarantine(Encoder *encoder, Round *round, RejectBuffer *rejects)
 void encoder_seal(Encoder *encoder, Round *round, RoundTable *table)
 {
     submit(lane_of(encoder, table->mirror->index),
-           (Job){.run = run_seal, .round = round, .sealed = &table->delta});
+           (Job){.run = run_seal, .round = round, .sealed = table});
 }
 
 void encoder_seal_upkeep(Encoder *encoder, Round *round, RoundUpkeep *upkeep)
 {
     submit(lane_of(encoder, upkeep->mirror->index),
-           (Job){.run = run_seal_upkeep, .round = round, .sealed = &upkeep->delta});
+           (Job){.run = run_seal_upkeep, .round = round, .upkeep = upkeep});
 }
 
 /* The receiver may hand over all that it has gathered once more before it asks again. */

@@ -39,7 +39,7 @@ bool gaps_check_history(const Session *session, const Mirror *mirror, const Roll
 bool gaps_may_copy(const Session *session, const Mirror *mirror)
 {
     return session->config->on_gap == ON_GAP_COPY ||
-           requests_concern(session->requests, mirror->name);
+           requests_concern(session->requests, mirror->head);
 }
 
 void gaps_warn(const Error *gap, const char *what)
@@ -63,9 +63,11 @@ bool gaps_begin_era(Session *session, const Roll *roll, const char *cause, Error
         const Mirror *mirror = session->mirrors.items[i];
 
         CHECK(!mirror->resumes);
-        era = MAX_OF(era, mirror->stored.era); /* the checkpoints may have been restored */
-        if (mirror->stored.has_position && mirror->stored.state != MIRROR_RETIRED)
-            list_as_behind(&behind, mirror->label, mirror->name);
+        for (; mirror != NULL; mirror = mirror->companion) {
+            era = MAX_OF(era, mirror->stored.era); /* the checkpoints may have been restored */
+            if (mirror->stored.has_position && mirror->stored.state != MIRROR_RETIRED)
+                list_as_behind(&behind, mirror->label, mirror->name);
+        }
     }
     roll_sort(&behind);
     bool ok = checkpoints_start_over(&session->checkpoints, session->lake, era + 1, cause,

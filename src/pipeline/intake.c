@@ -73,7 +73,7 @@ uint64_t intake_parked_bytes(const Intake *intake, size_t table)
     return table < intake->inlets.count ? intake->inlets.items[table].parked_bytes : 0;
 }
 
-void intake_set_floor(Intake *intake, size_t table, const char *position)
+void intake_await(Intake *intake, const char *position)
 {
     char *horizon = source_merge(intake->session->source, position,
                                  intake->horizon ? intake->horizon : position);
@@ -81,6 +81,11 @@ void intake_set_floor(Intake *intake, size_t table, const char *position)
     free(intake->horizon);
     intake->horizon = horizon;
     intake->state.is_behind = true;
+}
+
+void intake_set_floor(Intake *intake, size_t table, const char *position)
+{
+    intake_await(intake, position);
     text_replace(&inlet_of(intake, table)->floor, position);
 }
 
@@ -103,8 +108,11 @@ ChangeBatch *intake_batch_for(Intake *intake, size_t table, const char *mark, Ch
     if (!inlet->is_unsettled) {
         inlet->is_unsettled = true;
         LIST_PUSH(&intake->unsettled, table);
-        if (inlet->gathered.rows.columns == NULL)
+        if (inlet->gathered.rows.columns == NULL) {
             changes_init(&inlet->gathered, &inlet->version->schema);
+            inlet->gathered.wants_old_values =
+                mirror_log(intake->session->mirrors.items[table]) != NULL;
+        }
     }
     if (UNLIKELY(is_of_parts)) {
         CHECK(inlet->flow == FLOW_PARK);

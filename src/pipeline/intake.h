@@ -31,6 +31,9 @@ void intake_drop(Intake *intake, size_t table);
 Flow intake_flow(const Intake *intake, size_t table);
 uint64_t intake_parked_bytes(const Intake *intake, size_t table);
 
+/* Some table of the lake is at `position`, which may be ahead of the stream. */
+void intake_await(Intake *intake, const char *position);
+
 /* The table has all up to `position`, which may be ahead of the stream. */
 void intake_set_floor(Intake *intake, size_t table, const char *position);
 

@@ -49,15 +49,29 @@ static bool needs_its_park(const Session *session, const Member *member)
            member->entry->parked.ticket.token != 0;
 }
 
+/* A run that leaves a table out takes it out of our publications, but not out of a DBA's. Nor does
+ * one that follows it with another table of the lake. */
+static bool may_have_been_passed(const Session *session, const Member *member)
+{
+    const RollEntry *entries = member->roll->entries.items;
+
+    if (member->entry != NULL || checkpoints_position(&session->checkpoints) == NULL ||
+        is_at_position(session, member->mirror))
+        return false;
+    for (size_t i = 0; i < member->roll->entries.count; i++)
+        if (text_equal(entries[i].label, member->mirror->label))
+            return true;
+    return session->config->publication != NULL;
+}
+
 /* Why it needs a copy whether or not it has a gap, or NULL. */
 static const char *find_cause(const Session *session, const Member *member)
 {
     const Mirror *mirror = member->mirror;
-    const char *position = checkpoints_position(&session->checkpoints);
     MirrorState state = mirror->stored.state;
 
     if (!mirror->stored.has_position || state == MIRROR_RETIRED)
-        return "it is new";
+        return mirror->head == mirror ? "it is new" : CAUSE_NEW_LOG;
     if (state == MIRROR_BEHIND && mirror->stored.cause != NULL)
         return mirror->stored.cause;
     if (state == MIRROR_COPIED)
@@ -69,11 +83,7 @@ static const char *find_cause(const Session *session, const Member *member)
     if (state == MIRROR_BEHIND ||
         (has_missed_changes(session, member) && !needs_its_park(session, member)))
         return CAUSE_BEHIND;
-    /* A run that leaves a table out takes it out of our publications, but not out of a DBA's. */
-    if (member->entry == NULL && session->config->publication != NULL && position != NULL &&
-        !is_at_position(session, mirror))
-        return "it is not in the last checkpoint";
-    return NULL;
+    return may_have_been_passed(session, member) ? "it is not in the last checkpoint" : NULL;
 }
 
 static void take_gap(Member *member, const Error *gap)
@@ -100,7 +110,7 @@ static bool judge_member(const Session *session, Member *member, Error *err)
     } else if (trouble != NULL && trouble->error.kind == ERROR_DECISION) {
         member->cause = "its changes did not fit its rows";
     } else if (mirror->stored.layout->identity == NULL &&
-               requests_concern(session->requests, mirror->name)) {
+               requests_concern(session->requests, mirror->head)) {
         member->cause = CAUSE_REQUESTED;
     } else if (mirror->stored.layout->identity == NULL) {
         error_set(err, ERROR_DECISION,
@@ -121,7 +131,7 @@ static bool open_and_judge(const Session *session, Member *member, Error *err)
         return false;
     if (member->cause != NULL)
         return true;
-    mirror->resumes = true;
+    mirror->resumes = mirror->head == mirror;
     mirror->standing = (Standing){text_copy(table_stamp(mirror->table).position),
                                   table_snapshot_id(mirror->table)};
     mirror->seen_ms = clock_monotonic_ms();
@@ -131,6 +141,87 @@ static bool open_and_judge(const Session *session, Member *member, Error *err)
         mirror->recorded_in = session->checkpoints.last_number;
     }
     return true;
+}
+
+static bool have_same_columns(const Layout *a, const Layout *b)
+{
+    Error difference;
+    bool is_same =
+        text_equal(a->identity, b->identity) && schema_match(&a->schema, &b->schema, &difference);
+
+    for (size_t i = 0; is_same && i < a->schema.count; i++)
+        is_same = a->schema.fields[i].origin == b->schema.fields[i].origin;
+    return is_same;
+}
+
+/* For two that could each go on. A replay brings the head up to a log that is ahead, unless it is
+ * so by a copy, or by other columns. */
+static const char *find_rift(const Source *source, const Mirror *head, const Mirror *log)
+{
+    const char *position = head->standing.position;
+    const char *last_copy = log->stored.last_copy;
+
+    if (!source_covers(source, log->standing.position, position))
+        return "its change log is behind its mirror";
+    if (last_copy == NULL || !source_is_position(source, last_copy) ||
+        !source_covers(source, position, last_copy))
+        return "its last copy reached only its change log";
+    if (!have_same_columns(head->stored.layout, log->stored.layout))
+        return "a change of its columns reached only its change log";
+    return NULL;
+}
+
+static void judge_together(const Session *session, Member *member)
+{
+    Mirror *head = member->mirror;
+    Mirror *log = head->companion;
+
+    if (member->cause == NULL)
+        member->cause = member->partner->cause;
+    if (member->cause == NULL)
+        member->cause = find_rift(session->source, head, log);
+    if (member->cause != NULL) {
+        mirror_start_afresh(head);
+    } else if (!source_covers(session->source, head->standing.position, log->standing.position)) {
+        log->floor = arena_text(&log->arena, log->standing.position);
+        log_writer_set_floor(log->log_writer, session->source, log->floor);
+    }
+}
+
+/* One of the two would start empty, and so the other would have to. */
+static bool check_both_begun(const Session *session, const Mirror *head, Error *err)
+{
+    const Stored *log = &head->companion->stored;
+    bool lacks_log = head->stored.has_position && !log->has_position;
+
+    if (session->config->copy != COPY_NEVER || requests_concern(session->requests, head) ||
+        !(lacks_log || (log->copied_at != NULL && !head->stored.has_position)))
+        return true;
+    error_set(err, ERROR_DECISION,
+              "the new %s of %s must begin with a copy, and --copy never rules that out",
+              lacks_log ? "change log" : "mirror", head->label);
+    return error_hint(err, "leave out --copy never for one run, or go back to the former --mode");
+}
+
+static bool open_all(const Session *session, Member *member, Error *err)
+{
+    if (!open_and_judge(session, member, err))
+        return false;
+    if (member->partner == NULL)
+        return true;
+    if (!open_and_judge(session, member->partner, err) ||
+        !check_both_begun(session, member->mirror, err))
+        return false;
+    judge_together(session, member);
+    return true;
+}
+
+void member_pair(const Session *session, Member *head, Member *log)
+{
+    mirror_accompany(head->mirror, log->mirror);
+    head->partner = log;
+    log->partner = head;
+    judge_together(session, head);
 }
 
 /* A former table may have passed to another pipeline, or be past mending: it is none of ours. */
@@ -150,20 +241,31 @@ bool member_open(const Session *session, Member *member, Error *err)
     mirror->is_aside = troubles_say_failing(session->troubles, mirror->name);
     Errand errand = aside_errand();
     const Errand *before = errand_switch(mirror->is_aside ? &errand : errand_current());
-    bool ok = open_and_judge(session, member, err);
+    bool ok = open_all(session, member, err);
 
     errand_switch(before);
     mirror->is_aside |= mirror->resumes && needs_its_park(session, member);
     if (ok || !is_own_failure(member, err))
         return ok;
     mirror_close(mirror);
+    mirror_start_afresh(mirror);
     mirror->is_aside = true;
     member->failure = memcpy(NEW(Error), err, sizeof *err);
     member->cause = "its table could not be opened";
     return true;
 }
 
-/* It goes on only with a park. One that is out of reach is taken to be as the source has it now. */
+/* Whether it has a change log that is whole up to the pipeline's position, for all that we know. */
+static bool is_worth_holding(const Session *session, const Member *member)
+{
+    const Member *log = member->mirror->is_log ? member : member->partner;
+
+    return !member->is_former && log->entry != NULL && !has_missed_changes(session, log) &&
+           checkpoints_position(&session->checkpoints) != NULL;
+}
+
+/* It goes on only with a park, or by holding. One that is out of reach is taken to be as the source
+ * has it now. */
 static void set_aside(const Session *session, const Member *member, StoredTable *table)
 {
     Mirror *mirror = member->mirror;
@@ -173,7 +275,9 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
         description = source_table(session->source, mirror->index)->description;
     else if (table->cause != NULL)
         return;
-    if (has_missed_changes(session, member))
+    if (mirror_log(mirror) != NULL)
+        mirror->resumes = is_worth_holding(session, member);
+    else if (has_missed_changes(session, member))
         mirror->resumes = needs_its_park(session, member) &&
                           aside_resume(session, mirror, description, &member->entry->parked);
     else

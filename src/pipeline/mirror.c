@@ -7,11 +7,17 @@
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "lake/source_columns.h"
+#include "pipeline/log_schema.h"
+#include "pipeline/naming.h"
 
 #define NOTE_BLOCKED "blocked"
 #define NOTE_CHANGE_COUNT "schema-changes"
+#define NOTE_LAST_COPY "last-copy"
+#define NOTE_NEXT_SEQ "next-seq"
 #define NOTE_RESUMES_AS "resumes-as"
 #define NOTE_TAKEN_FROM "taken-from"
+
+typedef LIST(Property) Notes;
 
 static const char *const state_names[] = {
     [MIRROR_COPYING] = STATE_COPYING, [MIRROR_STREAMING] = "streaming",
@@ -29,38 +35,99 @@ bool mirror_state_parse(const char *name, MirrorState *out)
     return false;
 }
 
-Mirror *mirror_create(size_t index, const char *label, TableName name)
+static Mirror *create(const char *label, TableName name, bool is_log)
 {
     Mirror *mirror = NEW(Mirror);
 
-    mirror->index = index;
     mirror->label = arena_text(&mirror->arena, label);
     mirror->name =
         (TableName){arena_text(&mirror->arena, name.space), arena_text(&mirror->arena, name.name)};
+    mirror->is_log = is_log;
+    mirror->head = mirror;
     mutex_init(&mirror->opening);
     return mirror;
 }
 
-void mirror_close(Mirror *mirror)
+Mirror *mirror_create(size_t index, const char *label, LakeNames names)
 {
+    bool has_rows = names.mirror.name != NULL;
+    Mirror *head = create(label, has_rows ? names.mirror : names.log, !has_rows);
+
+    if (has_rows && names.log.name != NULL)
+        mirror_accompany(head, create(label, names.log, true));
+    mirror_set_index(head, index);
+    return head;
+}
+
+void mirror_accompany(Mirror *head, Mirror *log)
+{
+    CHECK(!head->is_log && head->companion == NULL && log->is_log);
+    head->companion = log;
+    log->head = head;
+}
+
+void mirror_set_index(Mirror *head, size_t index)
+{
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion)
+        mirror->index = index;
+}
+
+const Mirror *mirror_named(const Mirror *head, TableName name)
+{
+    while (head != NULL && naming_compare(head->name, name) != 0)
+        head = head->companion;
+    return head;
+}
+
+void mirror_list_add(MirrorList *list, Mirror *head)
+{
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion)
+        LIST_PUSH(list, mirror);
+}
+
+static void close_table(Mirror *mirror)
+{
+    log_writer_free(mirror->log_writer);
     table_close(mirror->table);
+    mirror->log_writer = NULL;
     mirror->table = NULL;
+    mirror->floor = NULL;
     layout_release(mirror->stored.layout);
     free(mirror->stored.cause);
     free(mirror->stored.copied_at);
+    free(mirror->stored.last_copy);
     mirror->stored = (Stored){0};
 }
 
-void mirror_free(Mirror *mirror)
+void mirror_close(Mirror *head)
 {
-    mirror_close(mirror);
-    park_close(&mirror->park);
-    free(mirror->standing.position);
-    free(mirror->recorded.position);
-    free(atomic_load(&mirror->blame));
-    mutex_destroy(&mirror->opening);
-    arena_free(&mirror->arena);
-    free(mirror);
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion)
+        close_table(mirror);
+}
+
+void mirror_free(Mirror *head)
+{
+    for (Mirror *mirror = head, *next; mirror != NULL; mirror = next) {
+        next = mirror->companion;
+        close_table(mirror);
+        park_close(&mirror->park);
+        free(mirror->standing.position);
+        free(mirror->recorded.position);
+        free(atomic_load(&mirror->blame));
+        mutex_destroy(&mirror->opening);
+        arena_free(&mirror->arena);
+        free(mirror);
+    }
+}
+
+void mirror_start_afresh(Mirror *head)
+{
+    head->resumes = false;
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion) {
+        text_replace(&mirror->standing.position, NULL);
+        text_replace(&mirror->recorded.position, NULL);
+        mirror->recorded_in = 0;
+    }
 }
 
 static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)
@@ -100,11 +167,19 @@ static void read_notes(Mirror *mirror)
 {
     const Table *table = mirror->table;
     const char *fields = mirror->stored.is_of_other_source ? NULL : table_note(table, NOTE_FIELDS);
+    Arena arena = {0};
+    Schema schema = mirror->is_log
+                        ? log_schema_read(table_schema(table), table_note(table, NOTE_LOG), &arena)
+                        : *table_schema(table);
 
-    mirror->stored.layout = layout_read(table_schema(table), table_arrangement(table),
+    mirror->stored.layout = layout_read(&schema, mirror->is_log ? NULL : table_arrangement(table),
                                         (SourceDescription){table_note(table, NOTE_DESCRIPTION),
                                                             table_note(table, NOTE_SOURCE_COLUMNS)},
                                         fields);
+    arena_free(&arena);
+    if (mirror->is_log)
+        mirror->log_writer = log_writer_create(mirror->table, read_count(table, NOTE_NEXT_SEQ));
+    text_replace(&mirror->stored.last_copy, table_note(table, NOTE_LAST_COPY));
     text_replace(&mirror->stored.cause, table_note(table, NOTE_CAUSE));
     text_replace(&mirror->stored.copied_at, table_note(table, NOTE_COPIED_AT));
     mirror->stored.is_blocked = table_note(table, NOTE_BLOCKED) != NULL;
@@ -124,7 +199,8 @@ static bool read_state(Mirror *mirror, const Source *source, Error *err)
     if (resumes_as != NULL && text_equal(name, STATE_BEHIND))
         name = resumes_as;
     if (!mirror_state_parse(name, &state) || mirror->stored.layout->description.table == NULL ||
-        (state != MIRROR_RETIRED && has_position == (state == MIRROR_COPYING))) {
+        (state != MIRROR_RETIRED && has_position == (state == MIRROR_COPYING)) ||
+        (mirror->is_log && has_position && read_count(mirror->table, NOTE_NEXT_SEQ) <= 0)) {
         error_set(err, ERROR_DECISION, "the walberg.* properties of the table at %s were altered",
                   table_location(mirror->table));
         return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->label);
@@ -132,6 +208,29 @@ static bool read_state(Mirror *mirror, const Source *source, Error *err)
     mirror->stored.state = state;
     mirror->stored.has_position = has_position;
     return true;
+}
+
+/* Above all, a copy must never empty a log for a source table that has come to have its name. */
+static bool check_kind(Mirror *mirror, Error *err)
+{
+    const char *location = table_location(mirror->table);
+    bool is_log = table_note(mirror->table, NOTE_LOG) != NULL;
+
+    if (mirror->takes_any_kind)
+        mirror->is_log = is_log;
+    mirror->takes_any_kind = false;
+    if (is_log != mirror->is_log) {
+        error_set(err, ERROR_DECISION, "the %s of %s would be at %s, where there is a %s",
+                  is_log ? "mirror" : "change log", mirror->label, location,
+                  is_log ? "change log" : "mirror");
+        return error_hint(err, "choose another place with --changes-namespace or `target`, or move "
+                               "that table away");
+    }
+    if (!is_log || log_schema_is_intact(table_schema(mirror->table)))
+        return true;
+    error_set(err, ERROR_DECISION, "walberg's own columns of the change log at %s were altered",
+              location);
+    return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->label);
 }
 
 bool mirror_open(Mirror *mirror, Lake *lake, const Source *source, const PipelineConfig *config,
@@ -148,12 +247,29 @@ bool mirror_open(Mirror *mirror, Lake *lake, const Source *source, const Pipelin
         config->takeover_from != NULL && text_equal(stamp.owner, config->takeover_from);
     mirror->stored.is_of_other_source = !mirror->is_foreign && stamp.source != NULL &&
                                         !source_continues(source, stamp.source, stamp.position);
-    read_notes(mirror);
-    if (mirror->is_foreign ||
-        (check_owner(mirror, config->name, err) && read_state(mirror, source, err)))
+    bool ok =
+        (mirror->is_foreign || check_owner(mirror, config->name, err)) && check_kind(mirror, err);
+
+    if (ok)
+        read_notes(mirror);
+    if (ok && (mirror->is_foreign || read_state(mirror, source, err)))
         return true;
-    mirror_close(mirror);
+    close_table(mirror);
     return false;
+}
+
+bool mirror_close_unless_whole(Mirror *head, Lake *lake, const Source *source, Error *err)
+{
+    if (head->companion == NULL || (head->table != NULL) == (head->companion->table != NULL))
+        return true;
+    Mirror *half = head->table != NULL ? head : head->companion;
+    MirrorUpdate update = {.state = MIRROR_BEHIND,
+                           .cause = half == head ? CAUSE_NEW_LOG : "its mirror is new"};
+    bool ok =
+        !mirror_state_follows(half->stored.state) || mirror_mark(half, lake, source, &update, err);
+
+    mirror_close(head);
+    return ok;
 }
 
 bool mirror_holds_taken_rows(const Mirror *mirror)
@@ -164,22 +280,36 @@ bool mirror_holds_taken_rows(const Mirror *mirror)
 
 bool mirror_fence(Mirror *mirror, Error *err)
 {
-    return mirror->table == NULL || mirror->is_foreign || mirror->resumes ||
+    return mirror->table == NULL || mirror->is_foreign || mirror->head->resumes ||
            table_claim(mirror->table, err) ||
            error_wrap(err, "claiming the table of %s", mirror->label);
+}
+
+static void note_layout(const Mirror *mirror, const Layout *layout, Arena *arena, Notes *notes)
+{
+    LIST_PUSH(notes, (Property){NOTE_DESCRIPTION, layout->description.table});
+    LIST_PUSH(notes, (Property){NOTE_SOURCE_COLUMNS, layout->description.columns});
+    LIST_PUSH(notes, (Property){NOTE_FIELDS, layout->fields});
+    if (mirror->is_log)
+        LIST_PUSH(notes, (Property){NOTE_LOG, log_schema_format_note(&layout->schema, arena)});
 }
 
 bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source, const Layout *model,
                  Error *err)
 {
     const Layout *layout = layout_follow(model, source, NULL);
-    const Property notes[] = {{NOTE_STATE, state_names[MIRROR_COPYING]},
-                              {NOTE_DESCRIPTION, layout->description.table},
-                              {NOTE_SOURCE_COLUMNS, layout->description.columns},
-                              {NOTE_FIELDS, layout->fields}};
-    bool ok = lake_create_table(lake, mirror->name, TABLE_OWNED, &layout->schema,
-                                (Properties){notes, COUNT_OF(notes)}, &mirror->table, err);
+    Arena arena = {0};
+    Schema schema =
+        mirror->is_log ? log_schema_of_rows(NULL, &layout->schema, &arena) : layout->schema;
+    Notes notes = {0};
 
+    LIST_PUSH(&notes, (Property){NOTE_STATE, state_names[MIRROR_COPYING]});
+    note_layout(mirror, layout, &arena, &notes);
+    bool ok = lake_create_table(lake, mirror->name, TABLE_OWNED, &schema,
+                                (Properties){notes.items, notes.count}, &mirror->table, err);
+
+    free(notes.items);
+    arena_free(&arena);
     layout_release(layout);
     if (ok) {
         read_notes(mirror);
@@ -217,6 +347,15 @@ bool mirror_make_ready(Mirror *mirror, Error *err)
            error_wrap(err, "mending the table of %s", mirror->label);
 }
 
+/* A companion is marked as its head is, though only one of the two may have had rows yet. */
+static MirrorState state_to_store(const Mirror *mirror, const MirrorUpdate *update)
+{
+    if (mirror->head == mirror ||
+        (update->state != MIRROR_BEHIND && update->state != MIRROR_COPYING))
+        return update->state;
+    return table_stamp(mirror->table).position != NULL ? MIRROR_BEHIND : MIRROR_COPYING;
+}
+
 void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                  const MirrorUpdate *update, CommitPlan *plan)
 {
@@ -224,19 +363,21 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
     Stamp before = table_stamp(mirror->table);
     StampUpdate stamp = {.position = layout ? update->position : before.position,
                          .source = layout ? source_identity(source) : before.source};
-    const char *state = state_names[update->state];
-    LIST(Property) notes = {0};
+    const char *state = state_names[state_to_store(mirror, update)];
+    Notes notes = {0};
 
     LIST_PUSH(&notes, (Property){NOTE_STATE, update->is_aside ? STATE_BEHIND : state});
     LIST_PUSH(&notes, (Property){NOTE_RESUMES_AS, update->is_aside ? state : NULL});
     LIST_PUSH(&notes, (Property){NOTE_CAUSE, update->cause});
     LIST_PUSH(&notes, (Property){NOTE_CURE, update->cure});
     LIST_PUSH(&notes, (Property){NOTE_BLOCKED, update->is_blocked ? "true" : NULL});
-    if (layout != NULL) {
-        LIST_PUSH(&notes, (Property){NOTE_DESCRIPTION, layout->description.table});
-        LIST_PUSH(&notes, (Property){NOTE_SOURCE_COLUMNS, layout->description.columns});
-        LIST_PUSH(&notes, (Property){NOTE_FIELDS, layout->fields});
-    }
+    if (layout != NULL)
+        note_layout(mirror, layout, &plan->arena, &notes);
+    if (layout != NULL && mirror->is_log)
+        LIST_PUSH(&notes, (Property){NOTE_NEXT_SEQ,
+                                     arena_printf(&plan->arena, "%" PRId64, update->next_seq)});
+    if (update->has_copied_rows && mirror->is_log)
+        LIST_PUSH(&notes, (Property){NOTE_LAST_COPY, update->position});
     if (layout != NULL && update->era != mirror->stored.era)
         LIST_PUSH(&notes,
                   (Property){NOTE_ERA, arena_printf(&plan->arena, "%" PRId64, update->era)});
@@ -248,7 +389,7 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                              arena_printf(&plan->arena, "%" PRId64,
                                           mirror->change_count + (int64_t)update->change_count)});
     stamp.notes = (Properties){notes.items, notes.count};
-    commit_plan_add(plan, STAGE_TABLES, mirror->table, delta, &stamp);
+    commit_plan_add(plan, mirror_stage(mirror), mirror->table, delta, &stamp);
     free(notes.items);
 }
 
@@ -261,6 +402,12 @@ void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update)
     mirror->standing.snapshot_id = table_snapshot_id(mirror->table);
     mirror->change_count += (int64_t)update->change_count;
     mirror->seen_ms = clock_monotonic_ms();
+}
+
+bool mirror_seal(Mirror *mirror, MirrorUpdate *update, TableDelta **out, Error *err)
+{
+    return mirror->is_log ? log_writer_seal(mirror->log_writer, out, &update->next_seq, err)
+                          : table_seal(mirror->table, out, err);
 }
 
 bool mirror_mark(Mirror *mirror, Lake *lake, const Source *source, const MirrorUpdate *update,

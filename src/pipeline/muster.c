@@ -7,7 +7,7 @@
 #include "pipeline/member.h"
 #include "pipeline/naming.h"
 
-typedef LIST(Member) Members;
+typedef LIST(Member *) Members; /* of heads */
 
 static int by_name(const void *a, const void *b)
 {
@@ -18,47 +18,85 @@ static int by_name(const void *a, const void *b)
     return order != 0 ? order : (left->index > right->index) - (left->index < right->index);
 }
 
-/* A newcomer to a name is a trouble of its own. If neither table has had the name, the options are
- * wrong. */
-static bool share_out_names(Member **sorted, size_t count, Error *err)
+static bool has_had_name(const Member *member)
 {
-    for (size_t first = 0, end; first < count; first = end) {
-        const Mirror *mirror = sorted[first]->mirror;
-        const RollEntry *entry = sorted[first]->entry;
-        bool has_holder = false;
+    return member != NULL && member->entry != NULL &&
+           text_equal(member->entry->label, member->mirror->label);
+}
 
-        for (end = first;
-             end < count && naming_compare(sorted[end]->mirror->name, mirror->name) == 0; end++)
-            has_holder |= entry != NULL && text_equal(entry->label, sorted[end]->mirror->label);
-        if (end - first > 1 && !has_holder)
-            return naming_refuse_both(mirror->label, sorted[first + 1]->mirror->label, mirror->name,
-                                      err);
-        for (size_t i = first; has_holder && i < end; i++)
-            sorted[i]->is_left = !text_equal(entry->label, sorted[i]->mirror->label);
+/* A newcomer to a name is a trouble of its own. If neither table has had the name, the options are
+ * wrong. So they are if a table that was followed is to get a mirror or a log that is in the way.
+ */
+static bool share_out_name(Member **rivals, size_t count, Error *err)
+{
+    const Member *holder = NULL;
+
+    for (size_t i = 0; i < count; i++)
+        if (has_had_name(rivals[i]))
+            holder = rivals[i];
+    if (holder == NULL)
+        return count == 1 || naming_refuse_both(rivals[0]->mirror, rivals[1]->mirror, err);
+    for (size_t i = 0; i < count; i++) {
+        if (has_had_name(rivals[i]))
+            continue;
+        if (has_had_name(rivals[i]->partner))
+            return naming_refuse_both(holder->mirror, rivals[i]->mirror, err);
+        rivals[i]->is_left = true;
+        if (rivals[i]->partner != NULL)
+            rivals[i]->partner->is_left = true;
     }
     return true;
 }
 
-static bool name_tables(Session *session, const Roll *roll, Members *members, Error *err)
+static bool share_out_names(const Members *members, Arena *arena, Error *err)
 {
-    size_t count = source_table_count(session->source);
-    Member **sorted = ARENA_ARRAY(&session->arena, Member *, count);
+    Member **sorted = ARENA_ARRAY(arena, Member *, 2 * members->count);
+    size_t count = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        const SourceTable *table = source_table(session->source, i);
-        TableName name;
-        bool is_allowed = naming_apply(session->config, table, &session->arena, &name, err);
-
-        if (!is_allowed && roll->entries.count == 0)
-            return false;
-        LIST_PUSH(members, (Member){.mirror = session_add_mirror(session, table->label, name),
-                                    .entry = roll_find(roll, name),
-                                    .is_left = !is_allowed});
+    for (size_t i = 0; i < members->count; i++) {
+        sorted[count++] = members->items[i];
+        if (members->items[i]->partner != NULL)
+            sorted[count++] = members->items[i]->partner;
     }
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = &members->items[i];
     qsort(sorted, count, sizeof(Member *), by_name);
-    return share_out_names(sorted, count, err);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count &&
+               naming_compare(sorted[end]->mirror->name, sorted[first]->mirror->name) == 0)
+            end++;
+        if (!share_out_name(sorted + first, end - first, err))
+            return false;
+    }
+    return true;
+}
+
+static Member *create_member(Muster *muster, Mirror *mirror)
+{
+    Member *member = ARENA_NEW(&muster->arena, Member);
+
+    *member = (Member){
+        .mirror = mirror, .roll = &muster->roll, .entry = roll_find(&muster->roll, mirror->name)};
+    if (mirror->companion != NULL) {
+        member->partner = create_member(muster, mirror->companion);
+        member->partner->partner = member;
+    }
+    return member;
+}
+
+static bool name_tables(Muster *muster, Session *session, Members *members, Error *err)
+{
+    for (size_t i = 0; i < source_table_count(session->source); i++) {
+        const SourceTable *table = source_table(session->source, i);
+        LakeNames names;
+        bool is_allowed = naming_apply(session->config, table, &session->arena, &names, err);
+
+        if (!is_allowed && muster->roll.entries.count == 0)
+            return false;
+        Member *member = create_member(muster, session_add_mirror(session, table->label, names));
+
+        member->is_left = !is_allowed;
+        LIST_PUSH(members, member);
+    }
+    return share_out_names(members, &muster->arena, err);
 }
 
 static void add_formers(Muster *muster, Members *members)
@@ -66,72 +104,111 @@ static void add_formers(Muster *muster, Members *members)
     const RollEntry *entries = muster->roll.entries.items;
     bool *is_taken = NEW_ARRAY(bool, muster->roll.entries.count);
 
-    for (size_t i = 0; i < members->count; i++)
-        if (members->items[i].entry != NULL)
-            is_taken[members->items[i].entry - entries] = true;
+    for (size_t i = 0; i < members->count; i++) {
+        const Member *both[] = {members->items[i], members->items[i]->partner};
+
+        for (size_t at = 0; at < COUNT_OF(both); at++)
+            if (both[at] != NULL && both[at]->entry != NULL)
+                is_taken[both[at]->entry - entries] = true;
+    }
     for (size_t i = 0; i < muster->roll.entries.count; i++) {
         if (is_taken[i])
             continue;
-        Mirror *mirror = mirror_create(0, entries[i].label, entries[i].name);
+        Member *member = create_member(
+            muster, mirror_create(0, entries[i].label, (LakeNames){.mirror = entries[i].name}));
 
-        LIST_PUSH(&muster->strays, mirror);
-        LIST_PUSH(members, (Member){.mirror = mirror, .entry = &entries[i], .is_former = true});
+        member->mirror->takes_any_kind = true;
+        member->is_former = true;
+        LIST_PUSH(&muster->strays, member->mirror);
+        LIST_PUSH(members, member);
     }
     free(is_taken);
 }
 
 static bool open_one(Session *session, void *members, size_t item, Error *err)
 {
-    return member_open(session, &((Member *)members)[item], err);
+    return member_open(session, ((Member **)members)[item], err);
 }
 
 /* A table of another source shows a gap in the log, unless the checkpoints are of this one: then
  * its copy alone was ahead of what a failover kept. A former table needs no mending. */
+static bool weigh_gap(Muster *muster, const Session *session, const Member *member, Error *err)
+{
+    if (member == NULL || member->gap == NULL)
+        return true;
+    const Mirror *mirror = member->mirror;
+    bool is_of_log = mirror->stored.is_of_other_source && session_has_stream(session) &&
+                     checkpoints_position(&session->checkpoints) == NULL;
+
+    if (member->is_former && (!is_of_log || mirror->stored.state == MIRROR_RETIRED))
+        return true;
+    if (!gaps_may_copy(session, mirror)) {
+        *err = *member->gap;
+        return false;
+    }
+    if (!is_of_log)
+        gaps_warn(member->gap, "that table");
+    else if (muster->origin_gap == NULL)
+        muster->origin_gap = memcpy(ARENA_NEW(&muster->arena, Error), member->gap, sizeof *err);
+    return true;
+}
+
 static bool weigh_gaps(Muster *muster, const Session *session, const Members *members, Error *err)
 {
-    bool has_position = checkpoints_position(&session->checkpoints) != NULL;
-
-    for (size_t i = 0; i < members->count; i++) {
-        const Member *member = &members->items[i];
-        const Mirror *mirror = member->mirror;
-        bool is_of_log =
-            mirror->stored.is_of_other_source && !has_position && session_has_stream(session);
-
-        if (member->gap == NULL ||
-            (member->is_former && (!is_of_log || mirror->stored.state == MIRROR_RETIRED)))
-            continue;
-        if (!gaps_may_copy(session, mirror)) {
-            *err = *member->gap;
+    for (size_t i = 0; i < members->count; i++)
+        if (!weigh_gap(muster, session, members->items[i], err) ||
+            !weigh_gap(muster, session, members->items[i]->partner, err))
             return false;
-        }
-        if (!is_of_log)
-            gaps_warn(member->gap, "that table");
-        else if (muster->origin_gap == NULL)
-            muster->origin_gap = memcpy(ARENA_NEW(&muster->arena, Error), member->gap, sizeof *err);
-    }
     return true;
 }
 
 static void take_member(Muster *muster, const Session *session, const Member *member)
 {
-    const Stored *stored = &member->mirror->stored;
     const RollEntry *entry = member->entry;
 
     LIST_PUSH(&muster->tables, member_settle(session, member, &muster->arena));
-    muster->has_positions |=
-        (member->failure != NULL && entry != NULL &&
-         (entry->is_behind || entry->recorded.position != NULL)) ||
-        (stored->has_position && stored->state != MIRROR_COPIED && stored->state != MIRROR_RETIRED);
+    muster->has_positions |= member->failure != NULL && entry != NULL &&
+                             (entry->is_behind || entry->recorded.position != NULL);
+    for (const Mirror *mirror = member->mirror; mirror != NULL; mirror = mirror->companion)
+        muster->has_positions |= mirror->stored.has_position &&
+                                 mirror->stored.state != MIRROR_COPIED &&
+                                 mirror->stored.state != MIRROR_RETIRED;
+}
+
+static bool is_ours_still(const Mirror *former)
+{
+    return former != NULL && former->table != NULL && !former->is_foreign &&
+           former->stored.state != MIRROR_RETIRED;
+}
+
+/* Each former log joins the former mirror of its table, if there is one. `formers` are in the order
+ * of the strays. */
+static void pair_formers(Muster *muster, const Session *session, Member *const *formers)
+{
+    Mirror **strays = muster->strays.items;
+
+    for (size_t log = 0; log < muster->strays.count; log++) {
+        for (size_t i = 0;
+             is_ours_still(strays[log]) && strays[log]->is_log && i < muster->strays.count; i++) {
+            if (!is_ours_still(strays[i]) || mirror_log(strays[i]) != NULL ||
+                !text_equal(strays[i]->label, strays[log]->label))
+                continue;
+            member_pair(session, formers[i], formers[log]);
+            strays[log] = NULL;
+        }
+    }
 }
 
 /* One that the source takes up becomes a mirror of the session, and any other stays a stray. */
 static bool take_former(Muster *muster, Session *session, const Member *member, Mirror **stray,
                         Error *err)
 {
-    Mirror *mirror = member->mirror;
+    Mirror *mirror = *stray;
     bool is_added;
 
-    if (mirror->table == NULL || mirror->is_foreign || mirror->stored.state == MIRROR_RETIRED) {
+    if (mirror == NULL)
+        return true;
+    if (!is_ours_still(mirror)) {
         if (member->failure != NULL)
             log_error(LOG_DEBUG, member->failure);
         mirror_close(mirror);
@@ -140,7 +217,7 @@ static bool take_former(Muster *muster, Session *session, const Member *member, 
     if (!source_add_former(session->source, mirror->stored.layout->description, &is_added, err))
         return error_wrap(err, "cannot go on with %s", mirror->label);
     if (is_added) {
-        mirror->index = session->mirrors.count;
+        mirror_set_index(mirror, session->mirrors.count);
         LIST_PUSH(&session->mirrors, mirror);
         take_member(muster, session, member);
         *stray = NULL;
@@ -155,13 +232,14 @@ static bool take_members(Muster *muster, Session *session, const Members *member
     CHECK(count <= members->count);
     muster->present_count = count;
     for (size_t i = 0; i < count; i++)
-        take_member(muster, session, &members->items[i]);
+        take_member(muster, session, members->items[i]);
+    if (count < members->count)
+        pair_formers(muster, session, members->items + count);
     for (size_t i = count; i < members->count; i++)
-        if (!take_former(muster, session, &members->items[i], &muster->strays.items[i - count],
-                         err))
+        if (!take_former(muster, session, members->items[i], &muster->strays.items[i - count], err))
             return false;
     for (size_t i = 0; i < count; i++) {
-        const Member *member = &members->items[i];
+        const Member *member = members->items[i];
 
         if (member->failure == NULL)
             continue;
@@ -180,7 +258,7 @@ bool muster_run(Muster *muster, Session *session, Error *err)
     bool ok = naming_check_system(err) &&
               (!session_has_stream(session) ||
                checkpoints_read_roll(&session->checkpoints, &muster->roll, err)) &&
-              name_tables(session, &muster->roll, &members, err);
+              name_tables(muster, session, &members, err);
 
     if (ok)
         add_formers(muster, &members);
@@ -188,8 +266,12 @@ bool muster_run(Muster *muster, Session *session, Error *err)
     ok = ok && session_for_each(session, members.count, open_one, members.items, err) &&
          weigh_gaps(muster, session, &members, err) && take_members(muster, session, &members, err);
     for (size_t i = 0; i < members.count; i++) {
-        free(members.items[i].failure);
-        free(members.items[i].gap);
+        const Member *member = members.items[i];
+
+        free(member->failure);
+        free(member->gap);
+        if (member->partner != NULL && !member->is_former)
+            free(member->partner->gap);
     }
     free(members.items);
     return ok;
@@ -199,13 +281,9 @@ void muster_start_over(Muster *muster, Session *session, const Error *gap)
 {
     muster->gap = arena_text(&muster->arena, gap->message);
     for (size_t i = 0; i < session->mirrors.count; i++) {
-        Mirror *mirror = session->mirrors.items[i];
-
-        if (mirror->resumes)
+        if (session->mirrors.items[i]->resumes)
             muster->tables.items[i].cause = muster->gap;
-        mirror->resumes = false;
-        text_replace(&mirror->standing.position, NULL);
-        text_replace(&mirror->recorded.position, NULL);
+        mirror_start_afresh(session->mirrors.items[i]);
     }
 }
 

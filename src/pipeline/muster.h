@@ -10,8 +10,7 @@ typedef struct {
     Roll roll;
     LIST(StoredTable) tables; /* one for each mirror */
     size_t present_count;     /* of those, the first, whose names the source has */
-    LIST(Mirror *)
-    strays;             /* whose source table now goes to another name; some are NULL or closed */
+    MirrorList strays;  /* whose source table now goes to another name; some are NULL or closed */
     bool has_positions; /* some table has followed the stream */
     Error *origin_gap;  /* the source is not the one that the lake was made from; else NULL */
     const char *gap;    /* for which the pipeline is to start over; else NULL */

@@ -4,6 +4,7 @@
 #include <wctype.h>
 
 #include "base/text.h"
+#include "lake/log_layout.h"
 
 #define SCHEMA_MARK "{schema}"
 #define TABLE_MARK "{table}"
@@ -48,15 +49,24 @@ static const char *expand(const char *pattern, const SourceTable *table, NameCas
     return result;
 }
 
-static TableName name_table(const PipelineConfig *config, const SourceTable *table, Arena *arena)
+static LakeNames name_table(const PipelineConfig *config, const SourceTable *table, Arena *arena)
 {
     TableOptions options = selection_options(&config->selection, table->label, arena);
     const char *space =
         options.target_namespace ? options.target_namespace : config->namespace_template;
     const char *name = options.target_table ? options.target_table : config->table_template;
+    const char *log_space = config->changes_namespace_template;
+    TableName mirror = {expand(space, table, config->name_case, arena),
+                        expand(name, table, config->name_case, arena)};
+    LakeNames names = {0};
 
-    return (TableName){expand(space, table, config->name_case, arena),
-                       expand(name, table, config->name_case, arena)};
+    if (options.mode != MODE_APPEND)
+        names.mirror = mirror;
+    if (options.mode != MODE_UPSERT)
+        names.log = (TableName){log_space ? expand(log_space, table, config->name_case, arena)
+                                          : mirror.space,
+                                arena_printf(arena, "%s" LOG_SUFFIX, mirror.name)};
+    return names;
 }
 
 bool naming_check_system(Error *err)
@@ -68,17 +78,21 @@ bool naming_check_system(Error *err)
 }
 
 bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena *arena,
-                  TableName *name, Error *err)
+                  LakeNames *names, Error *err)
 {
     locale_t before = uselocale(text_utf8_locale());
 
-    *name = name_table(config, table, arena);
+    *names = name_table(config, table, arena);
     uselocale(before);
-    if (strcmp(name->space, config->system_namespace) != 0)
+    bool is_of_log = text_equal(names->log.space, config->system_namespace);
+
+    if (!is_of_log && !text_equal(names->mirror.space, config->system_namespace))
         return true;
     error_set(err, ERROR_USAGE, "%s would go into %s, the namespace of walberg's own tables",
               table->label, config->system_namespace);
-    return error_hint(err, "choose another --namespace or --system-namespace");
+    return error_hint(err, "choose another %s or --system-namespace",
+                      is_of_log && config->changes_namespace_template ? "--changes-namespace"
+                                                                      : "--namespace");
 }
 
 int naming_compare(TableName a, TableName b)
@@ -88,10 +102,21 @@ int naming_compare(TableName a, TableName b)
     return order != 0 ? order : strcmp(a.name, b.name);
 }
 
-bool naming_refuse_both(const char *label, const char *other_label, TableName name, Error *err)
+bool naming_refuse_both(const Mirror *mirror, const Mirror *other, Error *err)
 {
-    error_set(err, ERROR_USAGE, "%s and %s would both be mirrored as %s.%s", label, other_label,
-              name.space, name.name);
+    TableName name = mirror->name;
+
+    if (mirror->is_log != other->is_log) {
+        const Mirror *log = mirror->is_log ? mirror : other;
+        const Mirror *rows = mirror->is_log ? other : mirror;
+
+        error_set(err, ERROR_USAGE, "the change log of %s and the mirror of %s would both be %s.%s",
+                  log->label, rows->label, name.space, name.name);
+        return error_hint(err, "keep the logs apart with --changes-namespace, or give one of the "
+                               "tables its own `target` under table-options");
+    }
+    error_set(err, ERROR_USAGE, "%s and %s would both be mirrored as %s.%s", mirror->label,
+              other->label, name.space, name.name);
     return error_hint(err, "give one its own `target` under table-options, or change --namespace, "
                            "--table-name or --name-case");
 }

@@ -21,14 +21,17 @@ static void fail(Courses *courses, Course *course, const Error *err, int64_t lea
     course_set_back(courses, course, err, MAX_OF(course_next_pause_ms(course), least_pause_ms));
 }
 
-/* NULL if the name is free. */
-static const Course *find_holder(const Courses *courses, TableName name)
+/* The course that has one of the names that `head` needs, or NULL. Sets `*wanted` to the table that
+ * needs it. */
+static const Course *find_holder(const Courses *courses, const Mirror *head, const Mirror **wanted)
 {
-    for (size_t i = 0; i < courses->list.count; i++) {
-        const Course *other = courses->list.items[i];
+    for (*wanted = head; *wanted != NULL; *wanted = (*wanted)->companion) {
+        for (size_t i = 0; i < courses->list.count; i++) {
+            const Course *other = courses->list.items[i];
 
-        if (other->has_name && naming_compare(other->mirror->name, name) == 0)
-            return other;
+            if (other->has_name && mirror_named(other->mirror, (*wanted)->name) != NULL)
+                return other;
+        }
     }
     return NULL;
 }
@@ -36,18 +39,19 @@ static const Course *find_holder(const Courses *courses, TableName name)
 /* The name of a table that is on its way out is worth waiting for. */
 static bool claim_name(Courses *courses, Course *course)
 {
-    const Mirror *mirror = course->mirror;
-    const Course *holder = find_holder(courses, mirror->name);
+    const Mirror *wanted;
+    const Course *holder = find_holder(courses, course->mirror, &wanted);
     Arena arena = {0};
-    TableName name;
+    LakeNames names;
     Error err;
 
     if (holder != NULL && (course_is_over(holder) ||
                            text_equal(holder->version->identity, course->version->identity)))
         return false;
     course->has_name =
-        naming_apply(courses->session->config, course->version, &arena, &name, &err) &&
-        (holder == NULL || naming_refuse_both(holder->mirror->label, mirror->label, name, &err));
+        naming_apply(courses->session->config, course->version, &arena, &names, &err) &&
+        (holder == NULL ||
+         naming_refuse_both(mirror_named(holder->mirror, wanted->name), wanted, &err));
     if (!course->has_name) {
         fail(courses, course, &err, 0);
     } else if (session_has_stream(courses->session)) {
@@ -71,6 +75,19 @@ static const Course *find_forerunner(const Courses *courses, const Course *cours
     return NULL;
 }
 
+bool order_needs_as_model(const Courses *courses, const Course *course)
+{
+    for (size_t i = 0; i < courses->list.count; i++) {
+        const Course *heir = courses->list.items[i];
+
+        if (!heir->is_open && !course_is_over(heir) && heir->setback.error == NULL &&
+            text_equal(heir->version->identity, course->version->identity) &&
+            naming_compare(heir->mirror->name, course->mirror->name) != 0)
+            return true;
+    }
+    return false;
+}
+
 static void refuse_copy(Courses *courses, Course *course)
 {
     Error err;
@@ -86,7 +103,7 @@ static CopyScope scope_of(const Course *course)
 {
     if (course->status == TABLE_WANTS_COPY)
         return SCOPE_WHOLE;
-    return course->status == TABLE_WANTS_PARTS ? SCOPE_PARTS : SCOPE_NONE;
+    return course->status == TABLE_WANTS_PARTS && !course->is_holding ? SCOPE_PARTS : SCOPE_NONE;
 }
 
 void order_place(Courses *courses, Course *course)
@@ -110,6 +127,8 @@ void order_place(Courses *courses, Course *course)
     copy->is_impatient = copy->tries_table && course->setback.error != NULL;
     copy->model = layout_hold(forerunner ? forerunner->layout : NULL);
     copy->layout = layout_hold(course->is_open ? course->layout : NULL);
+    copy->log.layout = layout_hold(course->is_open ? course->log_layout : NULL);
+    atomic_store(&copy->log.next_seq, course->is_open ? course->copied_seq : 0);
     if (forerunner != NULL && !course->has_position) {
         free(course->cause);
         course->cause = text_format("it was renamed from %s", forerunner->mirror->label);
@@ -182,21 +201,17 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
     mirror->parked = (ParkRecord){0};
     course->has_relapsed = false;
     course->has_work = true;
+    course->has_parts |= scope == SCOPE_PARTS;
     course->growing_ms = 0;
+    course->copied_seq = atomic_load(&copy->log.next_seq);
     courses->has_copy = true;
     layout_put(&course->layout, layout_hold(copy->layout));
+    layout_put(&course->log_layout, layout_hold(copy->log.layout));
     intake_direct(courses->intake, mirror->index, FLOW_APPLY, course->version);
     encoder_swap(courses->encoder, intake_round(courses->intake), copy,
                  course->state == MIRROR_STREAMING);
     if (scope != SCOPE_NONE)
         source_note_copied(courses->session->source, mirror->index, sink);
-}
-
-/* Its columns may have changed while the copy was made. */
-static bool renew_layout(Courses *courses, Course *course, Copy *copy)
-{
-    layout_put(&copy->layout, course_evolve_layout(courses, course, copy->layout));
-    return copy->layout != NULL;
 }
 
 /* For a table that has passed its trial. Returns whether its park is to be swapped in. It may have
@@ -224,16 +239,29 @@ static bool come_back(Courses *courses, Course *course, Copy *copy)
     return true;
 }
 
+/* For a table that holds, and has passed its trial. The source sends its changes again only to a
+ * new session. */
+static void end_hold(const Courses *courses, const Course *course)
+{
+    Session *session = courses->session;
+    Trouble *trouble = troubles_find(session->troubles, course->mirror->name);
+    Error err;
+
+    if (trouble != NULL)
+        trouble->is_open = false;
+    error_set(&err, ERROR_RETRY, "%s can be written again, and is to catch up",
+              course->mirror->label);
+    fault_report(&session->fault, &err);
+}
+
 void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
 {
     Course *course = courses->list.items[copy->mirror->index];
     bool is_wanted = copy == course->order;
 
     courses->is_stirred = true;
-    if (copy->has_table && !course->is_open) {
+    if (copy->has_table && !course->is_open && !course->is_holding) {
         course_note_opened(course);
-        if (course_is_over(course))
-            course_retire(courses, course);
         course->is_failing = false;
     }
     if (is_wanted) {
@@ -250,8 +278,10 @@ void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
 
         fail(courses, course, copy->failure,
              is_lasting && copy->row_count > 0 ? clock_monotonic_ms() - copy->ordered_ms : 0);
+    } else if (is_wanted && course->is_holding) {
+        end_hold(courses, course);
     } else if (is_wanted && (copy->scope != SCOPE_NONE || come_back(courses, course, copy)) &&
-               renew_layout(courses, course, copy)) {
+               course_evolve_layouts(courses, course, &copy->layout, &copy->log.layout)) {
         swap_in(courses, course, copy, sink);
         return;
     }

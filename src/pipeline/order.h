@@ -7,6 +7,10 @@
 /* For a table whose changes are being parked. It may have to wait, or be set back instead. */
 void order_place(Courses *courses, Course *course);
 
+/* Whether a table that has been renamed has yet to pass its field ids on. An heir to its name in
+ * the lake needs none. */
+bool order_needs_as_model(const Courses *courses, const Course *course);
+
 /* Takes over a copy that the copier has given back, right after a check of the source. */
 void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink);
 

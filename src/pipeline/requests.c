@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "pipeline/answers.h"
-#include "pipeline/naming.h"
 #include "pipeline/request.h"
 #include "source/line.h"
 
@@ -128,15 +127,15 @@ bool requests_begin(const Session *session, Error *err)
     return true;
 }
 
-static bool concerns(const Errand *errand, TableName table)
+static bool concerns(const Errand *errand, const Mirror *head)
 {
-    return is_for_all(errand) || naming_compare(errand->request.table, table) == 0;
+    return is_for_all(errand) || mirror_named(head, errand->request.table) != NULL;
 }
 
-bool requests_concern(const Requests *requests, TableName table)
+bool requests_concern(const Requests *requests, const Mirror *head)
 {
     for (size_t i = 0; i < requests->list.count; i++)
-        if (!is_answered(requests->list.items[i]) && concerns(requests->list.items[i], table))
+        if (!is_answered(requests->list.items[i]) && concerns(requests->list.items[i], head))
             return true;
     return false;
 }
@@ -194,9 +193,8 @@ static Course *find_course(const Courses *courses, const Errand *errand)
     for (size_t i = 0; i < courses->list.count; i++) {
         Course *course = courses->list.items[i];
 
-        if (concerns(errand, course->mirror->name) &&
-            (found == NULL || course_is_over(found) ||
-             (course->has_name && !course_is_over(course))))
+        if (concerns(errand, course->mirror) && (found == NULL || course_is_over(found) ||
+                                                 (course->has_name && !course_is_over(course))))
             found = course;
     }
     return found;

@@ -20,7 +20,7 @@ void requests_free(Requests *requests);
 MUST_CHECK bool requests_begin(const Session *session, Error *err);
 
 /* Whether a copy of the table has been asked for. Any thread, until the receiver runs. */
-bool requests_concern(const Requests *requests, TableName table);
+bool requests_concern(const Requests *requests, const Mirror *head);
 
 /* Notes those that a check of the source has brought in. */
 void requests_hear(const Session *session);

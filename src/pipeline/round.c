@@ -19,7 +19,7 @@ void round_free(Round *round)
         table_delta_free(round->tables.items[i].delta);
         layout_release(round->tables.items[i].update.layout);
         schema_changes_free(&round->tables.items[i].changes);
-        atomic_fetch_sub(&round->tables.items[i].mirror->users, 1);
+        atomic_fetch_sub(&round->tables.items[i].mirror->head->users, 1);
     }
     free(round->tables.items);
     free(round->current.items);

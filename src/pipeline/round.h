@@ -38,11 +38,11 @@ typedef struct {
     Foothold foothold;
     LIST(RoundTable) tables;
     LIST(RoundUpkeep) upkeep;
-    LIST(Mirror *) current; /* the tables that are equal to the source at the position */
-    bool skips_checkpoint;  /* a table is missing from those for a moment */
-    Roll behind;            /* the tables that cannot go on from the foothold */
-    MirrorList enrolled;    /* the others that have a table to look after, or are about to */
-    const char *answers;    /* the note for resync */
+    MirrorList current;    /* the tables that are equal to the source at the position */
+    bool skips_checkpoint; /* a table is missing from those for a moment */
+    Roll behind;           /* the tables that cannot go on from the foothold */
+    MirrorList enrolled;   /* the others that have a table to look after, or are about to */
+    const char *answers;   /* the note for resync */
     uint64_t change_count;
 
     Mutex mutex; /* over the rest */

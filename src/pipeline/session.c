@@ -32,9 +32,9 @@ bool session_open(Session *session, const Destination *destination, const Source
                             err);
 }
 
-Mirror *session_add_mirror(Session *session, const char *label, TableName name)
+Mirror *session_add_mirror(Session *session, const char *label, LakeNames names)
 {
-    Mirror *mirror = mirror_create(session->mirrors.count, label, name);
+    Mirror *mirror = mirror_create(session->mirrors.count, label, names);
 
     LIST_PUSH(&session->mirrors, mirror);
     return mirror;
@@ -45,14 +45,14 @@ void session_blame_commit(Session *session, Mirror *mirror, const Error *err)
     Error own = *err;
 
     if (err->kind == ERROR_GAP &&
-        (session->config->on_gap == ON_GAP_COPY || atomic_load(&mirror->awaits_copy)))
+        (session->config->on_gap == ON_GAP_COPY || atomic_load(&mirror->head->awaits_copy)))
         error_set(&own, ERROR_DECISION, "%s", err->message); /* the trouble that leads to a copy */
     else if (err->kind == ERROR_GAP)
         error_hint(&own, CURE_TABLE_GAP, mirror->label);
     if (err->kind == ERROR_DECISION)
         fault_report(&session->fault, err);
     else
-        fault_blame(&session->fault, &mirror->blame, &own);
+        fault_blame(&session->fault, &mirror->head->blame, &own);
 }
 
 void session_close(Session *session)

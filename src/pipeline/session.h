@@ -21,8 +21,8 @@ typedef struct {
     Lake *lake;
     Sentinel *sentinel;
     Source *source;
-    LIST(Mirror *) mirrors; /* one for each of the source's tables; the list is the receiver's */
-    Troubles *troubles;     /* so are these two */
+    MirrorList mirrors; /* a head for each of the source's tables; the list is the receiver's */
+    Troubles *troubles; /* so are these two */
     Requests *requests;
     Checkpoints checkpoints;
     Quarantine quarantine;
@@ -52,7 +52,7 @@ static inline bool session_has_stream(const Session *session)
 }
 
 /* For the source's next table. */
-Mirror *session_add_mirror(Session *session, const char *label, TableName name);
+Mirror *session_add_mirror(Session *session, const char *label, LakeNames names);
 
 /* For a failure on a table's commit side. There, one that needs a decision is about ownership, and
  * ends the process. So does a gap, unless it is to be mended. */

@@ -30,40 +30,65 @@ static bool fence_mirror(Session *session, void *tables, size_t item, Error *err
     Mirror *mirror = session->mirrors.items[item];
     const char *cause = ((const StoredTable *)tables)[item].cause;
 
-    return (mirror->is_aside && session->is_resuming) ||
-           (gaps_mark(session, mirror, cause, err) && mirror_fence(mirror, err)) ||
-           blame(session, mirror, err);
+    if (mirror->is_aside && session->is_resuming)
+        return true;
+    for (; mirror != NULL; mirror = mirror->companion)
+        if (!gaps_mark(session, mirror, cause, err) || !mirror_fence(mirror, err))
+            return blame(session, mirror, err);
+    return true;
 }
 
 /* Later, a missing table is made together with its copy. */
-static bool ready_mirror(Session *session, void *context, size_t item, Error *err)
+static bool ready_table(Session *session, Mirror *mirror, Error *err)
 {
-    Mirror *mirror = session->mirrors.items[item];
-
-    (void)context;
-    if (mirror->is_aside) {
-        aside_close(session, mirror);
-        return true;
-    }
     if (mirror->table != NULL)
         return mirror_make_ready(mirror, err) || blame(session, mirror, err);
-    const SourceTable *source = source_table(session->source, item);
+    const SourceTable *source = source_table(session->source, mirror->index);
 
     return session->is_resuming || source->schema.count == 0 ||
            mirror_make(mirror, session->lake, source, NULL, err);
 }
 
+static bool ready_mirror(Session *session, void *context, size_t item, Error *err)
+{
+    Mirror *head = session->mirrors.items[item];
+
+    (void)context;
+    if (head->is_aside) {
+        aside_close(session, head);
+        return true;
+    }
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion)
+        if (!ready_table(session, mirror, err))
+            return false;
+    return mirror_close_unless_whole(head, session->lake, session->source, err) ||
+           blame(session, head, err);
+}
+
+static const char *why_stray(const Session *session, const Mirror *mirror)
+{
+    Arena arena = {0};
+    TableMode mode = selection_options(&session->config->selection, mirror->label, &arena).mode;
+
+    arena_free(&arena);
+    if (mode == (mirror->is_log ? MODE_UPSERT : MODE_APPEND))
+        return mirror->is_log ? "its mode is now upsert" : "its mode is now append";
+    return "it is mirrored under another name";
+}
+
 static bool retire_stray(Session *session, void *strays, size_t item, Error *err)
 {
-    Mirror *mirror = ((Mirror **)strays)[item];
-    const char *cause = "it is mirrored under another name";
+    for (Mirror *mirror = ((Mirror **)strays)[item]; mirror != NULL && mirror->table != NULL;
+         mirror = mirror->companion) {
+        MirrorUpdate update = {.state = MIRROR_RETIRED, .cause = why_stray(session, mirror)};
 
-    if (mirror == NULL || mirror->table == NULL)
-        return true;
-    log_warn("the lake table that mirrored %s is not kept current any more, as %s", mirror->label,
-             cause);
-    return mirror_mark(mirror, session->lake, session->source,
-                       &(MirrorUpdate){.state = MIRROR_RETIRED, .cause = cause}, err);
+        log_warn("the %s %s is not kept current any more, as %s",
+                 mirror->is_log ? "change log of" : "lake table that mirrored", mirror->label,
+                 update.cause);
+        if (!mirror_mark(mirror, session->lake, session->source, &update, err))
+            return false;
+    }
+    return true;
 }
 
 static bool is_of_other_source(const Session *session, const Muster *muster)
@@ -113,8 +138,9 @@ static bool check_kinship(const Session *session, const Muster *muster, Error *e
     if (!is_of_other_source(session, muster) || muster->roll.entries.count == 0)
         return true;
     for (size_t i = 0; i < muster->present_count; i++)
-        if (roll_find(&muster->roll, session->mirrors.items[i]->name) != NULL)
-            return true;
+        for (const Mirror *mirror = session->mirrors.items[i]; mirror; mirror = mirror->companion)
+            if (roll_find(&muster->roll, mirror->name) != NULL)
+                return true;
     error_set(err, ERROR_DECISION,
               "the lake was mirrored from another source, and this one has none of its tables, "
               "such as %s",
@@ -190,8 +216,9 @@ static bool begin_checkpoints(Session *session, bool continues, Error *err)
     for (size_t i = 0; i < session->mirrors.count; i++) {
         Mirror *mirror = session->mirrors.items[i];
 
-        if (mirror->table != NULL || mirror->is_aside || !session->is_resuming)
-            LIST_PUSH(&enrolled, mirror);
+        for (Mirror *table = mirror; table != NULL; table = table->companion)
+            if (table->table != NULL || mirror->is_aside || !session->is_resuming)
+                LIST_PUSH(&enrolled, table);
     }
     bool ok =
         checkpoints_begin(&session->checkpoints, session->lake, source_position(session->source),

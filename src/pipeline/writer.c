@@ -7,19 +7,20 @@
 
 typedef struct {
     const Writer *writer;
+    LogWriter *log; /* NULL if there is none */
     RejectBuffer *rejects;
     Buffer text;
     bool has_failed;
     Error err;
-} Unfilled;
+} Filling;
 
 static void report_unfilled(void *context, const ChangeBatch *changes, size_t row, size_t column)
 {
-    Unfilled *unfilled = context;
-    const Schema *schema = &unfilled->writer->layout->schema;
-    Buffer *text = &unfilled->text;
+    Filling *filling = context;
+    const Schema *schema = &filling->writer->layout->schema;
+    Buffer *text = &filling->text;
 
-    if (unfilled->has_failed)
+    if (filling->has_failed)
         return;
     text->size = 0;
     format_key(schema, &changes->rows, row, text);
@@ -29,16 +30,21 @@ static void report_unfilled(void *context, const ChangeBatch *changes, size_t ro
     const char *key = buffer_text(text);
 
     reject_buffer_add(
-        unfilled->rejects,
+        filling->rejects,
         &(Reject){
-            .table = unfilled->writer->mirror->label,
+            .table = filling->writer->mirror->label,
             .position = key + position_at,
             .key = key,
             .column = schema->fields[column].name,
             .reason = "left unchanged by an update of a row that the lake did not have",
         });
-    if (unfilled->rejects->bytes >= unfilled->writer->session->budget.copy_batch_bytes)
-        unfilled->has_failed = !reject_buffer_flush(unfilled->rejects, &unfilled->err);
+    if (filling->rejects->bytes >= filling->writer->session->budget.copy_batch_bytes)
+        filling->has_failed = !reject_buffer_flush(filling->rejects, &filling->err);
+}
+
+static bool log_filled(void *context, size_t row, const ValueRef *values, Error *err)
+{
+    return log_writer_fill(((Filling *)context)->log, row, values, err);
 }
 
 /* With a key, each such row is right again after its change. With none, the row that was meant may
@@ -59,29 +65,58 @@ static bool judge_missing(const Writer *writer, uint64_t count, Error *err)
     return true;
 }
 
-bool writer_apply(Writer *writer, const ChangeBatch *changes, RejectBuffer *rejects, Error *err)
+static LogWriter *log_of(const Writer *writer)
 {
-    Unfilled unfilled = {.writer = writer, .rejects = rejects};
-    ApplyReport report = {.on_unfilled = report_unfilled, .context = &unfilled};
+    const Mirror *log = mirror_log(writer->mirror);
+
+    return log != NULL ? log->log_writer : NULL;
+}
+
+static bool apply_to_mirror(Writer *writer, const ChangeBatch *changes, RejectBuffer *rejects,
+                            Error *err)
+{
+    Filling filling = {.writer = writer, .log = log_of(writer), .rejects = rejects};
+    ApplyReport report = {.on_unfilled = report_unfilled,
+                          .on_filled = filling.log != NULL ? log_filled : NULL,
+                          .context = &filling};
     bool ok = table_apply(writer->mirror->table, changes, &report, err);
 
-    buffer_free(&unfilled.text);
-    if (unfilled.has_failed)
-        *err = unfilled.err;
-    return ok && !unfilled.has_failed &&
+    buffer_free(&filling.text);
+    if (filling.has_failed)
+        *err = filling.err;
+    return ok && !filling.has_failed &&
            (report.missing_rows == 0 || !writer->is_complete ||
             judge_missing(writer, report.missing_rows, err));
 }
 
-bool writer_evolve(Writer *writer, const Layout *layout, Error *err)
+bool writer_apply(Writer *writer, const ChangeBatch *changes, RejectBuffer *rejects, Error *err)
 {
-    const Layout *before = writer->layout ? writer->layout : writer->mirror->stored.layout;
+    LogWriter *log = log_of(writer);
+
+    if (log == NULL)
+        return apply_to_mirror(writer, changes, rejects, err);
+    log_writer_begin(log, changes, writer->session->budget.copy_batch_bytes);
+    return log_writer_end(
+        log, writer->mirror->is_log || apply_to_mirror(writer, changes, rejects, err), err);
+}
+
+static void evolve_log(const Writer *writer, const Layout *layout)
+{
+    if (layout != NULL)
+        log_writer_evolve(log_of(writer), layout, &writer->session->config->selection);
+}
+
+bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout, Error *err)
+{
+    const Mirror *mirror = writer->mirror;
+    const Layout *before = writer->layout ? writer->layout : mirror->stored.layout;
     bool is_same = schema_equal(&before->schema, &layout->schema) &&
                    arrangement_equal(&before->arrangement, &layout->arrangement);
 
     layout_put(&writer->layout, layout_hold(layout));
-    return is_same ||
-           table_evolve(writer->mirror->table, &layout->schema, &layout->arrangement, err);
+    evolve_log(writer, log_layout);
+    return mirror->is_log || is_same ||
+           table_evolve(mirror->table, &layout->schema, &layout->arrangement, err);
 }
 
 /* Changes were parked from before the copy's snapshot was taken. Of those, the copy has the ones to
@@ -106,11 +141,14 @@ static bool apply_due(Replay *replay, Error *err)
 
 static bool adopt(Replay *replay, Error *err)
 {
+    LogWriter *log = log_of(replay->writer);
+
     if (replay->is_adopted)
         return true;
     replay->is_adopted = true;
     return apply_due(replay, err) &&
-           loads_adopt(&replay->copy->loads, replay->writer->mirror->table, err);
+           loads_adopt(&replay->copy->loads, replay->writer->mirror->table, err) &&
+           (log == NULL || log_writer_adopt(log, &replay->copy->log, err));
 }
 
 static bool replay_batch(Replay *replay, const ChangeBatch *parked, Error *err)
@@ -140,15 +178,26 @@ static bool replay_batch(Replay *replay, const ChangeBatch *parked, Error *err)
            (budget_weight(&replay->due) < session->budget.work_bytes / 2 || apply_due(replay, err));
 }
 
+static bool make_way(Writer *writer, const Copy *copy, Error *err)
+{
+    Table *table = writer->mirror->table;
+    LogWriter *log = log_of(writer);
+    bool is_whole = copy->scope == SCOPE_WHOLE;
+
+    layout_put(&writer->layout, layout_hold(copy->layout));
+    evolve_log(writer, copy->log.layout);
+    if (is_whole && log != NULL && !log_writer_cut(log, &copy->log, copy->position, err))
+        return false;
+    return writer->mirror->is_log ||
+           ((!is_whole || table_clear(table, err)) &&
+            table_evolve(table, &copy->layout->schema, &copy->layout->arrangement, err));
+}
+
 bool writer_swap(Writer *writer, Copy *copy, RejectBuffer *rejects, Error *err)
 {
     Replay replay = {.writer = writer, .copy = copy, .rejects = rejects};
-    Table *table = writer->mirror->table;
     Park *park = &writer->mirror->park;
-
-    layout_put(&writer->layout, layout_hold(copy->layout));
-    bool ok = (copy->scope != SCOPE_WHOLE || table_clear(table, err)) &&
-              table_evolve(table, &copy->layout->schema, &copy->layout->arrangement, err);
+    bool ok = make_way(writer, copy, err);
 
     changes_init(&replay.due, &copy->layout->schema);
     while (ok && park_has_more(park)) {

@@ -1,5 +1,5 @@
-/* The row side of one table: applies its changes, and swaps copies in. For one thread
- * at a time. */
+/* The row side of one table, and of its change log: applies its changes, and swaps copies in. For
+ * one thread at a time. */
 #ifndef WALBERG_PIPELINE_WRITER_H
 #define WALBERG_PIPELINE_WRITER_H
 
@@ -19,8 +19,10 @@ typedef struct {
 
 void writer_close(Writer *writer);
 
-/* Later changes are of `layout`. The table is left alone if it has those fields already. */
-MUST_CHECK bool writer_evolve(Writer *writer, const Layout *layout, Error *err);
+/* Later changes are of `layout`, and in the log of `log_layout`, which is NULL if there is none. A
+ * table is left alone if it has those fields already. */
+MUST_CHECK bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout,
+                              Error *err);
 
 MUST_CHECK bool writer_apply(Writer *writer, const ChangeBatch *changes, RejectBuffer *rejects,
                              Error *err);

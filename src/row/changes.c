@@ -74,6 +74,12 @@ Slice changes_mark_of(const ChangeBatch *changes, size_t row)
     return column_bytes(&changes->marks, changes_transaction_of(changes, row));
 }
 
+bool changes_leave_column(const Column *column, size_t first, size_t count)
+{
+    return column->absent_count > 0 &&
+           memchr(column->states.data + first, VALUE_UNCHANGED, count) != NULL;
+}
+
 void changes_append_truncate(ChangeBatch *changes)
 {
     for (size_t i = 0; i < changes->rows.column_count; i++)

@@ -33,6 +33,12 @@ typedef struct {
     bool wants_old_values;
 } ChangeBatch;
 
+/* Where a value is. */
+typedef struct {
+    const Column *column;
+    size_t row;
+} ValueRef;
+
 void changes_init(ChangeBatch *changes, const Schema *schema);
 
 /* Takes a zeroed batch too. */
@@ -51,6 +57,9 @@ ChangeCommit changes_commit(const ChangeBatch *changes, size_t index);
 /* The index, and the mark, of the transaction that `row` is of. */
 size_t changes_transaction_of(const ChangeBatch *changes, size_t row);
 Slice changes_mark_of(const ChangeBatch *changes, size_t row);
+
+/* Whether any of `count` rows from `first` leaves the column unchanged. */
+bool changes_leave_column(const Column *column, size_t first, size_t count);
 
 void changes_append_truncate(ChangeBatch *changes);
 

@@ -80,7 +80,8 @@ static int set_up(void **state)
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         TableName name = {"public", arena_printf(&session->arena, "t%zu", i)};
 
-        make_table(session->lake, session_add_mirror(session, "public.t", name));
+        make_table(session->lake,
+                   session_add_mirror(session, "public.t", (LakeNames){.mirror = name}));
     }
     return 0;
 }
@@ -110,7 +111,8 @@ static bool encode(Scene *scene, const ChangeKind *kinds, size_t count, Error *e
     ChangeBatch changes;
 
     for (size_t i = 0; i < TABLE_COUNT; i++)
-        encoder_evolve(encoder, round, i, scene->session.mirrors.items[i]->stored.layout, true);
+        encoder_evolve(encoder, round, i, scene->session.mirrors.items[i]->stored.layout, NULL,
+                       true);
     for (size_t i = 0; i < count * TABLE_COUNT; i++) {
         ChangeKind kind = kinds[i / TABLE_COUNT];
 

@@ -44,7 +44,7 @@ static size_t count_gapped_columns(const Batch *batch)
     size_t count = 0;
 
     for (size_t i = 0; i < batch->column_count; i++)
-        count += fill_is_needed(&batch->columns[i], 0, batch->count);
+        count += changes_leave_column(&batch->columns[i], 0, batch->count);
     return count;
 }
 
@@ -56,20 +56,19 @@ static bool is_all_inserts(const ChangeBatch *changes)
     return true;
 }
 
-static bool apply_from(TableRows *rows, const ChangeBatch *changes, size_t first,
+static bool apply_from(TableRows *rows, const ChangeBatch *changes, size_t first, size_t end,
                        ApplyReport *report, Error *err)
 {
-    size_t total = changes->rows.count;
     size_t gapped_columns = count_gapped_columns(&changes->rows);
     size_t row_bytes = WORK_BYTES_A_ROW + gapped_columns * WORK_BYTES_A_FILLED_VALUE;
     size_t fitting = table_rows_context(rows)->work_bytes / row_bytes;
 
     if (gapped_columns == 0 && is_all_inserts(changes))
         return apply_inserts(rows, &changes->rows, err);
-    while (first < total) {
-        size_t count = MIN_OF(total - first, MAX_OF(fitting, STRETCH_ROWS_MIN));
+    while (first < end) {
+        size_t count = MIN_OF(end - first, MAX_OF(fitting, STRETCH_ROWS_MIN));
 
-        if (first + count < total && changes_kind(changes, first + count) == CHANGE_MOVE)
+        if (first + count < end && changes_kind(changes, first + count) == CHANGE_MOVE)
             count++;
         Collapse collapse = {.changes = changes,
                              .first = first,
@@ -99,7 +98,7 @@ static Column complete_key_column(const ChangeBatch *changes, const Column *colu
 }
 
 static bool apply_with_whole_keys(TableRows *rows, const ChangeBatch *changes, size_t first,
-                                  ApplyReport *report, Error *err)
+                                  size_t end, ApplyReport *report, Error *err)
 {
     const KeyCodec *codec = &table_rows_shape(rows)->codec;
     const Batch *batch = &changes->rows;
@@ -110,10 +109,10 @@ static bool apply_with_whole_keys(TableRows *rows, const ChangeBatch *changes, s
     for (size_t i = 0; i < codec->fields.count; i++) {
         Column *column = &columns[codec->columns[i]];
 
-        if (fill_is_needed(column, 0, batch->count))
+        if (changes_leave_column(column, 0, batch->count))
             *column = complete_key_column(changes, column);
     }
-    bool ok = apply_from(rows, &whole, first, report, err);
+    bool ok = apply_from(rows, &whole, first, end, report, err);
 
     for (size_t i = 0; i < batch->column_count; i++)
         if (columns[i].states.data != batch->columns[i].states.data)
@@ -122,13 +121,26 @@ static bool apply_with_whole_keys(TableRows *rows, const ChangeBatch *changes, s
     return ok;
 }
 
+/* What comes before a truncate matters only to a report that wants it filled in. */
 bool apply_changes(TableRows *rows, const ChangeBatch *changes, ApplyReport *report, Error *err)
 {
-    const uint8_t *truncate = memrchr(changes->kinds.data, CHANGE_TRUNCATE, changes->rows.count);
-    size_t first = truncate ? (size_t)(truncate - changes->kinds.data) + 1 : 0;
+    const uint8_t *kinds = changes->kinds.data;
+    size_t total = changes->rows.count;
+    bool wants_all = report->on_filled != NULL && count_gapped_columns(&changes->rows) > 0;
 
-    CHECK(changes->rows.count < UINT32_MAX);
-    if (truncate != NULL && !table_rows_clear(rows, err))
-        return false;
-    return apply_with_whole_keys(rows, changes, first, report, err);
+    CHECK(total < UINT32_MAX);
+    for (size_t first = 0;;) {
+        const uint8_t *truncate = wants_all
+                                      ? memchr(kinds + first, CHANGE_TRUNCATE, total - first)
+                                      : memrchr(kinds + first, CHANGE_TRUNCATE, total - first);
+
+        if (truncate == NULL)
+            return apply_with_whole_keys(rows, changes, first, total, report, err);
+        size_t end = (size_t)(truncate - kinds);
+
+        if ((wants_all && !apply_with_whole_keys(rows, changes, first, end, report, err)) ||
+            !table_rows_clear(rows, err))
+            return false;
+        first = end + 1;
+    }
 }

@@ -1,9 +1,8 @@
 /* A row's versions form a chain through the batch, which starts at its root: a stored row, or
  * nothing. An unchanged value is that of the nearest version that has one.
  *
- * A version is replaced only once, so no two survivors have the same root. Sorted by root, they
- * read each data file once from front to back. The values can be far larger than the changes were,
- * so they pass through in slices. */
+ * Sorted by root, the changes read each data file once from front to back. The values can be far
+ * larger than the changes were, so they pass through in slices. */
 #include "lake/iceberg/rows/fill.h"
 
 #include "lake/iceberg/files/file_queue.h"
@@ -25,17 +24,13 @@ typedef struct {
     /* For each column, NULL if it needs no filling. Otherwise for each row of the stretch, the row
      * of the batch that has its value, or FROM_ROOT. */
     uint32_t **sources;
-    KeyEntry *gapped; /* the survivors with unchanged values; the key orders their roots */
+    KeyEntry *gapped; /* the rows to fill; the key orders their roots */
     size_t gapped_count;
+    bool *survives;       /* for each row of the stretch */
+    ValueRef *values;     /* of the row in hand */
     size_t *taken_column; /* for each column that the current file is read for, its place there */
     Batch filled;
 } Fill;
-
-bool fill_is_needed(const Column *column, size_t first, size_t count)
-{
-    return column->absent_count > 0 &&
-           memchr(column->states.data + first, VALUE_UNCHANGED, count) != NULL;
-}
 
 static uint32_t *trace_column(const Collapse *collapse, const Column *column)
 {
@@ -72,32 +67,46 @@ static Version *root_of(const Fill *fill, uint32_t row)
     return &fill->collapse->previous[row - fill->collapse->first];
 }
 
-/* Moves the survivors with unchanged values to `gapped`, and forgets roots that need no reading. */
+/* Adds the row to `gapped` if it has unchanged values, and forgets a root that needs no reading. */
+static bool note_if_gapped(Fill *fill, uint32_t row)
+{
+    Version *root = root_of(fill, row);
+    bool has_gap = false;
+    bool needs_root = false;
+
+    for (size_t column = 0; column < fill->rows->column_count; column++) {
+        has_gap |= source_of(fill, column, row) != row;
+        needs_root |= source_of(fill, column, row) == FROM_ROOT;
+    }
+    if (!needs_root)
+        *root = (Version){0};
+    Key order = root->file ? (Key){root->file->id.high, root->row} : (Key){0};
+
+    if (has_gap)
+        fill->gapped[fill->gapped_count++] = (KeyEntry){.key = order, .row = row};
+    return has_gap;
+}
+
+/* Leaves only the survivors that are whole. */
 static void set_gapped_aside(Fill *fill)
 {
     Collapse *collapse = fill->collapse;
+    bool wants_all = fill->report->on_filled != NULL;
     size_t whole_count = 0;
 
-    fill->gapped = memory_resize(NULL, collapse->survivor_count, sizeof(KeyEntry));
+    fill->gapped = memory_resize(NULL, wants_all ? collapse->count : collapse->survivor_count,
+                                 sizeof(KeyEntry));
+    fill->survives = NEW_ARRAY(bool, collapse->count);
     for (size_t i = 0; i < collapse->survivor_count; i++) {
         uint32_t row = collapse->survivors[i];
-        Version *root = root_of(fill, row);
-        bool has_gap = false;
-        bool needs_root = false;
 
-        for (size_t column = 0; column < fill->rows->column_count; column++) {
-            has_gap |= source_of(fill, column, row) != row;
-            needs_root |= source_of(fill, column, row) == FROM_ROOT;
-        }
-        if (!needs_root)
-            *root = (Version){0};
-        Key order = root->file ? (Key){root->file->id.high, root->row} : (Key){0};
-
-        if (has_gap)
-            fill->gapped[fill->gapped_count++] = (KeyEntry){.key = order, .row = row};
-        else
+        fill->survives[row - collapse->first] = true;
+        if (!note_if_gapped(fill, row))
             collapse->survivors[whole_count++] = row;
     }
+    for (size_t i = 0; wants_all && i < collapse->count; i++)
+        if (!fill->survives[i])
+            (void)note_if_gapped(fill, (uint32_t)(collapse->first + i));
     collapse->survivor_count = whole_count;
     key_sort(fill->gapped, fill->gapped_count);
 }
@@ -110,31 +119,54 @@ static bool flush(Fill *fill, Error *err)
     return ok;
 }
 
-/* The root is row `taken_row` of `taken`, which is NULL if there is none. */
-static bool add_row(Fill *fill, uint32_t row, const Batch *taken, size_t taken_row, Error *err)
+static bool add_survivor(Fill *fill, uint32_t row, Error *err)
 {
     const ApplyReport *report = fill->report;
 
     for (size_t column = 0; column < fill->rows->column_count; column++) {
         Column *out = &fill->filled.columns[column];
-        uint32_t source = source_of(fill, column, row);
+        ValueRef value = fill->values[column];
 
-        if (source != FROM_ROOT) {
-            column_append_from(out, &fill->rows->columns[column], source);
-        } else if (taken != NULL) {
-            column_append_from(out, &taken->columns[fill->taken_column[column]], taken_row);
-        } else {
-            column_append_absent(out, VALUE_NULL);
-            if (report->on_unfilled != NULL)
-                report->on_unfilled(report->context, fill->collapse->changes, row, column);
+        if (column_state(value.column, value.row) != VALUE_UNCHANGED) {
+            column_append_from(out, value.column, value.row);
+            continue;
         }
+        column_append_absent(out, VALUE_NULL);
+        if (report->on_unfilled != NULL)
+            report->on_unfilled(report->context, fill->collapse->changes, row, column);
     }
     batch_end_row(&fill->filled);
     return batch_size(&fill->filled) < context_work_bytes(fill->context, WORK_SLICE) ||
            flush(fill, err);
 }
 
-/* Where the survivors end whose roots are in the same file as that of number `start`. */
+/* The root is row `taken_row` of `taken`, which is NULL if there is none. */
+static bool add_row(Fill *fill, uint32_t row, const Batch *taken, size_t taken_row, Error *err)
+{
+    const ApplyReport *report = fill->report;
+
+    for (size_t column = 0; column < fill->rows->column_count; column++) {
+        uint32_t source = source_of(fill, column, row);
+
+        if (source == FROM_ROOT && taken != NULL)
+            fill->values[column] =
+                (ValueRef){&taken->columns[fill->taken_column[column]], taken_row};
+        else
+            fill->values[column] =
+                (ValueRef){&fill->rows->columns[column], source != FROM_ROOT ? source : row};
+    }
+    return (report->on_filled == NULL ||
+            report->on_filled(report->context, row, fill->values, err)) &&
+           (!fill->survives[row - fill->collapse->first] || add_survivor(fill, row, err));
+}
+
+/* Whether number `at` has another root than the one before it. Both are in one file. */
+static bool starts_root(const KeyEntry *gapped, size_t at)
+{
+    return at == 0 || !key_equal(gapped[at].key, gapped[at - 1].key);
+}
+
+/* Where the rows end whose roots are in the same file as that of number `start`. */
 static size_t file_end(const Fill *fill, size_t start)
 {
     const DataFile *file = root_of(fill, fill->gapped[start].row)->file;
@@ -165,6 +197,7 @@ static FileRead plan_read(Fill *fill, const KeyEntry *gapped, size_t count, Aren
     const Schema *schema = &data_writer_shape(fill->writer)->schema;
     uint64_t *positions = ARENA_ARRAY(arena, uint64_t, count);
     Schema *taken = ARENA_NEW(arena, Schema);
+    size_t root_count = 0;
 
     taken->count = choose_columns(fill, gapped, count);
     taken->fields = ARENA_ARRAY(arena, Field, taken->count);
@@ -172,8 +205,9 @@ static FileRead plan_read(Fill *fill, const KeyEntry *gapped, size_t count, Aren
         if (fill->taken_column[column] != NOT_TAKEN)
             taken->fields[fill->taken_column[column]] = schema->fields[column];
     for (size_t i = 0; i < count; i++)
-        positions[i] = root_of(fill, gapped[i].row)->row;
-    return (FileRead){&root_of(fill, gapped[0].row)->file->facts, taken, positions, count};
+        if (starts_root(gapped, i))
+            positions[root_count++] = root_of(fill, gapped[i].row)->row;
+    return (FileRead){&root_of(fill, gapped[0].row)->file->facts, taken, positions, root_count};
 }
 
 /* A value's size is not known before it is read. So the steps start at one row, and grow only as
@@ -193,12 +227,15 @@ static bool add_from_file(Fill *fill, FileReader *reader, const KeyEntry *gapped
     bool ok = true;
 
     (void)choose_columns(fill, gapped, count);
-    for (size_t done = 0; ok && done < count; done += reader->rows.count) {
+    for (size_t done = 0; ok && done < count;) {
         size_t step = done > 0 ? next_step(fill, &reader->rows, &row_bytes) : 1;
 
         ok = file_reader_next(reader, step, err);
-        for (size_t i = 0; ok && i < reader->rows.count; i++)
-            ok = add_row(fill, gapped[done + i].row, &reader->rows, i, err);
+        for (size_t i = 0; ok && i < reader->rows.count; i++) {
+            do
+                ok = add_row(fill, gapped[done++].row, &reader->rows, i, err);
+            while (ok && done < count && !starts_root(gapped, done));
+        }
     }
     return ok;
 }
@@ -247,7 +284,7 @@ static bool trace_columns(Fill *fill)
     bool any = false;
 
     for (size_t i = 0; i < fill->rows->column_count; i++) {
-        if (fill_is_needed(&fill->rows->columns[i], collapse->first, collapse->count)) {
+        if (changes_leave_column(&fill->rows->columns[i], collapse->first, collapse->count)) {
             fill->sources[i] = trace_column(collapse, &fill->rows->columns[i]);
             any = true;
         }
@@ -270,6 +307,7 @@ bool fill_and_write(const TableContext *context, Collapse *collapse, const Apply
         trace_roots(collapse);
         set_gapped_aside(&fill);
         fill.taken_column = NEW_ARRAY(size_t, schema->count);
+        fill.values = NEW_ARRAY(ValueRef, schema->count);
         batch_init(&fill.filled, schema);
     }
     bool ok =
@@ -280,6 +318,8 @@ bool fill_and_write(const TableContext *context, Collapse *collapse, const Apply
         free(fill.sources[i]);
     free(fill.sources);
     free(fill.gapped);
+    free(fill.survives);
+    free(fill.values);
     free(fill.taken_column);
     batch_free(&fill.filled);
     return ok;
