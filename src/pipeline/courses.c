@@ -62,7 +62,7 @@ static void add_table(Courses *courses, const SourceTable *table)
     Error err;
 
     CHECK(table->index == courses->list.count);
-    if (!naming_apply(session->config, table, &arena, &names, &err))
+    if (!naming_apply_all(session->config, table, &arena, &names, &err))
         log_error(LOG_DEBUG, &err);
     LIST_PUSH(&courses->list,
               course_create(courses, session_add_mirror(session, table->label, names)));

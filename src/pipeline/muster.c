@@ -87,7 +87,7 @@ static bool name_tables(Muster *muster, Session *session, Members *members, Erro
     for (size_t i = 0; i < source_table_count(session->source); i++) {
         const SourceTable *table = source_table(session->source, i);
         LakeNames names;
-        bool is_allowed = naming_apply(session->config, table, &session->arena, &names, err);
+        bool is_allowed = naming_apply_all(session->config, table, &session->arena, &names, err);
 
         if (!is_allowed && muster->roll.entries.count == 0)
             return false;

@@ -77,8 +77,8 @@ bool naming_check_system(Error *err)
     return error_hint(err, "install the package that has it: libc-bin on Debian and Ubuntu");
 }
 
-bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena *arena,
-                  LakeNames *names, Error *err)
+bool naming_apply_all(const PipelineConfig *config, const SourceTable *table, Arena *arena,
+                      LakeNames *names, Error *err)
 {
     locale_t before = uselocale(text_utf8_locale());
 
@@ -93,6 +93,16 @@ bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena 
     return error_hint(err, "choose another %s or --system-namespace",
                       is_of_log && config->changes_namespace_template ? "--changes-namespace"
                                                                       : "--namespace");
+}
+
+bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena *arena,
+                  TableName *name, Error *err)
+{
+    LakeNames names;
+    bool ok = naming_apply_all(config, table, arena, &names, err);
+
+    *name = names.mirror.name != NULL ? names.mirror : names.log;
+    return ok;
 }
 
 int naming_compare(TableName a, TableName b)

@@ -5,8 +5,12 @@
 
 /* The lake's names for a source table. Fails with ERROR_USAGE if one would be among walberg's own
  * tables, and sets them all the same. */
+MUST_CHECK bool naming_apply_all(const PipelineConfig *config, const SourceTable *table,
+                                 Arena *arena, LakeNames *names, Error *err);
+
+/* The same for the one that stands for the table: its mirror, or else its change log. */
 MUST_CHECK bool naming_apply(const PipelineConfig *config, const SourceTable *table, Arena *arena,
-                             LakeNames *names, Error *err);
+                             TableName *name, Error *err);
 
 /* Fails if names cannot be folded on this system. Call it first. */
 MUST_CHECK bool naming_check_system(Error *err);

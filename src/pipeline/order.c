@@ -49,7 +49,7 @@ static bool claim_name(Courses *courses, Course *course)
                            text_equal(holder->version->identity, course->version->identity)))
         return false;
     course->has_name =
-        naming_apply(courses->session->config, course->version, &arena, &names, &err) &&
+        naming_apply_all(courses->session->config, course->version, &arena, &names, &err) &&
         (holder == NULL ||
          naming_refuse_both(mirror_named(holder->mirror, wanted->name), wanted, &err));
     if (!course->has_name) {

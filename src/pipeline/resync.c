@@ -166,14 +166,11 @@ static bool add_target(Wait *wait, TableName given, Error *err)
 {
     Target target = {.label = arena_printf(&wait->arena, "%s.%s", given.space, given.name)};
     SourceTable table = {.space = given.space, .name = given.name, .label = target.label};
-    LakeNames names;
     bool is_found;
 
     if (!naming_check_system(err) ||
-        !naming_apply(&wait->config, &table, &wait->arena, &names, err))
-        return false;
-    target.table = names.mirror.name != NULL ? names.mirror : names.log;
-    if (!find_mirror(wait, target.table, &is_found, err))
+        !naming_apply(&wait->config, &table, &wait->arena, &target.table, err) ||
+        !find_mirror(wait, target.table, &is_found, err))
         return false;
     if (!is_found) {
         target.table = given;

@@ -254,8 +254,8 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
     Muster muster = {0};
     bool ok =
         (!takes_over || check_same_lake(session, err)) && requests_begin(session, err) &&
-        muster_run(&muster, session, err) && check_continuity(session, &muster, &continues, err) &&
-        check_tables(session, err) && preflight_check(session, muster.present_count, err) &&
+        muster_run(&muster, session, err) && preflight_check(session, muster.present_count, err) &&
+        check_continuity(session, &muster, &continues, err) && check_tables(session, err) &&
         lake_probe(session->lake, err) &&
         (!has_stream || start_stream(session, &muster, footprint, err)) &&
         open_system_tables(session, continues, err) &&
