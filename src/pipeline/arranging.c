@@ -1,5 +1,6 @@
 #include "pipeline/arranging.h"
 
+#include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "lake/log_layout.h"
@@ -83,28 +84,75 @@ static bool check_type(const Scope *scope, Transform transform, const Field *fie
                       transform_name(transform.kind), types_for(transform.kind), scope->setting);
 }
 
+/* A partition value is stored in as many bytes as its column's precision needs. */
+static bool outgrows_decimal(Transform transform, Type type)
+{
+    uint8_t bytes[sizeof(Int128)];
+    Int128 least = 0;
+
+    if (transform.kind != TRANSFORM_TRUNCATE || type.kind != TYPE_DECIMAL)
+        return false;
+    for (unsigned digit = 0; digit < type.precision; digit++)
+        least = least * 10 - 9;
+    Scalar rounded = transform_apply(transform, type, (Scalar){.number = least});
+
+    return scalar_decimal_bytes(rounded.number, bytes).size >
+           scalar_decimal_bytes(least, bytes).size;
+}
+
+/* Iceberg allows these, but a filter on the column would then miss ordinary rows. */
+static bool check_readable(Transform transform, const Field *field, Error *err)
+{
+    if (field->type.kind == TYPE_UUID) {
+        error_set(err, ERROR_USAGE,
+                  "\"%s\" is a uuid in the lake, and %s misses rows in such partitions",
+                  field->name, transform.kind == TRANSFORM_BUCKET ? "DuckDB" : "PyIceberg");
+        return error_hint(err, "take it out of `types`, so that it is a string");
+    }
+    if (field->type.kind == TYPE_DOUBLE) {
+        error_set(err, ERROR_USAGE,
+                  "\"%s\" is a double, and PyIceberg misses rows in such partitions", field->name);
+        return error_hint(err, "sort by it instead, which lets readers skip files too");
+    }
+    if (!outgrows_decimal(transform, field->type))
+        return true;
+    error_set(err, ERROR_USAGE, "truncate would round the least values of \"%s\" out of its type",
+              field->name);
+    return error_hint(err, "give it a smaller width, which counts in units of its last digit");
+}
+
 static bool is_of_time(TransformKind kind)
 {
     return kind >= TRANSFORM_YEAR && kind <= TRANSFORM_HOUR;
 }
 
 /* Iceberg's Java library cannot load a table with two partitions of time on one column. */
-static bool check_novel(const Scope *scope, Terms earlier, const Term *term, Error *err)
+static bool check_novel(const Scope *scope, Terms earlier, Transform b, const Field *field,
+                        Error *err)
 {
     for (size_t i = 0; i < earlier.count; i++) {
         Transform a = earlier.items[i].transform;
-        Transform b = term->transform;
         bool is_alike = scope->is_order
                             ? a.kind == b.kind && a.width == b.width
                             : a.kind == b.kind || (is_of_time(a.kind) && is_of_time(b.kind));
 
-        if (earlier.items[i].field_id != term->field_id || !is_alike)
+        if (earlier.items[i].field_id != field->id || !is_alike)
             continue;
         error_set(err, ERROR_USAGE, "it has both %s and %s of \"%s\"", transform_name(a.kind),
-                  transform_name(b.kind), schema_find_id(scope->schema, term->field_id)->name);
+                  transform_name(b.kind), field->name);
         return error_hint(err, "keep only the finer one");
     }
     return true;
+}
+
+static bool check_term(const Scope *scope, Terms earlier, const NamedTerm *term, const Field *field,
+                       Error *err)
+{
+    if (field == NULL)
+        return refuse_name(scope, term->column, err);
+    return check_type(scope, term->transform, field, err) &&
+           (scope->is_order || check_readable(term->transform, field, err)) &&
+           check_novel(scope, earlier, term->transform, field, err);
 }
 
 static bool resolve(const Scope *scope, NamedTerms named, Terms *out, Error *err)
@@ -118,14 +166,10 @@ static bool resolve(const Scope *scope, NamedTerms named, Terms *out, Error *err
 
         if (field == NULL && strchr(named.pattern, '*') != NULL)
             continue;
-        if (field != NULL)
-            items[out->count] =
-                (Term){field->id, given->transform, given->descends, given->puts_nulls_last};
-        if (field == NULL ? !refuse_name(scope, given->column, err)
-                          : !check_type(scope, given->transform, field, err) ||
-                                !check_novel(scope, *out, &items[out->count], err))
+        if (!check_term(scope, *out, given, field, err))
             return error_wrap(err, "`%s` of %s", scope->setting, scope->label);
-        out->count++;
+        items[out->count++] =
+            (Term){field->id, given->transform, given->descends, given->puts_nulls_last};
     }
     return true;
 }
@@ -154,7 +198,7 @@ static Terms order_by_key(const Schema *schema, Arena *arena)
     return (Terms){items, count};
 }
 
-bool arranging_allows_equality(const Schema *schema)
+static bool allows_equality(const Schema *schema)
 {
     for (size_t i = 0; i < schema->count; i++) {
         Type type = schema->fields[i].type;
@@ -169,7 +213,7 @@ bool arranging_allows_equality(const Schema *schema)
 /* An equality delete holds only the key, and reaches only the partition that it is written to. */
 static bool check_equality(const Scope *scope, const Arrangement *arrangement, Error *err)
 {
-    if (arrangement->deletes != DELETES_EQUALITY || !arranging_allows_equality(scope->schema))
+    if (arrangement->deletes != DELETES_EQUALITY || !allows_equality(scope->schema))
         return true;
     for (size_t i = 0; i < arrangement->partitioning.count; i++) {
         const Field *field =
@@ -238,5 +282,43 @@ void terms_describe(Terms terms, const Schema *schema, Buffer *out)
         buffer_append_text(out, term->descends ? " desc" : "");
         if (term->puts_nulls_last != term->descends)
             buffer_append_text(out, term->puts_nulls_last ? " nulls last" : " nulls first");
+    }
+}
+
+static void tell_of_change(const Arrangement *now, const Schema *schema, const char *label)
+{
+    Buffer text = {0};
+
+    terms_describe(now->partitioning, schema, &text);
+    buffer_append_text(&text, ", sort ");
+    terms_describe(now->order, schema, &text);
+    log_info("%s is arranged anew: deletes %s, partition %s", label, delete_kind_name(now->deletes),
+             buffer_text(&text));
+    buffer_free(&text);
+}
+
+void arranging_announce(const Arrangement *before, const Arrangement *now, const Schema *schema,
+                        const char *label)
+{
+    if (before != NULL && arrangement_equal(before, now))
+        return;
+    if (before != NULL)
+        tell_of_change(now, schema, label);
+    if (before != NULL && before->deletes == DELETES_VECTOR && now->deletes != DELETES_VECTOR)
+        log_warn("%s cannot go back from format 3, so what it deletes by position is still written "
+                 "as vectors",
+                 label);
+    if (now->deletes == DELETES_EQUALITY && !allows_equality(schema))
+        log_info("%s gets position deletes, as equality deletes need a key with no float, double "
+                 "or list in it",
+                 label);
+    for (size_t i = 0; i < now->partitioning.count; i++) {
+        const Term *term = &now->partitioning.items[i];
+        const Field *field = schema_find_id(schema, term->field_id);
+
+        if (term->transform.kind == TRANSFORM_TRUNCATE && field->type.kind == TYPE_DECIMAL)
+            log_warn("%s is partitioned by truncate of the decimal \"%s\". DuckDB 1.5 fails or "
+                     "misses rows when it filters that by a negative or very large number",
+                     label, field->name);
     }
 }

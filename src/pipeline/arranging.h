@@ -34,8 +34,10 @@ MUST_CHECK bool arrange_mirror(const TableOptions *options, const Schema *schema
 MUST_CHECK bool arrange_log(const TableOptions *options, const Schema *schema, Aliases aliases,
                             Arena *arena, Arrangement *out, Error *err);
 
-/* Whether an equality delete can name a row. Where it cannot, the table deletes by position. */
-bool arranging_allows_equality(const Schema *schema);
+/* Logs how a table's arrangement changes, and what the user may not expect of it. `before` is NULL
+ * for a table that has had no rows. */
+void arranging_announce(const Arrangement *before, const Arrangement *now, const Schema *schema,
+                        const char *label);
 
 /* As a user would write them. They fit the schema. */
 void terms_describe(Terms terms, const Schema *schema, Buffer *out);

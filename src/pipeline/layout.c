@@ -347,26 +347,8 @@ bool layout_check(const Layout *before, const SourceTable *source, const Selecti
 
 void layout_announce(const Layout *before, const Layout *after, const char *label)
 {
-    const Arrangement *now = &after->arrangement;
-    Buffer text = {0};
-
-    if (now->deletes == DELETES_EQUALITY && !arranging_allows_equality(&after->schema) &&
-        (before == NULL || before->arrangement.deletes != DELETES_EQUALITY))
-        log_info("%s gets position deletes, as equality deletes need a key with no float, double "
-                 "or list in it",
-                 label);
-    if (before == NULL || arrangement_equal(&before->arrangement, now))
-        return;
-    terms_describe(now->partitioning, &after->schema, &text);
-    buffer_append_text(&text, ", sort ");
-    terms_describe(now->order, &after->schema, &text);
-    log_info("%s is arranged anew: deletes %s, partition %s", label, delete_kind_name(now->deletes),
-             buffer_text(&text));
-    if (before->arrangement.deletes == DELETES_VECTOR && now->deletes != DELETES_VECTOR)
-        log_warn("%s cannot go back from format 3, so what it deletes by position is still written "
-                 "as vectors",
-                 label);
-    buffer_free(&text);
+    arranging_announce(before != NULL ? &before->arrangement : NULL, &after->arrangement,
+                       &after->schema, label);
 }
 
 bool layout_equal(const Layout *a, const Layout *b)

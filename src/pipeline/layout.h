@@ -63,8 +63,7 @@ MUST_CHECK bool layout_check(const Layout *before, const SourceTable *source,
 /* Those that hold for `source`. It takes NULL. */
 Aliases layout_aliases(const Layout *layout, const SourceTable *source);
 
-/* Logs how the arrangement changes, and what the user may not expect of it. `before` is NULL for a
- * table that has had no rows. */
+/* As arranging_announce. */
 void layout_announce(const Layout *before, const Layout *after, const char *label);
 
 /* Whether the lake would store the same for both. */

@@ -35,6 +35,23 @@ def test_a_slip_is_refused_before_anything_is_made(mirror):
     assert mirror.lake.files() == []
 
 
+@pytest.mark.variant
+def test_partitions_in_which_a_reader_would_miss_rows_are_refused(mirror):
+    mirror.execute("create table t (id uuid primary key, ratio float8, small numeric(2,0))")
+    mirror.configure({"table-options": {"public.t": {"types": {"id": "uuid"}}}})
+
+    for term, cause in [
+        ("id", "uuid in the lake, and PyIceberg"),
+        ("bucket(id,4)", "uuid in the lake, and DuckDB"),
+        ("ratio", "is a double"),
+        ("truncate(small,70)", "out of its type"),
+    ]:
+        mirror.start("--partition", f"*={term}").expect_failure(2, cause)
+
+    process = mirror.once("--partition", "*=truncate(small,10)", "--sort", "*=ratio,id")
+    assert process.said("DuckDB", "warn")
+
+
 def test_a_changed_option_evolves_the_table_with_no_copy(mirror, duckdb, pyiceberg):
     mirror.execute(ORDERS)
     mirror.once()
