@@ -26,10 +26,22 @@ QUERIES = (
     "select * from t where id in (7, 10, 11, 20) order by id",
     "select id from t where day >= '2026-01-02' order by id",
 )
-PARTITIONED = "--partition", "public.t=days(day),bucket(id,2)"
+# What a snapshot that deletes has in its summary.
+SIGNS = {
+    "position": "added-position-delete-files",
+    "vector": "added-dvs",
+    "equality": "added-equality-deletes",
+    "copy-on-write": "deleted-data-files",
+}
 ALL_SUMS = "select " + ", ".join(
     f"(select coalesce(sum({column}), 0) from {table})" for table, column in BALANCES.items()
 )
+
+
+def partitioned(kind):
+    """Equality deletes take only columns of the key."""
+    first = "truncate(id,30)" if kind == "equality" else "days(day)"
+    return "--partition", f"public.t={first},bucket(id,2)"
 
 
 def cases(*quick):
@@ -41,12 +53,11 @@ def cases(*quick):
             marks=pytest.mark.sanitize if name in quick else pytest.mark.variant,
         )
         for kind in KINDS
-        for name, flags in ((kind, ()), (f"{kind}-partitioned", PARTITIONED))
+        for name, flags in ((kind, ()), (f"{kind}-partitioned", partitioned(kind)))
     ]
 
 
-@pytest.mark.parametrize(("kind", "flags"), cases("vector-partitioned", "equality"))
-def test_every_snapshot_is_read_exactly(mirror, kind, flags):
+def assert_read_exactly(mirror, kind, flags):
     mirror.execute(SCHEMA)
     server = sync_and_serve(mirror, "--deletes", kind, "--maintenance", "off", *flags)
     history = []
@@ -62,18 +73,31 @@ def test_every_snapshot_is_read_exactly(mirror, kind, flags):
             assert twins.walberg.execute(QUERIES[0]).fetchall() == rows
     assert_all_equal(mirror)
     server.process.stop()
+    assert SIGNS[kind] in mirror.lake.table("t").snapshots[-1]["summary"]
 
     listed = run_on_lake(mirror, "snapshots", "--table", "public.t", "--json").expect_success()
     assert [each["rows"] for each in json.loads(listed.stdout)][-4:] == [60, 54, 54, 55]
+
+
+@pytest.mark.parametrize(("kind", "flags"), cases("vector-partitioned", "equality"))
+def test_every_snapshot_is_read_exactly(mirror, kind, flags):
+    assert_read_exactly(mirror, kind, flags)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("kind", ["vector", "equality"])
+def test_and_so_it_is_on_s3(open_mirror, new_cloud_lake, kind):
+    with open_mirror(lake=new_cloud_lake("hadoop")) as mirror:
+        assert_read_exactly(mirror, kind, partitioned(kind))
 
 
 @pytest.mark.variant
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_verify_names_the_rows_that_differ(mirror, kind):
     mirror.execute(SCHEMA)
-    mirror.once("--deletes", kind, *PARTITIONED)
+    mirror.once("--deletes", kind, *partitioned(kind))
     mirror.execute(*CHANGES)
-    mirror.once("--deletes", kind, *PARTITIONED)
+    mirror.once("--deletes", kind, *partitioned(kind))
     mirror.execute(
         "delete from t where id = 11; insert into t values (20)",
         "update t set word = '' where id = 3",

@@ -14,13 +14,17 @@ from testbed.lake import local_path
 from testbed.query_server import ask, run_on_lake, serve
 from testbed.spark_warehouse import MERGE_ON_READ, open_warehouse
 
+DELETES_CACHE = "spark.sql.iceberg.executor-cache.enabled"
 VERSION_3 = f"tblproperties ('format-version'='3', {MERGE_ON_READ})"
 
 
 @pytest.fixture(scope="module")
 def lake(spark, open_mirror):
     with open_warehouse(spark, open_mirror) as warehouse:
+        # Keys that Spark has cached as ints match no row once their column is a long.
+        spark.conf.set(DELETES_CACHE, "false")
         yield warehouse
+        spark.conf.unset(DELETES_CACHE)
 
 
 @contextlib.contextmanager
