@@ -91,6 +91,18 @@ bool terms_follow_key(Terms terms, const Schema *schema)
     return true;
 }
 
+bool key_suits_equality(const Schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        Type type = schema->fields[i].type;
+
+        if (schema->fields[i].is_key &&
+            (type.is_list || type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE))
+            return false;
+    }
+    return schema_has_key(schema);
+}
+
 Arrangement arrangement_copy(const Arrangement *arrangement, Arena *arena)
 {
     return (Arrangement){arrangement->deletes, terms_copy(arrangement->partitioning, arena),

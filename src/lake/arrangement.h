@@ -52,6 +52,9 @@ bool terms_fit(Terms terms, const Schema *schema);
 /* Whether each term's field is a part of the key. */
 bool terms_follow_key(Terms terms, const Schema *schema);
 
+/* Whether there is a key, and engines agree on which rows an equality delete of it names. */
+bool key_suits_equality(const Schema *schema);
+
 Arrangement arrangement_copy(const Arrangement *arrangement, Arena *arena);
 bool arrangement_equal(const Arrangement *a, const Arrangement *b);
 

@@ -198,22 +198,10 @@ static Terms order_by_key(const Schema *schema, Arena *arena)
     return (Terms){items, count};
 }
 
-static bool allows_equality(const Schema *schema)
-{
-    for (size_t i = 0; i < schema->count; i++) {
-        Type type = schema->fields[i].type;
-
-        if (schema->fields[i].is_key &&
-            (type.is_list || type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE))
-            return false;
-    }
-    return schema_has_key(schema);
-}
-
 /* An equality delete holds only the key, and reaches only the partition that it is written to. */
 static bool check_equality(const Scope *scope, const Arrangement *arrangement, Error *err)
 {
-    if (arrangement->deletes != DELETES_EQUALITY || !allows_equality(scope->schema))
+    if (arrangement->deletes != DELETES_EQUALITY || !key_suits_equality(scope->schema))
         return true;
     for (size_t i = 0; i < arrangement->partitioning.count; i++) {
         const Field *field =
@@ -308,7 +296,7 @@ void arranging_announce(const Arrangement *before, const Arrangement *now, const
         log_warn("%s cannot go back from format 3, so what it deletes by position is still written "
                  "as vectors",
                  label);
-    if (now->deletes == DELETES_EQUALITY && !allows_equality(schema))
+    if (now->deletes == DELETES_EQUALITY && !key_suits_equality(schema))
         log_info("%s gets position deletes, as equality deletes need a key with no float, double "
                  "or list in it",
                  label);

@@ -195,3 +195,16 @@ def test_a_dropped_table_does_not_keep_the_same_options_from_starting(mirror):
     mirror.execute("drop table orders", "insert into other values (1)")
 
     assert mirror.catch_up().said("public.orders, which matches no mirrored table", "warn")
+
+
+@pytest.mark.variant
+def test_maintain_moves_earlier_rows_to_the_new_partitions(mirror, all_readers, pyiceberg):
+    mirror.execute(ORDERS)
+    mirror.once("--partition", "*=days(at)")
+    mirror.once("--partition", "*=region")
+
+    mirror.maintain().expect_success()
+
+    tasks = pyiceberg.open(mirror.lake.table("orders")).scan().plan_files()
+    assert sorted(task.file.partition[0] for task in tasks) == ["r0", "r1", "r2"]
+    mirror.assert_equal(readers=all_readers)

@@ -21,7 +21,6 @@ from testbed.variants import variant
 from tools.cloud import faults
 
 SHORT_RUN_KILLS = 4
-# Nothing compacts the tables, so the cost of one run grows with the square of its kills.
 LONG_RUNS = (1, 2, 3, 4)
 LONG_RUN_KILLS = 50
 LONGEST_LIFE_SECONDS = 1.5

@@ -180,6 +180,9 @@ def test_compaction_keeps_each_rows_lineage(mirror, spark_reader):
         assert len(mirror.lake.table("accounts").compactions) >= step
         assert lineage() == before
         assert len({row_id for row_id, _ in before.values()} - {None}) == len(before)
+    mirror.execute("update accounts set balance = 1 where id = 9")
+    mirror.once(*flags)
+    assert lineage()[9][0] > max(row_id for row_id, _ in before.values())
 
 
 @pytest.mark.variant

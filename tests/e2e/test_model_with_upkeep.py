@@ -3,6 +3,7 @@
 import pytest
 
 from testbed.arranging import KINDS, UNPARTITIONED, Arranging, partitionings
+from testbed.cloud_lakes import every_catalog
 from testbed.model import SEED, run_model
 
 EVERY_SHAPE = [(kind, spec) for kind in KINDS for spec in (UNPARTITIONED, *partitionings(kind))]
@@ -30,3 +31,9 @@ def test_from_shape_to_shape_beside_maintain(mirror, all_readers, run):
     shapes = [shape for shape in EVERY_SHAPE if run > 1 or shape[0] != "vector"]
 
     run_model(mirror, SEED + 10 * run, 60, Arranging(mirror, all_readers, shapes, maintains=True))
+
+
+@pytest.mark.soak
+@every_catalog
+def test_from_shape_to_shape_in_each_catalog(mirror, all_readers):
+    run_model(mirror, SEED + 4, 20, Arranging(mirror, all_readers, EVERY_SHAPE, maintains=True))
