@@ -181,7 +181,6 @@ static void note_arrangement(TableRows *rows, const Arrangement *arrangement)
 
     *copy = arrangement_copy(arrangement, &rows->open.arena);
     rows->open.arrangement = copy;
-    rows->has_vectors |= arrangement->deletes == DELETES_VECTOR;
 }
 
 /* The files stay as they are, and are read by field id. Only their keys may be spelled anew. */
@@ -359,7 +358,10 @@ static void free_gone_files(TableRows *rows)
 
 bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err)
 {
-    if ((rows->shape.arrangement.deletes == DELETES_COPY_ON_WRITE && !rewrite_touched(rows, err)) ||
+    DeleteKind deletes = rows->shape.arrangement.deletes;
+
+    rows->has_vectors |= deletes == DELETES_VECTOR;
+    if ((deletes == DELETES_COPY_ON_WRITE && !rewrite_touched(rows, err)) ||
         !row_delta_take(&rows->open, &rows->set, rows->context,
                         rows->has_vectors ? FILED_AS_VECTORS : FILED_BY_PARTITION, err))
         return false;
