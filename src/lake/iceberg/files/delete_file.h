@@ -21,11 +21,6 @@ static inline bool delete_file_is_equality(const DeleteFile *file)
     return file->facts.content == CONTENT_EQUALITY_DELETES;
 }
 
-static inline bool delete_file_is_vector(const DeleteFile *file)
-{
-    return file->facts.vector.bytes > 0;
-}
-
 /* Among `files`, which data_files_sort has sorted. NULL if it has no single target there. */
 DataFile *delete_file_target(const DeleteFile *file, const DataFileList *files);
 

@@ -50,7 +50,7 @@ bool deletes_read(const DeleteReading *reading, const DeleteFileList *deletes, E
 
         if (delete_file_is_equality(file))
             LIST_PUSH(&equalities, &file->facts);
-        else if (delete_file_is_vector(file))
+        else if (live_file_is_vector(&file->facts))
             LIST_PUSH(&vectors, &file->facts);
         else
             LIST_PUSH(&positions, file);

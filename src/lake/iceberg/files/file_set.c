@@ -39,41 +39,21 @@ bool file_set_list(FileSet *set, const TableContext *context, Error *err)
     return ok;
 }
 
-static DeleteFile *add_written(FileSet *set, const LiveFile *facts, bool is_read)
-{
-    DeleteFile *file = delete_file_create(facts);
-
-    file->is_read = is_read;
-    LIST_PUSH(&set->deletes, file);
-    return file;
-}
-
 void file_set_add_deletes(FileSet *set, const NewFile *file, int64_t sequence_number, bool is_read)
 {
-    LiveFile facts = {.content = file->content,
-                      .location = file->location,
-                      .row_count = file->summary.row_count,
-                      .file_bytes = file->summary.file_bytes,
-                      .sequence_number = sequence_number,
-                      .partition = file->partition};
+    for (size_t i = 0; i < new_file_entry_count(file); i++) {
+        LiveFile facts = new_file_entry(file, i);
 
-    for (size_t i = 0; i < file->vector_count; i++) {
-        facts.row_count = file->vectors[i].row_count;
-        facts.partition = file->vectors[i].partition;
-        facts.target = file->vectors[i].target;
-        facts.vector = file->vectors[i].place;
-        (void)add_written(set, &facts, is_read);
+        facts.sequence_number = sequence_number;
+        if (file->content == CONTENT_EQUALITY_DELETES)
+            facts.keys = file->schema;
+        DeleteFile *added = delete_file_create(&facts);
+
+        for (size_t key = 0; key < added->facts.keys.count; key++)
+            added->facts.keys.fields[key].required = false;
+        added->is_read = is_read;
+        LIST_PUSH(&set->deletes, added);
     }
-    if (file->vector_count > 0)
-        return;
-    if (file->content == CONTENT_EQUALITY_DELETES)
-        facts.keys = file->schema;
-    else if (strcmp(file->first_target, file->last_target) == 0)
-        facts.target = file->first_target;
-    Schema *keys = &add_written(set, &facts, is_read)->facts.keys;
-
-    for (size_t i = 0; i < keys->count; i++)
-        keys->fields[i].required = false;
 }
 
 typedef bool DeleteTest(const void *context, const DeleteFile *file);

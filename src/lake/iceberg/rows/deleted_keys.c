@@ -5,17 +5,8 @@
 
 bool deleted_keys_suit(const RowShape *shape)
 {
-    const Schema *keys = &shape->codec.fields;
-
-    if (shape->arrangement.deletes != DELETES_EQUALITY || shape->codec.is_multiset)
-        return false;
-    for (size_t i = 0; i < keys->count; i++) {
-        Type type = keys->fields[i].type;
-
-        if (type.is_list || type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE)
-            return false;
-    }
-    return terms_follow_key(shape->arrangement.partitioning, &shape->schema);
+    return shape->arrangement.deletes == DELETES_EQUALITY && key_suits_equality(&shape->schema) &&
+           terms_follow_key(shape->arrangement.partitioning, &shape->schema);
 }
 
 bool deleted_keys_reach(const RowShape *shape, const DataFileList *files)

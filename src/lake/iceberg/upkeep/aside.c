@@ -19,7 +19,7 @@ static void add_file(FileTotal *total, uint64_t bytes)
 void report_add_removed(CompactionReport *report, const LiveFile *file)
 {
     add_file(file->content == CONTENT_DATA ? &report->removed_data : &report->removed_deletes,
-             file->vector.bytes > 0 ? file->vector.bytes : file->file_bytes);
+             live_file_is_vector(file) ? file->vector.bytes : file->file_bytes);
 }
 
 static void report_change(CompactionReport *report, const FileChange *change)

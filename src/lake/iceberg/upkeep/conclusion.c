@@ -95,30 +95,17 @@ static void retire_deletes(const Conclusion *conclusion)
     free(unseen.items);
 }
 
-/* Returns whether there are any. */
-static bool keep_retired_rows(const Conclusion *conclusion)
+static void keep_retired_rows(const Conclusion *conclusion)
 {
     const DataFileList *listed = &conclusion->compaction->set.files;
-    bool has_any = false;
 
     for (size_t i = 0; i < listed->count; i++) {
         const DataFile *then = listed->items[i];
         DataFile *now = data_files_find(&conclusion->set->files, then->id);
 
-        if (now == NULL || then->deleted_in_round == NULL)
-            continue;
-        data_file_delete_all_anew(now, then->deleted_in_round);
-        has_any = true;
+        if (now != NULL && then->deleted_in_round != NULL)
+            data_file_delete_all_anew(now, then->deleted_in_round);
     }
-    return has_any;
-}
-
-static bool retires_equalities(const Compaction *compaction)
-{
-    for (size_t i = 0; i < compaction->choice.retired.count; i++)
-        if (delete_file_is_equality(compaction->choice.retired.items[i]))
-            return true;
-    return false;
 }
 
 static void delete_moved(void *added, size_t output, uint32_t row)
@@ -173,12 +160,9 @@ static bool conclude(Conclusion *conclusion, bool has_vectors, const TableContex
     if (!read_positions(conclusion, context, err))
         return false;
     retire_deletes(conclusion);
-    /* Spark's rewrite of a file counts on the equality deletes that come meanwhile to stay. It
-     * would bring their rows back, unless it is told of the positions as if they were new. */
-    bool converts = keep_retired_rows(conclusion) && retires_equalities(compaction);
-
+    keep_retired_rows(conclusion);
     swap_files(conclusion, out, added);
-    out->keeps_rows = !compaction->drops_rows && !converts;
+    out->keeps_rows = !compaction->drops_rows;
     return row_delta_take(out, conclusion->set, context,
                           has_vectors ? FILED_AS_VECTORS : FILED_BY_TARGET, err);
 }

@@ -320,7 +320,7 @@ static void retire_positions(Chooser *chooser)
         if (!delete_file_is_equality(file) && may_take(chooser, &file->facts)) {
             if (is_dangling(chooser, file))
                 retire(chooser, file);
-            else if (!delete_file_is_vector(file))
+            else if (!live_file_is_vector(&file->facts))
                 LIST_PUSH(&chooser->items, (Item){.file = file, .size = file->facts.row_count});
         }
         if (i + 1 < deletes->count &&
