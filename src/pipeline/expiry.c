@@ -2,7 +2,6 @@
 
 #include "base/ids.h"
 #include "base/log.h"
-#include "lake/log_layout.h"
 #include "pipeline/retention.h"
 
 typedef struct {
@@ -12,13 +11,10 @@ typedef struct {
 
 typedef LIST(Subject) Subjects;
 
-static void add_subject(const Session *session, Table *table, TableName name,
-                        const SnapshotPins *pins, Subjects *out)
+static void add_own(const Session *session, Table *table, TableName name, Subjects *out)
 {
     if (table != NULL)
-        LIST_PUSH(out,
-                  (Subject){table, retention_rules(session->config, name,
-                                                   table_note(table, NOTE_LOG) != NULL, pins)});
+        LIST_PUSH(out, (Subject){table, retention_rules(session->config, name, false, NULL)});
 }
 
 static void report(const Table *table, Error *err)
@@ -105,13 +101,17 @@ bool expiry_tend(Session *session, const MirrorList *current)
     SnapshotPins pins = {0};
     Subjects subjects = {0};
 
-    add_subject(session, session->checkpoints.table, session->checkpoints.name, NULL, &subjects);
-    add_subject(session, session->quarantine.table, session->quarantine.name, NULL, &subjects);
-    add_subject(session, session->history.table, session->history.name, NULL, &subjects);
+    add_own(session, session->checkpoints.table, session->checkpoints.name, &subjects);
+    add_own(session, session->quarantine.table, session->quarantine.name, &subjects);
+    add_own(session, session->history.table, session->history.name, &subjects);
     size_t unpinned_count = subjects.count;
 
-    for (size_t i = 0; i < current->count; i++)
-        add_subject(session, current->items[i]->table, current->items[i]->name, &pins, &subjects);
+    for (size_t i = 0; i < current->count; i++) {
+        const Mirror *mirror = current->items[i];
+
+        LIST_PUSH(&subjects, (Subject){mirror->table, retention_rules(session->config, mirror->name,
+                                                                      mirror->is_log, &pins)});
+    }
     if (any_snapshots_are_due(&subjects))
         run_for_each(session, expire_snapshots, subjects.items,
                      take_pins(session, current, &pins) ? subjects.count : unpinned_count);

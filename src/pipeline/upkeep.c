@@ -16,10 +16,12 @@ UpkeepState upkeep_state(const Courses *courses)
     for (size_t i = 0; session->config->is_maintained && i < courses->list.count; i++) {
         const Course *course = courses->list.items[i];
 
-        if (!course_follows(course) || !table_upkeep_is_under_way(course->mirror->table))
+        if (!course_follows(course))
             continue;
-        state.is_under_way = true;
-        state.wants_round |= table_upkeep_has_result(course->mirror->table);
+        for (const Mirror *mirror = course->mirror; mirror != NULL; mirror = mirror->companion) {
+            state.is_under_way |= table_upkeep_is_under_way(mirror->table);
+            state.wants_round |= table_upkeep_has_result(mirror->table);
+        }
     }
     return state;
 }
@@ -119,7 +121,7 @@ void upkeep_begin(Session *session)
         Mirror *mirror = session->mirrors.items[i];
 
         if (mirror->resumes && !mirror->is_aside && mirror->table != NULL)
-            LIST_PUSH(&resuming, mirror);
+            mirror_list_add(&resuming, mirror);
     }
     upkeep_tend(session, &resuming);
     free(resuming.items);

@@ -1,6 +1,7 @@
 """Snapshots, checkpoints, files and old rows go when they should, and never sooner."""
 
 import itertools
+import json
 import os
 import random
 import time
@@ -10,7 +11,7 @@ import psycopg
 import pytest
 
 from testbed.cloud_lakes import CATALOGS, backends, every_backend
-from testbed.query_server import serve
+from testbed.query_server import run_on_lake, serve
 from testbed.reachable import assert_tidy, reachable_files, stored_files
 from testbed.workloads import churn, create_accounts, writing
 
@@ -76,6 +77,9 @@ def test_history_is_thinned_and_time_travel_stays_consistent(mirror, backend):
     assert UNBROKEN < len(numbers) < max(numbers)
     assert_checkpoints_have_their_snapshots(mirror)
 
+    listed = run_on_lake(mirror, "snapshots", "--table", "public.a", "--json").expect_success()
+    assert {each["rows"] for each in json.loads(listed.stdout)} == {100}
+
     with serve(mirror).connect() as session:
         totals = []
         for step in range(1, 21):
@@ -112,6 +116,21 @@ def test_every_snapshot_that_thinning_leaves_is_whole(mirror):
     assert_every_snapshot_reads(mirror)
 
 
+@pytest.mark.soak
+def test_runs_from_cron_level_off(mirror):
+    mirror.execute(create_accounts())
+    mirror.options["--mode"] = "both"
+    for step in range(1, 201):
+        mirror.execute(churn("accounts", step))
+        assert not mirror.once("--removal-delay", "0s").records("warn")
+    mirror.assert_equal()
+    for table in mirror.lake.table("accounts"), mirror.lake.system_table("checkpoints"):
+        assert UNBROKEN < len(table.snapshots) < 180
+        assert len(stored_files(table) - reachable_files(table)) == 0
+    log = mirror.lake.load(("public",), "accounts_changes")
+    assert len(log.snapshots) == log.metadata["last-sequence-number"]
+
+
 @every_backend
 def test_an_idle_pipeline_lets_go_of_all_that_is_old(mirror):
     mirror.execute(create_accounts())
@@ -125,12 +144,16 @@ def test_an_idle_pipeline_lets_go_of_all_that_is_old(mirror):
         return all(len(table.snapshots) <= 1 for table in tables) and not notices(mirror)
 
     process.wait_until(is_settled, "one snapshot each")
+    version = mirror.lake.table("accounts").version
+    time.sleep(1.2)
+    assert mirror.lake.table("accounts").version == version
     assert not process.stop().records("warn")
     assert len(mirror.checkpoints()) == 1
     assert_checkpoints_have_their_snapshots(mirror)
     mirror.assert_equal()
 
 
+@pytest.mark.variant
 def test_files_outlive_their_snapshot_across_runs_from_cron(mirror):
     mirror.execute(create_accounts())
     mirror.once()
