@@ -1,5 +1,6 @@
 #include "verify/verify.h"
 
+#include "base/errand.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
@@ -111,12 +112,15 @@ bool verify_run(const VerifyConfig *config, Report *out, Error *err)
     Cache *cache = cache_create(config->memory_bytes / CACHE_SHARE);
     LakeReaderOptions options = {config->store, config->catalog, config->patience, cache};
     LakeReader *reader = NULL;
+    Errand errand = {.cancel = config->stop}; /* to match equality deletes may take long */
 
     *out = (Report){0};
     bounded.jobs = MIN_OF(config->jobs, threads_max);
     bounded.copy_jobs = MIN_OF(config->copy_jobs, threads_max);
+    const Errand *before = errand_switch(&errand);
     bool ok = lake_reader_open(&options, &reader, err) && make_attempts(&bounded, reader, out, err);
 
+    errand_switch(before);
     lake_reader_close(reader);
     cache_free(cache);
     if (!ok)
