@@ -12,11 +12,13 @@
 enum {
     STEP_ROWS_MAX = 4096,
     GROUP_ROWS_MAX = 1 << 20,
+    GROUP_ROWS_ENOUGH = 1 << 18,
     PAGE_BYTES_MIN = 256,
     ENCODERS_MAX = 4,
 };
 
 #define GROUP_BYTES_MIN (16 * KIB)
+#define GROUP_BYTES_ENOUGH (12 * MIB)
 #define GROUP_BYTES_MAX (128 * MIB)
 #define DICTIONARY_BYTES_MAX (256 * KIB)
 #define ENCODER_BUDGET_BYTES (4 * MIB)    /* each encoder takes a small part of this */
@@ -160,13 +162,15 @@ static bool emit_group(ParquetWriter *writer, Error *err)
     return index_bytes(writer) <= writer->step_bytes || emit_indexes(writer, err);
 }
 
+/* A reader gives each row group to one thread, so a group that is large enough ends there. */
 static bool group_is_full(const ParquetWriter *writer)
 {
     size_t memory = 0;
 
     for (size_t i = 0; i < writer->schema->count; i++)
         memory += chunk_writer_memory(&writer->columns[i].chunks);
-    return memory >= writer->group_bytes || writer->group_row_count == GROUP_ROWS_MAX;
+    return memory >= writer->group_bytes || writer->group_row_count == GROUP_ROWS_MAX ||
+           (memory >= GROUP_BYTES_ENOUGH && writer->group_row_count >= GROUP_ROWS_ENOUGH);
 }
 
 static void weigh_step(Step *step)

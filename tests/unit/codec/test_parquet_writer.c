@@ -294,6 +294,27 @@ static void helpers_change_no_byte(void **state)
     arena_free(&arena);
 }
 
+static void much_memory_still_gives_several_row_groups(void **state)
+{
+    Arena arena = {0};
+    uint64_t seed = 1;
+    Schema schema = SAMPLE_SCHEMA(&arena, "binary");
+    Batch rows;
+
+    (void)state;
+    batch_init(&rows, &schema);
+    for (; rows.count < 300000; batch_end_row(&rows)) {
+        sample_append_noise(&seed, 64, &rows.columns[0].values);
+        column_end_value(&rows.columns[0]);
+    }
+    SampleFile file = sample_write(&schema, &rows, GIB);
+
+    assert_int_equal(file.summary.group_count, 2);
+    sample_free(&file);
+    batch_free(&rows);
+    arena_free(&arena);
+}
+
 static void one_row_takes_little_memory(void **state)
 {
     Arena arena = {0};
@@ -394,6 +415,7 @@ int main(void)
         cmocka_unit_test(long_bounds_are_cut_and_raised),
         cmocka_unit_test(the_widest_table_stays_in_its_budget),
         cmocka_unit_test(helpers_change_no_byte),
+        cmocka_unit_test(much_memory_still_gives_several_row_groups),
         cmocka_unit_test(one_row_takes_little_memory),
         cmocka_unit_test(large_values_are_not_copied_or_piled_up),
         cmocka_unit_test(distant_repeats_are_still_found_after_noise),

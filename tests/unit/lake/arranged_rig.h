@@ -47,7 +47,7 @@ void arranged_sort(const Arranged *arranged, Terms terms, uint32_t *numbers, siz
 uint32_t arranged_check_row(const Arranged *arranged, const Batch *batch, size_t row);
 
 /* Appends a file's rows to `out`, and asserts that they are whole and of the file's partition. */
-void arranged_read(Arranged *arranged, const DataFile *file, const Schema *schema, Batch *out);
+void arranged_read(Arranged *arranged, const DataFile *file, const Schema *wanted, Batch *out);
 
 /* Asserts that the run has each row's key, with its file and place. */
 void arranged_check_run(Arranged *arranged, const RowShape *shape, const DataFileList *files,

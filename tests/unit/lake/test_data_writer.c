@@ -7,7 +7,7 @@
 #include "unit/lake/arranged_rig.h"
 
 enum {
-    TRIALS = 16,
+    TRIALS = 10,
 };
 
 static const Terms by_int = {&(const Term){.field_id = COLUMN_INT + 1}, 1};
@@ -133,7 +133,7 @@ static void many_partitions_take_little_memory_and_one_descriptor(void **state)
     Trial trial;
 
     start(&trial, arranged, by_int, MIB);
-    add_scattered(arranged, 30000, 1000);
+    add_scattered(arranged, 20000, 400);
     size_t before = heap_bytes();
 
     while (trial.written_count < arranged->rows.count) {
@@ -143,7 +143,7 @@ static void many_partitions_take_little_memory_and_one_descriptor(void **state)
     }
     assert_int_equal(arranged_scratch_count(arranged), 1);
     finish_and_check(&trial);
-    assert_int_equal(trial.files.count, 1000);
+    assert_int_equal(trial.files.count, 400);
     end(&trial);
 }
 

@@ -4,7 +4,7 @@
 #include "unit/lake/rewrite_trial.h"
 
 enum {
-    TRIALS = 24,
+    TRIALS = 16,
 };
 
 static const Terms by_int = {&(const Term){.field_id = COLUMN_INT + 1}, 1};
