@@ -181,6 +181,7 @@ void course_free(Course *course)
     free(course->position);
     free(course->cause);
     free(course->copied_at);
+    free(course->due_after);
     free(course->report);
     free(course);
 }
@@ -204,6 +205,7 @@ void course_let_go(Courses *courses, Course *course)
     course->has_copy = false;
     course->has_parts = false;
     course->is_holding = false;
+    course->due_cause = NULL;
     course->growing_ms = 0;
     text_replace(&course->report, NULL);
 }
@@ -215,14 +217,25 @@ void course_start_over(Courses *courses, Course *course, const char *cause)
     course->status = TABLE_IS_STALE;
 }
 
-void course_request_copy(Courses *courses, Course *course, const char *cause)
+void course_copy_after(Courses *courses, Course *course, const char *position, const char *cause)
+{
+    if (!course_follows(course) || mirror_log(course->mirror) == NULL) {
+        source_copy_anew(courses->session->source, course->mirror->index, cause);
+        return;
+    }
+    course->due_cause = cause;
+    text_replace(&course->due_after, position);
+    courses->is_stirred = true;
+}
+
+void course_request_copy(Courses *courses, Course *course, const char *position, const char *cause)
 {
     course->is_requested = true;
     atomic_store(&course->mirror->awaits_copy, true);
     course_clear_setback(course);
     if (course->is_holding)
         course_let_go(courses, course);
-    source_copy_anew(courses->session->source, course->mirror->index, cause);
+    course_copy_after(courses, course, position, cause);
 }
 
 bool course_evolve_layouts(Courses *courses, Course *course, const Layout **layout,

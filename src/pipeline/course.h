@@ -46,9 +46,11 @@ typedef struct {
     MirrorState state; /* to store while it follows */
     Copy *order;       /* which the copier has */
     Setback setback;
-    char *copied_at;      /* the position of its last whole copy; may be NULL */
-    int64_t next_copy_ms; /* before which a doubt gets it none */
-    int64_t growing_ms;   /* since when it has had new parts; 0 if it has none */
+    char *copied_at;       /* the position of its last whole copy; may be NULL */
+    int64_t next_copy_ms;  /* before which a doubt gets it none */
+    const char *due_cause; /* of a copy that waits for a round to reach the next; NULL for none */
+    char *due_after;
+    int64_t growing_ms; /* since when it has had new parts; 0 if it has none */
 
     /* For the next round. */
     bool has_work; /* beside changes */
@@ -77,7 +79,8 @@ typedef struct {
     uint64_t parked_count;     /* the intake's, when the parks were last measured */
     uint64_t round_count;      /* that are cut */
     int64_t checkpoint_due_ms; /* when a round is needed for its notes or checkpoint; or 0 */
-    Foothold foothold;         /* of the last round */
+    char *position;            /* of the last round, as is the next; may be NULL */
+    Foothold foothold;
 } Courses;
 
 static inline bool course_is_over(const Course *course)
@@ -130,8 +133,12 @@ MUST_CHECK bool course_evolve_layouts(Courses *courses, Course *course, const La
 /* Marks the open table of a course that is over. */
 void course_retire(Courses *courses, Course *course);
 
-/* Has the table copied again, at once and also with COPY_NEVER. */
-void course_request_copy(Courses *courses, Course *course, const char *cause);
+/* Has the table copied again, for a cause that is a constant. The copy voids what is not committed,
+ * so a change log that follows first gets its changes up to `position`. */
+void course_copy_after(Courses *courses, Course *course, const char *position, const char *cause);
+
+/* The same for a person, whatever has failed before and also with COPY_NEVER. */
+void course_request_copy(Courses *courses, Course *course, const char *position, const char *cause);
 
 /* Notes a failure, and tells of it. With `pause_ms` of -1 it is not for us to try again. */
 void course_set_back(Courses *courses, Course *course, const Error *err, int64_t pause_ms);

@@ -32,6 +32,7 @@ void courses_free(Courses *courses)
     for (size_t i = 0; i < courses->list.count; i++)
         course_free(courses->list.items[i]);
     free(courses->list.items);
+    free(courses->position);
     free(courses->foothold.position);
     free(courses->foothold.evidence);
     free(courses);
@@ -155,7 +156,7 @@ static void keep_within_limit(Courses *courses, Course *course, const char *posi
     }
 }
 
-static void answer_doubt(Courses *courses, Course *course)
+static void answer_doubt(Courses *courses, Course *course, const char *position)
 {
     const Session *session = courses->session;
     Error warning;
@@ -167,8 +168,19 @@ static void answer_doubt(Courses *courses, Course *course)
     error_hint(&warning, "add a primary key, or set REPLICA IDENTITY FULL on it");
     log_error(LOG_WARN, &warning);
     if (session->config->copy != COPY_NEVER)
-        source_copy_anew(session->source, course->mirror->index,
-                         "it has no key, and was updated or deleted from");
+        course_copy_after(courses, course, position,
+                          "it has no key, and was updated or deleted from");
+}
+
+static void approach_copy(Courses *courses, const Course *course, const char *position,
+                          int64_t now_ms)
+{
+    Source *source = courses->session->source;
+
+    if (courses->position != NULL && source_covers(source, courses->position, course->due_after))
+        source_copy_anew(source, course->mirror->index, course->due_cause);
+    else if (source_covers(source, position, course->due_after))
+        courses->checkpoint_due_ms = now_ms;
 }
 
 /* A table that is over is retired, and then closed. After that its name may pass to another, and
@@ -230,8 +242,10 @@ static void tend(Courses *courses, Course *course, const char *position, int64_t
         if (course->has_name)
             wind_down(courses, course);
     } else if (course_follows(course)) {
-        if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
-            answer_doubt(courses, course);
+        if (course->due_cause != NULL)
+            approach_copy(courses, course, position, now_ms);
+        else if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
+            answer_doubt(courses, course, position);
     } else if (must_rest(courses, course, now_ms) || !move_on(courses, course)) {
         keep_within_limit(courses, course, position);
     }
@@ -245,7 +259,8 @@ static void take_stock(Courses *courses, int64_t now_ms)
         const Course *course = courses->list.items[i];
         int64_t retry_ms = course->setback.retry_ms;
 
-        if (course_follows(course) || course_is_over(course) || is_given_up(courses, course))
+        if ((course_follows(course) && course->due_cause == NULL) || course_is_over(course) ||
+            is_given_up(courses, course))
             continue;
         courses->is_at_rest = false;
         courses->is_waiting |=

@@ -203,6 +203,7 @@ Round *cut_make(Courses *courses, const char *position)
         if (round->tables.items[i].update.layout != NULL)
             encoder_seal(courses->encoder, round, &round->tables.items[i]);
     round->answers = requests_answer(courses, &round->arena);
+    text_replace(&courses->position, position);
     courses->has_copy = false;
     courses->round_count++;
     return intake_end_round(courses->intake);

@@ -181,7 +181,7 @@ static void take_up_course(Courses *courses, Errand *errand, Course *course)
         return;
     }
     if (!has_been_copied(courses, course, errand->request.position))
-        course_request_copy(courses, course, CAUSE_REQUESTED);
+        course_request_copy(courses, course, errand->request.position, CAUSE_REQUESTED);
     LIST_PUSH(&errand->waiting, course);
 }
 

@@ -36,6 +36,7 @@ def logged(mirror, mode):
 
 def by_resync(mirror):
     mirror.resync("--table", "public.t").expect_success()
+    assert ChangeLog(mirror, "t").listed("id")[3] == ("D", 1), "what came before it is missing"
 
 
 def by_resync_of_the_log(mirror):
@@ -184,6 +185,7 @@ def test_a_renamed_table_ends_its_log_and_begins_another(logged):
 
     old = ChangeLog(logged, "t")
     assert (old.table.state, old.listed("id")[-1]) == ("retired", ("I", 4))
+    assert logged.lake.table("t").state == "retired"
     assert_logs_replay(logged, "u")
 
 
@@ -194,7 +196,7 @@ def test_changes_after_the_snapshot_of_a_copy_are_logged(mirror):
     process = mirror.start_streaming()
     with writing(mirror.database, lambda step: churn("t", step)):
         for _ in range(3):
-            by_resync(mirror)
+            mirror.resync("--table", "public.t").expect_success()
     process.stop()
 
     mirror.catch_up()
@@ -234,7 +236,7 @@ def test_a_log_that_a_kill_left_ahead_of_its_mirror(mirror, change, interval, ca
     assert mirror.lake.table("t").version == version
     mirror.execute("update t set n = 2 where id = 1", "update t set body = 'new' where id = 1")
 
-    mirror.catch_up()
+    process = mirror.catch_up()
 
     log = ChangeLog(mirror, "t")
     assert_logs_replay(mirror)
@@ -247,4 +249,4 @@ def test_a_log_that_a_kill_left_ahead_of_its_mirror(mirror, change, interval, ca
         ]
     else:
         assert len(log.cuts()) == 1
-        assert mirror.history()[-1]["detail"] == f"{cause} reached only its change log"
+        assert process.said(f"copied again, as {cause} reached only its change log")

@@ -62,13 +62,17 @@ static const PgTable *recall(void *tracker, const Relation *root)
 
 /* A table's last changes cannot be checked against the catalog. So they are taken only where the
  * lake would otherwise never get them, and nothing shows that its rows were changed by other means.
- */
-static bool wants_last_changes(const PgTable *known, const Relation *relation)
+ * A copy under another name gives them to a mirror, but not to a change log. */
+static bool wants_last_changes(const Selection *selection, const PgTable *known,
+                               const Relation *relation)
 {
     const PgLeaf *leaf = pg_table_leaf(known, known->oid);
+    Arena arena = {0};
+    bool is_logged = selection_options(selection, known->base.label, &arena).mode != MODE_UPSERT;
 
+    arena_free(&arena);
     return relation == NULL ||
-           (!relation->wanted && leaf != NULL && leaf->storage == relation->storage);
+           ((is_logged || !relation->wanted) && leaf != NULL && leaf->storage == relation->storage);
 }
 
 static void lose(const Tracker *tracker, Track *track, bool is_start)
@@ -93,7 +97,8 @@ static void lose(const Tracker *tracker, Track *track, bool is_start)
         cause = text_copy("it is no longer in the publication");
     else
         cause = text_copy("it is no longer selected");
-    track_lose(track, cause, !is_unselected && wants_last_changes(track->known, relation));
+    track_lose(track, cause,
+               !is_unselected && wants_last_changes(selection, track->known, relation));
     free(cause);
 }
 
