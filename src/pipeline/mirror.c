@@ -1,39 +1,14 @@
 #include "pipeline/mirror.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
-#include "lake/source_columns.h"
 #include "pipeline/log_schema.h"
+#include "pipeline/mirror_notes.h"
 #include "pipeline/naming.h"
 
-#define NOTE_BLOCKED "blocked"
-#define NOTE_CHANGE_COUNT "schema-changes"
-#define NOTE_LAST_COPY "last-copy"
-#define NOTE_NEXT_SEQ "next-seq"
-#define NOTE_RESUMES_AS "resumes-as"
 #define NOTE_TAKEN_FROM "taken-from"
-
-typedef LIST(Property) Notes;
-
-static const char *const state_names[] = {
-    [MIRROR_COPYING] = STATE_COPYING, [MIRROR_STREAMING] = "streaming",
-    [MIRROR_PARTIAL] = "partial",     [MIRROR_COPIED] = STATE_COPIED,
-    [MIRROR_BEHIND] = STATE_BEHIND,   [MIRROR_RETIRED] = STATE_RETIRED,
-};
-
-bool mirror_state_parse(const char *name, MirrorState *out)
-{
-    for (size_t state = 0; state < COUNT_OF(state_names); state++) {
-        *out = (MirrorState)state;
-        if (text_equal(name, state_names[state]))
-            return true;
-    }
-    return false;
-}
 
 static Mirror *create(const char *label, TableName name, bool is_log)
 {
@@ -154,62 +129,6 @@ static bool check_owner(const Mirror *mirror, const char *pipeline, Error *err)
         owner, mirror->label);
 }
 
-static int64_t read_count(const Table *table, const char *note)
-{
-    const char *text = table_note(table, note);
-    int64_t count;
-
-    return text != NULL && text_to_int64(text, &count) && count < INT64_MAX / 2 ? count : 0;
-}
-
-/* The numbers of another source's tables and columns mean nothing here, so those go by name. */
-static void read_notes(Mirror *mirror)
-{
-    const Table *table = mirror->table;
-    const char *fields = mirror->stored.is_of_other_source ? NULL : table_note(table, NOTE_FIELDS);
-    Arena arena = {0};
-    Schema schema = mirror->is_log
-                        ? log_schema_read(table_schema(table), table_note(table, NOTE_LOG), &arena)
-                        : *table_schema(table);
-
-    mirror->stored.layout = layout_read(&schema, mirror->is_log ? NULL : table_arrangement(table),
-                                        (SourceDescription){table_note(table, NOTE_DESCRIPTION),
-                                                            table_note(table, NOTE_SOURCE_COLUMNS)},
-                                        fields);
-    arena_free(&arena);
-    if (mirror->is_log)
-        mirror->log_writer = log_writer_create(mirror->table, read_count(table, NOTE_NEXT_SEQ));
-    text_replace(&mirror->stored.last_copy, table_note(table, NOTE_LAST_COPY));
-    text_replace(&mirror->stored.cause, table_note(table, NOTE_CAUSE));
-    text_replace(&mirror->stored.copied_at, table_note(table, NOTE_COPIED_AT));
-    mirror->stored.is_blocked = table_note(table, NOTE_BLOCKED) != NULL;
-    mirror->stored.era = read_count(table, NOTE_ERA);
-    mirror->change_count = read_count(table, NOTE_CHANGE_COUNT);
-}
-
-static bool read_state(Mirror *mirror, const Source *source, Error *err)
-{
-    Stamp stamp = table_stamp(mirror->table);
-    const char *name = table_note(mirror->table, NOTE_STATE);
-    const char *resumes_as = table_note(mirror->table, NOTE_RESUMES_AS);
-    bool has_position = stamp.position != NULL && source_is_position(source, stamp.position) &&
-                        stamp.source != NULL;
-    MirrorState state;
-
-    if (resumes_as != NULL && text_equal(name, STATE_BEHIND))
-        name = resumes_as;
-    if (!mirror_state_parse(name, &state) || mirror->stored.layout->description.table == NULL ||
-        (state != MIRROR_RETIRED && has_position == (state == MIRROR_COPYING)) ||
-        (mirror->is_log && has_position && read_count(mirror->table, NOTE_NEXT_SEQ) <= 0)) {
-        error_set(err, ERROR_DECISION, "the walberg.* properties of the table at %s were altered",
-                  table_location(mirror->table));
-        return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->label);
-    }
-    mirror->stored.state = state;
-    mirror->stored.has_position = has_position;
-    return true;
-}
-
 /* Above all, a copy must never empty a log for a source table that has come to have its name. */
 static bool check_kind(Mirror *mirror, Error *err)
 {
@@ -251,8 +170,8 @@ bool mirror_open(Mirror *mirror, Lake *lake, const Source *source, const Pipelin
         (mirror->is_foreign || check_owner(mirror, config->name, err)) && check_kind(mirror, err);
 
     if (ok)
-        read_notes(mirror);
-    if (ok && (mirror->is_foreign || read_state(mirror, source, err)))
+        mirror_notes_read(mirror);
+    if (ok && (mirror->is_foreign || mirror_notes_read_state(mirror, source, err)))
         return true;
     close_table(mirror);
     return false;
@@ -285,15 +204,6 @@ bool mirror_fence(Mirror *mirror, Error *err)
            error_wrap(err, "claiming the table of %s", mirror->label);
 }
 
-static void note_layout(const Mirror *mirror, const Layout *layout, Arena *arena, Notes *notes)
-{
-    LIST_PUSH(notes, (Property){NOTE_DESCRIPTION, layout->description.table});
-    LIST_PUSH(notes, (Property){NOTE_SOURCE_COLUMNS, layout->description.columns});
-    LIST_PUSH(notes, (Property){NOTE_FIELDS, layout->fields});
-    if (mirror->is_log)
-        LIST_PUSH(notes, (Property){NOTE_LOG, log_schema_format_note(&layout->schema, arena)});
-}
-
 bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source, const Layout *model,
                  Error *err)
 {
@@ -301,10 +211,7 @@ bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source, const La
     Arena arena = {0};
     Schema schema =
         mirror->is_log ? log_schema_of_rows(NULL, &layout->schema, &arena) : layout->schema;
-    Notes notes = {0};
-
-    LIST_PUSH(&notes, (Property){NOTE_STATE, state_names[MIRROR_COPYING]});
-    note_layout(mirror, layout, &arena, &notes);
+    Notes notes = mirror_notes_of_new(mirror, layout, &arena);
     bool ok = lake_create_table(lake, mirror->name, TABLE_OWNED, &schema,
                                 (Properties){notes.items, notes.count}, &mirror->table, err);
 
@@ -312,7 +219,7 @@ bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source, const La
     arena_free(&arena);
     layout_release(layout);
     if (ok) {
-        read_notes(mirror);
+        mirror_notes_read(mirror);
         return true;
     }
     mirror->table = NULL;
@@ -325,9 +232,8 @@ bool mirror_make(Mirror *mirror, Lake *lake, const SourceTable *source, const La
 static bool take_over(Mirror *mirror, Error *err)
 {
     char *owner = text_copy(table_stamp(mirror->table).owner);
-    const Property notes[] = {{NOTE_STATE, state_names[MIRROR_COPYING]},
-                              {NOTE_COPIED_AT, NULL},
-                              {NOTE_TAKEN_FROM, owner}};
+    const Property notes[] = {
+        {NOTE_STATE, STATE_COPYING}, {NOTE_COPIED_AT, NULL}, {NOTE_TAKEN_FROM, owner}};
     bool ok = table_take_over(mirror->table, (Properties){notes, COUNT_OF(notes)}, err);
 
     if (ok)
@@ -347,15 +253,6 @@ bool mirror_make_ready(Mirror *mirror, Error *err)
            error_wrap(err, "mending the table of %s", mirror->label);
 }
 
-/* A companion is marked as its head is, though only one of the two may have had rows yet. */
-static MirrorState state_to_store(const Mirror *mirror, const MirrorUpdate *update)
-{
-    if (mirror->head == mirror ||
-        (update->state != MIRROR_BEHIND && update->state != MIRROR_COPYING))
-        return update->state;
-    return table_stamp(mirror->table).position != NULL ? MIRROR_BEHIND : MIRROR_COPYING;
-}
-
 void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
                  const MirrorUpdate *update, CommitPlan *plan)
 {
@@ -363,31 +260,8 @@ void mirror_plan(const Mirror *mirror, const Source *source, TableDelta *delta,
     Stamp before = table_stamp(mirror->table);
     StampUpdate stamp = {.position = layout ? update->position : before.position,
                          .source = layout ? source_identity(source) : before.source};
-    const char *state = state_names[state_to_store(mirror, update)];
-    Notes notes = {0};
+    Notes notes = mirror_notes_of_update(mirror, update, &plan->arena);
 
-    LIST_PUSH(&notes, (Property){NOTE_STATE, update->is_aside ? STATE_BEHIND : state});
-    LIST_PUSH(&notes, (Property){NOTE_RESUMES_AS, update->is_aside ? state : NULL});
-    LIST_PUSH(&notes, (Property){NOTE_CAUSE, update->cause});
-    LIST_PUSH(&notes, (Property){NOTE_CURE, update->cure});
-    LIST_PUSH(&notes, (Property){NOTE_BLOCKED, update->is_blocked ? "true" : NULL});
-    if (layout != NULL)
-        note_layout(mirror, layout, &plan->arena, &notes);
-    if (layout != NULL && mirror->is_log)
-        LIST_PUSH(&notes, (Property){NOTE_NEXT_SEQ,
-                                     arena_printf(&plan->arena, "%" PRId64, update->next_seq)});
-    if (update->has_copied_rows && mirror->is_log)
-        LIST_PUSH(&notes, (Property){NOTE_LAST_COPY, update->position});
-    if (layout != NULL && update->era != mirror->stored.era)
-        LIST_PUSH(&notes,
-                  (Property){NOTE_ERA, arena_printf(&plan->arena, "%" PRId64, update->era)});
-    if (update->copied_at != NULL)
-        LIST_PUSH(&notes, (Property){NOTE_COPIED_AT, update->copied_at});
-    if (update->change_count > 0)
-        LIST_PUSH(&notes,
-                  (Property){NOTE_CHANGE_COUNT,
-                             arena_printf(&plan->arena, "%" PRId64,
-                                          mirror->change_count + (int64_t)update->change_count)});
     stamp.notes = (Properties){notes.items, notes.count};
     commit_plan_add(plan, mirror_stage(mirror), mirror->table, delta, &stamp);
     free(notes.items);

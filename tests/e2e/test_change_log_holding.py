@@ -108,3 +108,14 @@ def test_resync_gives_up_what_is_held(mirror):
 
     assert len(ChangeLog(mirror, FAILING).cuts()) == 1
     assert_logs_replay(mirror, FAILING)
+
+
+@pytest.mark.variant
+def test_resync_mends_a_mirror_that_cannot_take_what_the_log_waits_for(mirror):
+    scene, _ = begin(mirror, "both")
+
+    with scene.unreadable():
+        mirror.resync("--table", f"public.{FAILING}").expect_success()
+
+    mirror.assert_equal()
+    assert_logs_replay(mirror, FAILING)

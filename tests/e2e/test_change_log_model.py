@@ -111,3 +111,9 @@ def test_with_schema_changes(mirror, mode, run):
 
     assert_logs_replay(mirror)
     assert_logs_give_their_mirrors(mirror)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("backend", ["hadoop", "rest", "glue"])
+def test_in_the_cloud(mirror):
+    run_model(mirror, "both", SEED + 2, kills=8)
