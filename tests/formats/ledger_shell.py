@@ -4,16 +4,20 @@ import json
 import math
 import struct
 import subprocess
+import urllib.request
 import uuid
+import zlib
 from pathlib import Path
 
+import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyiceberg.io.pyarrow import schema_to_pyarrow
 from pyiceberg.schema import Schema
 from pyiceberg.table import StaticTable
+from pyroaring import BitMap
 
-from testbed.spark import hadoop_catalog, spark_identifier
+from testbed.spark import add_catalog, hadoop_catalog, spark_identifier
 from tools import duckdb_reader
 
 DELETE_SCHEMA = pa.schema(
@@ -54,13 +58,33 @@ def summarise(array):
     return summary
 
 
-class LedgerShell:
-    """One table at a time. Its first column is the key, `id`."""
+def path_of(location):
+    return Path(location.removeprefix("file:").removeprefix("//"))
 
-    def __init__(self, build_dir, warehouse):
+
+def read_avro(location):
+    with path_of(location).open("rb") as file:
+        reader = fastavro.reader(file)
+        return reader.metadata, list(reader)
+
+
+def partition_of(file):
+    return {key: file[key] for key in ("spec", "values") if key in file}
+
+
+def vector_blob(positions):
+    body = b"\xd1\xd3\x39\x64" + struct.pack("<QI", 1, 0) + BitMap(positions).serialize()
+    return struct.pack(">I", len(body)) + body + struct.pack(">I", zlib.crc32(body))
+
+
+class LedgerShell:
+    """One table at a time. Its first column is the key, `id`. `rest` is a catalog's URL."""
+
+    def __init__(self, build_dir, warehouse, rest=None):
         self.warehouse = warehouse
+        self.rest = rest
         self.process = subprocess.Popen(
-            [build_dir / "tests" / "ledger_shell", warehouse],
+            [build_dir / "tests" / "ledger_shell", warehouse, *([rest] if rest else [])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -77,22 +101,28 @@ class LedgerShell:
             raise LedgerError(f"{reply['kind']}: {reply['error']}")
         return reply
 
-    def create(self, space="n", name="t", **types):
+    def create(self, space="n", name="t", merges=False, **types):
         fields = [
             {"id": number, "name": column, "required": column == "id", "type": kind}
             for number, (column, kind) in enumerate({"id": "long", **types}.items(), start=1)
         ]
         schema = {"type": "struct", "fields": fields, "identifier-field-ids": [1]}
-        self.location = self.ask("create", space=space, name=name, schema=schema)["location"]
-        self.folder = Path(self.location.removeprefix("file://"))
-        stored = self.metadata()["schemas"][0]
+        reply = self.ask("create", space=space, name=name, schema=schema, merges=merges)
+        self.location = reply["location"]
+        self.folder = path_of(self.location)
+        self.use_schema(self.metadata()["schemas"][0])
+
+    def use_schema(self, stored):
+        """For the files that are written from now on."""
         self.schema = schema_to_pyarrow(Schema.model_validate(stored))
 
     def open(self, name="t"):
         return self.ask("open", space="n", name=name)
 
-    def commit(self, *files, position="1", removes_all=False):
-        return self.ask("commit", files=files, position=position, removes_all=removes_all)
+    def commit(self, *files, position="1", verb="commit", removed=(), **change):
+        """`removed` has files, and vectors out of those that vectors() gives."""
+        names = [(file["location"], file.get("target")) for file in removed]
+        return self.ask(verb, files=files, position=position, removed=names, **change)
 
     def live_files(self):
         return sorted(map(tuple, self.ask("list")["files"]))
@@ -124,25 +154,78 @@ class LedgerShell:
         """Each target is a data file and a position in it."""
         pairs = sorted((file["location"], position) for file, position in targets)
         table = pa.table(list(zip(*pairs, strict=True)), DELETE_SCHEMA)
-        return self.write(table) | {"targets": [pairs[0][0], pairs[-1][0]]}
+        return (
+            self.write(table)
+            | {"targets": [pairs[0][0], pairs[-1][0]]}
+            | partition_of(targets[0][0])
+        )
+
+    def keys(self, ids):
+        """Equality deletes."""
+        table = pa.table([ids], pa.schema([self.schema.field("id")]))
+        return self.write(table) | {"columns": [summarise(table["id"])], "is_keys": True}
+
+    def vectors(self, *targets):
+        """A Puffin file. Each target is a data file and its deleted positions."""
+        path = self.folder / "data" / f"{uuid.uuid4()}.puffin"
+        file = {"location": f"file://{path}"}
+        content, blobs, vectors = b"PFA1", [], []
+        for target, positions in targets:
+            blob = vector_blob(positions)
+            said = {"referenced-data-file": target["location"], "cardinality": str(len(positions))}
+            blobs.append(
+                {"type": "deletion-vector-v1", "fields": [2147483645], "properties": said}
+                | {"snapshot-id": -1, "sequence-number": -1}
+                | {"offset": len(content), "length": len(blob)}
+            )
+            place = {"offset": len(content), "bytes": len(blob), "rows": len(positions)}
+            vectors.append(file | place | partition_of(target) | {"target": target["location"]})
+            content += blob
+        footer = json.dumps({"blobs": blobs}).encode()
+        size = path.write_bytes(
+            content + b"PFA1" + footer + struct.pack("<II", len(footer), 0) + b"PFA1"
+        )
+        return file | {"bytes": size, "vectors": vectors}
+
+    def metadata_file(self):
+        if not self.rest:
+            return duckdb_reader.latest_metadata(self.folder)
+        with urllib.request.urlopen(f"{self.rest}/v1/namespaces/n/tables/t") as reply:
+            return path_of(json.load(reply)["metadata-location"])
+
+    def manifests(self):
+        metadata = self.metadata()
+        lists = {each["snapshot-id"]: each["manifest-list"] for each in metadata["snapshots"]}
+        return read_avro(lists[metadata["current-snapshot-id"]])[1]
+
+    def call(self, spark, procedure, arguments=""):
+        catalog = self.spark_catalog(spark)
+        spark.sql(f"call {catalog}.system.{procedure}(table => 'n.t' {arguments})").collect()
 
     def metadata(self):
-        return json.loads(duckdb_reader.latest_metadata(self.folder).read_text())
+        return json.loads(self.metadata_file().read_text())
 
     def pyiceberg(self):
-        return StaticTable.from_metadata(str(duckdb_reader.latest_metadata(self.folder)))
+        return StaticTable.from_metadata(str(self.metadata_file()))
 
     def pyiceberg_ids(self, *row_filter):
         return sorted(self.pyiceberg().scan(*row_filter).to_arrow()["id"].to_pylist())
 
     def duckdb_ids(self, connection, where="true"):
-        """By the folder, so through version-hint.text."""
-        query = f"select id from iceberg_scan({duckdb_reader.literal(self.folder)}) where {where}"
+        """Without a server by the folder, so through version-hint.text."""
+        table = self.metadata_file() if self.rest else self.folder
+        query = f"select id from iceberg_scan({duckdb_reader.literal(table)}) where {where}"
         return sorted(row[0] for row in connection.execute(query).fetchall())
 
+    def spark_catalog(self, spark):
+        if not self.rest:
+            return hadoop_catalog(spark, self.warehouse)
+        files = "org.apache.iceberg.hadoop.HadoopFileIO"
+        return add_catalog(spark, {"type": "rest", "uri": self.rest, "io-impl": files})
+
     def spark_name(self, spark):
-        catalog = hadoop_catalog(spark, self.warehouse)
+        catalog = self.spark_catalog(spark)
         return spark_identifier(catalog, self.folder.parent.name, self.folder.name)
 
-    def spark_ids(self, spark):
-        return sorted(row.id for row in spark.table(self.spark_name(spark)).collect())
+    def spark_ids(self, spark, where="true"):
+        return sorted(row.id for row in spark.table(self.spark_name(spark)).where(where).collect())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import fastavro
 import pytest
-from ledger_shell import LedgerError, LedgerShell
+from ledger_shell import LedgerError, LedgerShell, read_avro
 from pyiceberg import expressions
 
 from testbed.spark import hadoop_catalog, spark_identifier
@@ -57,16 +57,6 @@ def duckdb():
         yield connection
 
 
-def read_avro(location):
-    with Path(location.removeprefix("file://")).open("rb") as file:
-        reader = fastavro.reader(file)
-        return reader.metadata, list(reader)
-
-
-def current_manifests(ledger):
-    return read_avro(ledger.metadata()["snapshots"][-1]["manifest-list"])[1]
-
-
 def commit_rows_and_deletes(ledger):
     """Leaves the rows 1, 3 and 6."""
     ledger.create(
@@ -79,17 +69,12 @@ def commit_rows_and_deletes(ledger):
     return first, second
 
 
-def call(spark, ledger, procedure, arguments=""):
-    catalog = hadoop_catalog(spark, ledger.warehouse)
-    spark.sql(f"call {catalog}.system.{procedure}(table => 'n.t' {arguments})").collect()
-
-
 def compact(spark, ledger):
-    call(spark, ledger, "rewrite_data_files", ", options => map('rewrite-all', 'true')")
+    ledger.call(spark, "rewrite_data_files", ", options => map('rewrite-all', 'true')")
 
 
 def expire(spark, ledger):
-    call(spark, ledger, "expire_snapshots", ", older_than => timestamp '2999-01-01'")
+    ledger.call(spark, "expire_snapshots", ", older_than => timestamp '2999-01-01'")
 
 
 def test_every_reader_follows_each_kind_of_commit(ledger, duckdb, spark):
@@ -106,7 +91,7 @@ def test_every_reader_follows_each_kind_of_commit(ledger, duckdb, spark):
     assert_rows([])
     ledger.commit(ledger.data([10]))
     assert_rows([10])
-    assert len(current_manifests(ledger)) == 1
+    assert len(ledger.manifests()) == 1
 
     ledger.create(name="empty")
     ledger.commit()
@@ -117,7 +102,7 @@ def test_fastavro_finds_the_entries_that_the_spec_asks_for(ledger):
     first, second = commit_rows_and_deletes(ledger)
     entries = [
         entry["data_file"]
-        for manifest in current_manifests(ledger)
+        for manifest in ledger.manifests()
         for entry in read_avro(manifest["manifest_path"])[1]
         if manifest["content"] == 1
     ]
@@ -132,7 +117,7 @@ def test_fastavro_finds_the_entries_that_the_spec_asks_for(ledger):
     before = ledger.live_files()
     snapshot = ledger.commit(removes_all=True)["snapshot"]
     removed = []
-    for manifest in current_manifests(ledger):
+    for manifest in ledger.manifests():
         header, entries = read_avro(manifest["manifest_path"])
         path = Path(manifest["manifest_path"].removeprefix("file://"))
         assert manifest["manifest_length"] == path.stat().st_size
@@ -176,11 +161,11 @@ def test_fields_are_matched_by_id(ledger):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"content": 2, "equality_ids": [1]}, "equality deletes"), ({"file_format": "ORC"}, "ORC")],
+    [({"content": 2, "equality_ids": [9]}, "unknown columns"), ({"file_format": "ORC"}, "ORC")],
 )
 def test_files_that_we_cannot_follow_are_refused(ledger, change, cause):
     commit_rows_and_deletes(ledger)
-    newest = current_manifests(ledger)[0]["manifest_path"]
+    newest = ledger.manifests()[0]["manifest_path"]
     rewrite_avro(newest, lambda entry: entry["data_file"].update(change))
     with pytest.raises(LedgerError, match=f"decision: .*{cause}"):
         ledger.live_files()
@@ -253,7 +238,7 @@ def test_every_reader_finds_tables_with_odd_names(ledger, duckdb, spark):
 def test_we_go_on_after_sparks_maintenance(ledger, duckdb, spark):
     commit_rows_and_deletes(ledger)
     before = ledger.live_files()
-    call(spark, ledger, "rewrite_manifests")
+    ledger.call(spark, "rewrite_manifests")
     expire(spark, ledger)
     ledger.commit(position="4")
     assert ledger.live_files() == before
@@ -281,7 +266,7 @@ def test_we_go_on_after_sparks_maintenance(ledger, duckdb, spark):
 def test_sparks_rollback_is_noticed(ledger, spark, procedure):
     commit_rows_and_deletes(ledger)
     older = ledger.metadata()["snapshots"][-2]["snapshot-id"]
-    call(spark, ledger, procedure, f", snapshot_id => {older}")
+    ledger.call(spark, procedure, f", snapshot_id => {older}")
     for step in (None, compact, compact, expire):
         if step:
             step(spark, ledger)
