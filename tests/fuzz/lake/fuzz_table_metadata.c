@@ -71,6 +71,7 @@ static void commit_to(TableMetadata *base, Arena *arena)
     if (metadata_apply(base, &update, &next, &err)) {
         metadata_serialize(next, &bytes);
         CHECK(metadata_parse(buffer_slice(&bytes), &again, &err));
+        CHECK(json_equal(again->root, next->root));
         CHECK(again->current.id == snapshot.id && again->current.parent_id == base->current.id);
     }
     buffer_free(&bytes);

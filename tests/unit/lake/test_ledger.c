@@ -146,6 +146,23 @@ static void reserved_properties_are_refused(void **state)
                      "table property");
 }
 
+static void what_another_engine_stores_is_written_back_the_same(void **state)
+{
+    static const char text[] = "{\"a\\\"\":[-9223372036854775808,0,1e-7,true,null,{},[],\"\"],"
+                               "\"b\":\"\\\\ \\n\\u001f\\u007f\\u0085 é😀\"}";
+    Ledger *ledger = book_create();
+    json_t *given = json_loads(text, 0, NULL);
+
+    (void)state;
+    book_engine_set_json("theirs", text);
+    book_commit(ledger, "a", "1");
+    TableMetadata *metadata = book_metadata();
+
+    assert_true(json_equal(json_object_get(metadata->root, "theirs"), given));
+    metadata_free(metadata);
+    json_decref(given);
+}
+
 #define SPEC_FIELD(id, transform) \
     "{\"source-id\":" #id ",\"field-id\":1000,\"name\":\"p\",\"transform\":\"" transform "\"}"
 #define ONLY_SPEC(fields) "[{\"spec-id\":0,\"fields\":[" fields "]}]"
@@ -258,6 +275,7 @@ int main(void)
         BOOK_TEST(summaries_say_what_was_done),
         BOOK_TEST(the_calls_of_a_commit_do_not_grow_with_the_table),
         BOOK_TEST(reserved_properties_are_refused),
+        BOOK_TEST(what_another_engine_stores_is_written_back_the_same),
         cmocka_unit_test(tables_of_another_shape_are_refused),
         BOOK_TEST(a_stamp_that_we_cannot_read_is_refused),
         BOOK_TEST(damaged_manifests_and_lists_are_named),

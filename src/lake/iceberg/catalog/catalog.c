@@ -40,8 +40,7 @@ bool catalog_is_same_base(const Catalog *catalog, const TableMetadata *a, const 
         return text_equal(a->file, b->file) && a->file_hash == b->file_hash;
     return text_equal(a->uuid, b->uuid) && a->current.id == b->current.id &&
            a->last_sequence_number == b->last_sequence_number && a->schema_id == b->schema_id &&
-           a->spec_id == b->spec_id && a->order_id == b->order_id &&
-           a->last_partition_id == b->last_partition_id && a->format_version == b->format_version;
+           a->spec_id == b->spec_id && a->format_version == b->format_version;
 }
 
 bool catalog_is_atomic(const Catalog *catalog)

@@ -24,11 +24,12 @@ void catalog_close(Catalog *catalog);
 MUST_CHECK bool catalog_probe(Catalog *catalog, Error *err);
 
 /* Whether a commit notices that its base's properties have changed. If not, it notices only a new
- * snapshot, schema or partition spec, and is applied on top of any other change. So one without a
- * snapshot that gave ERROR_UNKNOWN may be applied again, until the table has a new snapshot. */
+ * snapshot, schema, default spec or format version, and is applied on top of any other change. So
+ * one without a snapshot that gave ERROR_UNKNOWN may be applied again, until the table has a new
+ * snapshot. One that changes the arrangement also notices a new sort order or partition field. */
 bool catalog_guards_properties(const Catalog *catalog);
 
-/* Whether a commit cannot tell the two apart. */
+/* Whether a commit that keeps the arrangement cannot tell the two apart. */
 bool catalog_is_same_base(const Catalog *catalog, const TableMetadata *a, const TableMetadata *b);
 
 /* Whether catalog_commit_all may be called. */

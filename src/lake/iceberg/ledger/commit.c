@@ -281,12 +281,21 @@ static bool needs_all_metadata(const Commit *commit)
             (change->arrangement != NULL || commit->purpose == PURPOSE_ASIDE));
 }
 
-static bool needs_rebase(const Commit *commit, const LedgerView *fresh)
+bool commit_is_overtaken(const Commit *commit, const TableMetadata *fresh)
 {
     const Ledger *ledger = commit->ledger;
+    const TableMetadata *base = ledger->view.metadata;
 
+    return !catalog_is_same_base(ledger->options.catalog, fresh, base) ||
+           (commit->update.arrangement != NULL &&
+            (fresh->order_id != base->order_id ||
+             fresh->last_partition_id != base->last_partition_id));
+}
+
+static bool needs_rebase(const Commit *commit, const LedgerView *fresh)
+{
     return (needs_all_metadata(commit) && !commit->is_prepared) ||
-           !catalog_is_same_base(ledger->options.catalog, fresh->metadata, ledger->view.metadata);
+           commit_is_overtaken(commit, fresh->metadata);
 }
 
 /* The owner chose the kind of its deletes by the version that it found. */

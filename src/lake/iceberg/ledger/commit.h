@@ -76,6 +76,9 @@ MUST_CHECK bool commit_adopt(Commit *commit, TableMetadata *metadata, Error *err
  * becomes what this commit alone left. The next one then judges their work as usual. */
 MUST_CHECK bool commit_adopt_found(Commit *commit, TableMetadata *fresh, Error *err);
 
+/* Whether the catalog now refuses the update, also a try of it that is still on its way. */
+bool commit_is_overtaken(const Commit *commit, const TableMetadata *fresh);
+
 /* Whether the table shows that it never had our snapshot, whoever has written it since. */
 bool commit_is_ruled_out(const Commit *commit, const TableMetadata *fresh);
 

@@ -70,26 +70,25 @@ static bool shows(const TableMetadata *fresh, const MetadataUpdate *update)
 }
 
 /* `err` holds what the commit ended with. */
+static bool judge(Commit *commit, TableMetadata *fresh, Error *err)
+{
+    if (shows(fresh, &commit->update))
+        return commit_adopt_found(commit, fresh, err);
+    if (!commit_is_ruled_out(commit, fresh) ||
+        (commit->is_in_doubt && !commit_is_overtaken(commit, fresh)))
+        return false;
+    commit->is_in_doubt = false;
+    commit->is_unsettled = false;
+    return report_moved(commit->ledger, err);
+}
+
 static bool look_into(Commit *commit, Error *err)
 {
-    Ledger *ledger = commit->ledger;
-    const MetadataUpdate *update = &commit->update;
     LedgerView fresh = {0};
     Error look;
-    bool is_loaded = ledger_view_reload(ledger, &fresh, &look);
-    bool ok = is_loaded && shows(fresh.metadata, update) &&
-              commit_adopt_found(commit, fresh.metadata, err);
+    bool ok =
+        ledger_view_reload(commit->ledger, &fresh, &look) && judge(commit, fresh.metadata, err);
 
-    if (is_loaded && !shows(fresh.metadata, update)) {
-        bool has_moved =
-            !catalog_is_same_base(ledger->options.catalog, fresh.metadata, ledger->view.metadata);
-
-        if (commit_is_ruled_out(commit, fresh.metadata) && (has_moved || !commit->is_in_doubt)) {
-            commit->is_in_doubt = false;
-            commit->is_unsettled = false;
-            (void)report_moved(ledger, err);
-        }
-    }
     if (!ok && commit->is_in_doubt)
         err->kind = ERROR_UNKNOWN;
     ledger_view_free(&fresh);

@@ -22,7 +22,7 @@ void json_build_append(json_t *array, json_t *value);
 /* A property with no value removes its key. The last word on a key counts. */
 void json_build_set_properties(json_t *object, Properties properties);
 
-/* Appends the text of an object or an array. */
+/* Appends its text, with no spaces. */
 void json_build_dump(const json_t *json, Buffer *out);
 const char *json_build_string(const json_t *json, Arena *arena);
 

@@ -117,8 +117,7 @@ static bool shows_just(const TableMetadata *reply, const CatalogChange *change)
                         metadata_property(ours, changed.items[i].key)))
             return false;
     return reply->format_version == ours->format_version && reply->current.id == ours->current.id &&
-           reply->schema_id == ours->schema_id && reply->spec_id == ours->spec_id &&
-           reply->order_id == ours->order_id;
+           reply->schema_id == ours->schema_id && reply->spec_id == ours->spec_id;
 }
 
 /* A server may load the table anew for its reply, which then shows what others have done since. The
