@@ -136,6 +136,7 @@ def every_transform(ledger):
             ledger.commit(file, arrangement=arranged(spec))
 
 
+@pytest.mark.sanitize
 def test_no_partition_or_summary_hides_a_row(ledger, duckdb, every_transform):
     for manifests in (6, 2):
         assert len(ledger.manifests()) == manifests
@@ -225,6 +226,18 @@ def test_a_table_moves_through_specs_and_types(ledger, assert_ids):
     ledger.commit(ledger.data([7], x=["new"]), schema=again, arrangement=arranged())
     ledger.open()
     assert_ids([6, 7])
+
+
+@pytest.mark.parametrize("ledger", [variant("rest"), "hadoop"], indirect=True)
+def test_files_outlive_the_column_that_they_were_partitioned_by(ledger, assert_ids):
+    ledger.create(x="int")
+    old = partitioned(ledger, BY_X, [1, 2, 3, 4], x=[1] * 4)
+    ledger.commit(old, ledger.deletes((old, 0)), arrangement=arranged(BY_X))
+    new = partitioned(ledger, [{"source-id": 2, "transform": "bucket[4]"}], [5], x=[1])
+    narrower = edited_schema(ledger, lambda fields: fields.pop(1))
+    ledger.commit(new | {"columns": new["columns"][:1]}, ledger.deletes((old, 1)), schema=narrower)
+    ledger.commit(ledger.deletes((old, 2)))
+    assert_ids([4, 5], "id > 0")
 
 
 @pytest.mark.parametrize("ledger", ["rest", variant("hadoop")], indirect=True)
@@ -328,7 +341,7 @@ def test_sparks_commit_notices_deletes_and_removals_in_merged_manifests(ledger, 
     assert ledger.spark_ids(spark, "id < 10") == [1]
 
 
-@pytest.mark.parametrize("ledger", ["rest", "hadoop"], indirect=True)
+@pytest.mark.parametrize("ledger", ["rest", variant("hadoop")], indirect=True)
 def test_snapshots_are_thinned_unless_a_ref_has_moved_to_one(ledger, spark):
     ledger.create()
     ids = [ledger.commit(ledger.data([number]))["snapshot"] for number in range(4)]

@@ -88,24 +88,31 @@ const char *book_read(const char *path)
 
 typedef LIST(const char *) Paths;
 
-static void note_path(void *paths, const char *name)
+typedef struct {
+    const char *folder;
+    const char *pattern;
+    Paths found;
+} Search;
+
+static void note_path(void *context, const char *name)
 {
-    LIST_PUSH((Paths *)paths, book_path(name));
+    Search *search = context;
+
+    if (text_matches(search->pattern, name))
+        LIST_PUSH(&search->found, arena_printf(&book.arena, "%s%s", search->folder, name));
 }
 
 static Paths paths_ending_in(const char *suffix)
 {
-    const char *pattern = arena_printf(&book.arena, "*%s", suffix);
-    Paths paths = {0};
-    size_t kept = 0;
+    const char *folders[] = {book_path(""), book_path("manifests/")};
+    Search search = {.pattern = arena_printf(&book.arena, "*%s", suffix)};
     Error err;
 
-    ASSERT_SUCCEEDS(store_list(book.direct.store, book_path(""), note_path, &paths, &err));
-    for (size_t i = 0; i < paths.count; i++)
-        if (text_matches(pattern, paths.items[i]))
-            paths.items[kept++] = paths.items[i];
-    paths.count = kept;
-    return paths;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        search.folder = folders[i];
+        ASSERT_SUCCEEDS(store_list(book.direct.store, search.folder, note_path, &search, &err));
+    }
+    return search.found;
 }
 
 size_t book_count_files(const char *suffix)

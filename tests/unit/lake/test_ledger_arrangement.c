@@ -219,6 +219,22 @@ static void equality_deletes_keep_a_column_that_was_dropped(void **state)
     assert_int_equal(ledger_metadata(ledger)->order_id, 0);
 }
 
+static void equality_deletes_of_a_partition_do_not_outlive_its_column(void **state)
+{
+    Ledger *ledger = book_create();
+    NewFile keys = file_in("E", &by_id, 7);
+    Schema rest = {ledger_schema(ledger)->fields + 1, 1};
+    FileChange drop = {.schemas = &rest, .schema_count = 1};
+
+    (void)state;
+    keys.content = CONTENT_EQUALITY_DELETES;
+    keys.schema = (Schema){ledger_schema(ledger)->fields, 1};
+    ASSERT_SUCCEEDS(try_change(ledger, (FileChange){.files = &keys, .count = 1}));
+    ASSERT_FAILS(try_change(ledger, drop), ERROR_DECISION, "a column that is gone");
+    drop.removes_all = true;
+    ASSERT_SUCCEEDS(try_change(ledger, drop));
+}
+
 static NewFile puffin(const char *letter, const NewVector *vectors, size_t count)
 {
     return (NewFile){.location = book_change(letter).files->location,
@@ -333,6 +349,7 @@ int main(void)
         BOOK_TEST(a_spec_that_another_engine_adds_meanwhile_keeps_its_id),
         BOOK_TEST(a_column_cannot_take_a_partition_fields_name),
         BOOK_TEST(equality_deletes_keep_a_column_that_was_dropped),
+        BOOK_TEST(equality_deletes_of_a_partition_do_not_outlive_its_column),
         BOOK_TEST(format_3_gives_each_row_an_id_for_good_and_takes_only_vectors),
         cmocka_unit_test(an_upgrade_by_another_engine_stops_only_an_owner),
         BOOK_TEST(thousands_of_partitions_fill_manifests_of_a_bounded_size),

@@ -1,5 +1,7 @@
 #include "lake/iceberg/ledger/carry_over.h"
 
+#include "lake/iceberg/metadata/partition.h"
+
 enum {
     FEW_FILES = 256 /* so many are cheap to copy in each commit */
 };
@@ -21,6 +23,8 @@ typedef struct {
 
     /* Of the manifest at hand. */
     bool has_removal;
+    bool is_moving; /* to the plain spec */
+    bool widens_deletes;
     ManifestWriter *keeper;
     ManifestWriter *remover;
 } Carrying;
@@ -76,6 +80,9 @@ static void carry_entry(void *context, const ManifestEntry *entry)
     Removal *removal = find_removal(self, &entry->file);
 
     if (removal == NULL && !self->job->change->removes_all) {
+        self->widens_deletes |= self->is_moving &&
+                                entry->file.content == CONTENT_EQUALITY_DELETES &&
+                                !partition_is_global(entry->file.partition);
         manifest_writer_keep(self->keeper, entry);
         return;
     }
@@ -100,14 +107,6 @@ static Lane lane_for(const Carrying *self, const Manifest *manifest, const Parti
                                                                                 : LANE_SETTLED;
 }
 
-/* Some readers fail on a spec whose column is gone, even in a manifest with no live file. */
-static const PartitionSpec *spec_for_removed(const TableShape *shape, const PartitionSpec *spec)
-{
-    const PartitionSpec *plain = spec->lacks_source ? table_shape_spec_of(shape, (Slice){0}) : NULL;
-
-    return plain != NULL ? plain : spec;
-}
-
 static bool rewrite(Carrying *self, const Manifest *manifest, Slice bytes, Error *err)
 {
     ManifestBatch *batch = self->job->batch;
@@ -116,19 +115,28 @@ static bool rewrite(Carrying *self, const Manifest *manifest, Slice bytes, Error
 
     if (!table_shape_spec(batch->shape, manifest->spec_id, &spec, err))
         return false;
+    self->is_moving = spec->lacks_source;
+    spec = table_shape_home(batch->shape, spec->head);
     self->keeper =
         manifest_batch_writer(batch, spec, manifest->holds_deletes, lane_for(self, manifest, spec));
-    self->remover =
-        manifest_batch_writer(batch, spec_for_removed(batch->shape, spec), manifest->holds_deletes,
-                              removes_many ? LANE_REMOVED : LANE_FRESH);
+    self->remover = manifest_batch_writer(batch, spec, manifest->holds_deletes,
+                                          removes_many ? LANE_REMOVED : LANE_FRESH);
     self->is_rewritten[manifest - self->manifests] = true;
     self->job->has_rewritten = true;
-    return manifest_decode_in(batch->shape, bytes, manifest, carry_entry, self, err);
+    return manifest_decode_in(batch->shape, bytes, manifest, carry_entry, self, err) &&
+           (!self->widens_deletes ||
+            error_set(err, ERROR_DECISION,
+                      "its equality deletes are for a partition by a column that is gone"));
 }
 
 static bool is_bound_to_go(const Carrying *self, const Manifest *manifest)
 {
-    return self->job->change->removes_all || self->is_merged[manifest - self->manifests];
+    const PartitionSpec *spec;
+    Error unused;
+
+    return self->job->change->removes_all || self->is_merged[manifest - self->manifests] ||
+           (table_shape_spec(self->job->batch->shape, manifest->spec_id, &spec, &unused) &&
+            spec->lacks_source);
 }
 
 static bool wants(void *context, const Manifest *manifest)
@@ -171,7 +179,7 @@ bool carry_over(CarryOver *job, const ManifestList *base_list, Error *err)
 
     if (change->count > 0)
         self.mixing_spec =
-            table_shape_spec_of(job->batch->shape, new_file_entry(change->files, 0).partition);
+            table_shape_home(job->batch->shape, new_file_entry(change->files, 0).partition);
     list_removals(&self, change);
     merge_policy_choose(base_list, job->merging, self.is_merged);
 

@@ -1,5 +1,5 @@
-/* Takes a snapshot's manifests on to the next. Those that lose a file or are merged are rewritten,
- * and the others stay as they are. */
+/* Takes a snapshot's manifests on to the next. Those that lose a file, are merged, or are of a spec
+ * that has lost a column are rewritten. The others stay as they are. */
 #ifndef WALBERG_LAKE_ICEBERG_LEDGER_CARRY_OVER_H
 #define WALBERG_LAKE_ICEBERG_LEDGER_CARRY_OVER_H
 

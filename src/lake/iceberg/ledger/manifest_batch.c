@@ -1,5 +1,9 @@
 #include "lake/iceberg/ledger/manifest_batch.h"
 
+#include <inttypes.h>
+
+#include "store/remote.h"
+
 #define UNSTORED_BYTES_MAX (2 * MANIFEST_TARGET_BYTES)
 
 static void add_object(ManifestBatch *batch, const char *location, Buffer *bytes)
@@ -9,15 +13,23 @@ static void add_object(ManifestBatch *batch, const char *location, Buffer *bytes
     *bytes = (Buffer){0};
 }
 
+/* Named so that a listing for Hadoop's drafts, which start with a UUID, can leave it out. */
+const char *manifest_batch_location(const ManifestBatch *batch, const char *kind, int64_t number,
+                                    Arena *arena)
+{
+    return arena_printf(arena, "%s/%s%s-%" PRId64 "-%s.avro", batch->base->location,
+                        store_is_remote(batch->store) ? "metadata/" : MANIFEST_FOLDER, kind, number,
+                        batch->uuid);
+}
+
 static void take_manifest(void *context, const Manifest *manifest, Buffer *bytes)
 {
     ManifestBatch *batch = context;
     ManifestList *written = batch->written;
     Manifest named = *manifest;
 
-    /* Named so that a listing for Hadoop's drafts, which start with a UUID, can leave it out. */
-    named.location = arena_printf(&written->arena, "%s/metadata/manifest-%s-%zu.avro",
-                                  batch->base->location, batch->uuid, written->manifests.count);
+    named.location = manifest_batch_location(batch, "manifest", (int64_t)written->manifests.count,
+                                             &written->arena);
     manifest_list_add(written, &named);
     add_object(batch, named.location, bytes);
 }

@@ -34,6 +34,10 @@ typedef struct {
     size_t unstored_bytes;
 } ManifestBatch;
 
+/* For a file of the batch. `kind` and `number` tell it from the others. */
+const char *manifest_batch_location(const ManifestBatch *batch, const char *kind, int64_t number,
+                                    Arena *arena);
+
 ManifestWriter *manifest_batch_writer(ManifestBatch *batch, const PartitionSpec *spec,
                                       bool holds_deletes, Lane lane);
 

@@ -1,7 +1,5 @@
 #include "lake/iceberg/ledger/snapshot_draft.h"
 
-#include <inttypes.h>
-
 #include "base/log.h"
 #include "lake/iceberg/ledger/carry_over.h"
 
@@ -17,7 +15,7 @@ static bool add_file(SnapshotDraft *draft, ManifestBatch *batch, const NewFile *
 {
     for (size_t i = 0; i < new_file_entry_count(file); i++) {
         LiveFile entry = new_file_entry(file, i);
-        const PartitionSpec *spec = table_shape_spec_of(batch->shape, entry.partition);
+        const PartitionSpec *spec = table_shape_home(batch->shape, entry.partition);
 
         CHECK(spec != NULL && entry.sequence_number <= batch->base->last_sequence_number + 1);
         manifest_writer_add(
@@ -91,8 +89,7 @@ static bool write_list(SnapshotDraft *draft, ManifestBatch *batch, const Manifes
     }
     snapshot->summary =
         summary_build(&draft->tally, &base->current, &draft->list, stamp, &draft->arena);
-    snapshot->manifest_list = arena_printf(&draft->arena, "%s/metadata/snap-%" PRId64 "-%s.avro",
-                                           base->location, snapshot->id, batch->uuid);
+    snapshot->manifest_list = manifest_batch_location(batch, "snap", snapshot->id, &draft->arena);
     manifest_list_encode(&draft->list, &header, &bytes);
     return manifest_batch_store(batch, snapshot->manifest_list, &bytes, err);
 }

@@ -97,9 +97,7 @@ static bool add_spec(Plan *plan, Terms terms, int64_t *id, Error *err)
 {
     json_t *added = plan->update->added_specs;
 
-    if (!terms_fit(terms, plan->schema))
-        return error_set(err, ERROR_DECISION,
-                         "its new files are partitioned by a column that it no longer has");
+    CHECK(terms_fit(terms, plan->schema));
     *id = next_id(plan, "partition-specs", "spec-id") + (int64_t)json_array_size(added);
     LIST_PUSH(&plan->specs,
               (PartitionSpec){.id = *id,
@@ -115,8 +113,11 @@ static bool add_spec(Plan *plan, Terms terms, int64_t *id, Error *err)
     return true;
 }
 
+/* Terms by a column that is gone stand for none: see table_shape_home. */
 static bool require_spec(Plan *plan, Terms terms, int64_t *id, Error *err)
 {
+    if (!terms_fit(terms, plan->schema))
+        terms = (Terms){0};
     *id = INT64_MAX;
     for (size_t i = 0; i < plan->specs.count; i++)
         if (terms_equal(plan->specs.items[i].terms, terms))
@@ -176,9 +177,9 @@ static bool set_defaults(Plan *plan, const Arrangement *wanted, Error *err)
     Arrangement old = plan->shape->arrangement;
     Arrangement next = wanted != NULL ? *wanted : old;
 
-    if (wanted == NULL && !terms_fit(old.partitioning, plan->schema))
+    if (!terms_fit(next.partitioning, plan->schema))
         next.partitioning = (Terms){0};
-    if (wanted == NULL && !terms_fit(old.order, plan->schema))
+    if (!terms_fit(next.order, plan->schema))
         next.order = (Terms){0};
     if (wanted != NULL && wanted->deletes == DELETES_VECTOR)
         plan->update->format_version = ICEBERG_FORMAT_VECTORS;
@@ -210,6 +211,7 @@ static bool check_names(const Plan *plan, const PartitionSpec *spec, Error *err)
 static bool take_specs(Plan *plan, Error *err)
 {
     int64_t *last_id = &plan->update->last_partition_id;
+    bool all_fit = true;
 
     for (size_t i = 0; i < plan->shape->spec_count; i++) {
         const PartitionSpec *spec = &plan->shape->specs[i];
@@ -220,8 +222,9 @@ static bool take_specs(Plan *plan, Error *err)
             return false;
         LIST_PUSH(&plan->specs, *spec);
         *last_id = MAX_OF(*last_id, (int64_t)schema_highest_id(&spec->fields));
+        all_fit &= terms_fit(spec->terms, plan->schema);
     }
-    return true;
+    return all_fit || require_spec(plan, (Terms){0}, &(int64_t){0}, err);
 }
 
 bool arrangement_update_plan(const TableMetadata *base, const TableShape *shape,

@@ -18,6 +18,10 @@ enum {
 /* The limit on a metadata file, a manifest list or a manifest. */
 #define METADATA_BYTES_MAX GIB
 
+/* Where manifests and their lists go in a local table. A commit there reads the whole of metadata/.
+ */
+#define MANIFEST_FOLDER "metadata/manifests/"
+
 /* The hint for a table whose metadata has grown large. */
 #define CURE_SHRINK "leave --maintenance on or run walberg maintain, and shorten --retain-snapshots"
 

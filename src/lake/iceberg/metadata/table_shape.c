@@ -208,6 +208,13 @@ const PartitionSpec *table_shape_spec_of(const TableShape *shape, Slice partitio
     return NULL;
 }
 
+const PartitionSpec *table_shape_home(const TableShape *shape, Slice partition)
+{
+    const PartitionSpec *spec = table_shape_spec_of(shape, partition);
+
+    return spec != NULL && !spec->lacks_source ? spec : table_shape_spec_of(shape, (Slice){0});
+}
+
 int64_t table_shape_order_id(const TableShape *shape, uint64_t hash)
 {
     for (size_t i = 0; i < shape->order_count; i++)

@@ -48,6 +48,11 @@ MUST_CHECK bool table_shape_spec(const TableShape *shape, int64_t id, const Part
 /* The spec that a partition is of. NULL if the table lacks it. */
 const PartitionSpec *table_shape_spec_of(const TableShape *shape, Slice partition);
 
+/* The spec to list the partition's files under: its own, or the plain one once that has lost a
+ * column. Readers fail on a manifest of such a spec, and DuckDB aborts. Position deletes lose
+ * nothing by the move, since their data files make it too. */
+const PartitionSpec *table_shape_home(const TableShape *shape, Slice partition);
+
 /* Between the id of a sort order and its terms_hash. They give -1 and 0 for one that is unknown. */
 int64_t table_shape_order_id(const TableShape *shape, uint64_t hash);
 uint64_t table_shape_order_hash(const TableShape *shape, int64_t id);
