@@ -345,6 +345,7 @@ def test_sparks_tags_and_branches_keep_their_files(mirror, spark_reader):
 
     sql("alter table {t} drop tag first")
     sql("alter table {t} drop branch side")
+    mirror.once()  # Its checkpoint lets go of the snapshot before maintain's compaction.
     wait_for_store_clock(mirror)
     sweep(mirror, "--retain-snapshots", "0s")
     assert len(mirror.lake.table("accounts").snapshots) == 1
