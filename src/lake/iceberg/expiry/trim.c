@@ -24,17 +24,19 @@ static bool keeps_row(const void *context, const Batch *rows, size_t row)
            column_int64(&rows->columns[trim->date_column], row) >= trim->before_us;
 }
 
-static bool find_column(const Schema *schema, const char *name, TypeKind kind, size_t *out,
-                        Error *err)
+/* NULL if it fails. */
+static const Field *find_column(const Schema *schema, const char *name, TypeKind kind,
+                                size_t *place, Error *err)
 {
     const Field *field = schema_find(schema, name);
 
     if (field == NULL || field->type.kind != kind || field->type.is_list) {
-        error_set(err, ERROR_DECISION, "its column %s is not as walberg makes it", name);
-        return error_hint(err, "undo the change to that column");
+        error_format(err, ERROR_DECISION, "its column %s is not as walberg makes it", name);
+        error_format_hint(err, "undo the change to that column");
+        return NULL;
     }
-    *out = (size_t)(field - schema->fields);
-    return true;
+    *place = (size_t)(field - schema->fields);
+    return field;
 }
 
 static void take(Trim *trim, Compaction *compaction, DataFile *file, uint64_t dropped_count)
@@ -93,11 +95,12 @@ static bool choose_by_dates(Trim *trim, Compaction *compaction, DataFileList *un
 {
     const FileSet *set = &compaction->set;
     FileDates dates = {0};
-    bool ok =
-        find_column(&set->schema, trim->dated_by, TYPE_TIMESTAMPTZ, &trim->date_column, err) &&
-        (trim->signed_by == NULL ||
-         find_column(&set->schema, trim->signed_by, TYPE_STRING, &trim->signature_column, err)) &&
-        file_dates_read(trim->site, set->schema.fields[trim->date_column].id, &dates, err);
+    const Field *date =
+        find_column(&set->schema, trim->dated_by, TYPE_TIMESTAMPTZ, &trim->date_column, err);
+    bool ok = date != NULL &&
+              (trim->signed_by == NULL || find_column(&set->schema, trim->signed_by, TYPE_STRING,
+                                                      &trim->signature_column, err) != NULL) &&
+              file_dates_read(trim->site, date->id, &dates, err);
 
     for (size_t i = 0; ok && i < set->files.count; i++) {
         DataFile *file = set->files.items[i];
