@@ -6,7 +6,6 @@
 #include "lake/iceberg/expiry/notice.h"
 #include "lake/iceberg/expiry/reach.h"
 
-#define MANIFEST_FOLDER "metadata/manifests/"
 #define CHECKSUM_SUFFIX ".crc"
 #define FOUND_BYTES_MAX (8 * MIB) /* more orphans than that take another survey */
 
