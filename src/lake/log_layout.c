@@ -9,6 +9,7 @@ static Field fields[] = {
     [LOG_TXID] = {.name = "_txid", .type = {.kind = TYPE_LONG}},
     [LOG_COMMIT_TIME] = {.name = "_commit_time", .type = {.kind = TYPE_TIMESTAMPTZ}},
     [LOG_UNCHANGED] = {.name = "_unchanged", .type = {.kind = TYPE_STRING, .is_list = true}},
+    [LOG_UNCHANGED_IDS] = {.name = "_unchanged_ids", .type = {.kind = TYPE_INT, .is_list = true}},
 };
 
 const Schema log_own_schema = {fields, COUNT_OF(fields)};

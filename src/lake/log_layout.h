@@ -18,6 +18,7 @@ enum {
     LOG_TXID,
     LOG_COMMIT_TIME, /* a timestamptz that is never NULL */
     LOG_UNCHANGED,
+    LOG_UNCHANGED_IDS, /* of the same fields, since they may be renamed later */
     LOG_OWN_COLUMNS,
 };
 

@@ -2,7 +2,7 @@
 
 #include "lake/log_layout.h"
 
-/* All own columns but the last. */
+/* All own columns but the two that tell of unchanged values. */
 static void append_entry(LogLoad *load, const LogEntry *entry)
 {
     uint8_t op = (uint8_t)entry->op;
@@ -34,14 +34,22 @@ static bool write_rows(LogLoad *load, const Batch *rows, Error *err)
     return ok;
 }
 
+static void end_unchanged(Batch *rows, bool has_any)
+{
+    for (size_t i = LOG_UNCHANGED; i <= LOG_UNCHANGED_IDS; i++) {
+        if (has_any)
+            column_end_value(&rows->columns[i]);
+        else
+            column_append_absent(&rows->columns[i], VALUE_NULL);
+    }
+}
+
 bool log_load_add(LogLoad *load, const LogEntry *entry, const ValueRef *values, Error *err)
 {
     const Schema *schema = &load->shape->schema;
     bool names_any = false;
 
     append_entry(load, entry);
-    Column *unchanged = &load->rows.columns[LOG_UNCHANGED];
-
     for (size_t i = LOG_OWN_COLUMNS; i < schema->count; i++) {
         const ValueRef *value = values != NULL ? &values[i - LOG_OWN_COLUMNS] : NULL;
         ValueState state = value != NULL ? column_state(value->column, value->row) : VALUE_NULL;
@@ -50,14 +58,14 @@ bool log_load_add(LogLoad *load, const LogEntry *entry, const ValueRef *values, 
             column_append_from(&load->rows.columns[i], value->column, value->row);
         else
             column_append_absent(&load->rows.columns[i], VALUE_NULL);
-        if (state == VALUE_UNCHANGED)
-            column_append_bytes(unchanged->elements, slice_of_text(schema->fields[i].name));
-        names_any |= state == VALUE_UNCHANGED;
+        if (state != VALUE_UNCHANGED)
+            continue;
+        column_append_bytes(load->rows.columns[LOG_UNCHANGED].elements,
+                            slice_of_text(schema->fields[i].name));
+        column_append_int32(load->rows.columns[LOG_UNCHANGED_IDS].elements, schema->fields[i].id);
+        names_any = true;
     }
-    if (names_any)
-        column_end_value(unchanged);
-    else
-        column_append_absent(unchanged, VALUE_NULL);
+    end_unchanged(&load->rows, names_any);
     batch_end_row(&load->rows);
     return batch_size(&load->rows) < load->slice_bytes || write_rows(load, &load->rows, err);
 }
@@ -65,7 +73,7 @@ bool log_load_add(LogLoad *load, const LogEntry *entry, const ValueRef *values, 
 void log_load_note(LogLoad *load, const LogEntry *entry)
 {
     append_entry(load, entry);
-    column_append_absent(&load->rows.columns[LOG_UNCHANGED], VALUE_NULL);
+    end_unchanged(&load->rows, false);
 }
 
 bool log_load_add_noted(LogLoad *load, const Batch *rows, Error *err)

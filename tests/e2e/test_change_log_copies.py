@@ -90,9 +90,8 @@ CAUSES = (by_a_gap, by_a_takeover, by_a_spell_as_upsert, by_making_it_anew)
     ("cause", "mode"),
     [
         (by_resync, "both"),
-        (by_a_spell_as_upsert, "both"),
         *(variant(cause, "append") for cause in (by_resync, *CAUSES)),
-        *(variant(cause, "both") for cause in CAUSES if cause != by_a_spell_as_upsert),
+        *(variant(cause, "both") for cause in CAUSES),
         *(
             variant(cause, "both")
             for cause in (by_resync_of_the_log, by_a_spell_as_append, by_losing_the_mirror)

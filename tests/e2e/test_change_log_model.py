@@ -19,7 +19,7 @@ XIDS = 2**32
 
 def assert_passes_through_each_state(log, totals_at):
     """After each transaction the replay has the rows that the source had then."""
-    replay = Replay(log.columns, log.key)
+    replay = Replay(log)
     hashes = {}
     for position, entries in itertools.groupby(log.entries, lambda entry: entry["_position"]):
         for entry in entries:

@@ -6,15 +6,14 @@ import pytest
 
 from testbed.change_logs import ChangeLog, assert_logs_replay, log_tables
 from testbed.database import parse_lsn
+from testbed.following import field_ids
 from testbed.query_server import serve
 from testbed.variants import variant
 from testbed.workloads import create_documents, insert_documents
 
-MODES = ["both", "append"]
-
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ["both", variant("append")])
 def test_each_change_is_a_row(mirror, pyiceberg, mode):
     mirror.options["--mode"] = mode
     mirror.execute("""
@@ -105,6 +104,8 @@ def test_with_no_mirror_what_was_not_sent_is_named(mirror):
         ("D", 1, None, None, None),
         ("I", 2, "b", None, ("parts",)),
     ]
+    mirror.execute("alter table documents rename parts to pieces")
+    mirror.once()
     assert_logs_replay(mirror)
 
 
@@ -115,9 +116,7 @@ def test_columns_follow_and_none_is_lost(mirror, pyiceberg, mode):
     mirror.execute("""create table t (id int primary key, a int, b text, c int, "_Op" text);
                       insert into t values (1, 10, 'old', 100, 'mine')""")
     mirror.once()
-    ids = {
-        field["name"]: field["id"] for field in log_tables(mirror)["public", "t"].schema["fields"]
-    }
+    ids = field_ids(log_tables(mirror)["public", "t"])
     mirror.execute("alter table t rename a to renamed; alter table t drop b")
     mirror.once()
     mirror.execute("alter table t add b int", "insert into t values (2, 20, 200, 'x', 2)")

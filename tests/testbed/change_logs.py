@@ -5,9 +5,10 @@ from collections import Counter
 
 from testbed.comparison import Rows, describe_difference
 from testbed.database import split_name
+from testbed.following import field_ids
 from testbed.oracle import source_rows
 
-OWN_COLUMNS = ["_op", "_position", "_seq", "_txid", "_commit_time", "_unchanged"]
+OWN_COLUMNS = ["_op", "_position", "_seq", "_txid", "_commit_time", "_unchanged", "_unchanged_ids"]
 NOTE = "walberg.change-log"
 
 
@@ -23,10 +24,11 @@ def is_cut(entry):
 class Replay:
     """A table's rows, as the entries so far give them."""
 
-    def __init__(self, columns, key):
+    def __init__(self, log):
         self.rows = Counter()
-        self._columns = columns
-        self._key = key or columns
+        self._columns = log.columns
+        self._ids = field_ids(log.table)
+        self._key = log.key or log.columns
         self._by_key = {}
         self._last_removed = None
 
@@ -39,9 +41,9 @@ class Replay:
             assert self.rows[self._last_removed] > 0, f"no row for {entry}"
             self.rows[self._last_removed] -= 1
         if entry["_op"] in "RIU":
-            unchanged = entry["_unchanged"] or ()
+            unchanged = entry["_unchanged_ids"] or ()
             row = tuple(
-                self._last_removed[at] if name in unchanged else entry[name]
+                self._last_removed[at] if self._ids[name] in unchanged else entry[name]
                 for at, name in enumerate(self._columns)
             )
             self._by_key[key] = row
@@ -75,7 +77,7 @@ class ChangeLog:
         return self.entries[start:]
 
     def replayed(self):
-        replay = Replay(self.columns, self.key)
+        replay = Replay(self)
         for entry in self.since_last_cut():
             replay.apply(entry)
         return Rows(self.source_columns, list(replay.rows.elements()))
