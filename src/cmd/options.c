@@ -430,7 +430,8 @@ const Option option_table[] = {
         .most = 64 * TIB,
         .fallback = "10GiB",
         .help = "The most changes kept in the cache for a failing table. Past it, the table is "
-                "copied again.",
+                "copied again. For a table with a change log: the most log that the source is made "
+                "to keep; past it, sync stops with status 3.",
     },
     {
         .name = "jobs",

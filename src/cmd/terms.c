@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #define SPACES " \t\r\n"
+#define NO_BREAK_SPACE "\xC2\xA0" /* as pasted from a web page */
 #define QUOTES "\"`"
 #define WORD_ENDS SPACES QUOTES "',;=()[]"
 
@@ -33,8 +34,20 @@ static const struct {
 
 static void advance(Parser *parser, size_t size)
 {
-    parser->next += size;
-    parser->next += strspn(parser->next, SPACES);
+    for (parser->next += size;; parser->next += strlen(NO_BREAK_SPACE)) {
+        parser->next += strspn(parser->next, SPACES);
+        if (!text_starts_with(parser->next, NO_BREAK_SPACE))
+            return;
+    }
+}
+
+static size_t word_size(const char *text)
+{
+    size_t size = 0;
+
+    while (strchr(WORD_ENDS, text[size]) == NULL && !text_starts_with(text + size, NO_BREAK_SPACE))
+        size++;
+    return size;
 }
 
 static bool take_sign(Parser *parser, char sign)
@@ -49,7 +62,7 @@ static bool take_keyword(Parser *parser, const char *keyword)
 {
     size_t size = strlen(keyword);
 
-    if (strcspn(parser->next, WORD_ENDS) != size || strncasecmp(parser->next, keyword, size) != 0)
+    if (word_size(parser->next) != size || strncasecmp(parser->next, keyword, size) != 0)
         return false;
     advance(parser, size);
     return true;
@@ -99,7 +112,7 @@ static bool take_quoted(Parser *parser, Word *out, Error *err)
 
 static bool take_word(Parser *parser, const char *wanted, Word *out, Error *err)
 {
-    size_t size = strcspn(parser->next, WORD_ENDS);
+    size_t size = word_size(parser->next);
 
     if (strspn(parser->next, QUOTES) > 0)
         return take_quoted(parser, out, err);
@@ -237,7 +250,9 @@ static bool take_terms(Parser *parser, NamedTerms *out, Error *err)
 
 bool terms_parse(Arena *arena, const char *text, TermsKind kind, NamedTerms *out, Error *err)
 {
-    Parser parser = {arena, text + strspn(text, SPACES), kind};
+    Parser parser = {arena, text, kind};
+
+    advance(&parser, 0);
     Parser none = parser;
 
     *out = (NamedTerms){.pattern = out->pattern};

@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "lake/log_layout.h"
+#include "pipeline/log_schema.h"
 
 enum {
     FIELDS_VERSION = 1
@@ -314,28 +314,18 @@ const Layout *layout_evolve(const Layout *before, const SourceTable *source, Tab
     return NULL;
 }
 
-static Schema with_log_columns(const Schema *source, Arena *arena)
-{
-    Schema schema = {ARENA_ARRAY(arena, Field, LOG_OWN_COLUMNS + source->count), 0};
-
-    for (size_t i = 0; i < LOG_OWN_COLUMNS; i++)
-        schema.fields[schema.count++] = log_own_schema.fields[i];
-    for (size_t i = 0; i < source->count; i++)
-        schema.fields[schema.count++] = source->fields[i];
-    return schema;
-}
-
 bool layout_check(const Layout *before, const SourceTable *source, const Selection *selection,
                   Error *err)
 {
     Arena arena = {0};
     TableOptions options = selection_options(selection, source->label, &arena);
     Aliases aliases = layout_aliases(before, source);
-    Schema log = with_log_columns(&source->schema, &arena);
-    Schema mirror = {log.fields + LOG_OWN_COLUMNS, source->schema.count};
+    Schema log = log_schema_of_rows(NULL, &source->schema, &arena);
+    Schema mirror = schema_copy(&source->schema, &arena);
     Arrangement arrangement;
 
     (void)schema_assign_ids(&log, 0);
+    (void)schema_assign_ids(&mirror, 0);
     bool ok = (options.mode == MODE_APPEND ||
                arrange_mirror(&options, &mirror, aliases, &arena, &arrangement, err)) &&
               (options.mode == MODE_UPSERT ||

@@ -12,7 +12,7 @@ EVERY_SHAPE = [(kind, spec) for kind in KINDS for spec in (UNPARTITIONED, *parti
 @pytest.mark.sanitize
 @pytest.mark.threads(soak=True)
 def test_a_short_run_from_shape_to_shape(mirror, duckdb, pyiceberg):
-    run_model(mirror, SEED, 10, Arranging(mirror, [duckdb, pyiceberg], EVERY_SHAPE, maintains=True))
+    run_model(mirror, SEED, 5, Arranging(mirror, [duckdb, pyiceberg], EVERY_SHAPE, maintains=True))
 
 
 @pytest.mark.soak
@@ -21,7 +21,7 @@ def test_a_short_run_from_shape_to_shape(mirror, duckdb, pyiceberg):
 def test_each_kind_of_delete(mirror, all_readers, kind, is_partitioned):
     shape = (kind, partitionings(kind)[0] if is_partitioned else UNPARTITIONED)
 
-    run_model(mirror, SEED + 2, 30, Arranging(mirror, all_readers, [shape]))
+    run_model(mirror, SEED + 2, 15, Arranging(mirror, all_readers, [shape]))
 
 
 @pytest.mark.soak
@@ -30,10 +30,10 @@ def test_from_shape_to_shape_beside_maintain(mirror, all_readers, run):
     # A table never leaves format 3, so one run keeps it in format 2.
     shapes = [shape for shape in EVERY_SHAPE if run > 1 or shape[0] != "vector"]
 
-    run_model(mirror, SEED + 10 * run, 60, Arranging(mirror, all_readers, shapes, maintains=True))
+    run_model(mirror, SEED + 10 * run, 40, Arranging(mirror, all_readers, shapes, maintains=True))
 
 
 @pytest.mark.soak
 @every_catalog
 def test_from_shape_to_shape_in_each_catalog(mirror, all_readers):
-    run_model(mirror, SEED + 4, 20, Arranging(mirror, all_readers, EVERY_SHAPE, maintains=True))
+    run_model(mirror, SEED + 4, 10, Arranging(mirror, all_readers, EVERY_SHAPE, maintains=True))

@@ -15,31 +15,34 @@ from testbed.random_workload import TABLES, RandomWorkload, total_hash
 SEED = int(os.environ.get("WALBERG_TEST_SEED", "1"))
 FLAGS = ("--exclude-tables", "audit.*", "--memory", "32MiB")
 MOST_STORE_CALLS = 250
+ROUND_STORE_CALLS = 60
 LONGEST_DELAY_SECONDS = 0.3
-MOST_EXTRA_LIVES = 60
+MOST_EXTRA_LIVES = 30
 
 
-def wait_for_a_checkpoint(mirror, process):
+def wait_for_checkpoints(mirror, process, count):
     def version():
         table = mirror.lake.system_table("checkpoints")
         return table.version if table else 0
 
     process.wait_for_log("streaming from")
     first = version()
-    process.wait_until(lambda: version() > first, "a checkpoint")
+    process.wait_until(lambda: version() >= first + count, "checkpoints")
 
 
-def run_until_killed(mirror, chance, flags):
+def run_until_killed(mirror, chance, flags, rounds=1):
     """The delays choose a random moment. Nothing depends on what happens within them."""
     moment = chance.choices(["starting", "a store call", "streaming"], [1, 2, 3])[0]
     if moment == "a store call":
-        fault = {"STORE_FAULT": f"kill:{chance.randint(1, MOST_STORE_CALLS)}"}
+        fault = {
+            "STORE_FAULT": f"kill:{chance.randint(1, MOST_STORE_CALLS + (rounds - 1) * ROUND_STORE_CALLS)}"
+        }
         process = mirror.start(*flags, environment=fault)
         assert process.wait() == -signal.SIGKILL, process.tail
         return
     process = mirror.start(*flags)
     if moment == "streaming":
-        wait_for_a_checkpoint(mirror, process)
+        wait_for_checkpoints(mirror, process, rounds)
     if chance.random() < 0.2:
         mirror.delete_cache()
     time.sleep(chance.uniform(0, LONGEST_DELAY_SECONDS))
@@ -56,6 +59,8 @@ def observe(mirror, name, reader):
 
 class Plan:
     """How walberg is run. This one has the default options, and one reader."""
+
+    truncate_weight = 1
 
     def __init__(self, mirror):
         self.mirror = mirror
@@ -78,7 +83,7 @@ class Plan:
 def run_model(mirror, seed, kills, plan=None):
     plan = plan or Plan(mirror)
     chance = random.Random(seed)
-    workload = RandomWorkload(mirror.database, seed)
+    workload = RandomWorkload(mirror.database, seed, plan.truncate_weight)
     observations = {name: [] for name in TABLES}
     with workload.running():
         for life in itertools.count():

@@ -82,7 +82,7 @@ def total_hash(rows):
     return sum(map(row_hash, rows))
 
 
-def _statement(chance, table):
+def _statement(chance, table, truncate_weight):
     first = chance.randrange(KEYS)
     last = first + chance.choice([0, 0, 2, 15])
     some_rows = f"id between {first} and {last}"
@@ -92,7 +92,7 @@ def _statement(chance, table):
         f"insert into {table} select id, {tag}, {chance.choice(['null', 0])}, {body} "
         f"from generate_series({first}, {last}) id on conflict do nothing"
     )
-    weights = {insert: 30, f"truncate {table}": 1}
+    weights = {insert: 30, f"truncate {table}": truncate_weight}
     if table != "insert_only":
         weights |= {
             f"update {table} set n = coalesce(n, 0) + 1 where {some_rows}": 25,
@@ -108,7 +108,8 @@ def _statement(chance, table):
 
 
 class RandomWorkload:
-    def __init__(self, database, seed):
+    def __init__(self, database, seed, truncate_weight=1):
+        self._truncate_weight = truncate_weight
         self._database = database
         self._seed = seed
         self._committing = threading.Lock()
@@ -143,7 +144,8 @@ class RandomWorkload:
         for _ in range(chance.randint(1, 6)):
             connection.execute("savepoint step")
             try:
-                connection.execute(_statement(chance, chance.choice(list(TABLES))))
+                table = chance.choice(list(TABLES))
+                connection.execute(_statement(chance, table, self._truncate_weight))
                 keep = chance.random() < 0.9
             except psycopg.errors.UniqueViolation:
                 keep = False

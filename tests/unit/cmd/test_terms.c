@@ -31,6 +31,7 @@ static void the_spellings_of_other_engines(void **state)
         {"day,bucket,desc,été", "identity<day> identity<bucket> identity<desc> identity<été>"},
         {"\"a,\"\"b\"\"=;\", day(`c``(`)", "identity<a,\"b\"=;> day<c`(>"},
         {"bucket(\"7\",2147483647)", "bucket2147483647<7>"},
+        {"days(x),\u00A0bucket(id\u00A0, \u00A0 4)", "day<x> bucket4<id>"},
         {"\"none\"", "identity<none>"},
         {" None ", ""},
     };
