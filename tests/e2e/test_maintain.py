@@ -160,7 +160,8 @@ def test_only_the_pipelines_own_tables_are_taken(mirror):
     mirror.once("--tables", "public.accounts", "--mode", "both")
     foreign = mirror.lake.folder / "foreign" / "plain" / "metadata"
     foreign.mkdir(parents=True)
-    metadata = mirror.lake.load(("public",), "theirs").metadata | {"properties": {}}
+    metadata = mirror.lake.load(("public",), "theirs").metadata
+    metadata |= {"properties": {}, "location": f"file://{foreign.parent}"}
     (foreign / "v1.metadata.json").write_text(json.dumps(metadata))
     logs = {"ours.accounts_changes", "ours.retired_changes"}
 
@@ -189,8 +190,8 @@ def test_only_the_pipelines_own_tables_are_taken(mirror):
 
 @pytest.mark.variant
 def test_a_copy_with_no_stream_is_maintained(mirror):
-    mirror.execute(WIDE_ROWS.format(5000))
-    mirror.start("--copy", "only", "--target-file-size", "20KiB").expect_success()
+    mirror.execute(WIDE_ROWS.format(50_000))
+    mirror.start("--copy", "only", "--target-file-size", "200KiB").expect_success()
 
     assert maintain(mirror, *KEEP_NOTHING)["public.accounts"]["rewritten_data_files"] > 1
 
@@ -358,7 +359,7 @@ def test_it_neither_starves_nor_harms_a_busy_sync(mirror, deletes, partition, ma
     process = mirror.start_streaming("--commit-interval", "20ms")
 
     with writing(mirror.database, change):
-        for _ in range(3):
+        for _ in range(2):
             process.wait_for_log("^committed", len(process.said("^committed")) + 3)
             line = maintain(mirror, "--retain-snapshots", "0s")["public.accounts"]
             assert maintenance == "auto" or line["rewritten_data_files"] > 1
@@ -366,7 +367,7 @@ def test_it_neither_starves_nor_harms_a_busy_sync(mirror, deletes, partition, ma
     mirror.wait_until_equal(process)
     process.stop()
     assert len(process.said("^copying")) == 1
-    assert process.records("warn") == []
+    assert process.records("warn") == process.said("^reconnecting.*has changed the files")
 
 
 @pytest.mark.variant

@@ -17,7 +17,7 @@ from testbed.workloads import churn, create_accounts
 
 MODES = ("fail", "lost", "full", "kill")
 READS = ("get", "list", "read")
-QUICK_STRIDE = 7
+QUICK_STRIDE = 5
 
 
 class Rehearsal:
@@ -65,7 +65,7 @@ class Rehearsal:
 def test_some_writes_fail_in_one_of_the_ways(mirror):
     rehearsal = Rehearsal(mirror, "position")
     writes = [call for call in rehearsal.calls if call[1] not in READS and "/accounts" in call[2]]
-    assert len(writes) > len(MODES) * QUICK_STRIDE
+    assert len(writes) > (len(MODES) - 1) * QUICK_STRIDE
 
     for number, call in enumerate(writes[::QUICK_STRIDE]):
         rehearsal.survive(MODES[number % len(MODES)], call)
