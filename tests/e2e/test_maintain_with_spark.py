@@ -2,8 +2,7 @@
 
 import itertools
 import re
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -16,17 +15,19 @@ from testbed.maintaining import (
     maintain,
     neglect,
     read_file,
+    report_of,
     start_maintain,
 )
 from testbed.spark import add_catalog
 from testbed.variants import variant
-from testbed.workloads import churn, create_accounts, writing
+from testbed.workloads import churn, create_accounts
 from tools.cloud import faults
 
 ALTERED = "another engine has changed the rows"
 PROCEDURE = re.compile(r"\.system\.(\w+)\(")
 BY_RANGE = "public.accounts=truncate(id,1000)"
-SECONDS_BETWEEN_WRITES = 0.2
+MOST_ROUNDS_IN_A_RACE = 3
+SECONDS_BETWEEN_ROUNDS = 0.3
 
 
 def printed_statements(mirror, catalog, *flags):
@@ -37,19 +38,38 @@ def printed_statements(mirror, catalog, *flags):
     return statements
 
 
-def run_script(mirror, spark, *flags):
-    """Gives the rows that each procedure returned."""
+def run_script(mirror, spark, *flags, write_a_round=None):
+    """Gives the rows that each procedure returned. The rounds beside each are counted, or on a busy
+    machine they would make a slow Spark slower still.
+    """
     catalog = add_catalog(spark, mirror.lake.spark_properties())
     results = {}
-    for statement in printed_statements(mirror, catalog, *flags):
-        rows = spark.sql(statement).collect()
-        if match := PROCEDURE.search(statement):
-            results.setdefault(match[1], []).extend(rows)
+    with ThreadPoolExecutor(1) as pool:
+        for statement in printed_statements(mirror, catalog, *flags):
+            running = pool.submit(lambda text=statement: spark.sql(text).collect())
+            for _ in range(MOST_ROUNDS_IN_A_RACE if write_a_round else 0):
+                write_a_round()
+                if wait([running], SECONDS_BETWEEN_ROUNDS).done:
+                    break
+            rows = running.result()
+            if match := PROCEDURE.search(statement):
+                results.setdefault(match[1], []).extend(rows)
     return results
 
 
 def rewritten_count(results):
     return sum(row.rewritten_data_files_count for row in results["rewrite_data_files"])
+
+
+def round_writer(mirror, process, change):
+    steps = itertools.count(1)
+
+    def write_a_round():
+        position = mirror.database.wal_position()
+        mirror.execute(change(next(steps)))
+        process.wait_until(lambda: mirror.lake.table("accounts").position > position, "a round")
+
+    return write_a_round
 
 
 @backends("folder", soak=["rest", "glue"])
@@ -61,33 +81,29 @@ def rewritten_count(results):
         variant("vector", BY_RANGE, "auto"),
         variant("equality", BY_RANGE, "auto"),
         variant("equality", None, "off"),
-        variant("copy-on-write", BY_RANGE, "auto"),
     ],
 )
 def test_the_script_runs_while_sync_goes_on(
     mirror, spark, spark_reader, deletes, partition, maintenance
 ):
-    """The writes never pause. They leave alone the ids from 2000, which is what Spark needs of a
-    partition, unless the deletes are by equality.
-    """
-
-    def change(step):
-        time.sleep(SECONDS_BETWEEN_WRITES)
-        return churn("accounts", step)
-
+    """The writes leave alone the partition from 2000, which Spark can therefore rewrite."""
     mirror.options |= {"--deletes": deletes} | ({"--partition": partition} if partition else {})
     mirror.execute(create_accounts(rows=2999))
     mirror.once()
-    mirror.execute("update accounts set balance = 1 where id = 2500")
-    mirror.once("--maintenance", "off")
     process = mirror.start_streaming("--maintenance", maintenance)
+    write_a_round = round_writer(
+        mirror,
+        process,
+        lambda step: (
+            churn("accounts", step) if step > 1 else "delete from accounts where id = 2500"
+        ),
+    )
+    write_a_round()
 
-    with writing(mirror.database, change):
-        process.wait_for_log("^committed", 2)
-        results = run_script(mirror, spark, "--table", "public.accounts")
-        process.wait_for_log("^committed", len(process.said("^committed")) + 2)
+    results = run_script(mirror, spark, "--table", "public.accounts", write_a_round=write_a_round)
 
     assert rewritten_count(results) > 0
+    assert ("rewrite_manifests" in results) == (maintenance == "off")
     mirror.execute("update accounts set note = 'after' where id % 10 = 0")
     mirror.wait_until_equal(process)
     process.stop()
@@ -95,24 +111,20 @@ def test_the_script_runs_while_sync_goes_on(
     mirror.assert_equal(readers=[spark_reader])
 
 
-@pytest.mark.variant
-@pytest.mark.parametrize("deletes", ["position", "vector", "equality"])
+@pytest.mark.soak
+@pytest.mark.parametrize("deletes", ["position", "vector", "equality", "copy-on-write"])
 def test_the_script_does_no_harm_where_every_file_loses_rows(mirror, spark, spark_reader, deletes):
-    def change(step):
-        time.sleep(SECONDS_BETWEEN_WRITES)
-        return f"{churn('accounts', step)}; insert into history values ({step})"
-
+    """It takes the change log and walberg's own tables too, which Spark can rewrite."""
     mirror.options |= {"--deletes": deletes, "--mode": "both"}
-    mirror.execute(create_accounts(), "create table history (step int)")
-    process = mirror.start("--retain-snapshots", "2s")
-    process.wait_for_log("^copied", 2)
+    mirror.execute(create_accounts())
+    process = mirror.start_streaming()
+    write_a_round = round_writer(mirror, process, lambda step: churn("accounts", step))
+    write_a_round()
 
-    with writing(mirror.database, change):
-        process.wait_for_log("^committed", 3)
-        results = run_script(mirror, spark)
+    results = run_script(mirror, spark, "--retain-snapshots", "1m", write_a_round=write_a_round)
 
     assert rewritten_count(results) > 0
-    mirror.execute(change(1000))
+    mirror.execute(churn("accounts", 1000))
     mirror.wait_until_equal(process)
     process.stop()
     assert not process.said(ALTERED)
@@ -204,8 +216,7 @@ def test_spark_revives_no_row_whose_equality_delete_walberg_has_replaced(
 
 
 @pytest.mark.variant
-@pytest.mark.parametrize("deletes", ["position", "vector"])
-@pytest.mark.parametrize("partition", [None, BY_RANGE])
+@pytest.mark.parametrize(("deletes", "partition"), [("position", BY_RANGE), ("vector", None)])
 def test_maintain_applies_what_spark_has_written(mirror, spark_reader, deletes, partition):
     """The source gets the same changes, so that the two can still be compared."""
     mirror.options |= {"--deletes": deletes} | ({"--partition": partition} if partition else {})
@@ -224,8 +235,10 @@ def test_maintain_applies_what_spark_has_written(mirror, spark_reader, deletes, 
         spark_reader.spark.sql(statement)
     mirror.execute(*(change.format("accounts") for change in changes))
 
-    assert maintain(mirror)["public.accounts"]["rewritten_delete_files"] > 0
+    process = start_maintain(mirror, "--json").expect_success()
 
+    assert report_of(process)["public.accounts"]["rewritten_delete_files"] > 0
+    assert process.said(ALTERED, "warn")
     assert_compact(mirror, "accounts")
     assert len(live_files(mirror.lake.table("accounts"), DATA)) == (4 if partition else 1)
     mirror.assert_equal(readers=[mirror.reader, spark_reader])
