@@ -153,7 +153,7 @@ def test_with_sync_stopped_the_script_does_what_maintain_does(mirror, spark, bac
 
 
 @backends(soak=["folder", "rest"])
-def test_names_stay_names(mirror, spark, backend):
+def test_names_stay_names(mirror, spark, spark_reader, backend):
     """If Spark put its variable in, it would take the second table for the first."""
     names = ["ab", "a${x}b", "it's; --", '`é` "/*']
     names += ["a/b.c\\n\n"] if backend == "folder" else []
@@ -170,7 +170,7 @@ def test_names_stay_names(mirror, spark, backend):
         spark.conf.unset("spark.sql.variable.substitute")
 
     assert [len(live_files(table)) for table in mirror.lake.mirrors().values()] == [1] * len(names)
-    mirror.assert_equal()
+    mirror.assert_equal(readers=[spark_reader])
 
 
 @backends(soak=["rest"])
