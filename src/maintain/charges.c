@@ -122,26 +122,53 @@ static bool find_all(Finder *finder, Error *err)
     return error_hint(err, "check --warehouse and --catalog, or make the lake with walberg sync");
 }
 
-/* A failure is only one to read it. `*out` is NULL if there is no such table. */
-static bool load(const Finder *finder, TableName name, const TableVersion **out, Error *err)
+typedef struct {
+    bool exists;
+    bool is_taken;     /* it is among the charges */
+    const char *owner; /* of one that is not; may be NULL */
+} Sighting;
+
+/* Takes the table if it is ours, or cannot be read. It fails only when it is told to stop. */
+static bool look_at_named(Finder *finder, TableName name, Sighting *out, Error *err)
 {
-    *out = NULL;
-    return lake_reader_load(finder->search->reader, name, out, err) || err->kind == ERROR_NOT_FOUND;
+    Charges *charges = finder->charges;
+    const TableVersion *version;
+
+    *out = (Sighting){0};
+    if (name.name == NULL)
+        return true;
+    if (charges_lookup(charges, name) != NULL) {
+        *out = (Sighting){.exists = true, .is_taken = true};
+    } else if (lake_reader_load(finder->search->reader, name, &version, err)) {
+        const char *owner = owner_of(finder->search->config, name, version);
+
+        consider(finder, name, version);
+        *out = (Sighting){.exists = true,
+                          .is_taken = text_equal(owner, finder->search->config->name),
+                          .owner = owner != NULL ? arena_text(&charges->arena, owner) : NULL};
+        cached_release(version);
+    } else if (err->kind == ERROR_CANCELLED) {
+        return false;
+    } else if (err->kind != ERROR_NOT_FOUND) {
+        charges_blame(charges, add(charges, name), err);
+        *out = (Sighting){.exists = true, .is_taken = true};
+    }
+    return true;
 }
 
-static bool refuse_wanted(const PipelineConfig *config, const char *label, TableName name,
-                          const TableVersion *version, Error *err)
+static bool refuse_wanted(const PipelineConfig *config, const char *label, const Sighting *seen,
+                          Error *err)
 {
-    if (version == NULL) {
+    if (!seen->exists) {
         error_set(err, ERROR_USAGE, "the lake has no table %s", label);
         return error_hint(err, "give --table its name in the source or the lake, in which letter "
                                "case counts");
     }
-    const char *owner = owner_of(config, name, version);
-
-    if (owner != NULL) {
-        error_set(err, ERROR_USAGE, "the table %s belongs to the pipeline \"%s\"", label, owner);
-        return error_hint(err, "give --name %s, so that it keeps what that pipeline needs", owner);
+    if (seen->owner != NULL) {
+        error_set(err, ERROR_USAGE, "the table %s belongs to the pipeline \"%s\"", label,
+                  seen->owner);
+        return error_hint(err, "give --name %s, so that it keeps what that pipeline needs",
+                          seen->owner);
     }
     error_set(err, ERROR_USAGE, "the pipeline \"%s\" has not written the table %s", config->name,
               label);
@@ -149,37 +176,23 @@ static bool refuse_wanted(const PipelineConfig *config, const char *label, Table
                            "other writers to them");
 }
 
-/* The mirror of the source's table of that name comes first, as for resync. */
+/* A name in the source comes first, as for resync, and stands for its mirror and its log. */
 static bool find_wanted(Finder *finder, TableName given, Error *err)
 {
     const PipelineConfig *config = finder->search->config;
-    Charges *charges = finder->charges;
-    const char *label = arena_printf(&charges->arena, "%s.%s", given.space, given.name);
+    Arena *arena = &finder->charges->arena;
+    const char *label = arena_printf(arena, "%s.%s", given.space, given.name);
     SourceTable source = {.space = given.space, .name = given.name, .label = label};
-    TableName name;
-    const TableVersion *version = NULL;
-    bool is_read =
-        !naming_apply(config, &source, &charges->arena, &name, err) || /* no mirror can be there */
-        load(finder, name, &version, err);
-    bool is_ours = version != NULL && text_equal(owner_of(config, name, version), config->name);
+    LakeNames names;
+    Sighting table;
+    Sighting log;
 
-    if (is_read && !is_ours) {
-        cached_release(version);
-        name = given;
-        is_read = load(finder, name, &version, err);
-        is_ours = version != NULL && text_equal(owner_of(config, name, version), config->name);
-    }
-    bool ok = is_read ? is_ours || refuse_wanted(config, label, name, version, err)
-                      : err->kind != ERROR_CANCELLED;
-
-    if (ok && charges_lookup(charges, name) == NULL) {
-        if (is_read)
-            consider(finder, name, version);
-        else
-            charges_blame(charges, add(charges, name), err);
-    }
-    cached_release(version);
-    return ok;
+    if (!naming_apply_all(config, &source, arena, &names, err))
+        names = (LakeNames){0}; /* they would be among walberg's own tables, so there are none */
+    return look_at_named(finder, names.log, &log, err) &&
+           look_at_named(finder, names.mirror, &table, err) &&
+           (table.is_taken || look_at_named(finder, given, &table, err)) &&
+           (table.is_taken || log.is_taken || refuse_wanted(config, label, &table, err));
 }
 
 static bool find_each_wanted(Finder *finder, Error *err)

@@ -152,6 +152,17 @@ def test_it_keeps_what_sync_was_told_to_keep_unless_it_is_told_otherwise(mirror)
     assert maintain(mirror)["public.accounts"]["expired_snapshots"] >= 3
 
 
+@pytest.mark.variant
+def test_a_file_of_syncs_options_serves_maintain_too(mirror):
+    mirror.configure({"namespace": "raw", "deletes": "vector", "retain-snapshots": "0s"})
+    mirror.execute(create_accounts())
+    neglect(mirror, "accounts")
+
+    report = maintain(mirror, "--table", "public.accounts")
+
+    assert list(report) == ["raw.accounts"] and report["raw.accounts"]["expired_snapshots"] >= 3
+
+
 def test_only_the_pipelines_own_tables_are_taken(mirror):
     mirror.execute(create_accounts(), create_accounts("theirs"), create_accounts("retired"))
     mirror.once("--name", "other", "--tables", "public.theirs")
@@ -171,6 +182,7 @@ def test_only_the_pipelines_own_tables_are_taken(mirror):
     assert list(maintain(mirror, "--table", chosen)) == [
         "_walberg.checkpoints",
         "ours.accounts",
+        "ours.accounts_changes",
         "ours.retired_changes",
     ]
 
