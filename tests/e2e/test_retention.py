@@ -350,3 +350,40 @@ def test_sparks_tags_and_branches_keep_their_files(mirror, spark_reader):
     sweep(mirror, "--retain-snapshots", "0s")
     assert len(mirror.lake.table("accounts").snapshots) == 1
     assert_tidy(mirror.lake)
+
+
+@pytest.mark.soak
+def test_a_spark_stream_skips_the_dropping_of_old_changes(mirror, spark, spark_reader):
+    def log():
+        return mirror.lake.load(("public",), "accounts_changes")
+
+    def operations():
+        return {snapshot["summary"]["operation"] for snapshot in log().snapshots}
+
+    mirror.execute(create_accounts())
+    process = mirror.start_streaming("--mode", "both", "--retain-changes", "3s")
+    stream = (
+        spark.readStream.format("iceberg")
+        .option("streaming-skip-delete-snapshots", "true")
+        .option("streaming-skip-overwrite-snapshots", "true")
+        .load(spark_reader.identifier(log()))
+        .writeStream.format("memory")
+        .queryName("trimmed")
+        .option("checkpointLocation", str(mirror.folder / "stream"))
+        .start()
+    )
+    try:
+        for id in itertools.count(101):
+            mirror.execute(f"insert into accounts values ({id})")
+            time.sleep(0.3)
+            if "overwrite" in operations():
+                break
+        process.wait_until(lambda: not mirror.reader.read(log()).rows, "all rows to go")
+        assert "delete" in operations()
+        mirror.execute(f"insert into accounts values ({id + 1})")
+        mirror.wait_until_equal(process)
+        stream.processAllAvailable()
+    finally:
+        stream.stop()
+    streamed = spark.sql("select id from trimmed order by id").collect()
+    assert [row.id for row in streamed] == list(range(1, id + 2))
