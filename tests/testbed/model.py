@@ -34,9 +34,8 @@ def run_until_killed(mirror, chance, flags, rounds=1):
     """The delays choose a random moment. Nothing depends on what happens within them."""
     moment = chance.choices(["starting", "a store call", "streaming"], [1, 2, 3])[0]
     if moment == "a store call":
-        fault = {
-            "STORE_FAULT": f"kill:{chance.randint(1, MOST_STORE_CALLS + (rounds - 1) * ROUND_STORE_CALLS)}"
-        }
+        most_calls = MOST_STORE_CALLS + (rounds - 1) * ROUND_STORE_CALLS
+        fault = {"STORE_FAULT": f"kill:{chance.randint(1, most_calls)}"}
         process = mirror.start(*flags, environment=fault)
         assert process.wait() == -signal.SIGKILL, process.tail
         return
