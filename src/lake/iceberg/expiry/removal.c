@@ -120,7 +120,7 @@ bool removal_run(const Site *site, Removal *removal, Error *err)
     Pass pass = {.site = site,
                  .removal = removal,
                  .reach = {.site = site},
-                 .bin = {site, removal->is_dry_run, &removal->removed}};
+                 .bin = {site, removal->is_dry_run, .total = &removal->removed}};
 
     CHECK(removal->is_dry_run || removal->pretended == NULL);
     bool ok = list_notices(&pass, err) &&
