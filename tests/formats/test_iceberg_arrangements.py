@@ -13,8 +13,10 @@ from pyiceberg.expressions import EqualTo, IsNull
 from pyiceberg.partitioning import _to_partition_representation
 from pyiceberg.transforms import parse_transform
 
+from testbed.rest_fronts import is_table_commit
 from testbed.variants import variant
 from tools import duckdb_reader
+from tools.cloud import faults
 
 UTC = datetime.timezone.utc
 # In a filter, DuckDB rounds a timestamp before 1970 up to the next day or month.
@@ -363,3 +365,23 @@ def test_snapshots_are_thinned_unless_a_ref_has_moved_to_one(ledger, spark):
         assert ledger.pyiceberg().snapshot_as_of_timestamp(times[0]).snapshot_id == ids[0]
         rows = spark.sql(f"select id from {name} timestamp as of timestamp_millis({times[1]})")
         assert [row.id for row in rows.collect()] == [0]
+
+
+def test_a_side_commit_whose_reply_is_lost_is_made_once(
+    build_dir, tmp_path, rest_server, new_fault_proxy
+):
+    with contextlib.closing(rest_server.new_catalog(f"file://{tmp_path}")) as catalog:
+        proxy = new_fault_proxy("rest", catalog.port)
+        with contextlib.closing(LedgerShell(build_dir, tmp_path, proxy.url)) as ledger:
+            ledger.create()
+            old = ledger.data([1])
+            first = ledger.commit(old)["snapshot"]
+            rewrite = {"removed": [old], "keeps_rows": True}
+            for files, change in (([ledger.data([1])], rewrite), ([], {"expired": [first]})):
+                proxy.add(faults.lose_reply(), is_table_commit, times=1)
+                ledger.commit(*files, verb="aside", **change)
+                ledger.ask("refresh")
+            ledger.commit(ledger.data([2]))
+            labels = [each["summary"]["operation"] for each in ledger.metadata()["snapshots"]]
+            assert labels == ["replace", "append"]
+            assert ledger.pyiceberg_ids() == [1, 2]

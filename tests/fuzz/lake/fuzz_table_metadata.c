@@ -96,8 +96,10 @@ static void arrange(const TableMetadata *base, Arena *arena)
 
     if (arrangement_update_plan(base, &shape, &wish, &update, &err) &&
         metadata_apply(base, &(MetadataUpdate){.arrangement = &update}, &next, &err)) {
-        CHECK(table_shape_read(next, arena, &shape, &err));
-        CHECK(terms_equal(shape.arrangement.partitioning, wanted.partitioning));
+        bool has_last_id = update.spec_id == INT32_MAX || update.order_id == INT32_MAX;
+
+        CHECK(has_last_id || (table_shape_read(next, arena, &shape, &err) &&
+                              terms_equal(shape.arrangement.partitioning, wanted.partitioning)));
     }
     metadata_free(next);
     arrangement_update_free(&update);

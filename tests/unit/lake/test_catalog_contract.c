@@ -225,6 +225,39 @@ static void what_a_commit_gives_is_the_base_of_the_next(void **state)
     assert_int_equal(loaded->current.sequence_number, 3);
 }
 
+static void one_commit_arranges_a_table_and_removes_snapshots(void **state)
+{
+    TableMetadata *base = create(table);
+    Term term = {.field_id = 1, .transform = {TRANSFORM_BUCKET, 4}};
+    Arrangement wanted = {DELETES_VECTOR, {&term, 1}, {&term, 1}};
+    TableShape shape;
+    ArrangementWish wish = {.schema = &shape.schema, .arrangement = &wanted};
+    ArrangementUpdate arrangement;
+
+    (void)state;
+    for (int64_t id = 1; id <= 3; id++)
+        base = commit(catalog, table, base, snapshot_on(base, id));
+    MetadataUpdate *update = snapshot_on(base, 4);
+
+    ASSERT_SUCCEEDS(table_shape_read(base, &arena, &shape, &err));
+    ASSERT_SUCCEEDS(arrangement_update_plan(base, &shape, &wish, &arrangement, &err));
+    ((NewSnapshot *)update->snapshot)->row_id_count = 7;
+    update->arrangement = &arrangement;
+    update->expired = (int64_t[]){1, 2};
+    update->expired_count = 2;
+    commit(catalog, table, base, update);
+    arrangement_update_free(&arrangement);
+    TableMetadata *loaded = load(table);
+
+    ASSERT_SUCCEEDS(table_shape_read(loaded, &arena, &shape, &err));
+    assert_true(terms_equal(shape.arrangement.partitioning, wanted.partitioning));
+    assert_true(terms_equal(shape.arrangement.order, wanted.order));
+    assert_int_equal(loaded->format_version, ICEBERG_FORMAT_VECTORS);
+    assert_int_equal(loaded->next_row_id, 7);
+    assert_int_equal(metadata_snapshot_count(loaded), 2);
+    assert_true(metadata_has_snapshot(loaded, 3));
+}
+
 static void a_rivals_snapshot_makes_any_commit_conflict(void **state)
 {
     TableMetadata *base = create(table);
@@ -435,6 +468,7 @@ int main(int argc, char **argv)
         TEST(a_table_is_created_once),
         TEST(a_commit_applies_its_update_and_leaves_its_base_alone),
         TEST(what_a_commit_gives_is_the_base_of_the_next),
+        TEST(one_commit_arranges_a_table_and_removes_snapshots),
         TEST(a_rivals_snapshot_makes_any_commit_conflict),
         TEST(a_rivals_property_is_never_lost),
         TEST(one_of_several_racers_wins),

@@ -176,6 +176,7 @@ static void tables_of_another_shape_are_refused(void **state)
         {"partition-specs", ONLY_SPEC(SPEC_FIELD(1, "bucket[0]")), "does not know"},
         {"partition-specs", ONLY_SPEC(SPEC_FIELD(1, "day")), "fits none"},
         {"partition-specs", ONLY_SPEC(SPEC_FIELD(9, "identity")), "fits none"},
+        {"partition-specs", ONLY_SPEC(FOUR(SPEC_FIELD(1, "void"))), "malformed field"},
         {"partition-specs", ONLY_SPEC(FOUR(FOUR(SPEC_FIELD(1, "void"))) "," SPEC_FIELD(1, "void")),
          "more than 16 fields"},
         {"schemas",

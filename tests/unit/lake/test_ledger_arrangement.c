@@ -253,6 +253,8 @@ static void format_3_gives_each_row_an_id_for_good_and_takes_only_vectors(void *
     (void)state;
     book_commit(ledger, "ab", "1");
     assert_false(listed("a").has_row_ids);
+    book_engine_set_property(DELETES_PROPERTY, "vector");
+    assert_int_equal(listing_anew().arrangement.deletes, DELETES_POSITION);
     ASSERT_SUCCEEDS(
         try_change(ledger, (FileChange){.files = &first,
                                         .count = 1,

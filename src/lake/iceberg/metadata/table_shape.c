@@ -54,6 +54,7 @@ static const char *read_field(const Reading *reading, const json_t *json, Partit
     Field dropped;
 
     if (name == NULL || !schema_json_parse_id(json_object_get(json, "field-id"), &field->id) ||
+        schema_find_id(&(Schema){spec->fields.fields, index}, field->id) != NULL ||
         term->descends || term->puts_nulls_last)
         return "has a malformed field";
     spec->lacks_source |= source == NULL;
@@ -116,6 +117,9 @@ static bool read_specs(const Reading *reading, Error *err)
 
         if (!read_id(json, "spec-id", &specs[i].id, err))
             return false;
+        for (size_t j = 0; j < i; j++)
+            if (specs[j].id == specs[i].id)
+                return error_set(err, ERROR_FATAL, "two of its partition specs have the same id");
         specs[i].refusal = read_spec(reading, json_object_get(json, "fields"), &specs[i]);
     }
     reading->shape->specs = specs;
@@ -182,6 +186,9 @@ bool table_shape_read(const TableMetadata *metadata, Arena *arena, TableShape *o
         return false;
     if (metadata->next_row_id < 0)
         return error_set(err, ERROR_FATAL, "its \"next-row-id\" is missing or malformed");
+    /* The property alone, set by hand, does not make vectors legal. */
+    if (out->arrangement.deletes == DELETES_VECTOR && out->format_version != ICEBERG_FORMAT_VECTORS)
+        out->arrangement.deletes = DELETES_POSITION;
     out->schema_text = json_build_string(metadata->schema, arena);
     return true;
 }
