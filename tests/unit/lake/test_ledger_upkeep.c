@@ -144,8 +144,8 @@ static void manifests_are_merged_only_if_asked_and_seldom_read(void **state)
     int reads = 0;
 
     (void)state;
-    for (char name = 'a'; name <= 'h'; name++)
-        book_commit(ledger, (char[]){name, '\0'}, "1");
+    for (int name = 'a'; name <= 'h'; name++)
+        book_commit(ledger, (char[]){(char)name, '\0'}, "1");
     assert_int_equal(ledger_counts(ledger).manifests, 8);
 
     book.options.merges_manifests = true;
@@ -153,8 +153,8 @@ static void manifests_are_merged_only_if_asked_and_seldom_read(void **state)
     assert_string_equal(book_files(ledger), "abcdefgh");
     book.faulty->before_call = count_read;
     book.faulty->context = &reads;
-    for (char name = 'i'; name <= 'w'; name++, reads = 0) {
-        book_commit(ledger, (char[]){name, '\0'}, "2");
+    for (int name = 'i'; name <= 'w'; name++, reads = 0) {
+        book_commit(ledger, (char[]){(char)name, '\0'}, "2");
         reading_commits += reads > 0;
         assert_in_range(ledger_counts(ledger).manifests, 1, 5);
         assert_string_equal(book_summary("operation"), "append");

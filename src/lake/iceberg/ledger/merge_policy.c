@@ -94,7 +94,7 @@ void merge_policy_choose(const ManifestList *list, Merging merging, bool *is_cho
         if (manifest_has_live_files(manifest) && manifest->file_bytes < FULL_BYTES)
             items[all.count++] = manifest;
     }
-    qsort(items, all.count, sizeof *items, by_group_and_size);
+    qsort(items, all.count, sizeof(const Manifest *), by_group_and_size);
     bool is_thorough = merging == MERGING_THOROUGH;
 
     for (bool is_due = is_thorough || is_any_due(all); is_due && all.count > 0;) {
