@@ -30,6 +30,13 @@ S3_TRUST_SECONDS = 30
 
 
 @pytest.fixture
+def mirror(mirror):
+    """Or walberg would spoil Spark's rewrites with its own. test_maintain_with_spark.py has both."""
+    mirror.options["--maintenance"] = "off"
+    return mirror
+
+
+@pytest.fixture
 def call(spark_reader):
     """Call one of Iceberg's procedures on a lake table."""
 
@@ -97,7 +104,7 @@ def test_walberg_resumes_exactly_after_compaction_and_expiry(
         mirror.delete_cache()
     change(mirror, 3)
     if state != "running":
-        process = mirror.start()
+        process = mirror.start("--maintenance", "auto")
     mirror.wait_until_equal(process)
     change(mirror, 4)
     mirror.wait_until_equal(process)
@@ -449,7 +456,6 @@ def test_branches_tags_and_properties_outlive_walbergs_commits(mirror, spark_rea
     [
         ("alter table {} add column extra int", "altered its columns", RESYNC),
         ("alter table {} rename column note to remark", "altered its columns", RESYNC),
-        ("alter table {} add partition field balance", "partitioned", "out of the lake"),
         ("drop table {}", "dropped or moved", "start again"),
     ],
 )
@@ -469,6 +475,40 @@ def test_a_table_that_is_altered_or_dropped_takes_no_commit(
         mirror.start("--once").expect_failure(3, "accounts", cure)
     if cure == RESYNC:
         resync_and_go_on(mirror)
-    elif after:
-        mirror.move_out_of_warehouse("accounts")
     mirror.catch_up()
+
+
+@backends(soak=["folder", "rest"])
+@pytest.mark.parametrize("deletes", ["position", "equality"])
+@pytest.mark.parametrize(
+    "alteration",
+    [
+        "add partition field balance",
+        "write ordered by note desc",
+        "set tblproperties ('format-version' = '3')",
+    ],
+)
+def test_a_table_that_spark_rearranges_stays_equal(
+    mirror, spark_reader, compact_and_expire, deletes, alteration
+):
+    mirror.options["--deletes"] = deletes
+    mirror.execute(create_accounts())
+    process = mirror.start_streaming()
+    mirror.execute(churn("accounts", 1))
+    mirror.wait_until_equal(process)
+    table = mirror.lake.table("accounts")
+
+    spark_reader.spark.sql(f"alter table {spark_reader.identifier(table)} {alteration}")
+    mirror.execute(churn("accounts", 2))
+    mirror.wait_until_equal(process)
+    compact_and_expire(table)
+    mirror.execute(churn("accounts", 3), "update accounts set balance = 7 where id % 3 = 0")
+    mirror.wait_until_equal(process)
+
+    process.stop()
+    mirror.execute(churn("accounts", 4))
+    assert not mirror.catch_up("--maintenance", "auto").said("copying")
+    mirror.assert_equal(readers=[spark_reader])
+    metadata = mirror.lake.table("accounts").metadata
+    specs = {spec["spec-id"]: spec["fields"] for spec in metadata["partition-specs"]}
+    assert specs[metadata["default-spec-id"]] == []
