@@ -155,8 +155,8 @@ def test_with_sync_stopped_the_script_does_what_maintain_does(mirror, spark, bac
 @backends(soak=["folder", "rest"])
 def test_names_stay_names(mirror, spark, spark_reader, backend):
     """If Spark put its variable in, it would take the second table for the first."""
-    names = ["ab", "a${x}b", "it's; --", '`é` "/*']
-    names += ["a/b.c\\n\n"] if backend == "folder" else []
+    names = ["ab", "a${x}b", "it's; --", '`é` "*']
+    names += ["a/*b.c\\n\n"] if backend == "folder" else []
     mirror.options["--namespace"] = "prod.{schema}"
     quoted = ['"' + name.replace('"', '""') + '"' for name in names]
     mirror.execute(*(create_accounts(name, rows=60) for name in quoted))

@@ -31,7 +31,7 @@ S3_TRUST_SECONDS = 30
 
 @pytest.fixture
 def mirror(mirror):
-    """Or walberg would spoil Spark's rewrites with its own. test_maintain_with_spark.py has both."""
+    """Or walberg's rewrites would spoil Spark's. test_maintain_with_spark.py has both at work."""
     mirror.options["--maintenance"] = "off"
     return mirror
 
