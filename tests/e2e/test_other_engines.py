@@ -452,6 +452,22 @@ def test_branches_tags_and_properties_outlive_walbergs_commits(mirror, spark_rea
 
 @backends(soak=["folder", *CATALOGS])
 @pytest.mark.parametrize(
+    "change", ["add partition field balance", "set tblproperties('format-version' = '3')"]
+)
+def test_the_stream_goes_on_when_spark_partitions_or_upgrades_a_table(mirror, spark_reader, change):
+    mirror.execute(create_accounts())
+    process = mirror.start_streaming("--commit-interval", "1s")
+    name = spark_reader.identifier(mirror.lake.table("accounts"))
+
+    spark_reader.spark.sql(f"alter table {name} {change}")
+    mirror.execute("update accounts set balance = balance + 1 where id < 3")
+
+    mirror.wait_until_equal(process)
+    mirror.assert_equal(readers=[spark_reader])
+
+
+@backends(soak=["folder", *CATALOGS])
+@pytest.mark.parametrize(
     ("statement", "cause", "cure"),
     [
         ("alter table {} add column extra int", "altered its columns", RESYNC),
