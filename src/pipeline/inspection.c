@@ -39,7 +39,7 @@ void inspection_run(Session *session, Mirror *const *mirrors, size_t count)
     int64_t quiet_ms =
         MIN_OF(session->config->commit_interval_ms * QUIET_COMMIT_INTERVALS, QUIET_MS_MAX);
     int64_t due_ms = clock_monotonic_ms() - MAX_OF(quiet_ms, QUIET_MS_MIN);
-    LIST(Mirror *) due = {0};
+    MirrorList due = {0};
     Error err;
 
     for (size_t i = 0; i < count; i++)
