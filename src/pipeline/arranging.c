@@ -43,7 +43,7 @@ Aliases aliases_renew(Aliases known, const Schema *schema, const TableOptions *o
     return (Aliases){items, count};
 }
 
-static bool refuse_name(const Scope *scope, const char *name, Error *err)
+static void blame_name(const Scope *scope, const char *name, Error *err)
 {
     Suggestion suggestion = suggestion_for(name);
 
@@ -51,9 +51,10 @@ static bool refuse_name(const Scope *scope, const char *name, Error *err)
         suggestion_offer(&suggestion, scope->schema->fields[i].name);
     error_set(err, ERROR_USAGE, "\"%s\" is not one of its mirrored columns", name);
     if (suggestion.nearest != NULL)
-        return error_hint(err, "did you mean \"%s\"? If not, give `%s` another column, or none",
-                          suggestion.nearest, scope->setting);
-    return error_hint(err, "give `%s` another column, or none", scope->setting);
+        error_hint(err, "did you mean \"%s\"? If not, give `%s` another column, or none",
+                   suggestion.nearest, scope->setting);
+    else
+        error_hint(err, "give `%s` another column, or none", scope->setting);
 }
 
 static const char *types_for(TransformKind kind)
@@ -148,8 +149,6 @@ static bool check_novel(const Scope *scope, Terms earlier, Transform b, const Fi
 static bool check_term(const Scope *scope, Terms earlier, const NamedTerm *term, const Field *field,
                        Error *err)
 {
-    if (field == NULL)
-        return refuse_name(scope, term->column, err);
     return check_type(scope, term->transform, field, err) &&
            (scope->is_order || check_readable(term->transform, field, err)) &&
            check_novel(scope, earlier, term->transform, field, err);
@@ -166,7 +165,9 @@ static bool resolve(const Scope *scope, NamedTerms named, Terms *out, Error *err
 
         if (field == NULL && strchr(named.pattern, '*') != NULL)
             continue;
-        if (!check_term(scope, *out, given, field, err))
+        if (field == NULL)
+            blame_name(scope, given->column, err);
+        if (field == NULL || !check_term(scope, *out, given, field, err))
             return error_wrap(err, "`%s` of %s", scope->setting, scope->label);
         items[out->count++] =
             (Term){field->id, given->transform, given->descends, given->puts_nulls_last};
