@@ -201,3 +201,21 @@ def test_an_idle_table_is_tidied(filled):
         lambda: summary(filled.lake.table("t"))["total-equality-deletes"] == "0", "tidying", 60
     )
     filled.assert_equal()
+
+
+@pytest.mark.variant
+def test_rounds_that_rewrite_its_files_do_not_starve_a_compaction(filled, duckdb, pyiceberg):
+    """Each round rewrites the file of the one before, which has the row that is always updated."""
+    process = filled.start_streaming("--deletes", "copy-on-write", "--commit-interval", "50ms")
+    for step in range(1, 41):
+        commit(
+            filled,
+            process,
+            f"update t set n = {step} where id = 1; insert into t values ({ROWS + step}, 0, 'new')",
+        )
+    table = filled.lake.table("t")
+    assert count_files(table) <= FILES_MAX // 2
+    assert {s["summary"]["total-delete-files"] for s in table.snapshots} == {"0"}
+    filled.wait_until_equal(process)
+    filled.assert_equal(readers=[duckdb, pyiceberg])
+    assert process.stop().records("warn") == []

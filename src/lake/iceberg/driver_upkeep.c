@@ -40,6 +40,15 @@ static bool index_added(TableRows *rows, Compaction *compaction, const DataFileL
     return added->count == 0 || table_rows_index(rows, &compaction->shape, run, err);
 }
 
+/* Rounds that copy on write may replace one of its inputs every time, so no later try would fit. */
+static bool redo(TableRows *rows, Compaction *compaction, RowDelta *out, Error *err)
+{
+    if (!compaction->may_hold_up || compaction->drops_rows)
+        return true;
+    rewrite_free(&compaction->rewrite, &compaction->context);
+    return table_rows_merge(rows, &compaction->choice.inputs, out, err);
+}
+
 bool iceberg_seal_upkeep(Table *base, TableDelta **out, Error *err)
 {
     IcebergTable *table = (IcebergTable *)base;
@@ -49,11 +58,12 @@ bool iceberg_seal_upkeep(Table *base, TableDelta **out, Error *err)
 
     if (delta.compaction == NULL)
         return true;
-    bool ok = table_rows_files(table->rows, &set, err) &&
-              conclusion_draw(delta.compaction, set, table_rows_has_vectors(table->rows),
-                              &table->context, &delta.rows, &added, err) &&
-              (row_delta_is_empty(&delta.rows) ||
-               index_added(table->rows, delta.compaction, &added, err));
+    bool ok =
+        table_rows_files(table->rows, &set, err) &&
+        conclusion_draw(delta.compaction, set, table_rows_has_vectors(table->rows), &table->context,
+                        &delta.rows, &added, err) &&
+        (row_delta_is_empty(&delta.rows) ? redo(table->rows, delta.compaction, &delta.rows, err)
+                                         : index_added(table->rows, delta.compaction, &added, err));
 
     free(added.items);
     if (ok && !row_delta_is_empty(&delta.rows)) {

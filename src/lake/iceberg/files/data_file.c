@@ -115,6 +115,11 @@ void data_file_delete_all_anew(DataFile *file, const roaring_bitmap_t *rows)
     roaring_bitmap_or_inplace(need_bitmap(&file->deleted_in_round), rows);
 }
 
+void data_file_touch(DataFile *file)
+{
+    (void)need_bitmap(&file->deleted_in_round);
+}
+
 void data_file_note_all_of(DataFile *file, const DataFile *other)
 {
     if (other->deleted != NULL)

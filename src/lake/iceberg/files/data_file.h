@@ -57,6 +57,9 @@ void data_file_note_emptied(DataFile *file);
 void data_file_delete_anew(DataFile *file, uint32_t row);
 void data_file_delete_all_anew(DataFile *file, const roaring_bitmap_t *rows);
 
+/* Counts it among the files that this round has deleted from, though it loses no row. */
+void data_file_touch(DataFile *file);
+
 /* Notes all that is deleted from another copy of the file. */
 void data_file_note_all_of(DataFile *file, const DataFile *other);
 

@@ -390,3 +390,23 @@ bool table_rows_files(TableRows *rows, FileSet **out, Error *err)
     *out = &rows->set;
     return know_files(rows, err);
 }
+
+bool table_rows_merge(TableRows *rows, const DataFileList *files, RowDelta *out, Error *err)
+{
+    DataFileList left = {0};
+
+    data_files_sort(&rows->set.files);
+    for (size_t i = 0; i < files->count; i++) {
+        DataFile *file = data_files_find(&rows->set.files, files->items[i]->id);
+
+        if (file != NULL)
+            LIST_PUSH(&left, file);
+    }
+    bool merges = rows->shape.arrangement.deletes == DELETES_COPY_ON_WRITE && left.count > 1;
+
+    for (size_t i = 0; merges && i < left.count; i++)
+        data_file_touch(left.items[i]);
+    free(left.items);
+    rows->open.keeps_rows = merges;
+    return !merges || table_rows_seal(rows, out, err);
+}

@@ -68,4 +68,9 @@ MUST_CHECK bool table_rows_files(TableRows *rows, FileSet **out, Error *err);
 /* For files that were added to that set. It takes over their run, which may be NULL. */
 MUST_CHECK bool table_rows_index(TableRows *rows, const RowShape *shape, Run *run, Error *err);
 
+/* On a copy-on-write table, merges those of `files` that the set still has, as a round would. `out`
+ * must be empty, and stays so on other tables, or if there is nothing to merge. */
+MUST_CHECK bool table_rows_merge(TableRows *rows, const DataFileList *files, RowDelta *out,
+                                 Error *err);
+
 #endif

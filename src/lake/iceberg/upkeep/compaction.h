@@ -12,7 +12,8 @@ typedef struct {
     TableContext context;
     const TableRows *rows; /* for its shapes only */
     RowFilter filter;
-    bool drops_rows; /* by that, or by inputs that it is told are empty */
+    bool drops_rows;  /* by that, or by inputs that it is told are empty */
+    bool may_hold_up; /* the rounds, to be done again between two if they have overtaken it */
 
     /* Its files' deleted_in_round are what the retired delete files leave to be written anew. */
     FileSet set;

@@ -68,13 +68,14 @@ static bool read_positions(const Conclusion *conclusion, const TableContext *con
 }
 
 /* Another compaction may have made files that an equality delete applies to, and that this one has
- * not matched it against. Then it stays. */
-static void retire_deletes(const Conclusion *conclusion)
+ * not matched it against. Then it stays, and false is returned. */
+static bool retire_deletes(const Conclusion *conclusion)
 {
     const Compaction *compaction = conclusion->compaction;
     const FileSet *set = conclusion->set;
     DeleteFileList retired = {0};
     DataFileList unseen = {0};
+    bool retires_all = true;
     Scope scope;
 
     for (size_t i = 0; i < set->files.count; i++)
@@ -87,12 +88,15 @@ static void retire_deletes(const Conclusion *conclusion)
     for (size_t i = 0; i < set->deletes.count; i++) {
         DeleteFile *file = set->deletes.items[i];
 
-        file->is_gone = delete_files_find(&retired, file) != NULL &&
-                        !(delete_file_is_equality(file) && scope_is_reached(&scope, file));
+        if (delete_files_find(&retired, file) == NULL)
+            continue;
+        file->is_gone = !(delete_file_is_equality(file) && scope_is_reached(&scope, file));
+        retires_all &= file->is_gone;
     }
     scope_free(&scope);
     free(retired.items);
     free(unseen.items);
+    return retires_all;
 }
 
 static void keep_retired_rows(const Conclusion *conclusion)
@@ -159,10 +163,11 @@ static bool conclude(Conclusion *conclusion, bool has_vectors, const TableContex
         return true;
     if (!read_positions(conclusion, context, err))
         return false;
-    retire_deletes(conclusion);
+    /* The rows of one that stays become positions all the same, and it may later go without any.
+     * Another engine's compaction must see those as new deletes, which a `replace` has none of. */
+    out->keeps_rows = retire_deletes(conclusion) && !compaction->drops_rows;
     keep_retired_rows(conclusion);
     swap_files(conclusion, out, added);
-    out->keeps_rows = !compaction->drops_rows;
     return row_delta_take(out, conclusion->set, context,
                           has_vectors ? FILED_AS_VECTORS : FILED_BY_TARGET, err);
 }

@@ -15,6 +15,7 @@ enum {
     LIGHT_SHARE = 4,       /* of the memory */
     LOOK_COMMITS = 4,
     LOOK_FILES = 8,
+    PATIENT_TRIES = 3, /* of a heavy compaction, before the rounds must wait for it */
     RETRY_FIRST_MS = 200,
     RETRY_MOST_MS = 10 * 60 * 1000,
 };
@@ -247,6 +248,7 @@ static void work(Lane *lane, Flag *cancel)
     Error err;
 
     *compaction = (Compaction){.context = *context, .rows = tender->rows};
+    compaction->may_hold_up = lane->effort == EFFORT_LIGHT || lane->setbacks >= PATIENT_TRIES;
     compaction->context.work_bytes = tender->crew->work_bytes[lane->effort];
     compaction->context.cancel = cancel;
     lane->compaction = compaction;
