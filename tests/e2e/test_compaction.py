@@ -219,3 +219,49 @@ def test_rounds_that_rewrite_its_files_do_not_starve_a_compaction(filled, duckdb
     filled.wait_until_equal(process)
     filled.assert_equal(readers=[duckdb, pyiceberg])
     assert process.stop().records("warn") == []
+
+
+def widen(mirror):
+    """Makes the table too large for the threads of small compactions, even at two thirds."""
+    mirror.execute(
+        "update t set note = (select string_agg(md5(id || '.' || i), '')"
+        " from generate_series(1, 30) i)"
+    )
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("kind", ["position", "vector"])
+def test_small_compactions_go_on_beside_a_large_one(filled, kind, duckdb, pyiceberg):
+    widen(filled)
+    process, stall, large = begin_rewrite(filled, "--deletes", kind)
+    for step in range(1, 41):
+        commit(filled, process, scatter(step))
+    process.wait_until(lambda: len(data_files(filled)) < 20, "small compactions")
+    assert large in data_files(filled)
+    stall.end()
+    process.wait_until(lambda: large not in data_files(filled), "the rewrite")
+    commit(filled, process, "update t set n = -1 where id % 50 = 1")
+    filled.wait_until_equal(process)
+    filled.assert_equal(readers=[duckdb, pyiceberg])
+    assert process.stop().records("warn") == []
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("spec", ["*=none", "*=bucket(id,2)"])
+@pytest.mark.parametrize("kind", [*KINDS, "copy-on-write"])
+def test_large_and_small_compactions_overlap(filled, kind, spec):
+    widen(filled)
+    flags = ("--deletes", kind, "--partition", spec)
+    process = filled.start_streaming(*flags)
+    for step in range(1, 401):
+        filled.execute(
+            f"update t set n = {step} where id % 101 = {step % 101};"
+            f"delete from t where id = {step * 7};"
+            f"insert into t values ({ROWS + step}, 0, 'new');"
+            "select pg_sleep(0.01)"
+        )
+        if step == 200:
+            process.kill()
+            process = filled.start_streaming(*flags)
+    assert process.stop().records("warn") == []
+    filled.catch_up(*flags)
