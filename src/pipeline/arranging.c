@@ -10,9 +10,11 @@ typedef struct {
     const char *label;
     const Schema *schema;
     Aliases aliases;
+    Misfit misfit;
     Arena *arena;
     const char *setting; /* its name in the options */
     bool is_order;
+    bool is_log;
 } Scope;
 
 const Field *aliases_find(Aliases aliases, const Schema *schema, const char *name)
@@ -154,6 +156,23 @@ static bool check_term(const Scope *scope, Terms earlier, const NamedTerm *term,
            check_novel(scope, earlier, term->transform, field, err);
 }
 
+/* A log's own columns keep their names, though the source may have columns of those too. */
+static const Field *find_column(const Scope *scope, const char *name)
+{
+    bool is_own = scope->is_log && schema_find(&log_own_schema, name) != NULL;
+
+    return aliases_find(is_own ? (Aliases){0} : scope->aliases, scope->schema, name);
+}
+
+static bool leaves_out(const Scope *scope, const char *what, Error *err)
+{
+    if (scope->misfit == MISFIT_FAILS)
+        return false;
+    error_wrap(err, "%s is left out, so that the change log goes on", what);
+    log_error(LOG_WARN, err);
+    return true;
+}
+
 static bool resolve(const Scope *scope, NamedTerms named, Terms *out, Error *err)
 {
     Term *items = ARENA_ARRAY(scope->arena, Term, named.count);
@@ -161,14 +180,18 @@ static bool resolve(const Scope *scope, NamedTerms named, Terms *out, Error *err
     *out = (Terms){items, 0};
     for (size_t i = 0; i < named.count; i++) {
         const NamedTerm *given = &named.items[i];
-        const Field *field = aliases_find(scope->aliases, scope->schema, given->column);
+        const Field *field = find_column(scope, given->column);
 
         if (field == NULL && strchr(named.pattern, '*') != NULL)
             continue;
         if (field == NULL)
             blame_name(scope, given->column, err);
-        if (field == NULL || !check_term(scope, *out, given, field, err))
-            return error_wrap(err, "`%s` of %s", scope->setting, scope->label);
+        if (field == NULL || !check_term(scope, *out, given, field, err)) {
+            error_wrap(err, "`%s` of %s", scope->setting, scope->label);
+            if (leaves_out(scope, "a term", err))
+                continue;
+            return false;
+        }
         items[out->count++] =
             (Term){field->id, given->transform, given->descends, given->puts_nulls_last};
     }
@@ -221,9 +244,9 @@ static bool check_equality(const Scope *scope, const Arrangement *arrangement, E
 }
 
 bool arrange_mirror(const TableOptions *options, const Schema *schema, Aliases aliases,
-                    Arena *arena, Arrangement *out, Error *err)
+                    Misfit misfit, Arena *arena, Arrangement *out, Error *err)
 {
-    Scope scope = {options->pattern, schema, aliases, arena, .setting = "partition"};
+    Scope scope = {options->pattern, schema, aliases, misfit, arena, .setting = "partition"};
 
     out->deletes = options->deletes;
     if (!resolve(&scope, options->partitioning, &out->partitioning, err) ||
@@ -231,19 +254,23 @@ bool arrange_mirror(const TableOptions *options, const Schema *schema, Aliases a
         return false;
     if (!has_say(options->order, out->order))
         out->order = order_by_key(schema, arena);
-    return check_equality(&scope, out, err);
+    if (check_equality(&scope, out, err))
+        return true;
+    out->deletes = DELETES_POSITION;
+    return leaves_out(&scope, "`deletes`", err);
 }
 
-bool arrange_log(const TableOptions *options, const Schema *schema, Aliases aliases, Arena *arena,
-                 Arrangement *out, Error *err)
+bool arrange_log(const TableOptions *options, const Schema *schema, Aliases aliases, Misfit misfit,
+                 Arena *arena, Arrangement *out, Error *err)
 {
     const NamedTerm by_day = {log_own_schema.fields[LOG_COMMIT_TIME].name,
                               .transform.kind = TRANSFORM_DAY};
     bool is_alone = options->mode == MODE_APPEND;
     bool has_own = !is_alone || options->log_partitioning.pattern != NULL;
     NamedTerms named = has_own ? options->log_partitioning : options->partitioning;
-    Scope scope = {options->pattern, schema, aliases, arena,
-                   .setting = has_own ? "changes-partition" : "partition"};
+    Scope scope = {options->pattern, schema, aliases,
+                   misfit,           arena,  .setting = has_own ? "changes-partition" : "partition",
+                   .is_log = true};
 
     *out = (Arrangement){.deletes = DELETES_NONE};
     return resolve(&scope, named, &out->partitioning, err) &&

@@ -26,13 +26,18 @@ const Field *aliases_find(Aliases aliases, const Schema *schema, const char *nam
 Aliases aliases_renew(Aliases known, const Schema *schema, const TableOptions *options,
                       Arena *arena);
 
+typedef enum {
+    MISFIT_FAILS,
+    MISFIT_IS_LEFT_OUT, /* with a warning, and the call cannot fail */
+} Misfit;
+
 /* It is sorted by its key, unless the options say otherwise. */
 MUST_CHECK bool arrange_mirror(const TableOptions *options, const Schema *schema, Aliases aliases,
-                               Arena *arena, Arrangement *out, Error *err);
+                               Misfit misfit, Arena *arena, Arrangement *out, Error *err);
 
 /* The schema has the log's own columns too. */
 MUST_CHECK bool arrange_log(const TableOptions *options, const Schema *schema, Aliases aliases,
-                            Arena *arena, Arrangement *out, Error *err);
+                            Misfit misfit, Arena *arena, Arrangement *out, Error *err);
 
 /* Logs how a table's arrangement changes, and what the user may not expect of it. `before` is NULL
  * for a table that has had no rows. */

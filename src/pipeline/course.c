@@ -376,7 +376,8 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
         text_replace(&course->position, news->position);
     courses->is_stirred = true;
 
-    bool takes_changes = news->status == TABLE_FOLLOWS || course_has_new_parts(course);
+    bool takes_changes = news->status == TABLE_FOLLOWS || news->status == TABLE_DRAINS ||
+                         course_has_new_parts(course);
 
     /* The next session will hear the same. Any other news voids what is being held. */
     if (course->is_holding && (takes_changes || news->status == TABLE_HAS_ENDED))
@@ -387,6 +388,10 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
         take_version(courses, course, is_first);
     if (course_has_new_parts(course))
         grow(courses, course, is_new_request);
+    if (before == TABLE_DRAINS && news->is_drained) {
+        (void)intake_flush(courses->intake, course->mirror->index);
+        course->is_drained = true;
+    }
     if (news->status == TABLE_IS_STALE || (news->status == TABLE_WANTS_COPY && is_new_request))
         fall_behind(courses, course, before);
     if (course_is_over(course) && !was_over)

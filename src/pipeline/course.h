@@ -43,6 +43,7 @@ typedef struct {
     bool is_behind;    /* its position in the lake is not one to go on from */
     bool is_blocked;   /* the history says so, and it has had no rows since */
     bool is_requested; /* a person has asked for its copy */
+    bool is_drained;   /* its log has changes that are to be committed with its next copy */
     MirrorState state; /* to store while it follows */
     Copy *order;       /* which the copier has */
     Setback setback;

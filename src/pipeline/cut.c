@@ -1,8 +1,8 @@
 /* Each table is in one of three cases, so that a crash after this round loses nothing:
  *
  *   current  its changes up to the position are in this round or an earlier one;
- *   holding  it has new parts, or a change log that cannot be written. Its changes wait, so
- *            the foothold stays where it was;
+ *   holding  it has new parts, drains, or has a change log that cannot be written. Its changes
+ *            wait, so the foothold stays where it was;
  *   behind   it has missed changes, and is listed as such together with the foothold, and with
  *            a ticket for those changes if they are in a park with a name. */
 #include "pipeline/cut.h"

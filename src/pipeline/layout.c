@@ -241,11 +241,14 @@ static TableOptions options_of(Layout *layout, const Selection *selection)
     return selection_options(selection, layout->source->label, &layout->arena);
 }
 
+/* A mirror that waited for its options to be mended would keep its log from the changes meanwhile.
+ */
 static bool arrange(Layout *layout, const Selection *selection, Error *err)
 {
     TableOptions options = options_of(layout, selection);
+    Misfit misfit = options.mode == MODE_BOTH ? MISFIT_IS_LEFT_OUT : MISFIT_FAILS;
 
-    if (!arrange_mirror(&options, &layout->schema, layout->aliases, &layout->arena,
+    if (!arrange_mirror(&options, &layout->schema, layout->aliases, misfit, &layout->arena,
                         &layout->arrangement, err))
         return false;
     layout->aliases = aliases_renew(layout->aliases, &layout->schema, &options, &layout->arena);
@@ -326,10 +329,11 @@ bool layout_check(const Layout *before, const SourceTable *source, const Selecti
 
     (void)schema_assign_ids(&log, 0);
     (void)schema_assign_ids(&mirror, 0);
-    bool ok = (options.mode == MODE_APPEND ||
-               arrange_mirror(&options, &mirror, aliases, &arena, &arrangement, err)) &&
-              (options.mode == MODE_UPSERT ||
-               arrange_log(&options, &log, aliases, &arena, &arrangement, err));
+    bool ok =
+        (options.mode == MODE_APPEND ||
+         arrange_mirror(&options, &mirror, aliases, MISFIT_FAILS, &arena, &arrangement, err)) &&
+        (options.mode == MODE_UPSERT ||
+         arrange_log(&options, &log, aliases, MISFIT_FAILS, &arena, &arrangement, err));
 
     arena_free(&arena);
     return ok;

@@ -45,7 +45,8 @@ const Layout *layout_follow_log(const Layout *before, const SourceTable *source,
                                 const Selection *selection);
 
 /* As layout_follow, for a mirror whose rows are all to be replaced, and arranged as the options
- * say. NULL, with an error of usage, if those do not fit its columns. */
+ * say. NULL, with an error of usage, if those do not fit its columns; but beside a change log, here
+ * and below, what does not fit is left out. */
 MUST_CHECK const Layout *layout_renew(const Layout *before, const SourceTable *source, Table *table,
                                       const Selection *selection, Error *err);
 

@@ -71,13 +71,16 @@ static bool is_plain(const LogWriter *writer, const Batch *rows)
     return writer->floor == NULL;
 }
 
-static bool has_already(const LogWriter *writer, size_t transaction, Buffer *text)
+/* Transactions come in order, so the first that is new ends the need to ask. */
+static bool has_already(LogWriter *writer, size_t transaction, Buffer *text)
 {
     if (writer->floor == NULL)
         return false;
     text->size = 0;
     buffer_append_slice(text, column_bytes(&writer->changes->marks, transaction));
-    return source_covers(writer->source, writer->floor, buffer_text(text));
+    if (!source_covers(writer->source, writer->floor, buffer_text(text)))
+        writer->floor = NULL;
+    return writer->floor != NULL;
 }
 
 static void number_rows(LogWriter *writer)
@@ -206,7 +209,8 @@ bool log_writer_cut(LogWriter *writer, const LogCopy *copy, const char *position
                       (ChangeCommit){.time_us = copy->time_us}};
     LogLoad load = {.table = writer->table, .shape = &writer->shape};
 
-    loads_discard(&writer->loads);
+    if (!copy->keeps_changes)
+        loads_discard(&writer->loads);
     bool ok = copy->block == 0 || (log_load_add(&load, &entry, NULL, err) &&
                                    log_load_finish(&load, &writer->loads, err));
 

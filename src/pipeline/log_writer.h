@@ -19,7 +19,7 @@ LogWriter *log_writer_create(Table *table, int64_t next_seq);
 void log_writer_free(LogWriter *writer);
 
 /* The log has all up to `position` already, which must outlive the writer. Such changes are passed
- * over. */
+ * over. NULL is none. */
 void log_writer_set_floor(LogWriter *writer, const Source *source, const char *position);
 
 /* Later changes are of `layout`. */
@@ -39,6 +39,7 @@ typedef struct {
     int64_t block;                /* the first number; its rows come after that */
     atomic_int_fast64_t next_seq; /* for the workers to take numbers from */
     int64_t time_us;
+    bool keeps_changes; /* that are not yet committed when it comes */
     LoadList loads;
 } LogCopy;
 
@@ -53,8 +54,8 @@ void log_writer_plan_copy(const LogWriter *writer, const Selection *selection, L
 MUST_CHECK bool log_copy_add(LogCopy *copy, const char *position, const Batch *rows, LogLoad *load,
                              Error *err);
 
-/* For a copy of the whole table: drops the rows of this round, and marks the cut in the history,
- * unless the log has none. */
+/* For a copy of the whole table: drops the rows of this round unless it keeps them, and marks the
+ * cut in the history, unless the log has none. */
 MUST_CHECK bool log_writer_cut(LogWriter *writer, const LogCopy *copy, const char *position,
                                Error *err);
 

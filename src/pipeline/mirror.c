@@ -102,6 +102,9 @@ void mirror_start_afresh(Mirror *head)
         text_replace(&mirror->standing.position, NULL);
         text_replace(&mirror->recorded.position, NULL);
         mirror->recorded_in = 0;
+        mirror->floor = NULL;
+        if (mirror->log_writer != NULL)
+            log_writer_set_floor(mirror->log_writer, NULL, NULL);
     }
 }
 

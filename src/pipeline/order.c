@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "pipeline/aside.h"
 #include "pipeline/naming.h"
@@ -153,7 +154,17 @@ static void record_whole(const Courses *courses, Course *course, const Copy *cop
     }
 }
 
-static void take_whole(Courses *courses, Course *course, const Copy *copy)
+static void cut_log(Course *course, Copy *copy)
+{
+    copy->log.keeps_changes = course->is_drained;
+    course->is_drained = false;
+    if (copy->log.block != 0)
+        log_warn("the change log of %s is cut at _seq %" PRId64 ", as %s. Of any changes between "
+                 "its last row and %s, it gets only the result",
+                 course->mirror->label, copy->log.block, course->cause, copy->position);
+}
+
+static void take_whole(Courses *courses, Course *course, Copy *copy)
 {
     const Session *session = courses->session;
     int64_t now_ms = clock_monotonic_ms();
@@ -162,6 +173,7 @@ static void take_whole(Courses *courses, Course *course, const Copy *copy)
 
     if (session_has_stream(session))
         record_whole(courses, course, copy);
+    cut_log(course, copy);
     course->state = session_has_stream(session) ? MIRROR_STREAMING : MIRROR_COPIED;
     if (copy->is_empty)
         course->state = MIRROR_PARTIAL;

@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "lake/log_layout.h"
+#include "pipeline/log_schema.h"
+
+#define SETTING_OF_LOG "changes-partition"
 
 typedef struct {
     const Session *session;
@@ -16,16 +19,28 @@ static const Layout *stored_layout(Tables tables, size_t index)
     return tables.session->mirrors.items[index]->stored.layout;
 }
 
-static bool has_column(Tables tables, size_t index, const char *name)
+static bool is_setting_of_log(const Mirror *head, const char *setting)
+{
+    return head->is_log || text_equal(setting, SETTING_OF_LOG);
+}
+
+static bool has_column(Tables tables, size_t index, const char *setting, const char *name)
 {
     const SourceTable *table = source_table(tables.session->source, index);
     Aliases aliases = layout_aliases(stored_layout(tables, index), table);
+    Arena arena = {0};
+    Schema schema = is_setting_of_log(tables.session->mirrors.items[index], setting)
+                        ? log_schema_of_rows(NULL, &table->schema, &arena)
+                        : table->schema;
+    bool has_it = table->schema.count == 0 || aliases_find(aliases, &schema, name) != NULL;
 
-    return table->schema.count == 0 || aliases_find(aliases, &table->schema, name) != NULL;
+    arena_free(&arena);
+    return has_it;
 }
 
 /* A single table that lacks the column is no fault of a pattern with `*`. */
-static bool check_column(Tables tables, const char *pattern, const char *name, Error *err)
+static bool check_column(Tables tables, const char *setting, const char *pattern, const char *name,
+                         Error *err)
 {
     Suggestion suggestion = suggestion_for(name);
 
@@ -34,12 +49,15 @@ static bool check_column(Tables tables, const char *pattern, const char *name, E
 
         if (!text_matches(pattern, table->label))
             continue;
-        if (has_column(tables, i, name))
+        if (has_column(tables, i, setting, name))
             return true;
         for (size_t at = 0; at < table->schema.count; at++)
             suggestion_offer(&suggestion, table->schema.fields[at].name);
     }
     error_set(err, ERROR_USAGE, "no table of %s has a mirrored column \"%s\"", pattern, name);
+    if (schema_find(&log_own_schema, name) != NULL)
+        return error_hint(err, "only a change log has it: give `" SETTING_OF_LOG "` under "
+                               "table-options, or --mode append");
     if (suggestion.nearest != NULL)
         return error_hint(err, "did you mean \"%s\"?", suggestion.nearest);
     return error_hint(err, "correct the name, or leave the term out");
@@ -61,8 +79,7 @@ static bool check_terms(Tables tables, const char *setting, NamedTerms terms, Er
             suggestion_offer(&suggestion, label);
     }
     for (size_t i = 0; has_table && has_wildcard && i < terms.count; i++)
-        if (schema_find(&log_own_schema, terms.items[i].column) == NULL &&
-            !check_column(tables, terms.pattern, terms.items[i].column, err))
+        if (!check_column(tables, setting, terms.pattern, terms.items[i].column, err))
             return error_wrap(err, "`%s`", setting);
     if (has_table)
         return true;
@@ -90,7 +107,7 @@ static bool check_patterns(Tables tables, const Selection *selection, Error *err
 
         ok = check_terms(tables, "partition", options->partitioning, err) &&
              check_terms(tables, "sort", options->order, err) &&
-             check_terms(tables, "changes-partition", options->log_partitioning, err);
+             check_terms(tables, SETTING_OF_LOG, options->log_partitioning, err);
     }
     return ok;
 }

@@ -49,6 +49,9 @@ typedef enum {
     TABLE_GROWS,
     /* A snapshot from now on gives those rows, and nothing else. */
     TABLE_WANTS_PARTS,
+    /* It will need a copy, so nothing may be committed. But it has a change log, for which its
+     * changes still come, for as long as they are of this version. */
+    TABLE_DRAINS,
     /* What was not committed is void, and no more changes come. */
     TABLE_IS_STALE,
     /* The same up to here. A snapshot from now on, and the changes after it, make it equal. */
@@ -68,6 +71,7 @@ typedef struct {
     const Error *obstacle;    /* what keeps it stale or growing, or NULL */
     uint64_t request;         /* rises whenever a copy or parts need a new snapshot */
     bool is_doubted;          /* it follows, but may have had changes that the log cannot give */
+    bool is_drained; /* the changes that came until it stopped draining are right for its log */
 } TableNews;
 
 #endif

@@ -22,6 +22,7 @@ SLIPS = [
     (("--partition", "public.orders=days(at),hours(at)"), "both day and hour", "finer"),
     (("--partition", "*=region", "--deletes", "equality"), "no part of its key", "another kind"),
     (("--partition", "*=days(_commit_time),att", "--mode", "append"), '"att"', 'mean "at"'),
+    (("--partition", "*=days(_commit_time)", "--mode", "both"), "no table", "changes-partition"),
 ]
 
 

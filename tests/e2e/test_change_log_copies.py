@@ -2,6 +2,7 @@
 
 import pytest
 
+from testbed.backups import back_up
 from testbed.change_logs import ChangeLog, assert_logs_replay, log_tables
 from testbed.database import parse_lsn
 from testbed.following import copies
@@ -208,6 +209,18 @@ NEW_PARTITION = """create table high (like t including all); insert into high va
                    alter table t attach partition high for values from (10) to (20)"""
 
 
+def leave_log_ahead(mirror, change, interval="100ms"):
+    """Kills walberg between the commit of the second row of the log of t, and its mirror's."""
+    version = mirror.lake.table("t").version
+    stall = mirror.stall(match=f"/t/metadata/v{version + 1}.")
+    process = mirror.start_streaming("--commit-interval", interval, environment=stall.environment)
+    stall.begin()
+    mirror.execute(change)
+    process.wait_until(lambda: len(ChangeLog(mirror, "t").entries) == 2, "the log's commit")
+    process.kill()
+    assert mirror.lake.table("t").version == version
+
+
 @pytest.mark.sanitize
 @pytest.mark.parametrize(
     ("change", "interval", "cause"),
@@ -225,14 +238,7 @@ def test_a_log_that_a_kill_left_ahead_of_its_mirror(mirror, change, interval, ca
         create table low partition of t for values from (0) to (10);
         insert into t values (1, 0, random_text(9000))""")
     mirror.once()
-    version = mirror.lake.table("t").version
-    stall = mirror.stall(match=f"/t/metadata/v{version + 1}.")
-    process = mirror.start_streaming("--commit-interval", interval, environment=stall.environment)
-    stall.begin()
-    mirror.execute(change)
-    process.wait_until(lambda: len(ChangeLog(mirror, "t").entries) == 2, "the log's commit")
-    process.kill()
-    assert mirror.lake.table("t").version == version
+    leave_log_ahead(mirror, change, interval)
     mirror.execute("update t set n = 2 where id = 1", "update t set body = 'new' where id = 1")
 
     process = mirror.catch_up()
@@ -249,3 +255,24 @@ def test_a_log_that_a_kill_left_ahead_of_its_mirror(mirror, change, interval, ca
     else:
         assert len(log.cuts()) == 1
         assert process.said(f"copied again, as {cause} reached only its change log")
+
+
+@pytest.mark.variant
+def test_a_log_that_was_ahead_takes_the_lower_positions_of_a_restored_source(private_mirror):
+    mirror = private_mirror
+    mirror.options["--mode"] = "both"
+    mirror.execute("create table t (id int primary key); insert into t values (1)")
+    mirror.once()
+    restore = back_up(mirror)
+    mirror.execute("select pg_switch_wal()")
+    mirror.once()
+    leave_log_ahead(mirror, "insert into t values (2)")
+    restore()
+
+    process = mirror.start("--on-gap", "copy")
+    process.wait_for_log("^copied public.t")
+    mirror.execute("insert into t values (3)")
+    mirror.wait_until_equal(process)
+    process.stop()
+
+    assert ChangeLog(mirror, "t").listed("id")[2:] == [("T", None), ("R", 1), ("I", 3)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.test_memory import TABLE, fill, run_within_budget
+from testbed.budget import TABLE, fill, run_within_budget
 from testbed.change_logs import log_tables
 
 pytestmark = pytest.mark.variant

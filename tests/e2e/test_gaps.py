@@ -4,10 +4,10 @@ import itertools
 import json
 import shutil
 import signal
-import subprocess
 
 import pytest
 
+from testbed.backups import back_up
 from testbed.following import field_ids
 from testbed.query_server import serve
 from testbed.servers import other_versions_in_soak
@@ -209,20 +209,10 @@ def test_the_source_is_another_database_of_the_cluster(mirror, new_mirror):
 
 def restore_after(mirror, lost_work):
     """Let the lake have the work, and then put the source's disk back as it was before."""
-    server = mirror.database.server
-    mirror.database.disconnect()
-    server.stop()
-    # Unlike shutil, cp keeps the files' owner.
-    subprocess.run(["cp", "-a", server.data_dir, server.folder / "backup"], check=True)
-    server.start()
+    restore = back_up(mirror)
     mirror.execute(*lost_work)
     mirror.once()
-
-    mirror.database.disconnect()
-    server.stop()
-    shutil.rmtree(server.data_dir)
-    (server.folder / "backup").rename(server.data_dir)
-    server.start()
+    restore()
 
 
 def test_the_positions_of_a_restored_source_go_backwards(private_mirror):

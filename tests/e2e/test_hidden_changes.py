@@ -1,10 +1,8 @@
 """Changes that leave no trace in the log, and none but a faint one in the catalog."""
 
-import shutil
-import subprocess
-
 import pytest
 
+from testbed.backups import back_up
 from testbed.following import copies
 from testbed.servers import other_versions_in_soak
 
@@ -60,25 +58,6 @@ def test_the_publication_may_get_a_new_owner(mirror):
     )
 
     assert not mirror.catch_up().said("^copying")
-
-
-def back_up(mirror):
-    """Copy the server's disk, slots and all. Return a function that puts the copy back."""
-    server = mirror.database.server
-    backup = server.folder / "backup"
-
-    def while_stopped(action):
-        mirror.database.disconnect()
-        server.stop()
-        action()
-        server.start()
-
-    def put_back():
-        shutil.rmtree(server.data_dir)
-        backup.rename(server.data_dir)
-
-    while_stopped(lambda: subprocess.run(["cp", "-a", server.data_dir, backup], check=True))
-    return lambda: while_stopped(put_back)
 
 
 @pytest.mark.parametrize(

@@ -221,9 +221,12 @@ static bool publication_was_altered(const PgTable *before, const PgTable *after)
            before->publication_owner == after->publication_owner;
 }
 
-bool comparison_allows(const PgTable *before, const PgTable *after, Difference *out, Error *cause)
+/* All but the columns. */
+static bool compare_frames(Comparison *comparison)
 {
-    Comparison comparison = {.before = before, .after = after, .cause = cause};
+    const PgTable *before = comparison->before;
+    const PgTable *after = comparison->after;
+    Error *cause = comparison->cause;
 
     if (after->refusal != NULL)
         return needs_copy(cause, "%s", after->refusal->message);
@@ -237,11 +240,49 @@ bool comparison_allows(const PgTable *before, const PgTable *after, Difference *
     if (publication_was_altered(before, after))
         return needs_copy(cause, "the publication was altered, which may have hidden changes");
     for (size_t i = 0; i < before->leaf_count; i++)
-        if (!compare_leaf(&comparison, &before->leaves[i]))
+        if (!compare_leaf(comparison, &before->leaves[i]))
             return false;
-    if (!compare_columns(&comparison))
+    return true;
+}
+
+bool comparison_allows(const PgTable *before, const PgTable *after, Difference *out, Error *cause)
+{
+    Comparison comparison = {.before = before, .after = after, .cause = cause};
+
+    if (!compare_frames(&comparison) || !compare_columns(&comparison))
         return false;
     *out = comparison.difference;
     out->has_grown = after->leaf_count > before->leaf_count;
     return true;
+}
+
+/* The log shows a new type, but not a conversion within one. After that, a value that an update
+ * leaves out would be taken from before it. Values of a fixed width are never left out. */
+static bool keeps_meaning(const Comparison *comparison, size_t old_index, size_t index)
+{
+    const Field *old_field = &comparison->before->base.schema.fields[old_index];
+    const PgColumn *before = &comparison->before->columns[old_index];
+    const PgColumn *after = &comparison->after->columns[index];
+
+    if (old_field->is_key != comparison->after->base.schema.fields[index].is_key)
+        return false;
+    if (!comparison->may_be_converted || (!after->is_generated && !was_retyped(before, after)))
+        return true;
+    return type_width(old_field->type) > 0 && before->type_oid != after->type_oid;
+}
+
+/* A column that was dropped may have been replaced by one of its name and type. */
+bool comparison_keeps_history(const PgTable *before, const PgTable *after)
+{
+    Error cause;
+    Comparison comparison = {.before = before, .after = after, .cause = &cause};
+    bool ok = compare_frames(&comparison) && before->leaf_count == after->leaf_count &&
+              !before->is_shuffled && !after->is_shuffled;
+
+    for (size_t i = 0; ok && i < pg_table_width(before); i++) {
+        size_t index = pg_table_find(after, pg_table_number(before, i));
+
+        ok = index < pg_table_width(after) && keeps_meaning(&comparison, i, index);
+    }
+    return ok;
 }

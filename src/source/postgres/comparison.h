@@ -20,6 +20,10 @@ typedef struct {
 MUST_CHECK bool comparison_allows(const PgTable *before, const PgTable *after, Difference *out,
                                   Error *cause);
 
+/* For two that it does not allow: whether the log still has all changes in between, and those that
+ * it describes with the columns of `before` mean what they did. */
+bool comparison_keeps_history(const PgTable *before, const PgTable *after);
+
 /* Whether values print the same in both types, given that no rewrite converted them. */
 bool comparison_prints_alike(PgType a, PgType b);
 

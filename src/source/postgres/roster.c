@@ -36,6 +36,15 @@ Track *roster_find(const Tracker *tracker, const char *space, const char *name)
     return is_found ? tracker->by_name.items[place] : NULL;
 }
 
+static bool is_logged(const Selection *selection, const char *label)
+{
+    Arena arena = {0};
+    TableMode mode = selection_options(selection, label, &arena).mode;
+
+    arena_free(&arena);
+    return mode != MODE_UPSERT;
+}
+
 Track *roster_add(Tracker *tracker, PgTable *table)
 {
     bool is_found;
@@ -45,6 +54,7 @@ Track *roster_add(Tracker *tracker, PgTable *table)
     table->base.index = tracker->tracks.count;
     Track *track = track_create(table);
 
+    track->is_logged = is_logged(tracker->options->selection, table->base.label);
     LIST_PUSH(&tracker->tracks, track);
     LIST_PUSH(&tracker->by_name, track);
     memmove(&tracker->by_name.items[place + 1], &tracker->by_name.items[place],
@@ -63,16 +73,12 @@ static const PgTable *recall(void *tracker, const Relation *root)
 /* A table's last changes cannot be checked against the catalog. So they are taken only where the
  * lake would otherwise never get them, and nothing shows that its rows were changed by other means.
  * A copy under another name gives them to a mirror, but not to a change log. */
-static bool wants_last_changes(const Selection *selection, const PgTable *known,
-                               const Relation *relation)
+static bool wants_last_changes(const Track *track, const Relation *relation)
 {
-    const PgLeaf *leaf = pg_table_leaf(known, known->oid);
-    Arena arena = {0};
-    bool is_logged = selection_options(selection, known->base.label, &arena).mode != MODE_UPSERT;
+    const PgLeaf *leaf = pg_table_leaf(track->known, track->known->oid);
 
-    arena_free(&arena);
-    return relation == NULL ||
-           ((is_logged || !relation->wanted) && leaf != NULL && leaf->storage == relation->storage);
+    return relation == NULL || ((track->is_logged || !relation->wanted) && leaf != NULL &&
+                                leaf->storage == relation->storage);
 }
 
 static void lose(const Tracker *tracker, Track *track, bool is_start)
@@ -97,8 +103,7 @@ static void lose(const Tracker *tracker, Track *track, bool is_start)
         cause = text_copy("it is no longer in the publication");
     else
         cause = text_copy("it is no longer selected");
-    track_lose(track, cause,
-               !is_unselected && wants_last_changes(selection, track->known, relation));
+    track_lose(track, cause, !is_unselected && wants_last_changes(track, relation));
     free(cause);
 }
 

@@ -112,6 +112,7 @@ static void stop(Track *track, TableStatus status)
     track->mark = 0;
     track->is_halted = false;
     track->is_doubted = false;
+    track->is_drained = false;
     track->is_partial = false;
 }
 
@@ -130,6 +131,28 @@ void track_spoil(Track *track, const char *cause)
     pg_table_replace(&track->known, track->latest);
     track->has_other_leaves = true;
     track->has_news = true;
+}
+
+/* For a change that needs a copy. */
+static void drain_or_spoil(Track *track, const char *cause)
+{
+    bool may_drain = track->status == TABLE_DRAINS ||
+                     (track->is_logged && track->status == TABLE_FOLLOWS && !is_unsettled(track));
+
+    if (!may_drain || !comparison_keeps_history(track->known, track->latest)) {
+        track_spoil(track, cause);
+    } else if (track->status != TABLE_DRAINS) {
+        text_replace(&track->cause, cause);
+        set_status(track, TABLE_DRAINS);
+        track->wants_mark = true;
+        track->is_drained = false;
+    }
+}
+
+static void end_draining(Track *track)
+{
+    track_spoil(track, track->cause);
+    track->is_drained = true;
 }
 
 void track_halt(Track *track, const Error *obstacle)
@@ -207,8 +230,10 @@ void track_update(Track *track, const PgTable *latest)
     pg_table_replace(&track->latest, latest);
     if (is_same)
         return;
-    if (!is_allowed)
-        track_spoil(track, cause.message);
+    if (track->status == TABLE_DRAINS)
+        drain_or_spoil(track, track->cause);
+    else if (!is_allowed)
+        drain_or_spoil(track, cause.message);
     else if (!track_takes_rows(track))
         track_spoil(track, is_over(track) ? "it is new" : track->cause);
     else
@@ -335,6 +360,11 @@ void track_advance(Track *track, const Moment *moment)
         advance_stale(track, moment);
         return;
     }
+    if (track->status == TABLE_DRAINS) {
+        if (moment->position >= track->mark)
+            end_draining(track);
+        return;
+    }
     /* New leaves are added to a copy by way of the stream. */
     if (!moment->has_stream && track->status == TABLE_WANTS_COPY &&
         !same_leaves(track->known, track->latest))
@@ -376,6 +406,10 @@ bool track_place(Track *track, Sighting *sighting)
 {
     const PgTable *version = NULL;
 
+    if (track->status == TABLE_DRAINS) {
+        end_draining(track);
+        return false;
+    }
     if (track->latest != NULL && is_unsettled(track) &&
         placement_guess(track->judged, track->latest, sightings_last(&track->sightings), sighting))
         version = sighting_version(sighting, track->known, track->latest);

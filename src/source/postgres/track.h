@@ -6,7 +6,10 @@
  *
  *   - where the log describes other columns than the known ones, a version in between is made;
  *   - a mark is put in the log after each change is seen. Once the stream is past it, and the
- *     catalog still says the same, the known version is the latest: the change has "settled". */
+ *     catalog still says the same, the known version is the latest: the change has "settled".
+ *
+ * A copy would not give a change log its history. So where that is safe, a table with one first
+ * "drains": its rows are taken up to such a mark, or until the log describes other columns. */
 #ifndef WALBERG_SOURCE_POSTGRES_TRACK_H
 #define WALBERG_SOURCE_POSTGRES_TRACK_H
 
@@ -19,12 +22,14 @@ typedef struct {
     const PgTable *latest;  /* NULL if no table to mirror has the name */
     const PgTable *planned; /* the last that was not refused, by which options find their columns */
     bool is_in_lake;        /* it was at the start */
+    bool is_logged;         /* it has a change log */
     TableStatus status;
     char *cause;
     Error *obstacle;
     bool is_halted; /* it stays stale until it changes, or is asked to start over */
     bool is_doubted;
-    uint64_t request; /* as in its news */
+    bool is_drained; /* these two as in its news */
+    uint64_t request;
 
     bool wants_mark;
     Lsn mark; /* 0 once it has settled */

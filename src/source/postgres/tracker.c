@@ -302,6 +302,7 @@ void tracker_tell_of(Tracker *tracker, Track *track, const char *position, const
             .obstacle = track->obstacle,
             .request = track->request,
             .is_doubted = track->is_doubted,
+            .is_drained = track->is_drained,
         };
 
         track->has_news = false;
