@@ -160,6 +160,19 @@ static void a_file_is_left_out_by_its_partition(void **state)
         keeps_in(BY(IDENTITY, 0), (Scalar){.real = -0.0}, TYPE_DOUBLE, TEST_ONE_OF, REAL(0)));
 }
 
+static void an_hour_that_wraps_around_rules_nothing_out(void **state)
+{
+    const int64_t times_us[] = {INT64_MIN, INT64_MIN / 8 * 7, INT64_MAX / 8 * 7, INT64_MAX};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(times_us); i++) {
+        Scalar hour = transform_apply(BY(HOUR, 0), (Type){.kind = TYPE_TIMESTAMP},
+                                      (Scalar){.number = times_us[i]});
+
+        assert_true(keeps_in(BY(HOUR, 0), hour, TYPE_TIMESTAMP, TEST_ONE_OF, NUMBER(times_us[i])));
+    }
+}
+
 static bool may_match(TypeKind type, ColumnFacts keys, ColumnFacts rows)
 {
     Schema schema = {&(Field){.id = 1, .type.kind = type}, 1};
@@ -198,6 +211,7 @@ int main(void)
         cmocka_unit_test(what_is_missing_rules_nothing_out),
         cmocka_unit_test(a_partition_stands_for_all_its_values),
         cmocka_unit_test(a_file_is_left_out_by_its_partition),
+        cmocka_unit_test(an_hour_that_wraps_around_rules_nothing_out),
         cmocka_unit_test(keys_match_within_bounds_and_by_null_and_nan),
     };
 

@@ -8,6 +8,9 @@
 
 #define HOUR_US INT64_C(3600000000)
 #define DAY_US (24 * HOUR_US)
+/* The hours of the remotest times do not fit an int, and wrap around to at least this far from 0.
+ */
+#define WRAPPED_HOURS ((INT64_C(1) << 32) - INT64_MAX / HOUR_US - 1)
 
 enum {
     DAY_SECONDS = 86400,
@@ -197,6 +200,9 @@ static Range range_of_periods(TransformKind unit, TypeKind kind, Range range)
 {
     Int128 first = range.lower.number - (range.lower.number <= 0);
 
+    if (unit == TRANSFORM_HOUR && (!range.has_lower || range.lower.number <= -WRAPPED_HOURS ||
+                                   !range.has_upper || range.upper.number >= WRAPPED_HOURS))
+        return (Range){0};
     range.has_lower &= find_start(unit, first, kind, &range.lower.number);
     range.has_upper &= find_start(unit, range.upper.number + 1, kind, &range.upper.number);
     range.upper.number--;
