@@ -17,6 +17,7 @@ typedef struct {
     const TableVersion *version;
     const RowSearch *search;
     LIST(const Manifest *) manifests; /* newest first */
+    bool has_rewritten;               /* among those of the commit that is being read */
     bool is_done;
 } Walk;
 
@@ -71,9 +72,12 @@ static bool visit_manifest(Walk *walk, size_t index, const ManifestFiles *files,
             !file_rows_read(walk->options->store, &entry->file, search->schema, pass_on, walk, err))
             return false;
     }
+    walk->has_rewritten |= !is_appended(walk->version, manifest);
     if (index + 1 == walk->manifests.count ||
-        walk->manifests.items[index + 1]->sequence_number != manifest->sequence_number)
-        walk->is_done = search->is_done(search->context, is_appended(walk->version, manifest));
+        walk->manifests.items[index + 1]->sequence_number != manifest->sequence_number) {
+        walk->is_done = search->is_done(search->context, !walk->has_rewritten);
+        walk->has_rewritten = false;
+    }
     return true;
 }
 
