@@ -48,10 +48,14 @@ static bool recall(Run *run, bool *has_checkpoints, Error *err)
     if (!lake_reader_load(run->lake.reader, name, &version, err) && err->kind != ERROR_NOT_FOUND)
         return error_wrap(err, "cannot read %s.%s", name.space, name.name);
     const char *stored = version != NULL ? version_note(version, config->name, NOTE_OPTIONS) : NULL;
+    int64_t given_age_ms = config->orphan_age_ms;
     bool ok = recall_sync(run, stored, err) &&
               (stored == NULL || remembered_apply(stored, config->options, DISAGREEMENT_KEEPS_GIVEN,
                                                   &run->arena, &run->settings, err));
 
+    /* sync can bear a short one, since it knows which files it has yet to commit. We do not. */
+    run->settings.pipeline.orphan_age_ms =
+        MAX_OF(config->orphan_age_ms, MIN_OF(given_age_ms, SAFE_ORPHAN_AGE_MS));
     *has_checkpoints = stored != NULL;
     cached_release(version);
     return ok;

@@ -7,11 +7,6 @@
 #include "base/text.h"
 #include "store/file_location.h"
 
-enum {
-    /* Spark refuses less. */
-    ORPHAN_AGE_MS_MIN = 24 * 60 * 60 * 1000
-};
-
 typedef struct {
     const Workshop *workshop;
     SparkOptions options;
@@ -125,7 +120,7 @@ static void append_removals(const Script *script, const Table *table, Buffer *na
     buffer_append_text(out, ",\n  retain_last => 2);\n");
 
     begin_call(script, "remove_orphan_files", name);
-    append_age(out, MAX_OF(config->orphan_age_ms, ORPHAN_AGE_MS_MIN));
+    append_age(out, MAX_OF(config->orphan_age_ms, SAFE_ORPHAN_AGE_MS));
     /* Otherwise it lists through Hadoop, which knows nothing of the catalog's keys. */
     if (file_location_path(table_location(table)) == NULL)
         buffer_append_text(out, ",\n  prefix_listing => true");

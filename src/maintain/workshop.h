@@ -6,6 +6,9 @@
 #include "lake/lake.h"
 #include "pipeline/config.h"
 
+/* A younger file that nothing names may be about to be committed. Spark refuses less too. */
+#define SAFE_ORPHAN_AGE_MS (INT64_C(24) * 60 * 60 * 1000)
+
 /* Zeroed is closed. */
 typedef struct {
     const PipelineConfig *config;

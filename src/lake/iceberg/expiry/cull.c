@@ -4,6 +4,7 @@
 
 #include "base/ids.h"
 #include "base/text.h"
+#include "lake/checkpoint_layout.h"
 #include "lake/iceberg/ledger/stamp_properties.h"
 #include "lake/iceberg/metadata/json_text.h"
 
@@ -141,14 +142,17 @@ static void hold_refs(const Candidates *all)
 }
 
 /* All since the owner's last commit tells what others have done to the table. After a rollback
- * that commit is also the way back. */
+ * that commit is also the way back. A retired table may never have another, though, and would
+ * keep for good whatever maintain has replaced or dropped since. */
 static void hold_evidence(const Candidates *all)
 {
     StoredStamp stored;
     Error err;
     bool is_known = stamp_read(all->metadata, STAMP_PREFIX, &stored, &err);
 
-    if (is_known && stored.snapshot_id == 0)
+    if (is_known &&
+        (stored.snapshot_id == 0 ||
+         text_equal(stamp_read_note(all->metadata, STAMP_PREFIX, NOTE_STATE), STATE_RETIRED)))
         return;
     for (size_t i = 0; i < all->count; i++) {
         Candidate *item = &all->items[i];
