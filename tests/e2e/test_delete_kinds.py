@@ -32,7 +32,7 @@ def assert_equal(mirror, name, readers):
         variant("position", 2, {(POSITION_DELETES, "PARQUET")}),
         ("vector", 3, {(POSITION_DELETES, "PUFFIN")}),
         ("equality", 2, {(EQUALITY_DELETES, "PARQUET")}),
-        ("copy-on-write", 2, set()),
+        variant("copy-on-write", 2, set()),
     ],
 )
 def test_each_kind_writes_its_own_files(mirror, all_readers, pyiceberg, kind, version, written):

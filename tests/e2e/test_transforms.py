@@ -35,7 +35,7 @@ def is_beyond(reader, transform, column, value):
     if transform in ("identity", "bucket"):
         return False
     if reader.name == "DuckDB":
-        return transform == "day" and column != "date" and value < 0
+        return transform in ("month", "day") and column != "date" and value < 0
     return (value if column == "date" else value // DAY_US) not in DAYS_OF_YEARS_1_TO_9999
 
 
