@@ -127,6 +127,17 @@ static void append_removals(const Script *script, const Table *table, Buffer *na
     buffer_append_text(out, ");\n");
 }
 
+/* It fails if a round drops one of its manifests. So it goes before the rewrites, which leave empty
+ * ones, and is left out where rounds replace files. */
+static void append_merge(const Script *script, const Arrangement *arrangement, Buffer *name)
+{
+    if (script->options.has_rival || arrangement->deletes == DELETES_VECTOR ||
+        arrangement->deletes == DELETES_COPY_ON_WRITE)
+        return;
+    begin_call(script, "rewrite_manifests", name);
+    buffer_append_text(script->out, ");\n");
+}
+
 static void append_rewrites(const Script *script, const Arrangement *arrangement, Buffer *name)
 {
     Buffer *out = script->out;
@@ -163,11 +174,8 @@ static bool append_table(const Script *script, const Charge *charge, Error *err)
     if (strstr(buffer_text(&name), "${") != NULL)
         buffer_append_text(script->out, "SET spark.sql.variable.substitute = false;\n");
     append_removals(script, table, &name);
+    append_merge(script, table_arrangement(table), &name);
     append_rewrites(script, table_arrangement(table), &name);
-    if (!script->options.has_rival) {
-        begin_call(script, "rewrite_manifests", &name);
-        buffer_append_text(script->out, ");\n");
-    }
     buffer_free(&name);
     table_close(table);
     return true;

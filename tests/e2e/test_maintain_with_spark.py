@@ -79,6 +79,7 @@ def round_writer(mirror, process, change):
         ("position", BY_RANGE, "auto"),
         variant("position", BY_RANGE, "off"),
         variant("vector", BY_RANGE, "auto"),
+        variant("vector", BY_RANGE, "off"),
         variant("equality", BY_RANGE, "auto"),
         variant("equality", None, "off"),
     ],
@@ -103,7 +104,7 @@ def test_the_script_runs_while_sync_goes_on(
     results = run_script(mirror, spark, "--table", "public.accounts", write_a_round=write_a_round)
 
     assert rewritten_count(results) > 0
-    assert ("rewrite_manifests" in results) == (maintenance == "off")
+    assert ("rewrite_manifests" in results) == (maintenance == "off" and deletes != "vector")
     mirror.execute("update accounts set note = 'after' where id % 10 = 0")
     mirror.wait_until_equal(process)
     process.stop()
@@ -114,10 +115,13 @@ def test_the_script_runs_while_sync_goes_on(
 @pytest.mark.soak
 @pytest.mark.parametrize("deletes", ["position", "vector", "equality", "copy-on-write"])
 def test_the_script_does_no_harm_where_every_file_loses_rows(mirror, spark, spark_reader, deletes):
-    """It takes the change log and walberg's own tables too, which Spark can rewrite."""
+    """It takes all tables. sync may get to any of them first, but for the retired one."""
     mirror.options |= {"--deletes": deletes, "--mode": "both"}
-    mirror.execute(create_accounts())
-    process = mirror.start_streaming()
+    mirror.execute(create_accounts(), create_accounts("retired"))
+    neglect(mirror, "retired", rounds=1)
+    mirror.execute("drop table retired")
+    mirror.once()
+    process = mirror.start_streaming("--maintenance", "auto")
     write_a_round = round_writer(mirror, process, lambda step: churn("accounts", step))
     write_a_round()
 
