@@ -380,7 +380,8 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
                          course_has_new_parts(course);
 
     /* The next session will hear the same. Any other news voids what is being held. */
-    if (course->is_holding && (takes_changes || news->status == TABLE_HAS_ENDED))
+    if (course->is_holding &&
+        (takes_changes || news->is_drained || news->status == TABLE_HAS_ENDED))
         return;
     if (takes_changes && course->is_failing)
         take_version_aside(courses, course);

@@ -260,7 +260,7 @@ static bool is_worth_holding(const Session *session, const Member *member)
 {
     const Member *log = member->mirror->is_log ? member : member->partner;
 
-    return !member->is_former && log->entry != NULL && !has_missed_changes(session, log) &&
+    return log->entry != NULL && !has_missed_changes(session, log) &&
            checkpoints_position(&session->checkpoints) != NULL;
 }
 

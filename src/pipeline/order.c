@@ -17,7 +17,7 @@ enum {
 /* A whole copy is asked for afresh each time, so nothing is parked until then. */
 static void fail(Courses *courses, Course *course, const Error *err, int64_t least_pause_ms)
 {
-    if (course->status == TABLE_WANTS_COPY)
+    if (course->status == TABLE_WANTS_COPY && !course->is_holding)
         course_let_go(courses, course);
     course_set_back(courses, course, err, MAX_OF(course_next_pause_ms(course), least_pause_ms));
 }
@@ -102,9 +102,11 @@ static void refuse_copy(Courses *courses, Course *course)
 
 static CopyScope scope_of(const Course *course)
 {
+    if (course->is_holding)
+        return SCOPE_NONE;
     if (course->status == TABLE_WANTS_COPY)
         return SCOPE_WHOLE;
-    return course->status == TABLE_WANTS_PARTS && !course->is_holding ? SCOPE_PARTS : SCOPE_NONE;
+    return course->status == TABLE_WANTS_PARTS ? SCOPE_PARTS : SCOPE_NONE;
 }
 
 void order_place(Courses *courses, Course *course)

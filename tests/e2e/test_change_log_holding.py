@@ -70,6 +70,46 @@ def test_it_catches_up_with_no_copy_and_no_cache(mirror, mode, failing, part):
     mirror.assert_equal(*HEALTHY, *[FAILING] * (mode == "both"))
 
 
+@pytest.mark.variant
+@pytest.mark.parametrize("mode", ["both", "append"])
+@pytest.mark.parametrize(
+    ("ddl", "state"),
+    [("alter table {} add x int default 7", "streaming"), ("drop table {}", "retired")],
+)
+def test_ddl_does_not_give_up_what_is_held(mirror, mode, ddl, state):
+    scene, log = begin(mirror, mode)
+
+    with blocked(mirror, log):
+        process = mirror.start()
+        scene.change()
+        process.wait_for_log(f"{FAILING} is behind")
+        mirror.execute(ddl.format(FAILING))
+        process.stop()
+        mirror.start("--once").expect_failure(1, f"{FAILING}.*{CAUSE}")
+        mirror.assert_equal(*HEALTHY)
+    mirror.once()
+
+    log = ChangeLog(mirror, FAILING)
+    assert ("I", 1, "one") in log.listed("step", "note")
+    assert log.table.state == state
+
+
+@pytest.mark.variant
+def test_a_dropped_table_lets_the_slot_go_once_its_log_is_written(mirror):
+    scene, log = begin(mirror, "both")
+
+    with blocked(mirror, log):
+        scene.change()
+        mirror.execute(f"drop table {FAILING}")
+        position = mirror.database.wal_position()
+        process = mirror.start()
+        process.wait_for_log(f"{FAILING} is behind")
+    process.wait_until(lambda: mirror.database.confirmed_position() >= position, "the slot to move")
+    process.stop()
+
+    assert ("I", 1, "one") in ChangeLog(mirror, FAILING).listed("step", "note")
+
+
 def overflow(scene):
     scene.change()
     scene.mirror.execute("insert into orders select -id, 0, 'x' from generate_series(9, 20000) id")

@@ -145,7 +145,6 @@ static void drain_or_spoil(Track *track, const char *cause)
         text_replace(&track->cause, cause);
         set_status(track, TABLE_DRAINS);
         track->wants_mark = true;
-        track->is_drained = false;
     }
 }
 
@@ -250,6 +249,7 @@ void track_note_copied(Track *track)
         version->leaves[i].is_missing = false;
     pg_table_finish(version);
     set_known(track, version);
+    track->is_drained = false;
     track->wants_mark = !same_leaves(version, track->latest);
     text_replace(&track->cause, track->wants_mark ? "it has new partitions" : NULL);
     set_status(track, track->wants_mark ? TABLE_GROWS : TABLE_FOLLOWS);
