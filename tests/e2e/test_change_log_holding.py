@@ -159,3 +159,18 @@ def test_resync_mends_a_mirror_that_cannot_take_what_the_log_waits_for(mirror):
 
     mirror.assert_equal()
     assert_logs_replay(mirror, FAILING)
+
+
+@pytest.mark.variant
+def test_excluding_a_dropped_table_gives_up_what_is_held(mirror):
+    scene, log = begin(mirror, "append")
+
+    with blocked(mirror, log):
+        scene.change()
+        mirror.execute(f"drop table {FAILING}")
+        position = mirror.database.wal_position()
+        mirror.start("--once").expect_failure(1, CAUSE)
+        assert mirror.database.confirmed_position() < position
+        mirror.once("--exclude-tables", f"public.{FAILING}")
+
+    assert mirror.database.confirmed_position() >= position
