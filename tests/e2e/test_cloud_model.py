@@ -122,6 +122,7 @@ def assert_one_request_a_round(mirror):
 def test_a_round_is_one_request_and_a_kill_leaves_one_position(mirror, run, kills):
     chance = random.Random(SEED + 100 * run)
     balances = set()
+    mirror.options["--maintenance"] = "off"  # Its commits are no rounds.
     with running_pgbench(mirror.database):
         process = mirror.start_streaming()
         wait_for_more_checkpoints(mirror, process, 1)

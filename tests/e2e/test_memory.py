@@ -82,7 +82,7 @@ def test_thousands_of_partitions(mirror, kind):
     flags = ("--partition", "*=n", "--deletes", kind)
     mirror.execute(TABLE, fill(400_000, hashes=8).replace("id, 0,", "id, id % 3000,"))
     run_within_budget(mirror, *flags)
-    mirror.execute("update t set n = n + 1 where id % 101 = 0; delete from t where id % 401 = 1")
+    mirror.execute("update t set n = n + 1 where id % 7 < 3; delete from t where id % 401 = 1")
 
     run_within_budget(mirror, *flags)
 

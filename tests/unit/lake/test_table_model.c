@@ -204,7 +204,7 @@ static void rearrange(Model *model)
     model->arrangement = (Arrangement){
         .deletes = draw(model, 5) > 0 ? model->deletes : (DeleteKind)draw(model, DELETES_NONE),
         .partitioning = random_terms(model, is_by_key ? shape->key_count : shape->field_count,
-                                     TRANSFORM_BUCKET, 3),
+                                     TRANSFORM_BUCKET, draw(model, 8) > 0 ? 3 : 100),
         .order = random_terms(model, shape->field_count, TRANSFORM_IDENTITY, 0),
     };
 }

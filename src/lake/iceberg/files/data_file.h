@@ -23,6 +23,7 @@ typedef struct {
     roaring_bitmap_t *deleted_in_round; /* those of them that no delete file holds yet */
     WrittenFile *unsealed;              /* set while no delta holds the file */
     bool is_indexed;
+    bool is_staged;  /* it has rows of any partition, and is rewritten before it is sealed */
     bool is_gone;    /* it has left its table, or is about to */
     bool is_merging; /* a merge of the index may read it */
 } DataFile;

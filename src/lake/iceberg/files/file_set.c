@@ -180,6 +180,19 @@ void file_set_recall(FileSet *set, const FileSet *earlier)
     free(known.items);
 }
 
+void file_set_copy(const FileSet *set, FileSet *out)
+{
+    out->format_version = set->format_version;
+    out->sequence_number = set->sequence_number;
+    out->schema = schema_copy(&set->schema, &out->arena);
+    out->arrangement = arrangement_copy(&set->arrangement, &out->arena);
+    for (size_t i = 0; i < set->files.count; i++)
+        LIST_PUSH(&out->files, data_file_create(&set->files.items[i]->facts));
+    for (size_t i = 0; i < set->deletes.count; i++)
+        LIST_PUSH(&out->deletes, delete_file_create(&set->deletes.items[i]->facts));
+    file_set_recall(out, set);
+}
+
 void file_set_free(FileSet *set, const TableContext *context)
 {
     data_files_free(&set->files, context);

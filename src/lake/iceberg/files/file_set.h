@@ -48,6 +48,9 @@ void file_set_settle(FileSet *set, const FileSet *listed);
 /* Notes what `earlier` has read of the same table, which then need not be read again. */
 void file_set_recall(FileSet *set, const FileSet *earlier);
 
+/* Of a set that is as it was listed, with what has been read since. `out` must be empty. */
+void file_set_copy(const FileSet *set, FileSet *out);
+
 /* Leaves the set empty. Unsealed data files leave the store too. */
 void file_set_free(FileSet *set, const TableContext *context);
 

@@ -27,6 +27,9 @@ static const Property default_properties[] = {
      */
     {"write.parquet.row-group-check-min-record-count", "1"},
     {REMOVE_OLD_METADATA_PROPERTY, "true"},
+    /* Java gives up after four tries, which a busy pipeline can all beat. */
+    {"commit.retry.num-retries", "20"},
+    {"commit.retry.max-wait-ms", "2000"},
 };
 
 static bool check_property(const Property *property, Error *err)

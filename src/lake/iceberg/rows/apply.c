@@ -19,7 +19,7 @@ static bool finish_and_adopt(TableRows *rows, DataWriter *writer, Error *err)
 
 static bool apply_stretch(TableRows *rows, Collapse collapse, ApplyReport *report, Error *err)
 {
-    DataWriter *writer = table_rows_writer(rows, table_rows_shape(rows));
+    DataWriter *writer = table_rows_change_writer(rows);
     bool ok = collapse_changes(&collapse, rows, err) &&
               fill_and_write(table_rows_context(rows), &collapse, report, writer, err);
 
@@ -32,7 +32,7 @@ static bool apply_stretch(TableRows *rows, Collapse collapse, ApplyReport *repor
 
 static bool apply_inserts(TableRows *rows, const Batch *batch, Error *err)
 {
-    DataWriter *writer = table_rows_writer(rows, table_rows_shape(rows));
+    DataWriter *writer = table_rows_change_writer(rows);
     bool ok = data_writer_append_all(writer, batch, err) && finish_and_adopt(rows, writer, err);
 
     data_writer_free(writer);

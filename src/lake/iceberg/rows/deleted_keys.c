@@ -17,6 +17,7 @@ bool deleted_keys_reach(const RowShape *shape, const DataFileList *files)
     partition_start(&spec, shape->arrangement.partitioning, 0);
     for (size_t i = 0; reaches && i < files->count; i++)
         reaches =
+            files->items[i]->unsealed != NULL ||
             slice_equal(partition_spec(files->items[i]->facts.partition), buffer_slice(&spec));
     buffer_free(&spec);
     return reaches;

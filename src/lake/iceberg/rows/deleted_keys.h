@@ -8,7 +8,8 @@
 /* Whether the shape asks for them, and a key tells both its row and the partition of that. */
 bool deleted_keys_suit(const RowShape *shape);
 
-/* Whether they would reach the rows of all these files. They are for one spec only. */
+/* Whether they would reach the rows of all these files that are sealed. They are for one spec only.
+ */
 bool deleted_keys_reach(const RowShape *shape, const DataFileList *files);
 
 /* Writes the keys of `rows[0..count)` of a batch of that shape, and adds the files to `out`. */

@@ -4,8 +4,16 @@
 
 #include "lake/iceberg/index/reindex.h"
 #include "lake/iceberg/metadata/metadata.h"
-#include "lake/iceberg/rows/copy_on_write.h"
 #include "lake/iceberg/rows/deleted_keys.h"
+#include "lake/iceberg/rows/round_rewrites.h"
+
+/* A round that comes in many batches would have a file for each batch and partition. Once it has
+ * this many that are this small, the rest of it is staged: written unpartitioned, and again at the
+ * seal. */
+#define SCATTERED_BYTES_MAX MIB
+enum {
+    SCATTERED_FILES_MAX = 64
+};
 
 typedef enum {
     KNOWN_NOTHING,
@@ -20,6 +28,8 @@ struct TableRows {
     uint64_t seed;
     RunFolder folder;
     RowShape shape;
+    RowShape staging_shape; /* the same with no partitions */
+    size_t scattered_count; /* of the open round */
     bool has_vectors;
     RunFolder index_folder; /* the shape's, which a merge may read while that is replaced */
     KeyIndex *index;
@@ -32,11 +42,22 @@ struct TableRows {
     RowDelta open; /* of the round: all but its data files and its deletes by position */
 };
 
+static void take_shape(TableRows *rows, const RowShape *shape)
+{
+    row_shape_free(&rows->shape);
+    row_shape_free(&rows->staging_shape);
+    rows->shape = *shape;
+    table_rows_init_shape(rows, &shape->schema,
+                          &(Arrangement){.deletes = shape->arrangement.deletes},
+                          &rows->staging_shape);
+}
+
 TableRows *table_rows_create(const TableContext *context, TableSharing sharing)
 {
     const LakeOptions *options = context->options;
     const char *uuid = ledger_uuid(context->ledger);
     TableRows *rows = NEW(TableRows);
+    RowShape shape;
 
     rows->context = context;
     rows->sharing = sharing;
@@ -46,7 +67,8 @@ TableRows *table_rows_create(const TableContext *context, TableSharing sharing)
     rows->seed = XXH3_64bits(uuid, strlen(uuid));
     run_folder_init(&rows->folder, options->cache_folder, uuid, rows->seed);
     table_rows_init_shape(rows, ledger_schema(context->ledger), ledger_arrangement(context->ledger),
-                          &rows->shape);
+                          &shape);
+    take_shape(rows, &shape);
     rows->index_folder = rows->shape.folder;
     rows->index = key_index_create(&rows->index_folder, options->background, context->cancel);
     return rows;
@@ -58,6 +80,7 @@ void table_rows_free(TableRows *rows)
     file_set_free(&rows->set, rows->context);
     row_delta_free(&rows->open, rows->context, true);
     row_shape_free(&rows->shape);
+    row_shape_free(&rows->staging_shape);
     run_folder_free(&rows->folder);
     free(rows);
 }
@@ -97,6 +120,14 @@ DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape)
         return data_writer_create(rows->context, shape, NULL);
     return data_writer_create(rows->context, shape,
                               run_builder_create(&shape->folder, &shape->codec, key_bytes));
+}
+
+DataWriter *table_rows_change_writer(TableRows *rows)
+{
+    bool stages = rows->shape.arrangement.partitioning.count > 0 &&
+                  rows->scattered_count >= SCATTERED_FILES_MAX;
+
+    return table_rows_writer(rows, stages ? &rows->staging_shape : &rows->shape);
 }
 
 static bool know_list(TableRows *rows, Error *err)
@@ -204,8 +235,7 @@ bool table_rows_evolve(TableRows *rows, const Schema *schema, const Arrangement 
         forget_index(rows);
         rows->index_folder.key_definition = next.codec.definition;
     }
-    row_shape_free(&rows->shape);
-    rows->shape = next;
+    take_shape(rows, &next);
     if (!is_same_schema)
         schema_trail_add(&rows->open.schemas, &next.schema);
     if (!is_same_arrangement)
@@ -241,8 +271,12 @@ static bool add_files(TableRows *rows, DataFileList *files, const RowShape *shap
     size_t count = files->count;
 
     for (size_t i = 0; i < count; i++) {
-        files->items[i]->facts.sequence_number = rows->round_number;
-        LIST_PUSH(&rows->set.files, files->items[i]);
+        DataFile *file = files->items[i];
+
+        file->facts.sequence_number = rows->round_number;
+        file->is_staged = shape == &rows->staging_shape;
+        rows->scattered_count += file->facts.file_bytes < SCATTERED_BYTES_MAX;
+        LIST_PUSH(&rows->set.files, file);
     }
     free(files->items);
     *files = (DataFileList){0};
@@ -319,14 +353,16 @@ bool table_rows_clear(TableRows *rows, Error *err)
     return true;
 }
 
-static bool rewrite_touched(TableRows *rows, Error *err)
+typedef bool Rewriter(FileSet *set, RewriteOrder order, Rewrite *out, Error *err);
+
+static bool rewrite_with(TableRows *rows, Rewriter *rewriter, Error *err)
 {
     RewriteOrder order = {.context = rows->context,
                           .shape = &rows->shape,
                           .keeps_lineage = rows->has_vectors,
-                          .is_indexed = true};
+                          .is_indexed = table_rows_wants_index(rows, &rows->shape)};
     Rewrite rewrite = {0};
-    bool ok = copy_on_write(&rows->set, order, &rewrite, err);
+    bool ok = rewriter(&rows->set, order, &rewrite, err);
 
     if (ok) {
         ok = add_files(rows, &rewrite.files, &rows->shape, rewrite.run, err);
@@ -361,13 +397,15 @@ bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err)
     DeleteKind deletes = rows->shape.arrangement.deletes;
 
     rows->has_vectors |= deletes == DELETES_VECTOR;
-    if ((deletes == DELETES_COPY_ON_WRITE && !rewrite_touched(rows, err)) ||
+    if (!rewrite_with(rows, rewrite_staged, err) ||
+        (deletes == DELETES_COPY_ON_WRITE && !rewrite_with(rows, rewrite_touched, err)) ||
         !row_delta_take(&rows->open, &rows->set, rows->context,
                         rows->has_vectors ? FILED_AS_VECTORS : FILED_BY_PARTITION, err))
         return false;
     *out = rows->open;
     rows->open = (RowDelta){0};
     rows->round_number++;
+    rows->scattered_count = 0;
     if (may_go_blind(rows, &rows->shape))
         forget_index(rows);
     free_gone_files(rows);

@@ -27,6 +27,9 @@ DataWriter *table_rows_writer(const TableRows *rows, RowShape *shape);
 /* Valid until the rows evolve. */
 RowShape *table_rows_shape(TableRows *rows);
 
+/* For the rows of a batch of changes. It must be adopted or freed before the rows evolve. */
+DataWriter *table_rows_change_writer(TableRows *rows);
+
 /* As table_evolve. */
 MUST_CHECK bool table_rows_evolve(TableRows *rows, const Schema *schema,
                                   const Arrangement *arrangement, Error *err);

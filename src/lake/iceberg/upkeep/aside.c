@@ -47,20 +47,34 @@ static bool send(Aside *aside, const RowDelta *delta, Error *err)
     return aside->is_made;
 }
 
-static bool try_once(Aside *aside, Error *err)
+/* A try must be quick to win its race, so it reads only the deletes that the last one lacked. */
+static bool catch_up(const Compaction *compaction, FileSet *known, Error *err)
+{
+    FileSet fresh = {0};
+    bool ok = file_set_list(&fresh, &compaction->context, err);
+
+    file_set_recall(&fresh, &compaction->set);
+    file_set_recall(&fresh, known);
+    file_set_free(known, &compaction->context);
+    *known = fresh;
+    return ok && conclusion_prepare(compaction, known, &compaction->context, err);
+}
+
+static bool try_once(Aside *aside, FileSet *known, Error *err)
 {
     const Compaction *compaction = aside->compaction;
     const TableContext *context = &compaction->context;
     DataFileList added = {0};
     RowDelta delta = {0};
     FileSet set = {0};
-    bool ok = file_set_list(&set, context, err);
 
-    file_set_recall(&set, &compaction->set);
-    ok = ok &&
-         conclusion_draw(compaction, &set, set.format_version >= ICEBERG_FORMAT_VECTORS, context,
-                         &delta, &added, err) &&
-         (row_delta_is_empty(&delta) || send(aside, &delta, err));
+    if (!catch_up(compaction, known, err))
+        return false;
+    file_set_copy(known, &set);
+    bool ok = conclusion_draw(compaction, &set, set.format_version >= ICEBERG_FORMAT_VECTORS,
+                              context, &delta, &added, err) &&
+              (row_delta_is_empty(&delta) || send(aside, &delta, err));
+
     row_delta_free(&delta, context, !aside->may_be_made);
     file_set_free(&set, context);
     free(added.items);
@@ -82,7 +96,7 @@ static bool descends(const Aside *aside, bool *out, Error *err)
     return ok;
 }
 
-bool aside_commit(Aside *aside, Error *err)
+static bool keep_trying(Aside *aside, FileSet *known, Error *err)
 {
     const TableContext *context = &aside->compaction->context;
 
@@ -95,10 +109,19 @@ bool aside_commit(Aside *aside, Error *err)
         if (!context_may_go_on(context, err) ||
             (!is_fresh && !ledger_refresh(context->ledger, err)) || !descends(aside, &fits, err))
             return false;
-        if (!fits || try_once(aside, err))
+        if (!fits || try_once(aside, known, err))
             return true;
         if (err->kind != ERROR_CONFLICT || aside->may_be_made)
             return false;
     }
     return true;
+}
+
+bool aside_commit(Aside *aside, Error *err)
+{
+    FileSet known = {0};
+    bool ok = keep_trying(aside, &known, err);
+
+    file_set_free(&known, &aside->compaction->context);
+    return ok;
 }

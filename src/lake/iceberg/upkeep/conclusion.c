@@ -49,19 +49,20 @@ static bool outruns_equalities(const Conclusion *conclusion)
 }
 
 /* The bitmaps of the inputs, and of the files that are to get a new vector, must be complete. */
-static bool read_positions(const Conclusion *conclusion, const TableContext *context, Error *err)
+bool conclusion_prepare(const Compaction *compaction, FileSet *set, const TableContext *context,
+                        Error *err)
 {
-    const DataFileList *listed = &conclusion->compaction->set.files;
+    const DataFileList *listed = &compaction->set.files;
     DataFileList targets = {0};
 
     for (size_t i = 0; i < listed->count; i++) {
         const DataFile *then = listed->items[i];
-        DataFile *now = data_files_find(&conclusion->set->files, then->id);
+        DataFile *now = data_files_find(&set->files, then->id);
 
         if (now != NULL && (then->is_gone || then->deleted_in_round != NULL))
             LIST_PUSH(&targets, now);
     }
-    bool ok = file_set_read_positions(conclusion->set, context, &targets, err);
+    bool ok = file_set_read_positions(set, context, &targets, err);
 
     free(targets.items);
     return ok;
@@ -161,7 +162,7 @@ static bool conclude(Conclusion *conclusion, bool has_vectors, const TableContex
     if (has_vectors != (compaction->set.format_version >= ICEBERG_FORMAT_VECTORS) ||
         !find_inputs(conclusion) || outruns_equalities(conclusion))
         return true;
-    if (!read_positions(conclusion, context, err))
+    if (!conclusion_prepare(compaction, conclusion->set, context, err))
         return false;
     /* The rows of one that stays become positions all the same, and it may later go without any.
      * Another engine's compaction must see those as new deletes, which a `replace` has none of. */

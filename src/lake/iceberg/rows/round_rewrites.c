@@ -1,4 +1,28 @@
-#include "lake/iceberg/rows/copy_on_write.h"
+#include "lake/iceberg/rows/round_rewrites.h"
+
+/* Frees the list. */
+static bool replace(DataFileList *inputs, RewriteOrder order, Rewrite *out, Error *err)
+{
+    data_files_group(inputs);
+    order.inputs = inputs;
+    bool ok = inputs->count == 0 || rewrite_files(&order, out, err);
+
+    for (size_t i = 0; i < inputs->count; i++)
+        inputs->items[i]->is_gone = true;
+    free(inputs->items);
+    return ok;
+}
+
+bool rewrite_staged(FileSet *set, RewriteOrder order, Rewrite *out, Error *err)
+{
+    DataFileList inputs = {0};
+
+    for (size_t i = 0; i < set->files.count; i++)
+        if (set->files.items[i]->is_staged)
+            LIST_PUSH(&inputs, set->files.items[i]);
+    order.keeps_lineage = false; /* the rows are new */
+    return replace(&inputs, order, out, err);
+}
 
 static bool settle(FileSet *set, const TableContext *context, Error *err)
 {
@@ -13,7 +37,7 @@ static bool settle(FileSet *set, const TableContext *context, Error *err)
 
 static bool is_touched(const DataFile *file)
 {
-    return file->deleted_in_round != NULL;
+    return file->deleted_in_round != NULL && !file->is_gone;
 }
 
 static bool awaits_ids(const DataFile *file)
@@ -21,7 +45,7 @@ static bool awaits_ids(const DataFile *file)
     return file->unsealed == NULL && file->facts.sequence_number >= SEQUENCE_UNSETTLED;
 }
 
-bool copy_on_write(FileSet *set, RewriteOrder order, Rewrite *out, Error *err)
+bool rewrite_touched(FileSet *set, RewriteOrder order, Rewrite *out, Error *err)
 {
     DataFileList inputs = {0};
     bool has_any = false;
@@ -39,12 +63,5 @@ bool copy_on_write(FileSet *set, RewriteOrder order, Rewrite *out, Error *err)
         if (is_touched(file) && !(order.keeps_lineage && awaits_ids(file)))
             LIST_PUSH(&inputs, file);
     }
-    data_files_group(&inputs);
-    order.inputs = &inputs;
-    bool ok = inputs.count == 0 || rewrite_files(&order, out, err);
-
-    for (size_t i = 0; i < inputs.count; i++)
-        inputs.items[i]->is_gone = true;
-    free(inputs.items);
-    return ok;
+    return replace(&inputs, order, out, err);
 }
