@@ -115,13 +115,23 @@ static bool check_charges(const Charges *charges, Error *err)
                            "maintain can be run again");
 }
 
+static bool check_orphan_age(const Settings *settings, Error *err)
+{
+    if (settings->pipeline.orphan_age_ms >= SAFE_ORPHAN_AGE_MS || settings->is_sole_writer ||
+        settings->is_dry_run || settings->emit != EMIT_NOTHING)
+        return true;
+    error_set(err, ERROR_USAGE,
+              "an --orphan-age under 24h can remove files that sync is about to commit");
+    return error_hint(err, "give --orphan-age 24h, or stop all writers and add --sole-writer");
+}
+
 bool maintain_run(const Settings *settings, StoreOpener *open_store, Error *err)
 {
     Run run = {.settings = *settings};
     const Flag *stop = NULL;
 
     budget_prepare_heap();
-    bool ok = long_run_begin(&stop, err) &&
+    bool ok = check_orphan_age(settings, err) && long_run_begin(&stop, err) &&
               lake_access_open(&run.lake, settings, open_store, stop, err) &&
               lake_access_check(&run.lake, err) && lake_access_read(&run.lake, err) &&
               find_charges(&run, err) &&

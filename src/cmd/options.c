@@ -330,6 +330,14 @@ const Option option_table[] = {
                 "than any writer takes to commit.",
     },
     {
+        .name = "sole-writer",
+        .commands = FOR_MAINTAIN,
+        .type = OPTION_SWITCH,
+        .field = offsetof(Settings, is_sole_writer),
+        .help = "Promise that sync and all other writers are stopped, which allows an --orphan-age "
+                "under 24h.",
+    },
+    {
         .name = "dry-run",
         .commands = FOR_MAINTAIN,
         .type = OPTION_SWITCH,

@@ -51,6 +51,7 @@ typedef struct {
     QualifiedNames tables; /* of --table */
     bool all;
     bool json;
+    bool is_sole_writer;
     bool is_dry_run;
     Emit emit;
     const char *spark_catalog;
@@ -109,7 +110,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 60
+    OPTIONS_TOTAL = 61
 };
 
 extern const Option option_table[OPTIONS_TOTAL];

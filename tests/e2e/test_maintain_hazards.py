@@ -21,6 +21,7 @@ def test_a_short_orphan_age_of_syncs_does_not_take_its_commit(mirror):
     in_flight = stored_files(table) - reachable_files(table)
 
     maintain(mirror)
+    mirror.maintain("--orphan-age", "23h").expect_failure(2, "under 24h")
 
     assert in_flight and in_flight <= stored_files(table)
     stall.end()

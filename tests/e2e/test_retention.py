@@ -11,6 +11,7 @@ import psycopg
 import pytest
 
 from testbed.cloud_lakes import CATALOGS, backends, every_backend
+from testbed.maintaining import ALL_ORPHANS
 from testbed.query_server import run_on_lake, serve
 from testbed.reachable import assert_tidy, reachable_files, stored_files
 from testbed.workloads import churn, create_accounts, writing
@@ -24,7 +25,7 @@ TOTAL = "select (select sum(balance) from a), (select sum(balance) from b)"
 
 
 def sweep(mirror, *flags):
-    return mirror.maintain("--removal-delay", "0s", "--orphan-age", "0s", *flags).expect_success()
+    return mirror.maintain("--removal-delay", "0s", *ALL_ORPHANS, *flags).expect_success()
 
 
 def wait_for_store_clock(mirror):
@@ -168,7 +169,7 @@ def test_files_outlive_their_snapshot_across_runs_from_cron(mirror):
     # A query that began before the expiry has the old metadata.
     mirror.once("--retain-snapshots", "0s")
     assert old.snapshot_ids[0] not in mirror.lake.table("accounts").snapshot_ids
-    mirror.maintain("--orphan-age", "0s").expect_success()
+    mirror.maintain(*ALL_ORPHANS).expect_success()
     assert len(mirror.reader.read(old).rows) == 100
 
     trace = mirror.folder / "trace"
@@ -301,7 +302,7 @@ def test_kills_lose_nothing_and_their_leftovers_go(mirror):
 def test_maintain_is_killed_after_each_call(mirror):
     mirror.execute(create_accounts())
     mirror.once()
-    flags = (*AT_ONCE, "--orphan-age", "0s")
+    flags = (*AT_ONCE, *ALL_ORPHANS)
     for call in itertools.count(1, 3):
         mirror.execute(churn("accounts", call))
         assert not mirror.catch_up("--maintenance", "off").records("warn")

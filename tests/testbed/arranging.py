@@ -2,6 +2,7 @@
 
 import signal
 
+from testbed.maintaining import KEEP_NOTHING
 from testbed.model import FLAGS, Plan, run_until_killed
 from testbed.random_workload import TABLES
 
@@ -77,6 +78,5 @@ class Arranging(Plan):
         self.mirror.once(*self._flags)
         self._assert_equal()
         if self._maintains:
-            at_once = ("--retain-snapshots", "0s", "--removal-delay", "0s", "--orphan-age", "0s")
-            self.mirror.maintain(*at_once).expect_success()
+            self.mirror.maintain(*KEEP_NOTHING).expect_success()
             self._assert_equal()

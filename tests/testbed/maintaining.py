@@ -8,7 +8,8 @@ import pyarrow.parquet
 
 from testbed.workloads import churn
 
-KEEP_NOTHING = ("--retain-snapshots", "0s", "--removal-delay", "0s", "--orphan-age", "0s")
+ALL_ORPHANS = ("--orphan-age", "0s", "--sole-writer")
+KEEP_NOTHING = ("--retain-snapshots", "0s", "--removal-delay", "0s", *ALL_ORPHANS)
 DATA, POSITION_DELETES, EQUALITY_DELETES = range(3)
 REMOVED = 2
 
