@@ -82,16 +82,17 @@ static bool try_once(Aside *aside, FileSet *known, Error *err)
 }
 
 /* After a rollback the inputs may still be live, while deletes that were applied to them are not.
- */
-static bool descends(const Aside *aside, bool *out, Error *err)
+ * To trace a long job's thinned history is slow enough to lose every race, so `traced` moves up. */
+static bool descends(const Aside *aside, Snapshot *traced, bool *out, Error *err)
 {
     const TableContext *context = &aside->compaction->context;
+    const TableMetadata *metadata = ledger_metadata(context->ledger);
     Lineage lineage = {.ancestry = ANCESTRY_DESCENDS};
-    bool ok =
-        aside->listed_id == 0 ||
-        history_trace(context->options->store, ledger_metadata(context->ledger), aside->listed_id,
-                      aside->compaction->set.sequence_number, &lineage, err);
+    bool ok = aside->listed_id == 0 || history_trace(context->options->store, metadata, traced->id,
+                                                     traced->sequence_number, &lineage, err);
 
+    traced->id = metadata->current.id;
+    traced->sequence_number = metadata->current.sequence_number;
     *out = lineage.ancestry != ANCESTRY_DIVERGES;
     return ok;
 }
@@ -99,6 +100,8 @@ static bool descends(const Aside *aside, bool *out, Error *err)
 static bool keep_trying(Aside *aside, FileSet *known, Error *err)
 {
     const TableContext *context = &aside->compaction->context;
+    Snapshot traced = {.id = aside->listed_id,
+                       .sequence_number = aside->compaction->set.sequence_number};
 
     for (unsigned tries = 0; tries < aside->tries_max; tries++) {
         bool is_fresh = tries == 0 && aside->listed_id == 0;
@@ -107,7 +110,8 @@ static bool keep_trying(Aside *aside, FileSet *known, Error *err)
         if (tries > 1)
             clock_sleep_ms(random_backoff_ms(tries - 1, BACKOFF_FIRST_MS, BACKOFF_MOST_MS));
         if (!context_may_go_on(context, err) ||
-            (!is_fresh && !ledger_refresh(context->ledger, err)) || !descends(aside, &fits, err))
+            (!is_fresh && !ledger_refresh(context->ledger, err)) ||
+            !descends(aside, &traced, &fits, err))
             return false;
         if (!fits || try_once(aside, known, err))
             return true;
