@@ -265,3 +265,18 @@ def test_large_and_small_compactions_overlap(filled, kind, spec):
             process = filled.start_streaming(*flags)
     assert process.stop().records("warn") == []
     filled.catch_up(*flags)
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize(
+    ("kind", "total"),
+    [("position", "total-equality-deletes"), ("copy-on-write", "total-delete-files")],
+)
+def test_deletes_of_the_old_kind_go_at_once(filled, kind, total, pyiceberg):
+    filled.once("--deletes", "equality")
+    filled.execute(scatter(1))
+    filled.once("--deletes", "equality")
+    assert summary(filled.lake.table("t"))[total] != "0"
+    process = filled.start("--deletes", kind, "--commit-interval", "2s")  # It is not idle in time.
+    process.wait_until(lambda: summary(filled.lake.table("t"))[total] == "0", "them to go", 30)
+    filled.assert_equal(readers=[pyiceberg])

@@ -331,6 +331,8 @@ static bool commit(TableCommit *commits, size_t count, Error *err)
         commits[i].is_culprit = requests[i].is_culprit;
         if (commits[i].delta != NULL)
             ((IcebergDelta *)commits[i].delta)->is_made = ok;
+        if (requests[i].change != NULL && requests[i].change->arrangement != NULL)
+            tender_note_arranged(((IcebergTable *)commits[i].table)->tender);
     }
     arena_free(&arena);
     return ok;

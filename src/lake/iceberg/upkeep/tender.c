@@ -332,6 +332,11 @@ bool tender_order(Tender *tender, Chooser chooser)
     return is_taken;
 }
 
+void tender_note_arranged(Tender *tender)
+{
+    tender->has_looked = false;
+}
+
 void tender_tend(Tender *tender)
 {
     const TableContext *context = table_rows_context(tender->rows);

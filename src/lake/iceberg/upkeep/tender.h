@@ -35,6 +35,9 @@ typedef struct {
  * another is taken, or the tender is closed. */
 MUST_CHECK bool tender_order(Tender *tender, Chooser chooser);
 
+/* For the commit side. Other files are due under another arrangement, so it looks again. */
+void tender_note_arranged(Tender *tender);
+
 void tender_tend(Tender *tender);
 bool tender_is_under_way(Tender *tender);
 bool tender_has_result(Tender *tender);
