@@ -61,6 +61,7 @@ def test_version(walberg):
         ("sync --mistake --help", "sync"),
         ("help resync", "resync"),
         ("query --help", "query"),
+        ("help maintain", "maintain"),
         ("help snapshots", "snapshots"),
         ("schema log --help", "schema log"),
         ("help user add", "user add"),
