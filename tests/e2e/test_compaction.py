@@ -280,3 +280,16 @@ def test_deletes_of_the_old_kind_go_at_once(filled, kind, total, pyiceberg):
     process = filled.start("--deletes", kind, "--commit-interval", "2s")  # It is not idle in time.
     process.wait_until(lambda: summary(filled.lake.table("t"))[total] == "0", "them to go", 30)
     filled.assert_equal(readers=[pyiceberg])
+
+
+@pytest.mark.variant
+def test_a_table_is_dropped_under_its_rewrite(filled):
+    filled.execute("create table u (id int primary key)")
+    process, stall, large = begin_rewrite(filled)
+    filled.execute("drop table t")
+    process.wait_until(lambda: filled.lake.table("t").state == "retired", "its retirement")
+    stall.end()
+    commit(filled, process, "insert into u values (1)")
+    filled.wait_until_equal(process)
+    process.stop()
+    assert large in data_files(filled)
