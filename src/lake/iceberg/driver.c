@@ -9,7 +9,10 @@
 #include "lake/iceberg/rows/apply.h"
 #include "lake/iceberg/rows/scan.h"
 
+#define MANIFESTS_BYTES_MAX (32 * MIB)
+
 enum {
+    MANIFESTS_SHARE = 8, /* of work_bytes, for the whole lake */
     /* A commit mostly waits, for a disk or for several replies in turn. */
     COMMIT_THREADS = 128,
     REMOVAL_THREADS = 2, /* each makes its requests side by side */
@@ -58,12 +61,15 @@ static bool open_lake(const LakeOptions *options, Lake **out, Error *err)
         free(lake);
         return false;
     }
-    lake->ledger_options = (LedgerOptions){.catalog = catalog,
-                                           .store = options->store,
-                                           .pool = pool_create("commit", COMMIT_THREADS),
-                                           .pipeline = options->pipeline,
-                                           .merges_manifests = options->upkeep_bytes > 0,
-                                           .table_properties = options->table_properties};
+    lake->ledger_options =
+        (LedgerOptions){.catalog = catalog,
+                        .store = options->store,
+                        .manifests = cache_create(
+                            MIN_OF(options->work_bytes / MANIFESTS_SHARE, MANIFESTS_BYTES_MAX)),
+                        .pool = pool_create("commit", COMMIT_THREADS),
+                        .pipeline = options->pipeline,
+                        .merges_manifests = options->upkeep_bytes > 0,
+                        .table_properties = options->table_properties};
     lake->trash = trash_create(options->store);
     lake->crew = crew_create(options->upkeep_bytes);
     lake->removers = pool_create("removal", REMOVAL_THREADS);
@@ -78,6 +84,7 @@ static void close_lake(Lake *base)
     crew_free(&lake->crew);
     pool_free(lake->removers);
     pool_free(lake->ledger_options.pool);
+    cache_free(lake->ledger_options.manifests);
     trash_free(lake->trash);
     catalog_close(lake->ledger_options.catalog);
     free(lake);

@@ -118,13 +118,13 @@ static void partitions_are_never_mixed_and_a_forgotten_one_is_tidied(void **stat
     expect(EFFORT_LIGHT, false, 10, 0);
 }
 
-static void a_file_is_rewritten_once_a_tenth_is_deleted(void **state)
+static void a_file_is_rewritten_once_a_sixteenth_is_deleted(void **state)
 {
     (void)state;
     const DataFile *large = add_data(1000000, 0);
 
     add_data(100, 0);
-    add_deletes(CONTENT_POSITION_DELETES, 99999, large);
+    add_deletes(CONTENT_POSITION_DELETES, 62499, large);
     expect(EFFORT_HEAVY, false, 0, 0);
     add_deletes(CONTENT_POSITION_DELETES, 1, large);
     expect(EFFORT_LIGHT, false, 0, 0);
@@ -137,12 +137,28 @@ static void a_large_shared_delete_file_is_read_before_choosing(void **state)
 
     (void)state;
     add_data(1000000, 0);
-    add_deletes(CONTENT_POSITION_DELETES, 40000, NULL);
+    add_deletes(CONTENT_POSITION_DELETES, 20000, NULL);
     policy_list_unclear(&table.set, &unclear);
     assert_int_equal(unclear.count, 0);
-    add_deletes(CONTENT_POSITION_DELETES, 40000, NULL);
+    add_deletes(CONTENT_POSITION_DELETES, 20000, NULL);
     policy_list_unclear(&table.set, &unclear);
     assert_int_equal(unclear.count, 2);
+    free(unclear.items);
+}
+
+static void a_few_deletes_of_wide_rows_are_read_too(void **state)
+{
+    DeleteFileList unclear = {0};
+
+    (void)state;
+    DataFile *file = add_data(100, 0);
+
+    add_deletes(CONTENT_POSITION_DELETES, 20, NULL);
+    policy_list_unclear(&table.set, &unclear);
+    assert_int_equal(unclear.count, 0);
+    file->facts.file_bytes = 100 * MIB;
+    policy_list_unclear(&table.set, &unclear);
+    assert_int_equal(unclear.count, 1);
     free(unclear.items);
 }
 
@@ -219,8 +235,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         POLICY_TEST(small_files_wait_for_company_and_leave_a_large_one_alone),
         POLICY_TEST(partitions_are_never_mixed_and_a_forgotten_one_is_tidied),
-        POLICY_TEST(a_file_is_rewritten_once_a_tenth_is_deleted),
+        POLICY_TEST(a_file_is_rewritten_once_a_sixteenth_is_deleted),
         POLICY_TEST(a_large_shared_delete_file_is_read_before_choosing),
+        POLICY_TEST(a_few_deletes_of_wide_rows_are_read_too),
         POLICY_TEST(equality_deletes_stay_only_where_they_are_asked_for),
         POLICY_TEST(a_thorough_choice_takes_what_is_not_as_the_table_says),
         POLICY_TEST(appended_bytes_are_written_a_few_times_and_small_files_stay_few),

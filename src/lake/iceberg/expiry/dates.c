@@ -71,8 +71,8 @@ bool file_dates_read(const Site *site, int32_t field_id, FileDates *out, Error *
     if (!site_load(site, &metadata, err))
         return false;
     bool ok = live_files_read_list(site->store, metadata, &list, err) &&
-              live_files_visit(site->store, site->location, NULL, &list, take_entry,
-                               &(Reading){field_id, out}, err);
+              live_files_visit((ManifestSource){.store = site->store}, site->location, NULL, &list,
+                               take_entry, &(Reading){field_id, out}, err);
 
     if (out->count > 0)
         qsort(out->items, out->count, sizeof(DateRange), by_file);

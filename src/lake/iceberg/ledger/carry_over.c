@@ -184,9 +184,9 @@ bool carry_over(CarryOver *job, const ManifestList *base_list, Error *err)
     merge_policy_choose(base_list, job->merging, self.is_merged);
 
     /* Writers list their new manifests first, and new files are the likeliest to go. */
-    bool ok =
-        live_files_fetch(job->batch->store, base_list, &(ManifestTaker){wants, take, &self}, err) &&
-        check_all_found(&self, err);
+    bool ok = live_files_fetch((ManifestSource){job->batch->store, job->cache}, base_list,
+                               &(ManifestTaker){wants, take, &self}, err) &&
+              check_all_found(&self, err);
 
     for (size_t i = 0; i < count; i++)
         if (!self.is_rewritten[i] && manifest_has_live_files(&self.manifests[i]))

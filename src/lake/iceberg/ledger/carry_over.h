@@ -13,6 +13,7 @@ typedef struct {
     const FileChange *change;
     Merging merging;
     ManifestBatch *batch; /* it has the new files already */
+    Cache *cache;         /* as in a ManifestSource */
 
     /* These are added to. */
     ChangeTally *tally;

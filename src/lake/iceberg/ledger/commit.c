@@ -286,6 +286,7 @@ void commit_init(Commit *commit, Ledger *ledger, Purpose purpose, const FileChan
     commit->stamp = stamp_update_copy(stamp, &commit->arena);
     commit->draft = (SnapshotDraft){
         .store = ledger->options.store,
+        .cache = ledger->options.manifests,
         .change = commit->change,
         .merges_when_due = ledger->options.merges_manifests,
         .snapshot.id =

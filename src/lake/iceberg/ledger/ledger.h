@@ -3,6 +3,7 @@
 #ifndef WALBERG_LAKE_ICEBERG_LEDGER_LEDGER_H
 #define WALBERG_LAKE_ICEBERG_LEDGER_LEDGER_H
 
+#include "base/cache.h"
 #include "lake/arrangement.h"
 #include "lake/iceberg/catalog/catalog.h"
 #include "lake/iceberg/metadata/content_file.h"
@@ -15,7 +16,8 @@ typedef struct Ledger Ledger;
 typedef struct {
     Catalog *catalog;
     Store *store;
-    Pool *pool; /* for the commits of several tables; NULL to make them in turn */
+    Cache *manifests; /* spares fetching them for each listing and each try; may be NULL */
+    Pool *pool;       /* for the commits of several tables; NULL to make them in turn */
     const char *pipeline;
     Properties table_properties;
     bool merges_manifests; /* in every commit that finds too many small ones */

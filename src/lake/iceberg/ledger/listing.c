@@ -101,9 +101,10 @@ static bool copy_view(Listing *listing, Error *err)
 static bool read_listing(Listing *listing, Error *err)
 {
     Ledger *ledger = listing->ledger;
+    ManifestSource source = {ledger->options.store, ledger->options.manifests};
 
-    if (!live_files_visit(ledger->options.store, ledger->location, &listing->shape, &listing->list,
-                          list_entry, listing, err))
+    if (!live_files_visit(source, ledger->location, &listing->shape, &listing->list, list_entry,
+                          listing, err))
         return ledger_view_explain_missing(ledger, listing->snapshot_id, err);
     if (listing->refusal != NULL) {
         error_set(err, ERROR_DECISION, "another engine has written %s, which walberg cannot follow",

@@ -9,12 +9,23 @@
 #define HELD_BYTES_MAX (8 * MIB)
 #define MANIFEST_BYTES_MIN (4 * KIB) /* what one counts as, whatever its list says */
 
+typedef struct {
+    Cached cached;
+    Slice bytes;
+} KeptManifest;
+
+/* One of the two has its bytes. */
+typedef struct {
+    const KeptManifest *kept;
+    Buffer fresh;
+} Fetched;
+
 /* Manifests that are fetched side by side. */
 typedef struct {
-    Store *store;
+    ManifestSource source;
     const ManifestTaker *taker;
     LIST(const Manifest *) manifests;
-    Buffer *contents;
+    Fetched *contents;
     size_t bytes;
 } Window;
 
@@ -129,9 +140,31 @@ static size_t choose_window(Window *window, const ManifestList *list, size_t nex
 static bool fetch_manifest(void *context, size_t item, Error *err)
 {
     const Window *window = context;
+    const char *location = window->manifests.items[item]->location;
+    Fetched *fetched = &window->contents[item];
 
-    return store_get(window->store, window->manifests.items[item]->location, METADATA_BYTES_MAX,
-                     &window->contents[item], err);
+    if (window->source.cache != NULL)
+        fetched->kept = cache_get(window->source.cache, location);
+    return fetched->kept != NULL ||
+           store_get(window->source.store, location, METADATA_BYTES_MAX, &fetched->fresh, err);
+}
+
+static bool take_manifest(const Window *window, size_t item, Error *err)
+{
+    const Manifest *manifest = window->manifests.items[item];
+    const Fetched *fetched = &window->contents[item];
+    Slice bytes = fetched->kept != NULL ? fetched->kept->bytes : buffer_slice(&fetched->fresh);
+
+    if (!window->taker->take(window->taker->context, manifest, bytes, err))
+        return false;
+    if (fetched->kept == NULL && window->source.cache != NULL && bytes.size <= WINDOW_BYTES_MAX) {
+        KeptManifest *kept = CACHED_NEW(KeptManifest);
+
+        kept->bytes = arena_slice(&kept->cached.arena, bytes);
+        cache_put(window->source.cache, manifest->location, kept);
+        cached_release(kept);
+    }
+    return true;
 }
 
 static bool take_window(Window *window, Error *err)
@@ -140,28 +173,27 @@ static bool take_window(Window *window, Error *err)
     size_t count = window->manifests.count;
 
     hold(window->bytes);
-    window->contents = NEW_ARRAY(Buffer, count);
-    bool ok = store_for_each(window->store, count, fetch_manifest, window, err);
+    window->contents = NEW_ARRAY(Fetched, count);
+    bool ok = store_for_each(window->source.store, count, fetch_manifest, window, err);
 
     for (size_t i = 0; i < count; i++) {
-        const Manifest *manifest = window->manifests.items[i];
-
-        if (ok && taker->wants(taker->context, manifest))
-            ok = taker->take(taker->context, manifest, buffer_slice(&window->contents[i]), err);
-        buffer_free(&window->contents[i]);
+        if (ok && taker->wants(taker->context, window->manifests.items[i]))
+            ok = take_manifest(window, i, err);
+        cached_release(window->contents[i].kept);
+        buffer_free(&window->contents[i].fresh);
     }
     free(window->contents);
     release(window->bytes);
     return ok;
 }
 
-bool live_files_fetch(Store *store, const ManifestList *list, const ManifestTaker *taker,
+bool live_files_fetch(ManifestSource source, const ManifestList *list, const ManifestTaker *taker,
                       Error *err)
 {
     bool ok = true;
 
     for (size_t next = 0; ok && next < list->manifests.count;) {
-        Window window = {.store = store, .taker = taker};
+        Window window = {.source = source, .taker = taker};
 
         next = choose_window(&window, list, next);
         ok = window.manifests.count == 0 || take_window(&window, err);
@@ -192,12 +224,12 @@ static bool visit_manifest(void *context, const Manifest *manifest, Slice bytes,
            live_files_report_unreadable(manifest->location, self->table_location, err);
 }
 
-bool live_files_visit(Store *store, const char *table_location, const TableShape *shape,
+bool live_files_visit(ManifestSource source, const char *table_location, const TableShape *shape,
                       const ManifestList *list, ManifestVisit *visit, void *context, Error *err)
 {
     Visitor visitor = {table_location, shape, visit, context};
 
-    return live_files_fetch(store, list, &(ManifestTaker){wants_all, visit_manifest, &visitor},
+    return live_files_fetch(source, list, &(ManifestTaker){wants_all, visit_manifest, &visitor},
                             err);
 }
 
@@ -210,5 +242,6 @@ bool live_files_digest(Store *store, const char *table_location, const ManifestL
                        FilesDigest *out, Error *err)
 {
     *out = (FilesDigest){0};
-    return live_files_visit(store, table_location, NULL, list, digest_entry, out, err);
+    return live_files_visit((ManifestSource){.store = store}, table_location, NULL, list,
+                            digest_entry, out, err);
 }

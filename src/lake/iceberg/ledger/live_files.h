@@ -3,6 +3,7 @@
 #ifndef WALBERG_LAKE_ICEBERG_LEDGER_LIVE_FILES_H
 #define WALBERG_LAKE_ICEBERG_LEDGER_LIVE_FILES_H
 
+#include "base/cache.h"
 #include "lake/iceberg/metadata/manifest.h"
 
 /* What our snapshots give as engine-name. */
@@ -25,6 +26,11 @@ MUST_CHECK bool live_files_check_list(const Snapshot *snapshot, const ManifestLi
                                       Error *err);
 
 typedef struct {
+    Store *store;
+    Cache *cache; /* for the bytes of those that were sound; may be NULL */
+} ManifestSource;
+
+typedef struct {
     /* It is asked before a manifest is fetched, and again before it is taken. */
     bool (*wants)(void *context, const Manifest *manifest);
     bool (*take)(void *context, const Manifest *manifest, Slice bytes, Error *err);
@@ -33,11 +39,11 @@ typedef struct {
 
 /* These two go through the manifests that have live files, in the list's order and on the caller's
  * thread. What they call must not call either again. `shape` is as for manifest_decode_in. */
-MUST_CHECK bool live_files_fetch(Store *store, const ManifestList *list, const ManifestTaker *taker,
-                                 Error *err);
-MUST_CHECK bool live_files_visit(Store *store, const char *table_location, const TableShape *shape,
-                                 const ManifestList *list, ManifestVisit *visit, void *context,
-                                 Error *err);
+MUST_CHECK bool live_files_fetch(ManifestSource source, const ManifestList *list,
+                                 const ManifestTaker *taker, Error *err);
+MUST_CHECK bool live_files_visit(ManifestSource source, const char *table_location,
+                                 const TableShape *shape, const ManifestList *list,
+                                 ManifestVisit *visit, void *context, Error *err);
 
 /* Adds the name and the cure to an error from decoding that file. Returns false. */
 bool live_files_report_unreadable(const char *file, const char *table_location, Error *err);

@@ -30,7 +30,8 @@ static bool write_manifests(SnapshotDraft *draft, ManifestBatch *batch,
 {
     const FileChange *change = draft->change;
     Merging routine = draft->merges_when_due ? MERGING_DUE : MERGING_NONE;
-    CarryOver job = {.change = change,
+    CarryOver job = {.cache = draft->cache,
+                     .change = change,
                      .merging = change->merges_manifests ? MERGING_THOROUGH : routine,
                      .batch = batch,
                      .tally = &draft->tally,
@@ -159,6 +160,7 @@ void snapshot_draft_reset(SnapshotDraft *draft)
         remove_object(draft->store, draft->own.manifests.items[i].location);
     snapshot_draft_free(draft);
     *draft = (SnapshotDraft){.store = draft->store,
+                             .cache = draft->cache,
                              .change = draft->change,
                              .merges_when_due = draft->merges_when_due,
                              .snapshot.id = draft->snapshot.id};

@@ -8,9 +8,10 @@
 #include "lake/iceberg/metadata/metadata_update.h"
 #include "lake/iceberg/metadata/summary.h"
 
-/* Fill in the first three and the snapshot's id, and zero the rest. */
+/* Fill in the first four and the snapshot's id, and zero the rest. */
 typedef struct {
     Store *store;
+    Cache *cache; /* as in a ManifestSource */
     const FileChange *change;
     bool merges_when_due;
 

@@ -6,8 +6,10 @@
 #include "lake/iceberg/upkeep/parcel.h"
 #include "lake/iceberg/upkeep/policy.h"
 
+#define DEAD_BYTES_MIN (64 * KIB) /* less is not worth a commit while the partition is in use */
+
 enum {
-    DEAD_SHARE = 10,
+    DEAD_SHARE = 16, /* the higher, the quicker scans are, and the more is written */
     MERGED_FILES_MIN = 8,
     /* Writing them holds up a round, by some milliseconds for each 100,000. */
     RETIRED_ROWS_MAX = 1 << 21,

@@ -4,7 +4,6 @@
 #include "lake/iceberg/metadata/partition.h"
 
 enum {
-    UNCLEAR_ROWS_MIN = 1024,
     EQUALITY_KEYS_MIN = 4096, /* for so many, one file is enough if they are a large share */
     /* Turning equality deletes into positions reads the keys of the whole partition. */
     LIGHT_KEY_ROWS = 1 << 21,
@@ -166,7 +165,8 @@ void policy_list_unclear(const FileSet *set, DeleteFileList *out)
                 rows += parcel->deletes.items[i]->facts.row_count;
             }
         }
-        if (rows < UNCLEAR_ROWS_MIN || rows * 2 * DEAD_SHARE < parcel->row_count)
+        if (rows * 2 * DEAD_SHARE < parcel->row_count ||
+            rows * (parcel->file_bytes / MAX_OF(parcel->row_count, 1)) < DEAD_BYTES_MIN)
             out->count = before;
     }
     parcels_free(&parcels);

@@ -24,6 +24,7 @@ static Parcel take_parcel(DataFileList *files, DeleteFileList *deletes)
     for (; files->count > 0 && slice_equal(files->items[0]->facts.partition, partition);
          files->items++, files->count--) {
         parcel.files.count++;
+        parcel.file_bytes += files->items[0]->facts.file_bytes;
         parcel.row_count += files->items[0]->facts.row_count;
         parcel.newest = MAX_OF(parcel.newest, files->items[0]->facts.sequence_number);
     }

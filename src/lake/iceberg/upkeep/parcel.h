@@ -9,7 +9,8 @@ typedef struct {
     DataFileList files;     /* oldest first */
     DeleteFileList deletes; /* those for one data file stand together, after the others */
     uint64_t row_count;
-    int64_t newest; /* of the files' sequence numbers */
+    uint64_t file_bytes; /* of the data */
+    int64_t newest;      /* of the files' sequence numbers */
 } Parcel;
 
 typedef struct {

@@ -6,7 +6,6 @@
 
 #define LIGHT_GROUP_BYTES (4 * MIB)
 #define LIGHT_JOB_BYTES (32 * MIB)
-#define DEAD_BYTES_MIN (64 * KIB) /* less is not worth a commit while the partition is in use */
 
 enum {
     HEAVY_JOB_TARGETS = 4, /* its input, in files of the target size */

@@ -1,7 +1,7 @@
 /* Chooses the files that a compaction takes. It does no input or output.
  *
  * What bounds the bytes written: small files are merged only where each comes out in a file several
- * times its size, and a large one is rewritten only once a tenth of its rows are deleted. */
+ * times its size, and a large one is rewritten only once a sixteenth of its rows are deleted. */
 #ifndef WALBERG_LAKE_ICEBERG_UPKEEP_POLICY_H
 #define WALBERG_LAKE_ICEBERG_UPKEEP_POLICY_H
 
