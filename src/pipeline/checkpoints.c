@@ -10,7 +10,6 @@
 #include "pipeline/answers.h"
 #include "pipeline/system_table.h"
 
-#define NOTE_FIRST "first-checkpoint"
 #define NOTE_JOINING "joining"
 #define NOTE_EVIDENCE "evidence"
 #define NOTE_GAP "gap"
@@ -40,7 +39,7 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig
     if (!system_table_open(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
         return false;
     checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST_CHECKPOINT);
-    checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST), 1);
+    checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST_CHECKPOINT), 1);
     checkpoints->era = read_number(checkpoints->table, NOTE_ERA);
 
     Stamp stamp = checkpoints->table ? table_stamp(checkpoints->table) : (Stamp){0};
@@ -170,7 +169,7 @@ static bool plan_stamp(Checkpoints *checkpoints, const char *position, const cha
     char first[NUMBER_TEXT_SIZE];
     char rows[NUMBER_TEXT_SIZE];
     const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
-                              {NOTE_FIRST, first},
+                              {NOTE_FIRST_CHECKPOINT, first},
                               {NOTE_ROW_COUNT, rows},
                               {NOTE_EVIDENCE, evidence},
                               {NOTE_BEHIND, lists.behind},
