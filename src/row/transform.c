@@ -27,14 +27,22 @@ static bool is_instant(TypeKind kind)
     return kind == TYPE_TIMESTAMP || kind == TYPE_TIMESTAMPTZ;
 }
 
+static void copy_value(const Column *column, size_t row, void *out, size_t size)
+{
+    memcpy(out, column->values.data + row * size, size);
+}
+
 static double real_at(const Column *column, size_t row)
 {
     float narrow;
     double wide;
 
-    if (column->type.kind == TYPE_DOUBLE)
-        return *(double *)memcpy(&wide, column_bytes(column, row).data, sizeof wide);
-    return *(float *)memcpy(&narrow, column_bytes(column, row).data, sizeof narrow);
+    if (column->type.kind == TYPE_DOUBLE) {
+        copy_value(column, row, &wide, sizeof wide);
+        return wide;
+    }
+    copy_value(column, row, &narrow, sizeof narrow);
+    return narrow;
 }
 
 static Int128 number_at(const Column *column, size_t row)
@@ -49,7 +57,8 @@ static Int128 number_at(const Column *column, size_t row)
     case sizeof(int64_t):
         return column_int64(column, row);
     default:
-        return *(Int128 *)memcpy(&wide, column_bytes(column, row).data, sizeof wide);
+        copy_value(column, row, &wide, sizeof wide);
+        return wide;
     }
 }
 

@@ -13,6 +13,7 @@ static inline const SourceTable *layout_sample(void)
     };
     SourceTable *source = source_table_create(sizeof *source);
 
+    source->label = "public.t";
     source->identity = "16384";
     source->schema = schema_copy(&(Schema){fields, COUNT_OF(fields)}, &source->arena);
     return source;

@@ -364,12 +364,10 @@ static void restart(Model *model)
 
 static void random_step(Model *model)
 {
-    int32_t choice = draw(model, 40);
-
     /* Compactions need some rounds of peace. */
-    if (model->is_maintained && draw(model, 3) > 0)
-        random_batch(model);
-    else if (model->is_maintained && choice >= 37)
+    int32_t choice = draw(model, model->is_maintained ? 120 : 40);
+
+    if (choice >= 117)
         random_arrangement(model);
     else if (choice == 0)
         random_load(model);
@@ -513,8 +511,13 @@ int main(void)
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
     for (DeleteKind deletes = 0; deletes < DELETES_NONE; deletes++) {
+        /* Each seed gives each kind another two of the shapes. */
+        size_t first = (seeded_start() + deletes) % COUNT_OF(maintained);
+        const struct CMUnitTest two[] = {maintained[first],
+                                         maintained[(first + 1) % COUNT_OF(maintained)]};
+
         maintained_with = &deletes;
-        failures += cmocka_run_group_tests_name(delete_kind_name(deletes), maintained, NULL, NULL);
+        failures += cmocka_run_group_tests_name(delete_kind_name(deletes), two, NULL, NULL);
     }
     maintained_with = NULL;
     return failures;

@@ -8,8 +8,8 @@
 #include "codec/puffin.h"
 #include "lake/iceberg/files/file_reader.h"
 
-#define VECTOR_BYTES_MAX (513 * MIB) /* a bit for each row that a file can have, and the headers \
-                                      */
+/* A bit for each row that a file can have, and the headers. */
+#define VECTOR_BYTES_MAX (513 * MIB)
 #define GAP_BYTES_MAX (64 * KIB)
 #define WRITE_BYTES (64 * KIB)
 

@@ -71,6 +71,7 @@ static size_t count_small(const Chooser *chooser)
 
 static void take_item(Chooser *chooser, Item *item)
 {
+    CHECK(item != NULL);
     if (item->is_taken)
         return;
     item->is_taken = true;
