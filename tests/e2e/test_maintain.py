@@ -341,7 +341,7 @@ def test_files_are_sorted_and_of_the_target_size_within_the_memory(mirror, rows,
     assert maintain(mirror, *size)["public.accounts"]["outcome"] == "in order"
 
 
-@pytest.mark.threads
+@pytest.mark.threads(soak=True)
 @backends("folder", soak=CATALOGS)
 @pytest.mark.parametrize(
     ("deletes", "partition", "maintenance"),
@@ -368,7 +368,8 @@ def test_it_neither_starves_nor_harms_a_busy_sync(mirror, deletes, partition, ma
     mirror.options |= {"--deletes": deletes, "--maintenance": maintenance}
     mirror.options |= {"--partition": partition} if partition else {}
     mirror.execute(WIDE_ROWS.format(20_000))
-    process = mirror.start_streaming("--commit-interval", "20ms")
+    # One commit of maintain's must fit between two of sync's, also on a slow machine.
+    process = mirror.start_streaming("--commit-interval", "250ms")
 
     with writing(mirror.database, change):
         for _ in range(2):

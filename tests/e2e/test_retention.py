@@ -58,7 +58,7 @@ def notices(mirror):
 
 
 @pytest.mark.sanitize
-@pytest.mark.threads
+@pytest.mark.threads(soak=True)
 @every_backend
 def test_history_is_thinned_and_time_travel_stays_consistent(mirror, backend):
     mirror.execute(create_accounts("a"), create_accounts("b", rows=1))

@@ -1,5 +1,6 @@
 """psycopg 3 gets from the lake what it gets from the source."""
 
+import contextlib
 import datetime
 import uuid
 from decimal import Decimal
@@ -106,6 +107,9 @@ def test_a_pipeline_with_an_error_in_it(twins):
             with pytest.raises(psycopg.errors.DivisionByZero):
                 connection.execute("select 1 / (id - 1) from orders where id = 1")
                 connection.execute("select 'skipped'")
+                pipeline.sync()
+            # psycopg raises the error as soon as it arrives, which may be before that sync.
+            with contextlib.suppress(psycopg.errors.PipelineAborted):
                 pipeline.sync()
             after = connection.execute("select note from sales.lines order by 1")
         return before.fetchall(), after.fetchall()

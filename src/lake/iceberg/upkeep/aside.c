@@ -117,6 +117,7 @@ static bool keep_trying(Aside *aside, FileSet *known, Error *err)
             return true;
         if (err->kind != ERROR_CONFLICT || aside->may_be_made)
             return false;
+        aside->merges_manifests = false; /* that work grows with each race that is lost */
     }
     return true;
 }
