@@ -139,7 +139,8 @@ def test_rows_change_while_their_file_is_rewritten(filled, kind, duckdb, pyicebe
 )
 def test_a_table_changes_under_its_rewrite(filled, change):
     process, stall, large = begin_rewrite(filled)
-    commit(filled, process, change)
+    filled.execute(change)
+    process.wait_for_log("^(committed|copied)")
     filled.wait_until_equal(process)
     stall.end()
     process.wait_until(lambda: large not in data_files(filled), "the rewrite")

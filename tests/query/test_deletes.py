@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from testbed.maintaining import maintain
 from testbed.pgbench import BALANCES, running_pgbench
 from testbed.query_server import Twins, ask, run_on_lake, serve, sync_and_serve
 from testbed.readers import PyIcebergReader, SparkReader
@@ -115,7 +116,7 @@ def test_verify_names_the_rows_that_differ(mirror, kind):
 
 
 @pytest.mark.variant
-def test_a_bucket_leaves_out_files_that_bounds_cannot(mirror):
+def test_a_bucket_leaves_out_files_that_bounds_cannot(mirror, spark):
     mirror.execute(
         """create table u(id uuid primary key, twin uuid);
            insert into u select md5(n::text)::uuid, md5(n::text)::uuid
@@ -123,7 +124,12 @@ def test_a_bucket_leaves_out_files_that_bounds_cannot(mirror):
            create table v(like u including all); insert into v table u"""
     )
     mirror.configure({"table-options": {"public.u": {"types": {"id": "uuid"}}}})
-    mirror.once("--partition", "public.*=bucket(id,8)")
+    mirror.once("--partition", "public.v=bucket(id,8)")
+    # sync refuses to partition by Iceberg's uuid, but another engine may.
+    name = SparkReader(spark).identifier(mirror.lake.table("u"))
+    spark.sql(f"alter table {name} add partition field bucket(8, id)")
+    maintain(mirror, "--table", "public.u")
+    mirror.once("--partition", "public.v=bucket(id,8)", "--maintenance", "off")
     with contextlib.closing(Twins(mirror, serve(mirror))) as twins:
         for table in "uv":
             for number in range(1, 9):
