@@ -17,11 +17,6 @@ static bool has_bytes(TypeKind kind)
     return kind == TYPE_STRING || kind == TYPE_BINARY || kind == TYPE_UUID;
 }
 
-static bool is_real(TypeKind kind)
-{
-    return kind == TYPE_FLOAT || kind == TYPE_DOUBLE;
-}
-
 static bool is_instant(TypeKind kind)
 {
     return kind == TYPE_TIMESTAMP || kind == TYPE_TIMESTAMPTZ;
@@ -68,7 +63,7 @@ Scalar scalar_at(const Column *column, size_t row)
         return (Scalar){.is_null = true};
     if (has_bytes(column->type.kind))
         return (Scalar){.bytes = column_bytes(column, row)};
-    if (is_real(column->type.kind))
+    if (type_kind_is_real(column->type.kind))
         return (Scalar){.real = real_at(column, row)};
     return (Scalar){.number = number_at(column, row)};
 }
@@ -92,7 +87,7 @@ bool transform_fits(Transform transform, Type source)
     case TRANSFORM_HOUR:
         return is_instant(kind);
     case TRANSFORM_BUCKET:
-        return kind != TYPE_BOOLEAN && !is_real(kind);
+        return kind != TYPE_BOOLEAN && !type_kind_is_real(kind);
     case TRANSFORM_TRUNCATE:
         return kind == TYPE_INT || kind == TYPE_LONG || kind == TYPE_DECIMAL ||
                kind == TYPE_STRING || kind == TYPE_BINARY;

@@ -46,6 +46,11 @@ static inline Type type_element(Type list)
     return list;
 }
 
+static inline bool type_kind_is_real(TypeKind kind)
+{
+    return kind == TYPE_FLOAT || kind == TYPE_DOUBLE;
+}
+
 /* The bytes that one value takes, or 0 where that varies: strings, binaries and lists. */
 size_t type_width(Type type);
 

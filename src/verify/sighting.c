@@ -40,7 +40,7 @@ static bool is_nan(Slice bytes)
 static Slice plain_bytes(const Column *column, size_t row)
 {
     Slice bytes = column_bytes(column, row);
-    bool is_float = column->type.kind == TYPE_FLOAT || column->type.kind == TYPE_DOUBLE;
+    bool is_float = type_kind_is_real(column->type.kind);
 
     return is_float && is_nan(bytes) ? (Slice){0} : bytes;
 }

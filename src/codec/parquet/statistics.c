@@ -12,11 +12,6 @@ typedef struct {
     Slice bytes;
 } KeyedString;
 
-static bool is_floating(Type type)
-{
-    return type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE;
-}
-
 SPECIALISED int64_t load_integer(const uint8_t *bytes, size_t width)
 {
     int32_t narrow;
@@ -62,7 +57,7 @@ static Int128 bound_rank(Type type, const Bound *bound)
         return wide_rank(bound->bytes, type.kind == TYPE_UUID);
     int64_t bits = load_integer(bound->bytes, bound->size);
 
-    return is_floating(type) ? floating_rank(bits, bound->size) : bits;
+    return type_kind_is_real(type.kind) ? floating_rank(bits, bound->size) : bits;
 }
 
 int bound_compare(Type type, const Bound *a, const Bound *b)
@@ -270,7 +265,7 @@ bool statistics_stored_bounds(const Statistics *statistics, Type type, Bound *le
         return false;
     *least = statistics->least;
     *greatest = statistics->greatest;
-    if (is_floating(type)) {
+    if (type_kind_is_real(type.kind)) {
         set_sign_of_zero(least, true);
         set_sign_of_zero(greatest, false);
     }

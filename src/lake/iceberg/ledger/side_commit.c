@@ -2,6 +2,7 @@
  * does, or else the table shows all that it asked for. */
 #include <inttypes.h>
 
+#include "base/ids.h"
 #include "base/text.h"
 #include "lake/iceberg/ledger/commit.h"
 
@@ -48,7 +49,7 @@ static bool prepare(Commit *commit, const SideCommit *request, Error *err)
         return false;
     for (size_t i = 0; i < request->expired_count; i++)
         expired[i] = request->expired[i];
-    qsort(expired, request->expired_count, sizeof *expired, metadata_compare_ids);
+    qsort(expired, request->expired_count, sizeof *expired, ids_compare);
     update->expired = expired;
     update->expired_count = request->expired_count;
     commit_add_properties(commit, request->properties);

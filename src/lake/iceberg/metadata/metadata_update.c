@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/ids.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "lake/iceberg/metadata/json_builder.h"
@@ -153,19 +154,9 @@ static void set_arrangement(json_t *root, const TableMetadata *base,
     json_build_set(root, "default-sort-order-id", json_integer(update->order_id));
 }
 
-int metadata_compare_ids(const void *a, const void *b)
-{
-    int64_t first = *(const int64_t *)a;
-    int64_t second = *(const int64_t *)b;
-
-    return (first > second) - (first < second);
-}
-
 bool metadata_update_expires(const MetadataUpdate *update, int64_t snapshot_id)
 {
-    return update->expired_count > 0 &&
-           bsearch(&snapshot_id, update->expired, update->expired_count, sizeof snapshot_id,
-                   metadata_compare_ids) != NULL;
+    return ids_hold(update->expired, update->expired_count, snapshot_id);
 }
 
 bool metadata_keeps_expired(const TableMetadata *metadata, const MetadataUpdate *update)

@@ -42,8 +42,6 @@ TableMetadata *metadata_create(const char *location, const Schema *schema, Prope
 /* Whether the table asks that files which fall off its log be removed. */
 bool metadata_removes_old_files(const TableMetadata *metadata);
 
-/* For qsort, to put MetadataUpdate.expired in order. */
-int metadata_compare_ids(const void *a, const void *b);
 bool metadata_update_expires(const MetadataUpdate *update, int64_t snapshot_id);
 
 /* Whether `metadata` still has a snapshot that the update removes. */

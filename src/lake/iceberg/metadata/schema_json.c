@@ -19,8 +19,8 @@ static bool key_can_identify(const Schema *schema)
     for (size_t i = 0; i < schema->count; i++) {
         const Field *field = &schema->fields[i];
 
-        if (field->is_key && (!field->required || field->type.is_list ||
-                              field->type.kind == TYPE_FLOAT || field->type.kind == TYPE_DOUBLE))
+        if (field->is_key &&
+            (!field->required || field->type.is_list || type_kind_is_real(field->type.kind)))
             return false;
     }
     return true;

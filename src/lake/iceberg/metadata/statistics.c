@@ -57,7 +57,7 @@ static void describe_column(StatisticMap *maps, const Field *field, Type stored,
     put_count(&maps[MAP_NULLS], field->id, column->null_count);
 
     /* Told that a file holds only NaN, Java skips it for `x > 5`, which in SQL a NaN satisfies. */
-    if ((type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE) && column->nan_count < row_count)
+    if (type_kind_is_real(type.kind) && column->nan_count < row_count)
         put_count(&maps[MAP_NANS], field->id, column->nan_count);
 
     Bounds bounds = bounds_promote(bounds_of_column(stored, column), stored, type);

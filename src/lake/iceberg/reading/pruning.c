@@ -26,11 +26,6 @@ typedef struct {
     bool may_have_nan;
 } Range;
 
-static bool is_real(TypeKind kind)
-{
-    return kind == TYPE_FLOAT || kind == TYPE_DOUBLE;
-}
-
 static bool is_bytes(TypeKind kind)
 {
     return kind == TYPE_STRING || kind == TYPE_BINARY;
@@ -82,7 +77,7 @@ static bool decode(TypeKind kind, Slice bytes, TestValue *out)
     out->bytes = bytes;
     if (bytes.data == NULL || kind == TYPE_UUID) /* writers differ in how they order those */
         return false;
-    if (is_real(kind))
+    if (type_kind_is_real(kind))
         return decode_real(bytes, &out->real);
     if (kind == TYPE_DECIMAL)
         return decode_decimal(bytes, &out->number);
@@ -93,20 +88,20 @@ static int compare(TypeKind kind, const TestValue *a, const TestValue *b)
 {
     if (is_bytes(kind))
         return slice_compare(a->bytes, b->bytes);
-    if (is_real(kind))
+    if (type_kind_is_real(kind))
         return (a->real > b->real) - (a->real < b->real);
     return (a->number > b->number) - (a->number < b->number);
 }
 
 static Range range_of(TypeKind kind, const ColumnFacts *facts)
 {
-    Range range = {.may_have_nan = is_real(kind) && facts->nan_count != 0};
+    Range range = {.may_have_nan = type_kind_is_real(kind) && facts->nan_count != 0};
 
     range.has_lower = decode(kind, facts->lower, &range.lower);
     range.has_upper = decode(kind, facts->upper, &range.upper);
 
     /* Early writers let a NaN into the bounds, which then both mean nothing. */
-    if (is_real(kind) && !(range.has_lower && range.has_upper))
+    if (type_kind_is_real(kind) && !(range.has_lower && range.has_upper))
         range.has_lower = range.has_upper = false;
     return range;
 }

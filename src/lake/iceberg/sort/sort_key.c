@@ -76,7 +76,7 @@ static void put_scalar(Buffer *out, const SortPart *part, Scalar value)
         put_bytes(out, value.bytes);
     } else if (part->result.kind == TYPE_UUID) {
         buffer_append_slice(out, value.bytes);
-    } else if (part->result.kind == TYPE_FLOAT || part->result.kind == TYPE_DOUBLE) {
+    } else if (type_kind_is_real(part->result.kind)) {
         put_real(out, value.real);
     } else if (part->width == sizeof(Int128)) {
         put_integer(out, (int64_t)(value.number >> 64), sizeof(int64_t));
