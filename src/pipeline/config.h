@@ -8,17 +8,13 @@
 #include "base/property.h"
 #include "lake/catalog_options.h"
 #include "source/selection.h"
+#include "source/topics.h"
 
 typedef enum {
     COPY_INITIAL,
     COPY_NEVER,
     COPY_ONLY,
 } CopyMode;
-
-typedef enum {
-    ON_GAP_FAIL,
-    ON_GAP_COPY,
-} OnGap;
 
 typedef enum {
     NAME_CASE_KEEP,
@@ -30,6 +26,7 @@ typedef struct {
     const char *name;
     const char *slot;        /* NULL for the default */
     const char *publication; /* one that a DBA made; NULL for our own */
+    TopicOptions topics;
     Selection selection;
     const char *namespace_template; /* may hold {schema} and {table}, and no other braces */
     const char *table_template;

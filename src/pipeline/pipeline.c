@@ -49,6 +49,7 @@ SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *
                            .slot = config->slot,
                            .publication = config->publication,
                            .selection = &config->selection,
+                           .topics = &config->topics,
                            .wants_stream = config->copy != COPY_ONLY,
                            .cancel = stop};
 }

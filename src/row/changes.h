@@ -12,7 +12,18 @@ typedef enum {
     CHANGE_MOVE,   /* adds the new version of the row that the CHANGE_DELETE just before it removed,
                     * which is always in the same batch; it may leave values unchanged */
     CHANGE_TRUNCATE, /* removes all rows; its values are NULL */
+
+    /* For a source that may send a change twice. In a multiset they only add. Otherwise each
+     * replaces any row of its key, and may leave values unchanged. */
+    CHANGE_PUT,       /* an insert */
+    CHANGE_READ,      /* a row of the source's own snapshot */
+    CHANGE_PUT_MOVED, /* a move */
 } ChangeKind;
+
+static inline bool change_is_move(ChangeKind kind)
+{
+    return kind == CHANGE_MOVE || kind == CHANGE_PUT_MOVED;
+}
 
 /* How the source knows a transaction. */
 typedef struct {

@@ -20,6 +20,12 @@ typedef enum {
     MODE_BOTH,
 } TableMode;
 
+typedef enum {
+    ON_GAP_FAIL,
+    ON_GAP_COPY,
+    ON_GAP_SKIP, /* only where no copy can be had */
+} OnGap;
+
 typedef struct {
     const char *column;
     Transform transform;

@@ -18,6 +18,7 @@
 #include "row/changes.h"
 #include "source/selection.h"
 #include "source/table.h"
+#include "source/topics.h"
 
 typedef struct Source Source;
 
@@ -36,6 +37,7 @@ typedef struct {
     const char *lake_slot; /* the lake's, which is the default while it exists; any text, or NULL */
     const char *publication; /* one to use as it is; NULL for our own */
     const Selection *selection;
+    const TopicOptions *topics;
     bool wants_stream;  /* without it, no one is locked out, and source_start is not called */
     bool is_reconnect;  /* the options have been checked, and the notices given */
     const Flag *cancel; /* ends the waits of the calls that take no flag of their own */

@@ -1,0 +1,56 @@
+/* One table: its schema follows the events', and their values become its rows. For one thread at a
+ * time. */
+#ifndef WALBERG_SOURCE_KAFKA_FOLLOWER_H
+#define WALBERG_SOURCE_KAFKA_FOLLOWER_H
+
+#include "source/kafka/event.h"
+#include "source/source.h"
+
+typedef struct Follower Follower;
+
+typedef struct {
+    const char *space;
+    const char *name;
+    const char *topic;
+} TableAddress;
+
+/* From what the lake keeps. False if that is not a description of this source's. */
+MUST_CHECK bool follower_read_address(SourceDescription description, Arena *arena,
+                                      TableAddress *out);
+
+/* It copies the address, and borrows the rest. Its first version has only the names. */
+Follower *follower_create(size_t index, TableAddress address, const Selection *selection,
+                          const TopicOptions *options);
+void follower_free(Follower *follower);
+
+/* Each change makes a new one, which the last evolves to as TABLE_FOLLOWS says. */
+const SourceTable *follower_version(const Follower *follower);
+
+/* Goes on from the description, with the options as they are now. If the rows that are there would
+ * not do for those, it keeps the former and sets `*cause`, as in TableNews. */
+MUST_CHECK bool follower_restore(Follower *follower, SourceDescription description,
+                                 const char **cause, Error *err);
+
+/* For a replay into an empty table: takes a version with the columns that the source has now, and
+ * the options in full. It stays, whatever older events and DDL say, until the replay has ended. */
+void follower_begin_replay(Follower *follower);
+void follower_end_replay(Follower *follower);
+
+/* Makes the version fit the event. ERROR_FATAL means that the message is bad, and ERROR_DECISION
+ * that the table cannot go past it. The version then stays. */
+MUST_CHECK bool follower_admit(Follower *follower, const Event *event, Error *err);
+
+/* The same for a step that is about a column. */
+MUST_CHECK bool follower_alter(Follower *follower, const DdlStep *step, Error *err);
+
+/* For a value that its column could not hold. `key` is as in a Reject. */
+typedef void MisfitHandler(void *context, const char *key, const char *column, const char *reason,
+                           Slice value_text);
+
+/* Appends the changes of an event that has been admitted, with `former` as in an Outlet. If the
+ * message is bad, it appends none and reports no misfit. */
+MUST_CHECK bool follower_append(Follower *follower, const Event *event, const Event *former,
+                                ChangeBatch *changes, MisfitHandler *on_misfit, void *context,
+                                Error *err);
+
+#endif
