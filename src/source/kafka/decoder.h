@@ -23,7 +23,7 @@ DecoderMaker debezium_decoder_create;
 DecoderMaker canal_decoder_create;
 DecoderMaker records_decoder_create;
 
-/* The last two parts of a topic's name, or `public` and all of a name that has no dot. */
+/* The last two parts of a topic's name, or `public` and all of a name that lacks either. */
 void decoder_name_by_topic(const char *topic, Event *event);
 
 #endif
