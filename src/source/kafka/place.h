@@ -47,6 +47,9 @@ void place_merge(TopicPlace *place, const TopicPlace *other);
 bool place_covers(const TopicPlace *place, const TopicPlace *other);
 void place_free(TopicPlace *place);
 
+/* The same for two valid texts. It allocates nothing. */
+bool places_cover(const char *text, const char *other);
+
 /* Each replaces the buffer's contents with the mark of a change, and returns that. */
 const char *place_mark_offset(const TopicPlace *place, int32_t partition, int64_t offset,
                               Buffer *out);

@@ -48,11 +48,14 @@ static size_t count_gapped_columns(const Batch *batch)
     return count;
 }
 
-static bool is_all_inserts(const ChangeBatch *changes)
+static bool only_adds(const ChangeBatch *changes, bool is_multiset)
 {
-    for (size_t row = 0; row < changes->rows.count; row++)
-        if (changes_kind(changes, row) != CHANGE_INSERT)
+    for (size_t row = 0; row < changes->rows.count; row++) {
+        ChangeKind kind = changes_kind(changes, row);
+
+        if (kind != CHANGE_INSERT && !(is_multiset && (kind == CHANGE_PUT || kind == CHANGE_READ)))
             return false;
+    }
     return true;
 }
 
@@ -63,12 +66,12 @@ static bool apply_from(TableRows *rows, const ChangeBatch *changes, size_t first
     size_t row_bytes = WORK_BYTES_A_ROW + gapped_columns * WORK_BYTES_A_FILLED_VALUE;
     size_t fitting = table_rows_context(rows)->work_bytes / row_bytes;
 
-    if (gapped_columns == 0 && is_all_inserts(changes))
+    if (gapped_columns == 0 && only_adds(changes, table_rows_shape(rows)->codec.is_multiset))
         return apply_inserts(rows, &changes->rows, err);
     while (first < end) {
         size_t count = MIN_OF(end - first, MAX_OF(fitting, STRETCH_ROWS_MIN));
 
-        if (first + count < end && changes_kind(changes, first + count) == CHANGE_MOVE)
+        if (first + count < end && change_is_move(changes_kind(changes, first + count)))
             count++;
         Collapse collapse = {.changes = changes,
                              .first = first,
@@ -89,7 +92,7 @@ static Column complete_key_column(const ChangeBatch *changes, const Column *colu
 
     column_init(&complete, column->type);
     for (size_t row = 0; row < column->count; row++) {
-        bool inherits = row > 0 && changes_kind(changes, row) == CHANGE_MOVE &&
+        bool inherits = row > 0 && change_is_move(changes_kind(changes, row)) &&
                         column_state(column, row) == VALUE_UNCHANGED;
 
         column_append_from(&complete, column, inherits ? row - 1 : row);

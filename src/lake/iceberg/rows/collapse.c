@@ -24,6 +24,11 @@ static bool adds_only(ChangeKind kind)
     return kind == CHANGE_INSERT || kind == CHANGE_MOVE;
 }
 
+static bool needs_a_row(ChangeKind kind)
+{
+    return kind == CHANGE_UPDATE || kind == CHANGE_DELETE;
+}
+
 static ChangeKind kind_at(const Work *work, size_t at)
 {
     return changes_kind(work->collapse->changes, work->entries[at].row);
@@ -120,7 +125,7 @@ static void remove_version(Work *work, Version version, uint32_t row, bool is_fi
     } else if (version.kind == VERSION_NONE) {
         if (work->search == SEARCH_BLINDLY && is_first)
             LIST_PUSH(&work->deleted_keys, row);
-        else
+        else if (needs_a_row(changes_kind(work->collapse->changes, row)))
             work->collapse->missing_count++;
     } else if (work->search == SEARCH_BY_POSITION || version.file->unsealed != NULL) {
         data_file_delete(version.file, version.row);
@@ -198,9 +203,10 @@ static void conclude(Collapse *collapse, const bool *survives)
     for (size_t i = 0; i < collapse->count; i++) {
         size_t row = collapse->first + i;
 
-        if (changes_kind(collapse->changes, row) == CHANGE_MOVE) {
+        if (change_is_move(changes_kind(collapse->changes, row))) {
             CHECK(i > 0 && changes_kind(collapse->changes, row - 1) == CHANGE_DELETE);
-            collapse->previous[i] = collapse->previous[i - 1];
+            if (collapse->previous[i - 1].kind != VERSION_NONE)
+                collapse->previous[i] = collapse->previous[i - 1];
         }
         if (survives[i])
             collapse->survivors[collapse->survivor_count++] = (uint32_t)row;
