@@ -17,6 +17,9 @@ struct ShapeField {
     Type type;
     SourceColumn shown; /* but for its place in the key */
     bool has_default;   /* other than NULL */
+    /* It says less than DDL does, as a decimal with no precision. Where the table has the column
+     * with the same `shown.type_name`, `read` gets a copy with the column's `type` and `shown`. */
+    bool is_vague;
     ValueReader *read;
     const void *detail; /* the reader's own */
 };
