@@ -2,10 +2,10 @@
 #include <ctype.h>
 #include <openssl/evp.h>
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "query/functions/characters.h"
 #include "query/functions/tables.h"
-#include "query/values/scan.h"
 #include "row/hex.h"
 
 enum {

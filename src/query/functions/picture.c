@@ -1,9 +1,9 @@
 #include "query/functions/picture.h"
 
+#include "base/scan.h"
 #include "query/functions/characters.h"
 #include "query/functions/tables.h"
 #include "query/functions/times.h"
-#include "query/values/scan.h"
 
 const char *const month_names[12] = {"January",   "February", "March",    "April",
                                      "May",       "June",     "July",     "August",

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "query/failure.h"
 #include "query/values/datum.h"
-#include "query/values/zone.h"
+#include "row/zone/zone.h"
 
 /* Goes through the characters of a picture that stand for themselves. */
 typedef struct {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/scan.h"
 #include "query/functions/numeric.h"
 #include "query/functions/picture.h"
-#include "query/values/scan.h"
 
 typedef enum {
     MARK_NINE,

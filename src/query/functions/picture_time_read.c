@@ -1,9 +1,9 @@
 /* Postgres is lenient here: any separator matches any other or none, spaces are skipped, and either
  * the text or the picture may end early. */
+#include "base/scan.h"
 #include "query/functions/characters.h"
 #include "query/functions/picture.h"
 #include "query/functions/times.h"
-#include "query/values/scan.h"
 
 typedef struct {
     Slice rest;

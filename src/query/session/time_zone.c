@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "query/session/setting_rules.h"
-#include "query/values/zone.h"
+#include "row/zone/zone.h"
 
 enum {
     OFFSET_HOURS_MAX = 167,

@@ -1,8 +1,8 @@
 /* A tsquery is sent as a tree: each operator, then its right operand, then its left one. */
 #include "base/arena.h"
+#include "base/scan.h"
 #include "query/values/codec.h"
 #include "query/values/lexeme.h"
-#include "query/values/scan.h"
 
 enum {
     TERMS_MAX = 1024, /* with the brackets; this bounds every recursion here */

@@ -1,9 +1,9 @@
 /* Lexemes are in order and come once, and so are the positions of each. */
 #include "base/arena.h"
+#include "base/scan.h"
 #include "query/values/codec.h"
 #include "query/values/lexeme.h"
 #include "query/values/print.h"
-#include "query/values/scan.h"
 
 enum {
     POSITION_BITS = 14, /* the weight is above them */

@@ -2,8 +2,8 @@
 #ifndef WALBERG_QUERY_VALUES_INPUT_PARTS_H
 #define WALBERG_QUERY_VALUES_INPUT_PARTS_H
 
+#include "base/scan.h"
 #include "query/values/input.h"
-#include "query/values/scan.h"
 
 /* The first day that Postgres has, and the last of its dates. */
 #define DATE_MIN_DAYS INT64_C(-2440588)

@@ -1,6 +1,6 @@
 #include "query/values/lexeme.h"
 
-#include "query/values/scan.h"
+#include "base/scan.h"
 
 enum {
     LEXEME_SIZE_MAX = 2046 /* as in Postgres */

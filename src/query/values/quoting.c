@@ -1,6 +1,6 @@
 #include "query/values/quoting.h"
 
-#include "query/values/scan.h"
+#include "base/scan.h"
 
 /* `specials` call for quotes, as do spaces, quotes and backslashes. An
  * escape is a backslash, or else the same byte again. */

@@ -3,7 +3,7 @@
 #define WALBERG_QUERY_VALUES_STYLE_H
 
 #include "query/failure.h"
-#include "query/values/zone.h"
+#include "row/zone/zone.h"
 
 typedef struct {
     const char *time_zone; /* as zone_find takes it; NULL for UTC */

@@ -2,7 +2,7 @@
 #ifndef WALBERG_QUERY_VALUES_TIME_WORDS_H
 #define WALBERG_QUERY_VALUES_TIME_WORDS_H
 
-#include "query/values/scan.h"
+#include "base/scan.h"
 
 enum {
     TIME_WORDS_MAX = 25,

@@ -1,11 +1,11 @@
 /* Calls a function of the workers, and so reaches their parsers: of numerics, JSON, regular
  * expressions, pictures, formats and encodings. The input is lines: the name, then the arguments.
  */
+#include "base/scan.h"
 #include "base/text.h"
 #include "query/engine/function.h"
 #include "query/functions/characters.h"
 #include "query/values/input.h"
-#include "query/values/scan.h"
 
 enum {
     ARGUMENTS_MAX = 8,

@@ -1,7 +1,7 @@
 /* The input is a file of the database, and also a zone's name or rule. */
 #include <stdlib.h>
 
-#include "query/values/zone_parts.h"
+#include "row/zone/zone_parts.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-#include "lake/iceberg/sort/scratch.h"
+#include "base/scratch.h"
 
 enum {
     SIEVE_BITS_MIN = 1 << 12,

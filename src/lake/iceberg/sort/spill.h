@@ -2,8 +2,8 @@
 #ifndef WALBERG_LAKE_ICEBERG_SORT_SPILL_H
 #define WALBERG_LAKE_ICEBERG_SORT_SPILL_H
 
+#include "base/scratch.h"
 #include "lake/iceberg/sort/row_stream.h"
-#include "lake/iceberg/sort/scratch.h"
 
 /* Blocks that follow each other in the file. Zeroed is empty. */
 typedef struct {

@@ -1,8 +1,8 @@
-#include "query/values/zone.h"
+#include "row/zone/zone.h"
 
-#include "query/values/scan.h"
-#include "query/values/zone_parts.h"
+#include "base/scan.h"
 #include "row/calendar.h"
+#include "row/zone/zone_parts.h"
 
 /* It needs no database. */
 static const ZoneHistory utc = {.name = "UTC", .rule.standard.abbreviation = "UTC"};

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/reader.h"
+#include "base/scan.h"
 #include "base/thread.h"
-#include "query/values/scan.h"
-#include "query/values/zone_parts.h"
+#include "row/zone/zone_parts.h"
 
 #define USUAL_DATABASE "/usr/share/zoneinfo"
 #define ZONE_FILE_SIZE_MAX (256 * KIB)

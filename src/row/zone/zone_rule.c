@@ -1,6 +1,6 @@
-#include "query/values/scan.h"
-#include "query/values/zone_parts.h"
+#include "base/scan.h"
 #include "row/calendar.h"
+#include "row/zone/zone_parts.h"
 
 enum {
     HOUR_SECONDS = 3600,

@@ -1,9 +1,9 @@
 /* What the files behind zone.h share. */
-#ifndef WALBERG_QUERY_VALUES_ZONE_PARTS_H
-#define WALBERG_QUERY_VALUES_ZONE_PARTS_H
+#ifndef WALBERG_ROW_ZONE_ZONE_PARTS_H
+#define WALBERG_ROW_ZONE_ZONE_PARTS_H
 
 #include "base/arena.h"
-#include "query/values/zone.h"
+#include "row/zone/zone.h"
 
 enum {
     ZONE_OFFSET_MAX = 168 * 3600 /* in seconds, either way */

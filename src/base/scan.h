@@ -1,6 +1,6 @@
 /* Steps through text. Each takes what it reads off the front of the slice. None knows a locale. */
-#ifndef WALBERG_QUERY_VALUES_SCAN_H
-#define WALBERG_QUERY_VALUES_SCAN_H
+#ifndef WALBERG_BASE_SCAN_H
+#define WALBERG_BASE_SCAN_H
 
 #include "base/check.h"
 #include "base/slice.h"

@@ -1,7 +1,7 @@
 /* Time zones, from the system's database. libc knows only one at a time, for the whole process.
  * Any thread may call. */
-#ifndef WALBERG_QUERY_VALUES_ZONE_H
-#define WALBERG_QUERY_VALUES_ZONE_H
+#ifndef WALBERG_ROW_ZONE_ZONE_H
+#define WALBERG_ROW_ZONE_ZONE_H
 
 #include "base/check.h"
 #include "base/slice.h"

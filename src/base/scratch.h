@@ -1,7 +1,7 @@
 /* A file in the cache that has no name, so that deleting the cache takes nothing from it and a
  * crash leaves nothing behind. Only this process reads it. */
-#ifndef WALBERG_LAKE_ICEBERG_SORT_SCRATCH_H
-#define WALBERG_LAKE_ICEBERG_SORT_SCRATCH_H
+#ifndef WALBERG_BASE_SCRATCH_H
+#define WALBERG_BASE_SCRATCH_H
 
 #include "base/error.h"
 #include "base/slice.h"
