@@ -28,9 +28,8 @@ static const char *digest_of(const Schema *schema, Arena *arena)
 
     for (size_t i = 0; i < schema->count; i++) {
         const Field *field = &schema->fields[i];
-        char type[TYPE_TEXT_SIZE];
+        const char *type = type_text(field->type, arena);
 
-        type_format(field->type, type);
         digest = XXH3_64bits_withSeed(field->name, strlen(field->name), digest);
         digest = XXH3_64bits_withSeed(type, strlen(type), digest + field->is_key);
     }
@@ -218,10 +217,8 @@ static Layout *begin(const Layout *before, const SourceTable *source, Table *tab
         Field *field = &layout->schema.fields[i];
         const Field *earlier = find_earlier(before, source->identity, field, i);
 
-        if (earlier == NULL || !type_promotes(earlier->type, field->type))
-            continue;
-        field->id = earlier->id;
-        field->element_id = earlier->element_id;
+        if (earlier != NULL && type_promotes(earlier->type, field->type))
+            field_carry_ids(field, earlier);
     }
     if (table != NULL)
         table_assign_ids(table, &layout->schema);

@@ -24,15 +24,9 @@ void batch_clear(Batch *batch)
 
 void batch_clear_and_trim(Batch *batch, size_t bytes_max)
 {
-    for (size_t i = 0; i < batch->column_count; i++) {
-        Column *column = &batch->columns[i];
-        Type type = column->type;
-
-        if (column_size(column) > bytes_max) {
-            column_free(column);
-            column_init(column, type);
-        }
-    }
+    for (size_t i = 0; i < batch->column_count; i++)
+        if (column_size(&batch->columns[i]) > bytes_max)
+            column_release(&batch->columns[i]);
     batch_clear(batch);
 }
 

@@ -1,25 +1,59 @@
 #include "row/column.h"
 
 #include "base/memory.h"
+#include "row/schema.h"
 
-void column_init(Column *column, Type type)
+static void open_column(Column *column, Type type)
 {
     *column = (Column){.type = type, .width = type_width(type)};
     if (type.is_list) {
         column->elements = NEW(Column);
-        column_init(column->elements, type_element(type));
+        open_column(column->elements, type_element(type));
+    } else if (type.kind == TYPE_STRUCT) {
+        column->member_count = type.members->count;
+        column->members = NEW_ARRAY(Column, column->member_count);
+        for (size_t i = 0; i < column->member_count; i++)
+            open_column(&column->members[i], type.members->fields[i].type);
     }
 }
 
-void column_free(Column *column)
+void column_init(Column *column, Type type)
+{
+    Arena shape = {0};
+
+    open_column(column, type_copy(type, &shape));
+    column->shape = shape;
+}
+
+static void free_rows(Column *column)
 {
     buffer_free(&column->states);
     buffer_free(&column->values);
     buffer_free(&column->ends);
+    column->count = 0;
+    column->absent_count = 0;
+}
+
+void column_free(Column *column)
+{
+    free_rows(column);
     if (column->elements != NULL)
         column_free(column->elements);
+    for (size_t i = 0; i < column->member_count; i++)
+        column_free(&column->members[i]);
     free(column->elements);
+    free(column->members);
+    arena_free(&column->shape);
     *column = (Column){0};
+}
+
+void column_release(Column *column)
+{
+    free_rows(column);
+    if (column->elements != NULL)
+        column_release(column->elements);
+    for (size_t i = 0; i < column->member_count; i++)
+        column_release(&column->members[i]);
 }
 
 void column_truncate(Column *column, size_t count)
@@ -32,6 +66,9 @@ void column_truncate(Column *column, size_t count)
 
     if (column->width > 0) {
         column->values.size = count * column->width;
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            column_truncate(&column->members[i], count);
     } else {
         size_t end = column_start(column, count);
 
@@ -49,7 +86,20 @@ size_t column_size(const Column *column)
 {
     size_t size = column->states.size + column->values.size + column->ends.size;
 
+    for (size_t i = 0; i < column->member_count; i++)
+        size += column_size(&column->members[i]);
     return column->elements ? size + column_size(column->elements) : size;
+}
+
+void column_end_struct(Column *column)
+{
+    for (size_t i = 0; i < column->member_count; i++) {
+        if (column->members[i].count == column->count)
+            column_append_absent(&column->members[i], VALUE_NULL);
+        CHECK(column->members[i].count == column->count + 1);
+    }
+    buffer_append_byte(&column->states, VALUE_PRESENT);
+    column->count++;
 }
 
 void column_append_absent(Column *column, ValueState state)
@@ -58,6 +108,8 @@ void column_append_absent(Column *column, ValueState state)
 
     if (column->width > 0)
         column_append_fixed(column, zeroes, column->width);
+    else if (column->members != NULL)
+        column_end_struct(column);
     else
         column_end_value(column);
     column->states.data[column->count - 1] = (uint8_t)state;
@@ -72,12 +124,10 @@ void column_append_from(Column *column, const Column *from, size_t row)
         column_append_absent(column, state);
     } else if (column->width > 0) {
         column_append_fixed(column, from->values.data + row * from->width, from->width);
-    } else if (column->elements == NULL) {
+    } else if (type_is_primitive(column->type)) {
         column_append_bytes(column, column_bytes(from, row));
     } else {
-        for (size_t at = column_start(from, row); at < column_end(from, row); at++)
-            column_append_from(column->elements, from->elements, at);
-        column_end_value(column);
+        column_append_span(column, from, row, 1);
     }
 }
 
@@ -107,6 +157,9 @@ void column_append_span(Column *column, const Column *from, size_t first, size_t
     if (column->width > 0)
         buffer_append(&column->values, from->values.data + first * from->width,
                       count * from->width);
+    else if (column->members != NULL)
+        for (size_t i = 0; i < column->member_count; i++)
+            column_append_span(&column->members[i], &from->members[i], first, count);
     else
         append_varying_span(column, from, first, count);
     buffer_append(&column->states, from->states.data + first, count);

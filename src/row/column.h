@@ -21,12 +21,19 @@ typedef struct Column {
     size_t absent_count; /* rows that are not VALUE_PRESENT */
     Buffer states;       /* a ValueState a row, one byte each */
     Buffer values;       /* `width` bytes a row, zeroes where absent; or all the strings' bytes */
-    Buffer ends;         /* if `width` is 0: a uint32_t a row, its end in `values` or `elements` */
+    Buffer ends; /* of strings and lists: a uint32_t a row, its end in `values` or `elements` */
     struct Column *elements; /* of a list */
+    struct Column *members;  /* of a struct: each has its rows, and is NULL where it is absent */
+    size_t member_count;
+    Arena shape; /* holds the members of a nested `type`, in the outermost column */
 } Column;
 
+/* It does not borrow from `type`. But column->type ends with the column. */
 void column_init(Column *column, Type type);
 void column_free(Column *column);
+
+/* Removes the rows and gives up their memory. */
+void column_release(Column *column);
 
 /* Keeps the first `count` rows, and the memory. */
 void column_truncate(Column *column, size_t count);
@@ -39,6 +46,10 @@ void column_append_absent(Column *column, ValueState state);
 /* `from` is another column of the same type. */
 void column_append_from(Column *column, const Column *from, size_t row);
 void column_append_span(Column *column, const Column *from, size_t first, size_t count);
+
+/* Ends a struct after the caller has appended one value at most to each member. Those that got none
+ * are NULL. To give up a half-written value of any type, call column_truncate with `count`. */
+void column_end_struct(Column *column);
 
 /* Ends a string that the caller wrote into `values`, or a list that it wrote into `elements`. */
 static inline void column_end_value(Column *column)
@@ -95,7 +106,7 @@ static inline size_t column_start(const Column *column, size_t row)
     return row == 0 ? 0 : column_end(column, row - 1);
 }
 
-/* The bytes of a value of any type but a list. */
+/* The bytes of a value of a primitive type. */
 static inline Slice column_bytes(const Column *column, size_t row)
 {
     if (column->width > 0)

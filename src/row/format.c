@@ -106,6 +106,9 @@ static void append_plain(Buffer *out, const Column *column, size_t row)
     case TYPE_STRING:
         buffer_append_slice(out, bytes);
         break;
+    case TYPE_STRUCT:
+    case TYPE_LIST:
+        UNREACHABLE();
     }
 }
 
@@ -120,6 +123,14 @@ static void append_json(Buffer *out, const Column *column, size_t row)
             append_json(out, column->elements, at);
         }
         buffer_append_byte(out, ']');
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++) {
+            buffer_append_byte(out, i == 0 ? '{' : ',');
+            text_append_json(out, slice_of_text(column->type.members->fields[i].name));
+            buffer_append_byte(out, ':');
+            append_json(out, &column->members[i], row);
+        }
+        buffer_append_byte(out, '}');
     } else {
         Buffer text = {0};
 

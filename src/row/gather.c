@@ -29,6 +29,13 @@ static size_t span_size(const Column *column, size_t first, size_t count)
 {
     if (column->width > 0)
         return count * (sizeof(uint8_t) + column->width);
+    if (column->members != NULL) {
+        size_t size = count * sizeof(uint8_t);
+
+        for (size_t i = 0; i < column->member_count; i++)
+            size += span_size(&column->members[i], first, count);
+        return size;
+    }
     size_t start = column_start(column, first);
     size_t length = column_start(column, first + count) - start;
 
@@ -109,7 +116,7 @@ SPECIALISED void gather_strings(Column *out, Chosen chosen)
     CHECK(out->values.size <= COLUMN_BYTES_MAX);
 }
 
-SPECIALISED void gather_lists(Column *out, Chosen chosen)
+SPECIALISED void gather_composites(Column *out, Chosen chosen)
 {
     for (size_t i = 0; i < chosen.count; i++)
         column_append_span(out, column_of(chosen, i), row_of(chosen, i), 1);
@@ -117,8 +124,8 @@ SPECIALISED void gather_lists(Column *out, Chosen chosen)
 
 SPECIALISED void gather_column(Column *out, Chosen chosen)
 {
-    if (out->elements != NULL) {
-        gather_lists(out, chosen);
+    if (!type_is_primitive(out->type)) {
+        gather_composites(out, chosen);
         return;
     }
     gather_states(out, chosen);

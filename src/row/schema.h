@@ -4,6 +4,9 @@
 #include "base/arena.h"
 #include "row/type.h"
 
+#define ELEMENT_NAME "element"
+
+/* A column, or a member of a struct. */
 typedef struct {
     const char *name;
     Type type;
@@ -16,25 +19,41 @@ typedef struct {
 
 /* The fields marked `is_key` name one row. Where none is marked the rows are a multiset, and a row
  * is named by all its values. */
-typedef struct {
+typedef struct Schema {
     Field *fields;
     size_t count;
 } Schema;
 
+/* The elements of a list as a field of their own, which borrows from the list. */
+Field field_element(const Field *list);
+
+/* Gives `field` the ids of `earlier`, whose type promotes to its own. New members get none. It
+ * writes to the members, so they must be the caller's own, as after schema_copy. */
+void field_carry_ids(Field *field, const Field *earlier);
+
+/* With the names and members at every depth. */
 Schema schema_copy(const Schema *schema, Arena *arena);
 bool schema_has_key(const Schema *schema);
+size_t schema_leaf_count(const Schema *schema);
 
 /* NULL if there is none of that name. */
 Field *schema_find(const Schema *schema, const char *name);
 
-/* NULL if there is none with that id. */
+/* The same, quickly if it stands at `guess` or soon after. */
+Field *schema_find_near(const Schema *schema, const char *name, size_t guess);
+
+/* NULL if there is none with that id. Members are not searched. */
 Field *schema_find_id(const Schema *schema, int32_t id);
 
-/* Of the fields and their elements; 0 if none has one. */
+/* Whether every field, element and member has one. */
+bool schema_has_ids(const Schema *schema);
+
+/* Of the fields, their elements and members; 0 if none has one. */
 int32_t schema_highest_id(const Schema *schema);
 
-/* Gives ids to the fields that have none, and then to the elements of lists, counting on from
- * `last_id` or the schema's highest. Returns the last id in use. They stop rising at INT32_MAX. */
+/* Gives ids to the fields that have none, and then to what is within each, as Iceberg's catalogs
+ * do. It counts on from `last_id` or the schema's highest, and returns the last id in use. They
+ * stop rising at INT32_MAX. It writes to the members, as field_carry_ids does. */
 int32_t schema_assign_ids(Schema *schema, int32_t last_id);
 
 /* Whether they are the same in all but the fields' origins. */

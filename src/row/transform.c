@@ -77,7 +77,7 @@ bool transform_fits(Transform transform, Type source)
 {
     TypeKind kind = source.kind;
 
-    if (source.is_list)
+    if (!type_is_primitive(source))
         return false;
     switch (transform.kind) {
     case TRANSFORM_YEAR:

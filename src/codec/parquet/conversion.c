@@ -106,6 +106,9 @@ bool conversion_choose(const StoredType *stored, Type type, Conversion *out)
     case TYPE_STRING:
     case TYPE_BINARY:
         return physical == PHYSICAL_BYTE_ARRAY && stored->logical != LOGICAL_DECIMAL;
+    case TYPE_STRUCT:
+    case TYPE_LIST:
+        break;
     }
     UNREACHABLE();
 }

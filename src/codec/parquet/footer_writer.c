@@ -7,7 +7,6 @@
 #define CREATED_BY "walberg version " WALBERG_VERSION
 #define ROOT_NAME "table"
 #define LIST_NAME "list"
-#define ELEMENT_NAME "element"
 
 enum {
     FORMAT_VERSION = 1,

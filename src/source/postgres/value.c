@@ -141,7 +141,8 @@ static Type numeric_type(int32_t modifier)
 
     if (precision < 1 || precision > DECIMAL_PRECISION_MAX)
         return (Type){.kind = TYPE_STRING};
-    return (Type){TYPE_DECIMAL, (uint8_t)precision, (uint8_t)fraction_digits, false};
+    return (Type){
+        .kind = TYPE_DECIMAL, .precision = (uint8_t)precision, .scale = (uint8_t)fraction_digits};
 }
 
 Type pg_type_default(PgType type)

@@ -76,7 +76,7 @@ int main(int argc, char **argv)
     }
     for (TypeKind kind = TYPE_BOOLEAN; kind <= TYPE_BINARY; kind++) {
         for (int is_list = 0; is_list < 2; is_list++) {
-            write_file((Type){kind, kind == TYPE_DECIMAL ? 9 : 0, 0, is_list}, &bytes);
+            write_file((Type){kind, kind == TYPE_DECIMAL ? 9 : 0, .is_list = is_list}, &bytes);
             save(argv[1], is_list ? "list" : "flat", kind, &bytes);
         }
     }

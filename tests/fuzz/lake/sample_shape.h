@@ -23,7 +23,7 @@ static inline const TableShape *sample_shape(void)
         {.name = "t", .type.kind = TYPE_TIMESTAMP},
         {.name = "f", .type.kind = TYPE_FLOAT},
         {.name = "r", .type.kind = TYPE_DOUBLE},
-        {.name = "d", .type = {TYPE_DECIMAL, 20, 2, false}},
+        {.name = "d", .type = {TYPE_DECIMAL, 20, .scale = 2}},
         {.name = "u", .type.kind = TYPE_UUID},
     };
     static Arena arena;

@@ -27,7 +27,7 @@ int main(int argc, char **argv)
 {
     Field fields[] = {
         {.name = "id", .type.kind = TYPE_LONG, .required = true, .is_key = true},
-        {.name = "1 é😀", .type = {TYPE_DECIMAL, 9, 2, true}},
+        {.name = "1 é😀", .type = {TYPE_DECIMAL, 9, 2, .is_list = true}},
     };
     const Property stamp[] = {
         {"walberg.format-version", "1"},

@@ -58,7 +58,7 @@ static const Relation *table(void)
 
     columns[0] = (RelationColumn){"i", sql_type(OID_INT4), {.kind = TYPE_INT}, true, 1};
     columns[1] =
-        (RelationColumn){"d", sql_type(OID_NUMERIC), .stored = {TYPE_DECIMAL, 12, 2, false}};
+        (RelationColumn){"d", sql_type(OID_NUMERIC), .stored = {TYPE_DECIMAL, 12, .scale = 2}};
     columns[2] = (RelationColumn){"n", sql_type(OID_NUMERIC), .stored.kind = TYPE_STRING};
     columns[3] = (RelationColumn){"x", sql_type(OID_TEXT), .stored.kind = TYPE_STRING};
     columns[4] = (RelationColumn){"z", sql_type(OID_TIMESTAMPTZ), .stored.kind = TYPE_TIMESTAMPTZ};

@@ -27,7 +27,7 @@ int book_set_up(void **state)
 {
     static Field fields[] = {
         {.name = "id", .type.kind = TYPE_LONG, .required = true, .is_key = true},
-        {.name = "tags", .type = {TYPE_DECIMAL, 9, 2, true}},
+        {.name = "tags", .type = {TYPE_DECIMAL, 9, 2, .is_list = true}},
     };
     static const Schema schema = {fields, COUNT_OF(fields)};
     Store *store;

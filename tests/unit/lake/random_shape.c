@@ -4,9 +4,12 @@
 static Field new_field(Rig *rig, uint64_t *random)
 {
     static const Type types[] = {
-        {.kind = TYPE_INT},         {.kind = TYPE_FLOAT},
-        {.kind = TYPE_STRING},      {TYPE_DECIMAL, 5, 2, false},
-        {TYPE_DECIMAL, 8, 1, true}, {.kind = TYPE_INT, .is_list = true},
+        {.kind = TYPE_INT},
+        {.kind = TYPE_FLOAT},
+        {.kind = TYPE_STRING},
+        {TYPE_DECIMAL, 5, .scale = 2},
+        {TYPE_DECIMAL, 8, 1, .is_list = true},
+        {.kind = TYPE_INT, .is_list = true},
     };
 
     return (Field){.name = arena_printf(&rig->arena, "c%u", seeded_draw(random, UINT32_MAX)),

@@ -35,7 +35,7 @@ static const struct {
 
 static Field fields[] = {
     {.name = "id", .type.kind = TYPE_LONG, .required = true, .is_key = true},
-    {.name = "tags", .type = {TYPE_DECIMAL, 9, 2, true}},
+    {.name = "tags", .type = {TYPE_DECIMAL, 9, 2, .is_list = true}},
 };
 static const Schema schema = {fields, COUNT_OF(fields)};
 static const MetadataUpdate our_property = {.properties = {&(const Property){"ours", "1"}, 1}};

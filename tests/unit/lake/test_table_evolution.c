@@ -5,7 +5,7 @@
 #define FIELDS(...) \
     ((Schema){(Field[]){__VA_ARGS__}, sizeof((Field[]){__VA_ARGS__}) / sizeof(Field)})
 
-static const Field id = {"id", {TYPE_DECIMAL, 5, 0, false}, true, true, .id = 1};
+static const Field id = {"id", {TYPE_DECIMAL, 5, .scale = 0}, true, true, .id = 1};
 static const Field text = {"a", {.kind = TYPE_STRING}, .id = 2};
 static const Field number = {"n", {.kind = TYPE_INT}, .id = 3};
 

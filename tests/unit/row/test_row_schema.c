@@ -9,7 +9,7 @@
 
 static Field fields[] = {
     {.name = "id", .type = {.kind = TYPE_INT}, .required = true, .is_key = true, .id = 1},
-    {.name = "total", .type = {TYPE_DECIMAL, 9, 2, false}, .id = 2},
+    {.name = "total", .type = {TYPE_DECIMAL, 9, .scale = 2}, .id = 2},
 };
 static const Schema original = {fields, COUNT_OF(fields)};
 

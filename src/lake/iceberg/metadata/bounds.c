@@ -83,6 +83,9 @@ static Bounds encode(TypeKind kind, Slice least, Slice greatest)
         return (Bounds){cut_lower(least, false), cut_upper(greatest, false)};
     case TYPE_UUID:
         return (Bounds){0}; /* Java orders them as signed halves, and the others as bytes */
+    case TYPE_STRUCT:
+    case TYPE_LIST:
+        break;
     }
     UNREACHABLE();
 }

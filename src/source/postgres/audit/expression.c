@@ -99,6 +99,9 @@ static Expression plain(const char *value, uint32_t oid, Type lake, Arena *arena
         return (Expression){oid == OID_BYTEA ? value : printed(value, oid, arena), WIRE_BYTES};
     case TYPE_STRING:
         return (Expression){printed(value, oid, arena), WIRE_TEXT};
+    case TYPE_STRUCT:
+    case TYPE_LIST:
+        break;
     }
     UNREACHABLE();
 }
