@@ -1,6 +1,7 @@
 """Fixtures for every pytest suite. `./dev env` prints the variables that they read."""
 
 import contextlib
+import functools
 import os
 from pathlib import Path
 
@@ -16,6 +17,8 @@ environment.isolate()
 pytest.register_assert_rewrite("testbed")
 
 from testbed.cloud_lakes import GlueLake, HadoopLake, RestLake  # noqa: E402
+from testbed.readers import DuckDBReader, PyIcebergReader, SparkReader  # noqa: E402
+from testbed.servers import start_server  # noqa: E402
 from testbed.spark import start_spark  # noqa: E402 (asserts are rewritten on import)
 
 
@@ -39,6 +42,39 @@ def spark(tmp_path_factory):
     session = start_spark(tmp_path_factory.mktemp("spark"))
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="session")
+def shared_server():
+    """A function from a version to its server, which starts on first use."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(lambda v: stack.enter_context(contextlib.closing(start_server(v))))
+
+
+@pytest.fixture
+def backend():
+    """A test chooses "hadoop", "rest" or "glue", each on MinIO, by parametrizing this name."""
+    return "folder"
+
+
+@pytest.fixture(scope="session")
+def duckdb():
+    return DuckDBReader()
+
+
+@pytest.fixture(scope="session")
+def pyiceberg():
+    return PyIcebergReader()
+
+
+@pytest.fixture
+def spark_reader(spark):
+    return SparkReader(spark)
+
+
+@pytest.fixture
+def all_readers(duckdb, pyiceberg, spark_reader):
+    return duckdb, pyiceberg, spark_reader
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """Servers last for a worker's session. Each test gets a database and a lake of its own."""
 
 import contextlib
-import functools
 import itertools
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 from testbed.lake import FolderLake
 from testbed.mirror import Mirror
 from testbed.proxy import Proxy
-from testbed.readers import DuckDBReader, PyIcebergReader, SparkReader
 from testbed.servers import USUAL_VERSION, start_server
 from testbed.table_shell import TableShell
 
@@ -22,43 +20,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.other_version)
 
 
-@pytest.fixture(scope="session")
-def shared_server():
-    """A function from a version to its server, which starts on first use."""
-    with contextlib.ExitStack() as stack:
-        yield functools.cache(lambda v: stack.enter_context(contextlib.closing(start_server(v))))
-
-
 @pytest.fixture
 def postgres_version():
     """A test chooses other versions by parametrizing this name."""
     return USUAL_VERSION
-
-
-@pytest.fixture
-def backend():
-    """A test chooses "hadoop", "rest" or "glue", each on MinIO, by parametrizing this name."""
-    return "folder"
-
-
-@pytest.fixture(scope="session")
-def duckdb():
-    return DuckDBReader()
-
-
-@pytest.fixture(scope="session")
-def pyiceberg():
-    return PyIcebergReader()
-
-
-@pytest.fixture
-def spark_reader(spark):
-    return SparkReader(spark)
-
-
-@pytest.fixture
-def all_readers(duckdb, pyiceberg, spark_reader):
-    return duckdb, pyiceberg, spark_reader
 
 
 @pytest.fixture

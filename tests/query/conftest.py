@@ -6,7 +6,6 @@ import pytest
 
 from testbed.mirror import Mirror
 from testbed.query_server import Twins, serve
-from testbed.readers import DuckDBReader
 from testbed.servers import USUAL_VERSION, start_server
 
 # For a module with no SCHEMA: a lake needs a table.
@@ -26,11 +25,6 @@ def postgres():
     # It would spend seconds on compiling its own information_schema.
     with contextlib.closing(start_server(USUAL_VERSION, {"jit": False})) as server:
         yield server
-
-
-@pytest.fixture(scope="session")
-def duckdb():
-    return DuckDBReader()
 
 
 @pytest.fixture(scope="session")

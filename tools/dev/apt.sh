@@ -6,7 +6,7 @@ UNPACKED=$CACHE/packages
 UNPACKED_LIBRARIES=$UNPACKED/usr/lib/$(uname -m)-linux-gnu
 
 # These have the machine's paths built in, and do not work from another folder.
-SYSTEM_ONLY_PACKAGES=" gcc libc6-dev python3 "
+SYSTEM_ONLY_PACKAGES=" gcc g++ libc6-dev python3 "
 
 # need_packages PACKAGE[:COMMAND]...: a package is not needed where its COMMAND is on the PATH.
 need_packages() {

@@ -28,6 +28,10 @@ JDBC_DRIVER=org.postgresql:postgresql:42.7.15
 NODE_CLIENTS=(pg@8.23.1 pg-cursor@2.22.1)
 MINIO_VERSION=2025.01.20.14.49.07
 REST_SERVER_POM=tools/cloud/pom.xml
+KAFKA_VERSION=4.1.2
+KAFKA_POM=tools/kafka/pom.xml
+DEBEZIUM_VERSION=3.7.1.Final
+MYSQL_VERSION=8.4
 TRINO_VERSION=476
 TRINO_JAVA_VERSION=25
 # Versions of clang-format disagree, so the one that the code is formatted with is asked for.
@@ -37,10 +41,11 @@ RELEASES_WITH_THAT_CLANG='bookworm|jammy|noble'
 VENV=$CACHE/venv
 
 need_compiler() {
-    need_packages gcc:cc libc6-dev cmake:cmake ninja-build:ninja \
+    need_packages gcc:cc g++:c++ libc6-dev cmake:cmake ninja-build:ninja \
         libbrotli-dev libcurl4-openssl-dev libexpat1-dev libgmp-dev libidn-dev libjansson-dev \
-        liblz4-dev libmpfr-dev libpcre2-dev libpg-query-dev libpq-dev libroaring-dev libsnappy-dev \
-        libssl-dev libxxhash-dev libyaml-dev libzstd-dev tzdata zlib1g-dev
+        liblz4-dev libmpfr-dev libpcre2-dev libpg-query-dev libpq-dev librdkafka-dev \
+        libroaring-dev libsimdjson-dev libsnappy-dev libssl-dev libxxhash-dev libyaml-dev \
+        libzstd-dev tzdata zlib1g-dev
     need_duckdb
 }
 
@@ -237,6 +242,46 @@ install_rest_server() {
         "-Diceberg.version=$ICEBERG_VERSION" "-DoutputDirectory=$CACHE/rest-server"
 }
 
+# need_kafka: exports WALBERG_KAFKA_JARS, the folder of the jars of the broker and of Connect.
+need_kafka() {
+    need_python demo kafka
+    need_java
+    once kafka "$KAFKA_VERSION $(sha256sum <"$KAFKA_POM")" install_kafka
+    export WALBERG_KAFKA_JARS=$CACHE/kafka
+}
+
+install_kafka() {
+    say "Fetching Kafka $KAFKA_VERSION"
+    rm -rf "$CACHE/kafka"
+    maven_dependency copy-dependencies --file "$PWD/$KAFKA_POM" \
+        "-Dkafka.version=$KAFKA_VERSION" "-DoutputDirectory=$CACHE/kafka"
+}
+
+# need_debezium DATABASE...: exports WALBERG_DEBEZIUM, the folder of the connectors' folders.
+need_debezium() {
+    local database
+    need_kafka
+    for database in "$@"; do
+        once "debezium-$database" "$DEBEZIUM_VERSION" install_debezium "$database"
+    done
+    export WALBERG_DEBEZIUM=$CACHE/debezium
+}
+
+install_debezium() {
+    say "Fetching Debezium $DEBEZIUM_VERSION for $1"
+    rm -rf "$CACHE/debezium/$1"
+    maven_dependency copy-dependencies --file "$PWD/tools/kafka/connector.xml" "-Ddatabase=$1" \
+        "-Ddebezium.version=$DEBEZIUM_VERSION" "-DoutputDirectory=$CACHE/debezium/$1"
+}
+
+# need_mysql_connector: also exports WALBERG_MYSQL, the server's program, and installs a client.
+need_mysql_connector() {
+    need_debezium mysql
+    need_python mysql
+    need_conda mysql "mysql-server=$MYSQL_VERSION"
+    export WALBERG_MYSQL=$CACHE/mysql/bin/mysqld
+}
+
 # need_trino: exports WALBERG_TRINO, the server's folder, and WALBERG_TRINO_JAVA, which runs it.
 need_trino() {
     need_python trino
@@ -284,6 +329,7 @@ need_pytest() {
     need_glue
     need_rest_server
     need_query_clients
+    need_debezium postgres
     # No reader may look for cloud credentials on the network.
     export AWS_EC2_METADATA_DISABLED=true
 }
