@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(walberg VERSION 0.1.0 LANGUAGES C
+project(walberg VERSION 0.1.0 LANGUAGES C CXX
     DESCRIPTION "Keeps Apache Iceberg tables equal to a Postgres database")
 
 option(WALBERG_TESTS "Build the unit tests (needs cmocka)" OFF)
@@ -15,7 +15,7 @@ include(cmake/DuckDB.cmake)
 # One static library per layer. Each links only the layers below it, so a call upwards fails to
 # link in that layer's tests. tools/check_layers.py checks the same of the includes.
 function(walberg_layer name)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${name}/*.c")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${name}/*.c" "src/${name}/*.cpp")
     list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cmd/main.c")
     list(FILTER sources EXCLUDE REGEX "${UNUSED_ENGINE_SOURCES}")
     add_library(walberg_${name} STATIC ${sources})
@@ -26,10 +26,10 @@ walberg_layer(base Threads::Threads m lib::xxhash lib::jansson)
 walberg_layer(row walberg_base)
 walberg_layer(net walberg_base lib::curl lib::crypto lib::expat)
 walberg_layer(codec walberg_row lib::zstd lib::snappy lib::lz4 lib::zlib lib::brotlidec
-    lib::roaring)
+    lib::roaring lib::simdjson lib::crypto)
 walberg_layer(store walberg_row walberg_net)
 walberg_layer(lake walberg_codec walberg_store)
-walberg_layer(source walberg_lake lib::pq)
+walberg_layer(source walberg_lake lib::pq lib::rdkafka)
 walberg_layer(pipeline walberg_source)
 walberg_layer(verify walberg_pipeline)
 walberg_layer(maintain walberg_pipeline)

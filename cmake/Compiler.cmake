@@ -1,8 +1,14 @@
-# Flags that every C file of the project is compiled with, tests included.
+# Flags that every file of the project is compiled with, tests included.
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+# For the one file that calls simdjson.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
+endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -10,10 +16,13 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # No NDEBUG: invariants are checked in release builds too. The packages strip the debug info.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g -fstack-protector-strong")
+set(CMAKE_CXX_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 include_directories("${PROJECT_SOURCE_DIR}/src")
 add_compile_definitions(_GNU_SOURCE WALBERG_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2 -Wmissing-prototypes)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2
+    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 
 # A compiler newer than ours may find new things to warn of; that must not stop a user's build.
 option(WALBERG_WERROR "Treat warnings as errors" ON)

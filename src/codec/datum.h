@@ -7,7 +7,8 @@
 #include "base/memory.h"
 
 enum {
-    DATUM_DEPTH_MAX = 64
+    DATUM_DEPTH_MAX = 64,      /* arrays and objects within each other */
+    DATUM_COUNT_MAX = 1 << 22, /* values in one tree */
 };
 
 typedef enum {
@@ -23,7 +24,7 @@ typedef enum {
 } DatumKind;
 
 typedef struct {
-    Slice name; /* within an object */
+    Slice name; /* within an object, where no other member has it */
     union {
         bool boolean;
         int64_t integer;
@@ -39,10 +40,29 @@ typedef struct {
  * empty. */
 typedef struct {
     LIST(Datum) nodes;
-    Buffer texts;
+    Buffer texts; /* those that could not be borrowed */
+    Buffer slots; /* for finding names that repeat */
 } Document;
 
 void document_free(Document *document);
+
+/* To build a tree: clear the document, and add the values in order. Close each array and object,
+ * by its index among the nodes, after its `count` members. Of those that share a name the last
+ * stays. */
+void document_clear(Document *document);
+void document_close(Document *document, size_t index, size_t count);
+MUST_CHECK bool document_grow(Document *document);
+
+/* The node is valid until the next is added. NULL past DATUM_COUNT_MAX. */
+static inline Datum *document_add(Document *document, Slice name, DatumKind kind)
+{
+    if (UNLIKELY(document->nodes.count == document->nodes.capacity) && !document_grow(document))
+        return NULL;
+    Datum *datum = &document->nodes.items[document->nodes.count++];
+
+    *datum = (Datum){.name = name, .span = 1, .kind = kind};
+    return datum;
+}
 
 /* For an object or an array. */
 #define DATUM_FOR_EACH(member, parent)                                             \
@@ -68,7 +88,7 @@ static inline bool datum_is(const Datum *datum, DatumKind kind)
     return datum != NULL && datum->kind == kind;
 }
 
-/* Appends it as compact JSON, with bytes in base64. */
+/* Appends it as compact JSON, with bytes in base64, and NaN and the infinities as strings. */
 void datum_format(const Datum *datum, Buffer *out);
 
 #endif

@@ -8,6 +8,26 @@ void *source_table_create(size_t size)
     return table;
 }
 
+void source_table_add_initial(SourceTable *table, uint32_t origin, const Column *from, size_t row)
+{
+    SourceInitial initial = {.origin = origin};
+
+    column_init(&initial.value, from->type);
+    column_append_from(&initial.value, from, row);
+    LIST_PUSH(&table->initials, initial);
+}
+
+const Column *source_table_initial(const SourceTable *table, uint32_t origin)
+{
+    for (size_t i = 0; i < table->initials.count; i++) {
+        const SourceInitial *initial = &table->initials.items[i];
+
+        if (initial->origin == origin && column_state(&initial->value, 0) == VALUE_PRESENT)
+            return &initial->value;
+    }
+    return NULL;
+}
+
 const SourceTable *source_table_hold(const SourceTable *table)
 {
     if (table != NULL)
@@ -23,6 +43,9 @@ void source_table_release(const SourceTable *table)
         return;
     for (size_t i = 0; i < COUNT_OF(own->lenders); i++)
         source_table_release(own->lenders[i]);
+    for (size_t i = 0; i < own->initials.count; i++)
+        column_free(&own->initials.items[i].value);
+    free(own->initials.items);
     arena_free(&own->arena);
     free(own);
 }

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "row/column.h"
 #include "row/schema.h"
 
 /* What the lake must keep, beside a table's position. */
@@ -14,6 +15,12 @@ typedef struct {
     const char *table;   /* for source_resume, in the source's own terms */
     const char *columns; /* for readers, as source_columns_format gives them */
 } SourceDescription;
+
+/* What the rows that are there already get in a column that is added. */
+typedef struct {
+    uint32_t origin;
+    Column value; /* one row, of the column's type */
+} SourceInitial;
 
 /* One version of a table. It never changes, and any thread may hold it. Of a table that cannot be
  * mirrored it has only the names. A driver's own structure begins with it. */
@@ -25,6 +32,7 @@ typedef struct SourceTable {
     const char *identity; /* stays through a rename, and the fields' origins count within it */
     Schema schema;
     SourceDescription description;
+    LIST(SourceInitial) initials; /* they count only for columns that the mirror lacks so far */
 
     atomic_uint holders;
     Arena arena;
@@ -34,6 +42,12 @@ typedef struct SourceTable {
 /* Zeroed but for its one holder. `size` is that of the driver's structure. */
 void *source_table_create(size_t size);
 
+/* Copies the value, while the version is still being made. */
+void source_table_add_initial(SourceTable *table, uint32_t origin, const Column *from, size_t row);
+
+/* NULL if the column is added empty. */
+const Column *source_table_initial(const SourceTable *table, uint32_t origin);
+
 /* Both take NULL. */
 const SourceTable *source_table_hold(const SourceTable *table);
 void source_table_release(const SourceTable *table);
@@ -42,8 +56,10 @@ void source_table_release(const SourceTable *table);
 void source_table_replace(const SourceTable **holder, const SourceTable *table);
 
 typedef enum {
-    /* Its changes keep it equal. From one version to the next, columns may be added empty, dropped,
-     * renamed or widened. */
+    /* Its changes keep it equal. From one version to the next, columns may be dropped, renamed, or
+     * added, empty or with an initial value. One that keeps its origin may change its type as
+     * cast_widens allows. Where the lake cannot read old files that way, the mirror is recast: its
+     * rows are written again. */
     TABLE_FOLLOWS,
     /* The same, but it has new parts with rows that the log lacks. Nothing may be committed. */
     TABLE_GROWS,

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "codec/datum.h"
 
+#define JSON_SIZE_MAX (256 * MIB)
+
 /* For one thread at a time. */
 typedef struct JsonParser JsonParser;
 
@@ -14,7 +16,8 @@ JsonParser *json_parser_create(void);
 void json_parser_free(JsonParser *parser);
 
 /* Replaces the document's tree, whose root is its first node. It stays valid as long as `text`
- * does, whatever else the parser reads. */
+ * does, whatever else the parser reads. All of the text is checked; a byte order mark may lead it.
+ * Fails with ERROR_FATAL, and then the tree is of no use. */
 MUST_CHECK bool json_parse(JsonParser *parser, Slice text, Document *out, Error *err);
 
 #endif
