@@ -24,6 +24,7 @@ typedef enum {
     DDL_ADD_COLUMN,
     DDL_DROP_COLUMN,
     DDL_CHANGE_COLUMN, /* its name or its type */
+    DDL_CREATE_TABLE,  /* the steps after it add its columns, where the statement names them */
     DDL_TRUNCATE,
     DDL_DROP_TABLE,
     DDL_DROP_SPACE, /* `table` is empty */
@@ -31,13 +32,13 @@ typedef enum {
     DDL_UNFOLLOWABLE, /* it changes rows in a way that the stream does not show */
 } DdlKind;
 
-/* One step of a statement. */
+/* One step of a statement. Names may differ in case from those that rows have. */
 typedef struct {
     DdlKind kind;
     Slice space;
     Slice table;
     const char *column;      /* as it was named; MySQL ignores its case */
-    const ShapeField *field; /* as it is from now on */
+    const ShapeField *field; /* as it is from now on; NULL if it only gets the name in `detail` */
     const Datum *initial;    /* what the rows that are there get in a new column; NULL for NULL */
     const char *detail;      /* the new `space.table`, or what cannot be followed */
 } DdlStep;
@@ -74,6 +75,9 @@ typedef struct {
     uint64_t commit_ts; /* or the watermark */
     const DdlStep *steps;
     size_t step_count;
+    Slice statement;
+    Slice row_id;    /* TiDB's own name for the row; may be empty */
+    int64_t sent_ms; /* by TiCDC's clock */
 
     EventAge age; /* set by the sequencer */
 
