@@ -8,6 +8,7 @@
 /* Its spellings, which depend on the column's type and the connector's modes. */
 typedef struct {
     Slice bytes;
+    Slice text;
     Slice base64;
     Slice base64_url;
     Slice hex;
