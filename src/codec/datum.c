@@ -84,8 +84,7 @@ void document_close(Document *document, size_t index, size_t count)
 {
     Datum *parent = &document->nodes.items[index];
 
-    parent->count = count;
-    parent->span = (uint32_t)(document->nodes.count - index);
+    document_close_distinct(document, index, count);
     if (parent->kind == DATUM_OBJECT && count > 1 && mark_replaced(parent, &document->slots) > 0) {
         drop_replaced(parent);
         document->nodes.count = index + parent->span;

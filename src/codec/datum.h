@@ -53,6 +53,13 @@ void document_clear(Document *document);
 void document_close(Document *document, size_t index, size_t count);
 MUST_CHECK bool document_grow(Document *document);
 
+/* The same where names are known to differ. */
+static inline void document_close_distinct(Document *document, size_t index, size_t count)
+{
+    document->nodes.items[index].count = count;
+    document->nodes.items[index].span = (uint32_t)(document->nodes.count - index);
+}
+
 /* The node is valid until the next is added. NULL past DATUM_COUNT_MAX. */
 static inline Datum *document_add(Document *document, Slice name, DatumKind kind)
 {

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "base/reader.h"
+#include "codec/avro/binary.h"
 #include "codec/avro/format.h"
 #include "codec/compression.h"
 
@@ -41,25 +41,6 @@ static const struct {
 
 static void decode(Decoder *decoder, const AvroType *type, AvroValue *out);
 
-/* A negative length is too large for the reader. */
-static Slice read_bytes(Reader *bytes)
-{
-    return reader_slice(bytes, (uint64_t)reader_zigzag(bytes));
-}
-
-/* The number of items in the next run of an array or a map. Each takes a byte at least. */
-static size_t read_run_size(Reader *bytes)
-{
-    int64_t count = reader_zigzag(bytes);
-    uint64_t size = count < 0 ? 0 - (uint64_t)count : (uint64_t)count;
-
-    if (count < 0)
-        reader_zigzag(bytes); /* the run's bytes, for those who skip it */
-    if (size > bytes->left)
-        reader_fail(bytes);
-    return bytes->failed ? 0 : size;
-}
-
 static AvroValue *new_values(Decoder *decoder, size_t count)
 {
     if (count > decoder->values_left) {
@@ -88,7 +69,7 @@ static void decode_collection(Decoder *decoder, const AvroType *type, AvroValue 
     size_t capacity = 0;
     size_t count = 0;
 
-    for (size_t run; (run = read_run_size(&decoder->bytes)) > 0;) {
+    for (size_t run; (run = avro_take_run_size(&decoder->bytes)) > 0;) {
         size_t end = count + run * step;
 
         if (end > capacity) {
@@ -132,7 +113,7 @@ static void decode(Decoder *decoder, const AvroType *type, AvroValue *out)
         out->number = reader_zigzag(&decoder->bytes);
         break;
     case AVRO_BYTES:
-        out->bytes = read_bytes(&decoder->bytes);
+        out->bytes = avro_take_bytes(&decoder->bytes);
         break;
     case AVRO_FIXED:
         out->bytes = reader_slice(&decoder->bytes, type->fixed_size);
@@ -171,10 +152,10 @@ static bool read_header(Container *container, Error *err)
 
     if (!slice_is(reader_slice(bytes, strlen(AVRO_MAGIC)), AVRO_MAGIC))
         return error_set(err, ERROR_FATAL, "it is not an Avro file");
-    for (size_t run; (run = read_run_size(bytes)) > 0;) {
+    for (size_t run; (run = avro_take_run_size(bytes)) > 0;) {
         for (; run > 0 && !bytes->failed; run--) {
-            Slice key = read_bytes(bytes);
-            Slice value = read_bytes(bytes);
+            Slice key = avro_take_bytes(bytes);
+            Slice value = avro_take_bytes(bytes);
 
             if (slice_is(key, AVRO_KEY_SCHEMA))
                 schema = value;
@@ -210,7 +191,7 @@ static bool read_block(Container *container, AvroVisit *visit, void *context, Er
 {
     Decoder *decoder = &container->decoder;
     uint64_t count = (uint64_t)reader_zigzag(&container->bytes);
-    Slice stored = read_bytes(&container->bytes);
+    Slice stored = avro_take_bytes(&container->bytes);
 
     if (!slice_equal(reader_slice(&container->bytes, AVRO_SYNC_SIZE), container->sync))
         return error_set(err, ERROR_FATAL, "an Avro block is cut short or lacks its end marker");

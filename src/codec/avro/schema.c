@@ -6,6 +6,10 @@
 
 #define SCHEMA_BYTES_MAX MIB
 
+enum {
+    NAMED_TYPES_MAX = AVRO_TYPES_MAX
+};
+
 typedef struct {
     const char *full_name;
     const AvroType *type;
@@ -14,17 +18,27 @@ typedef struct {
 typedef struct {
     Arena *arena;
     LIST(NamedType) named;
+    bool is_series;
     Error *err;
 } Parser;
 
 static const struct {
     const char *name;
-    AvroKind kind;
-    size_t fixed_size;
+    AvroType type;
 } primitives[] = {
-    {"null", AVRO_NULL, 0},   {"boolean", AVRO_BOOLEAN, 0}, {"int", AVRO_LONG, 0},
-    {"long", AVRO_LONG, 0},   {"float", AVRO_FIXED, 4},     {"double", AVRO_FIXED, 8},
-    {"bytes", AVRO_BYTES, 0}, {"string", AVRO_BYTES, 0},
+#define PRIMITIVE(...)                           \
+    {                                            \
+        __VA_ARGS__, .type_count = 1, .depth = 1 \
+    }
+    {"null", PRIMITIVE(.kind = AVRO_NULL)},
+    {"boolean", PRIMITIVE(.kind = AVRO_BOOLEAN)},
+    {"int", PRIMITIVE(.kind = AVRO_LONG)},
+    {"long", PRIMITIVE(.kind = AVRO_LONG)},
+    {"float", PRIMITIVE(.kind = AVRO_FIXED, .fixed_size = sizeof(float), .is_real = true)},
+    {"double", PRIMITIVE(.kind = AVRO_FIXED, .fixed_size = sizeof(double), .is_real = true)},
+    {"bytes", PRIMITIVE(.kind = AVRO_BYTES)},
+    {"string", PRIMITIVE(.kind = AVRO_BYTES, .is_text = true)},
+#undef PRIMITIVE
 };
 
 static const AvroType *parse_type(Parser *parser, const json_t *json, const char *space);
@@ -54,13 +68,16 @@ static const AvroType *parse_name(Parser *parser, const char *name, const char *
 {
     for (size_t i = 0; i < COUNT_OF(primitives); i++)
         if (text_equal(primitives[i].name, name))
-            return new_type(parser, primitives[i].kind, primitives[i].fixed_size);
+            return &primitives[i].type;
 
     const char *full_name = qualify(parser, space, name);
 
     for (size_t i = 0; i < parser->named.count; i++)
         if (text_equal(parser->named.items[i].full_name, full_name))
             return parser->named.items[i].type;
+    /* As in Java, a type outside any namespace is seen from within one. */
+    if (full_name != name)
+        return parse_name(parser, name, "");
     return refuse(parser, "uses a type that is unknown or contains itself");
 }
 
@@ -73,11 +90,34 @@ static bool add_member(Parser *parser, AvroType *type, AvroMember *member, const
     type->member_count++;
     type->type_count += member->type->type_count;
     type->depth = MAX_OF(type->depth, member->type->depth + 1);
-    if (type->type_count > AVRO_TYPES_MAX || type->depth > AVRO_DEPTH_MAX) {
+    if (type->type_count > (parser->is_series ? AVRO_SERIES_TYPES_MAX : AVRO_TYPES_MAX) ||
+        type->depth > AVRO_DEPTH_MAX) {
         refuse(parser, "is too large or nested too deeply");
         return false;
     }
     return true;
+}
+
+static Slice keep_text(Parser *parser, const json_t *text)
+{
+    return arena_slice(parser->arena,
+                       slice_make(json_string_value(text), json_string_length(text)));
+}
+
+static bool name_fields(Parser *parser, const json_t *fields, AvroMember *members)
+{
+    json_t *names = memory_require(json_object());
+
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        json_t *name = json_object_get(json_array_get(fields, i), "name");
+
+        if (json_is_string(name) && json_object_set(names, json_string_value(name), name) == 0)
+            members[i].name = keep_text(parser, name);
+    }
+    bool ok = json_object_size(names) == json_array_size(fields);
+
+    json_decref(names);
+    return ok;
 }
 
 static const AvroType *parse_members(Parser *parser, AvroKind kind, const json_t *list,
@@ -89,6 +129,8 @@ static const AvroType *parse_members(Parser *parser, AvroKind kind, const json_t
     AvroMember *members = ARENA_ARRAY(parser->arena, AvroMember, json_array_size(list));
 
     type->members = members;
+    if (kind == AVRO_RECORD && parser->is_series && !name_fields(parser, list, members))
+        return refuse(parser, "has a record whose fields lack names, or share one");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         const json_t *id = json_object_get(item, "field-id");
@@ -118,6 +160,21 @@ static const AvroType *parse_fixed(Parser *parser, const json_t *size)
     return new_type(parser, AVRO_FIXED, (size_t)json_integer_value(size));
 }
 
+static const AvroType *parse_enum(Parser *parser, const json_t *list)
+{
+    AvroType *type = new_type(parser, AVRO_LONG, 0);
+    Slice *symbols = ARENA_ARRAY(parser->arena, Slice, json_array_size(list));
+
+    type->symbols = symbols;
+    type->symbol_count = json_array_size(list);
+    for (size_t i = 0; i < type->symbol_count; i++) {
+        if (!json_is_string(json_array_get(list, i)))
+            return refuse(parser, "has an enum with a symbol that is no string");
+        symbols[i] = keep_text(parser, json_array_get(list, i));
+    }
+    return type;
+}
+
 /* The name is entered once the type is complete, so that nothing inside it can refer to it. */
 static const AvroType *parse_named(Parser *parser, const json_t *json, const char *kind,
                                    const char *space)
@@ -135,12 +192,14 @@ static const AvroType *parse_named(Parser *parser, const json_t *json, const cha
     if (text_equal(kind, "fixed"))
         type = parse_fixed(parser, json_object_get(json, "size"));
     else if (text_equal(kind, "enum"))
-        type = new_type(parser, AVRO_LONG, 0);
+        type = parse_enum(parser, json_object_get(json, "symbols"));
     else
         type = parse_members(parser, AVRO_RECORD, json_object_get(json, "fields"),
                              arena_slice_text(parser->arena, inner));
+    if (parser->named.count == NAMED_TYPES_MAX)
+        return refuse(parser, "is too large or nested too deeply");
     if (type != NULL)
-        LIST_PUSH(&parser->named, (NamedType){full_name, type});
+        LIST_PUSH(&parser->named, (NamedType){arena_text(parser->arena, full_name), type});
     return type;
 }
 
@@ -165,19 +224,41 @@ static const AvroType *parse_type(Parser *parser, const json_t *json, const char
     return parse_name(parser, kind, space);
 }
 
-bool avro_schema_parse(Slice json, Arena *arena, const AvroType **out, Error *err)
+static const AvroType *parse_text(Parser *parser, Slice json)
 {
     if (json.size == 0 || json.size > SCHEMA_BYTES_MAX)
-        return error_set(err, ERROR_FATAL, "its Avro schema is missing or too large");
+        return refuse(parser, "is missing or too large");
     json_error_t fault;
-    json_t *root = json_loadb((const char *)json.data, json.size, JSON_DECODE_ANY, &fault);
+    json_t *root = json_loadb((const char *)json.data, json.size,
+                              JSON_DECODE_ANY | (parser->is_series ? JSON_ALLOW_NUL : 0), &fault);
 
-    if (root == NULL)
-        return error_set(err, ERROR_FATAL, "its Avro schema is not JSON: %s", fault.text);
+    if (root == NULL) {
+        error_set(parser->err, ERROR_FATAL, "its Avro schema is not JSON: %s", fault.text);
+        return NULL;
+    }
+    const AvroType *type = parse_type(parser, root, "");
+
+    json_decref(root);
+    return type;
+}
+
+bool avro_schema_parse(Slice json, Arena *arena, const AvroType **out, Error *err)
+{
     Parser parser = {.arena = arena, .err = err};
 
-    *out = parse_type(&parser, root, "");
+    *out = parse_text(&parser, json);
     free(parser.named.items);
-    json_decref(root);
+    return *out != NULL;
+}
+
+bool avro_schema_parse_series(const Slice *texts, size_t count, Arena *arena, const AvroType **out,
+                              Error *err)
+{
+    Parser parser = {.arena = arena, .is_series = true, .err = err};
+
+    *out = parse_text(&parser, texts[0]);
+    for (size_t i = 1; i < count && *out != NULL; i++)
+        *out = parse_text(&parser, texts[i]);
+    free(parser.named.items);
     return *out != NULL;
 }

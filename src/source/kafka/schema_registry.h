@@ -1,0 +1,36 @@
+/* Reads Avro messages by the schemas that a registry keeps for them: Confluent's, or Apicurio's.
+ * For one thread at a time. */
+#ifndef WALBERG_SOURCE_KAFKA_SCHEMA_REGISTRY_H
+#define WALBERG_SOURCE_KAFKA_SCHEMA_REGISTRY_H
+
+#include "base/flag.h"
+#include "codec/datum.h"
+#include "source/kafka/schemas/frame.h"
+
+typedef struct SchemaRegistry SchemaRegistry;
+
+typedef struct {
+    uint64_t serial; /* from 1; no other schema from this SchemaRegistry ever has it */
+    /* JSON. The last is the schema itself. Each may use the types that those before it name. */
+    const Slice *texts;
+    size_t text_count;
+} WriterSchema;
+
+/* It calls nothing yet. `url` is NULL if the user gave none, and may hold a user and a password.
+ * `cancel` may be NULL. Fails with ERROR_USAGE. */
+MUST_CHECK bool schema_registry_create(const char *url, const Flag *cancel, SchemaRegistry **out,
+                                       Error *err);
+
+/* Takes NULL. */
+void schema_registry_free(SchemaRegistry *registry);
+
+/* For a part that message_is_framed. The tree is as avro_read_datum makes it. It and `*schema` last
+ * as long as the message, until the same part of another is read.
+ *
+ * Errors are a Decoder's: only ERROR_FATAL is the message's fault. With no URL it is ERROR_USAGE,
+ * unless the frame looks like an accident. */
+MUST_CHECK bool schema_registry_read(SchemaRegistry *registry, const Message *message,
+                                     MessagePart part, Document *out, const WriterSchema **schema,
+                                     Error *err);
+
+#endif
