@@ -124,7 +124,7 @@ class PostgresSource:
     def stamp(self, table, snapshot):
         """The messages that go before a table's next event, and its `source` and `transaction`."""
         opening, block = [], None
-        if snapshot == "false":
+        if snapshot is None:
             if self.transactions and not self._counts:
                 opening.append(self._boundary("BEGIN"))
             self._counts[table.topic] += 1
@@ -134,7 +134,7 @@ class PostgresSource:
                     "total_order": self._counts.total(),
                     "data_collection_order": self._counts[table.topic],
                 }
-        last_commit = str(self.last_commit) if snapshot == "false" else None
+        last_commit = str(self.last_commit) if snapshot is None else None
         source = {
             "version": "3.7.1.Final",
             "connector": "postgresql",
@@ -200,7 +200,7 @@ class Table:
         self.source.lsn += LSN_STEP
         return self._event(*event)
 
-    def _event(self, op, before, after, headers=None, snapshot="false"):
+    def _event(self, op, before, after, headers=None, snapshot=None):
         opening, source, block = self.source.stamp(self, snapshot)
         row = struct(f"pg.{self.topic}.Value", self.columns, self.key)
         fields = {

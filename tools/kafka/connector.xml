@@ -11,6 +11,17 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-${database}</artifactId>
       <version>${debezium.version}</version>
+      <!-- Connect supplies these. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>
