@@ -13,10 +13,20 @@ typedef enum {
 
 /* Whether every value of `from` has an exact one in `to`: as type_promotes allows, an integer or a
  * decimal in a decimal with room, a date in a timestamp, anything as a string, and so within lists
- * and structs. It also allows long as double, which is exact up to 2^53. */
+ * and structs. It also allows an integer as a double, which is exact up to 2^53. */
 bool cast_widens(Type from, Type to);
 
 /* For any two types. Absent values stay as they are, and members of structs go by name. */
 Fit cast_append(Column *to, const Column *from, size_t row);
+
+/* The same from a string. It takes numbers as number_text_parse does, the booleans of SQL, uuids,
+ * and ISO 8601 with a T or a space. A time with no offset is in UTC, and one with an offset is
+ * turned into that. A number out of range does not fit, and a float that is only rounded is exact.
+ * `text` is valid UTF-8. */
+Fit cast_append_text(Column *to, Slice text);
+
+/* Appends the string that a present value is cast to: as SQL writes it, and JSON for a list or a
+ * struct. No two values of a type have the same, NaNs apart. */
+void cast_format(const Column *column, size_t row, Buffer *out);
 
 #endif

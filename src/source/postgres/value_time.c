@@ -1,68 +1,6 @@
 /* Dates and times in DateStyle ISO: 2026-01-31 23:59:59.5+05:30, with " BC" last of all. */
-#include "row/calendar.h"
+#include "row/time_scan.h"
 #include "source/postgres/value_decoders.h"
-
-/* The values beyond these are what DuckDB reads as infinities. */
-#define TIMESTAMP_MAX_US (INT64_MAX - 1)
-#define DATE_MAX_DAYS (INT32_MAX - 1)
-
-/* So that the text being read stays in registers. */
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
-enum {
-    DAYS_TO_YEAR_1 = -719162,
-    DAYS_TO_END_OF_9999 = 2932896,
-    YEAR_DIGITS_MIN = 4,
-    YEAR_DIGITS_MAX = 7,
-    FRACTION_DIGITS_MAX = 6,
-};
-
-/* In UTC, where the text has a zone. */
-typedef struct {
-    int64_t days;
-    int64_t time_us; /* within that day */
-    bool is_infinite;
-} Moment;
-
-static ALWAYS_INLINE void skip(Slice *text, size_t count)
-{
-    text->data += count;
-    text->size -= count;
-}
-
-static ALWAYS_INLINE bool take(Slice *text, uint8_t byte)
-{
-    if (text->size == 0 || text->data[0] != byte)
-        return false;
-    skip(text, 1);
-    return true;
-}
-
-/* Returns how many digits it took. */
-static ALWAYS_INLINE size_t take_digits(Slice *text, size_t count_max, uint32_t *out)
-{
-    size_t limit = MIN_OF(text->size, count_max);
-    size_t count = 0;
-
-    *out = 0;
-    for (; count < limit && text->data[count] - (unsigned)'0' <= 9; count++)
-        *out = *out * 10 + (text->data[count] - (unsigned)'0');
-    if (count > 0)
-        skip(text, count);
-    return count;
-}
-
-static ALWAYS_INLINE bool take_pair(Slice *text, uint32_t highest, uint32_t *out)
-{
-    if (text->size < 2)
-        return false;
-    uint32_t tens = text->data[0] - (unsigned)'0';
-    uint32_t ones = text->data[1] - (unsigned)'0';
-
-    skip(text, 2);
-    *out = tens * 10 + ones;
-    return tens <= 9 && ones <= 9 && *out <= highest;
-}
 
 /* Up to and including 24:00:00. */
 static ALWAYS_INLINE bool take_time(Slice *text, int64_t *time_us)
@@ -87,24 +25,6 @@ static ALWAYS_INLINE bool take_time(Slice *text, int64_t *time_us)
     return *time_us <= DAY_US;
 }
 
-/* Nothing, or a sign and hours, and then maybe minutes, and then maybe seconds. */
-static ALWAYS_INLINE bool take_offset(Slice *text, int64_t *offset_us)
-{
-    bool is_east = take(text, '+');
-    uint32_t hours;
-    uint32_t minutes = 0;
-    uint32_t seconds = 0;
-
-    *offset_us = 0;
-    if (!is_east && !take(text, '-'))
-        return true;
-    if (!take_pair(text, 23, &hours) || (take(text, ':') && !take_pair(text, 59, &minutes)) ||
-        (take(text, ':') && !take_pair(text, 59, &seconds)))
-        return false;
-    *offset_us = ((hours * 60 + minutes) * 60 + seconds) * (is_east ? SECOND_US : -SECOND_US);
-    return true;
-}
-
 static ALWAYS_INLINE bool parse_finite(Slice text, Moment *out)
 {
     uint32_t year;
@@ -126,23 +46,13 @@ static ALWAYS_INLINE bool parse_finite(Slice text, Moment *out)
     CalendarDate date = {text.size > 0 ? 1 - (int32_t)year : (int32_t)year, month, day};
     if (!calendar_has(date))
         return false;
-    time_us -= offset_us;
-    int64_t carry = (time_us >= DAY_US) - (time_us < 0);
-    *out = (Moment){.days = calendar_days(date) + carry, .time_us = time_us - carry * DAY_US};
+    *out = moment_of(date, time_us - offset_us);
     return true;
 }
 
 static bool parse_moment(Slice text, Moment *out)
 {
-    if (LIKELY(parse_finite(text, out)))
-        return true;
-    if (slice_is(text, "infinity"))
-        *out = (Moment){DAYS_TO_END_OF_9999, DAY_US - 1, true};
-    else if (slice_is(text, "-infinity"))
-        *out = (Moment){DAYS_TO_YEAR_1, 0, true};
-    else
-        return false;
-    return true;
+    return LIKELY(parse_finite(text, out)) || moment_parse_infinite(text, out);
 }
 
 const char *value_decode_date(DECODE_PARAMETERS)
