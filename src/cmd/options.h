@@ -72,6 +72,7 @@ typedef enum {
     OPTION_TEMPLATE,      /* const char * */
     OPTION_TEXT,          /* const char * */
     OPTION_SQL,           /* const char *, in which ${ is not special */
+    OPTION_TOPICS,        /* const char *; a list in the file becomes a comma list */
     OPTION_TABLE,         /* QualifiedNames */
     OPTION_CHOICE,        /* an enum, in the order of `choices` */
     OPTION_EITHER,        /* bool, which the second of two `choices` sets */
@@ -88,11 +89,19 @@ typedef enum {
     OPTION_VIEWS,         /* ServingViews; only in the file */
 } OptionType;
 
+/* The kind of source that an option is for. */
+typedef enum {
+    FITS_ANY,
+    FITS_DATABASE,
+    FITS_KAFKA,
+} OptionFit;
+
 typedef struct {
     const char *name;
     const char *short_flag;
     unsigned commands; /* those that it belongs to; the others never look at it */
     unsigned required_by;
+    OptionFit fit;
     bool is_remembered; /* sync keeps it in the lake, where other commands find it */
     bool may_differ;    /* from what is remembered, also for resync */
     OptionType type;
@@ -110,7 +119,7 @@ typedef struct {
 } Option;
 
 enum {
-    OPTIONS_TOTAL = 61
+    OPTIONS_TOTAL = 69
 };
 
 extern const Option option_table[OPTIONS_TOTAL];

@@ -7,6 +7,7 @@
 #include "base/thread.h"
 #include "cmd/agreement.h"
 #include "cmd/remembered.h"
+#include "cmd/source_fit.h"
 #include "cmd/value.h"
 #include "cmd/yaml_tree.h"
 
@@ -205,6 +206,7 @@ bool settings_load(Loader *loader, const Command *command, const Given *flags, S
     if (!ok || command == NULL)
         return ok;
     if (!check_required(loader, command, &given, out, err) ||
+        !source_fit_check(command->id, &given, out, err) ||
         !agreement_check(command->id, out, err) ||
         ((command->id & FOR_REMEMBERING) != 0 &&
          !remembered_format(loader, &given, &out->pipeline.options, err)))

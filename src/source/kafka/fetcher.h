@@ -10,9 +10,10 @@
 typedef struct Fetcher Fetcher;
 typedef struct Cursor Cursor;
 
-/* It holds about `memory_bytes` ahead of its cursors, and always lets an empty one have more. */
-MUST_CHECK bool fetcher_open(const ClientOptions *options, size_t memory_bytes, Fetcher **out,
-                             Error *err);
+/* It holds about `memory_bytes` ahead of its cursors, and always lets an empty one have more.
+ * `cursor_count` is about how many there will be, by which it sizes its requests. */
+MUST_CHECK bool fetcher_open(const ClientOptions *options, size_t memory_bytes, size_t cursor_count,
+                             Fetcher **out, Error *err);
 
 /* Close its cursors first. Takes NULL. */
 void fetcher_close(Fetcher *fetcher);
@@ -34,8 +35,9 @@ typedef struct {
 MUST_CHECK bool fetcher_find_offsets(Fetcher *fetcher, int64_t time_ms, OffsetQuestion *questions,
                                      size_t count, Error *err);
 
-/* Takes in what has arrived, waiting only if nothing has. `wake` ends the wait, and may be NULL. It
- * fails with ERROR_GAP if a cursor's offset is not in its partition. */
+/* Takes in what has arrived, waiting only if nothing has and nothing was popped since the last
+ * call. `wake` ends the wait, and may be NULL. It fails with ERROR_GAP if a cursor's offset is not
+ * in its partition. */
 MUST_CHECK bool fetcher_poll(Fetcher *fetcher, int64_t timeout_ms, const Flag *wake, Error *err);
 
 /* A partition has one cursor at a time. `topic` must outlive it and its messages. */

@@ -1,0 +1,111 @@
+#include "source/kafka/broker/roster.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+#include "base/text.h"
+
+enum {
+    DESCRIBE_TIMEOUT_MS = 5000
+};
+
+static const char *make_suffix(const TopicOptions *options, Arena *arena)
+{
+    return arena_printf(arena, "-%08" PRIx32,
+                        XXH32(options->topics, strlen(options->topics), options->format));
+}
+
+const char *roster_client_id(const TopicOptions *options, Arena *arena)
+{
+    const char *given = properties_get(options->client_options, "client.id");
+
+    return arena_printf(arena, "%s%s", given != NULL ? given : "walberg",
+                        make_suffix(options, arena));
+}
+
+static void add_assignment(Roster *roster, const rd_kafka_MemberDescription_t *member,
+                           const TopicFilter *filter)
+{
+    const rd_kafka_topic_partition_list_t *list =
+        rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(member));
+
+    for (int i = 0; list != NULL && i < list->cnt; i++) {
+        const rd_kafka_topic_partition_t *item = &list->elems[i];
+
+        if (item->partition >= 0 && item->partition < INT32_MAX &&
+            topic_filter_takes(filter, item->topic))
+            listing_add(&roster->assigned, item->topic, item->partition + 1);
+    }
+}
+
+static void add_members(Link *link, const rd_kafka_ConsumerGroupDescription_t *group,
+                        const TopicFilter *filter, Roster *roster)
+{
+    Arena *arena = &roster->assigned.arena;
+    const char *pattern = arena_printf(arena, "*%s", make_suffix(link->options.topics, arena));
+    char *our_id = rd_kafka_memberid(link->handle);
+
+    for (size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(group); i++) {
+        const rd_kafka_MemberDescription_t *member =
+            rd_kafka_ConsumerGroupDescription_member(group, i);
+        const char *id = rd_kafka_MemberDescription_consumer_id(member);
+        /* A static member's id changes when it restarts, and the others do not hear of it. */
+        const char *instance = rd_kafka_MemberDescription_group_instance_id(member);
+
+        add_assignment(roster, member, filter);
+        if (!text_matches(pattern, rd_kafka_MemberDescription_client_id(member)))
+            continue;
+        LIST_PUSH(&roster->members, arena_text(arena, instance != NULL ? instance : id));
+        if (text_equal(id, our_id))
+            roster->us = roster->members.items[roster->members.count - 1];
+    }
+    rd_kafka_mem_free(link->handle, our_id);
+}
+
+static bool read_result(Link *link, rd_kafka_event_t *event, const TopicFilter *filter, Roster *out,
+                        Error *err)
+{
+    size_t count;
+
+    if (rd_kafka_event_error(event) != RD_KAFKA_RESP_ERR_NO_ERROR)
+        return link_error(rd_kafka_event_error(event), err);
+    const rd_kafka_ConsumerGroupDescription_t **groups =
+        rd_kafka_DescribeConsumerGroups_result_groups(
+            rd_kafka_event_DescribeConsumerGroups_result(event), &count);
+
+    CHECK(count == 1);
+    const rd_kafka_error_t *failure = rd_kafka_ConsumerGroupDescription_error(groups[0]);
+
+    if (failure != NULL)
+        return link_error(rd_kafka_error_code(failure), err);
+    out->is_stable =
+        rd_kafka_ConsumerGroupDescription_state(groups[0]) == RD_KAFKA_CONSUMER_GROUP_STATE_STABLE;
+    add_members(link, groups[0], filter, out);
+    return true;
+}
+
+bool roster_read(Link *link, const TopicFilter *filter, Roster *out, Error *err)
+{
+    const char *name = link->options.pipeline;
+    rd_kafka_queue_t *queue = rd_kafka_queue_new(link->handle);
+    rd_kafka_AdminOptions_t *options =
+        rd_kafka_AdminOptions_new(link->handle, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS);
+    rd_kafka_event_t *event = NULL;
+
+    *out = (Roster){0};
+    (void)rd_kafka_AdminOptions_set_request_timeout(options, DESCRIBE_TIMEOUT_MS, NULL, 0);
+    rd_kafka_DescribeConsumerGroups(link->handle, &name, 1, options, queue);
+    bool ok = link_await(link, queue, &event, err) && read_result(link, event, filter, out, err);
+
+    rd_kafka_event_destroy(event);
+    rd_kafka_AdminOptions_destroy(options);
+    rd_kafka_queue_destroy(queue);
+    return ok || error_wrap(err, "cannot describe the consumer group %s", name);
+}
+
+void roster_free(Roster *roster)
+{
+    free(roster->members.items);
+    listing_free(&roster->assigned);
+    *roster = (Roster){0};
+}

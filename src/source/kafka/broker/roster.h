@@ -1,0 +1,22 @@
+/* The pipeline's group as its coordinator describes it, which is the same for all who ask. */
+#ifndef WALBERG_SOURCE_KAFKA_BROKER_ROSTER_H
+#define WALBERG_SOURCE_KAFKA_BROKER_ROSTER_H
+
+#include "source/kafka/broker/listing.h"
+
+/* Zeroed is empty. */
+typedef struct {
+    bool is_stable;
+    /* Those that read the same topics as we do. Two pipelines may well have one name. */
+    LIST(const char *) members;
+    const char *us;   /* NULL unless we are among them */
+    Listing assigned; /* what Kafka has spread over the group, as far as the filter takes it */
+} Roster;
+
+/* What a member calls itself, by which the others know that it reads the same topics. */
+const char *roster_client_id(const TopicOptions *options, Arena *arena);
+
+MUST_CHECK bool roster_read(Link *link, const TopicFilter *filter, Roster *out, Error *err);
+void roster_free(Roster *roster);
+
+#endif
