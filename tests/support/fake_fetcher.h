@@ -125,10 +125,12 @@ static inline void fake_ends(const Fetcher *fetcher, Places *out)
     }
 }
 
-bool fetcher_open(const ClientOptions *options, size_t memory_bytes, Fetcher **out, Error *err)
+bool fetcher_open(const ClientOptions *options, size_t memory_bytes, size_t cursor_count,
+                  Fetcher **out, Error *err)
 {
     (void)options;
     (void)memory_bytes;
+    (void)cursor_count;
     (void)err;
     *out = NEW(Fetcher);
     return true;

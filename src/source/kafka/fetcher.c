@@ -48,7 +48,7 @@ struct Fetcher {
     Cursor *recent; /* that had the last arrival */
     uint64_t arrived_bytes;
     uint64_t woken_bytes; /* as that was when librdkafka was last woken */
-    bool has_popped; /* since the last poll */
+    bool has_popped;      /* since the last poll */
 };
 
 static size_t find_share(const Fetcher *fetcher, size_t cursor_count)
@@ -281,11 +281,10 @@ static void look_for_end(Cursor *cursor)
     int64_t start;
     int64_t end;
 
-    cursor->has_met_end =
-        rd_kafka_get_watermark_offsets(cursor->fetcher->link.handle, cursor->backlog.topic,
-                                       cursor->partition, &start,
-                                       &end) == RD_KAFKA_RESP_ERR_NO_ERROR &&
-        end == cursor->next_offset;
+    cursor->has_met_end = rd_kafka_get_watermark_offsets(
+                              cursor->fetcher->link.handle, cursor->backlog.topic,
+                              cursor->partition, &start, &end) == RD_KAFKA_RESP_ERR_NO_ERROR &&
+                          end == cursor->next_offset;
 }
 
 static void settle_cursors(Fetcher *fetcher)

@@ -190,7 +190,8 @@ static void read_roster(Group *group)
     Roster roster;
     Error err;
 
-    if (!group->wants_roster || clock_monotonic_ms() < group->roster_ms)
+    if (!group->wants_roster || group->listing.topics.count == 0 ||
+        clock_monotonic_ms() < group->roster_ms)
         return;
     if (!roster_read(&group->link, &group->filter, &roster, &err)) {
         log_error(LOG_DEBUG, &err);

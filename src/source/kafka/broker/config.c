@@ -9,7 +9,8 @@
 
 #define USE_SOURCE "give the brokers in --source"
 #define USE_MEMORY "walberg sizes its queues by --memory"
-#define OFFSETS_IN_LAKE "walberg keeps offsets in the lake, and commits them to the group after that"
+#define OFFSETS_IN_LAKE \
+    "walberg keeps offsets in the lake, and commits them to the group after that"
 #define OWN_DEAL "walberg deals whole topics by itself"
 #define NEEDED "walberg needs it as it is"
 
@@ -119,7 +120,8 @@ static bool refuse_unknown(const char *key, size_t number, Error *err)
     for (size_t i = 0; i < count; i += 2)
         suggestion_offer(&suggestion, dump[i]);
     suggestion_format(&suggestion, "key",
-                      "the keys are librdkafka's, some of which differ from the Java client's", err);
+                      "the keys are librdkafka's, some of which differ from the Java client's",
+                      err);
     if (suggestion.distance > SHOWN_DISTANCE_MAX && strchr(key, '.') == NULL) {
         Error shown = *err;
 

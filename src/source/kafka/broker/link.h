@@ -5,8 +5,9 @@
 
 #include "source/kafka/broker/config.h"
 
-/* For a description or a list of offsets, librdkafka keeps asking a group's former coordinator until
- * it has not done so for metadata.max.age.ms. So after a failure there must be a longer pause. */
+/* For a description or a list of offsets, librdkafka keeps asking a group's former coordinator
+ * until it has not done so for metadata.max.age.ms. So after a failure there must be a longer
+ * pause. */
 #define COORDINATOR_MEMORY_MS "1500"
 #define COORDINATOR_PAUSE_MS 3000
 

@@ -1,4 +1,5 @@
-/* The offsets that are committed to the group, for the tools that show lag. Nothing reads them back.
+/* The offsets that are committed to the group, for the tools that show lag. Nothing reads them
+ * back.
  */
 #ifndef WALBERG_SOURCE_KAFKA_BROKER_PROGRESS_H
 #define WALBERG_SOURCE_KAFKA_BROKER_PROGRESS_H
