@@ -13,7 +13,7 @@ typedef enum {
     WIRE_INT64,
     WIRE_FLOAT,
     WIRE_DOUBLE,
-    WIRE_STRING,
+    WIRE_STRING, /* those from here on may be large */
     WIRE_BYTES,
     WIRE_ARRAY,
     WIRE_MAP,
