@@ -28,6 +28,16 @@ typedef struct {
     uint32_t day;
 } CalendarDate;
 
+/* The query engine's `infinity`; their negatives are `-infinity`. */
+#define DATE_INFINITY INT32_MAX
+#define TIMESTAMP_INFINITY INT64_MAX
+
+typedef struct {
+    int32_t months;
+    int32_t days;
+    int64_t microseconds;
+} Interval;
+
 static inline int64_t floor_divide(int64_t value, int64_t unit)
 {
     return value / unit - (value % unit < 0);

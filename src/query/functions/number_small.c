@@ -1,6 +1,6 @@
 #include "query/functions/number.h"
 
-#include "query/values/print.h"
+#include "row/print.h"
 
 #define THREE_POWERS(first) (first), (first)*10, (first)*100
 #define NINE_POWERS(first) \

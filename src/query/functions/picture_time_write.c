@@ -1,7 +1,7 @@
 #include "base/scan.h"
 #include "query/functions/picture.h"
 #include "query/functions/times.h"
-#include "query/values/print.h"
+#include "row/print.h"
 
 typedef struct {
     bool is_interval;

@@ -1,7 +1,7 @@
 /* hstore, and pgvector's vector. Their text is read only as those extensions print it. */
 #include "query/values/codec.h"
 #include "query/values/input_parts.h"
-#include "query/values/print.h"
+#include "row/print.h"
 
 static bool encode_quoted(Slice *text, Buffer *out)
 {

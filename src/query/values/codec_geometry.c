@@ -4,7 +4,7 @@
 
 #include "query/values/codec.h"
 #include "query/values/input_parts.h"
-#include "query/values/print.h"
+#include "row/print.h"
 
 enum {
     BRACKETS_MAX = 3

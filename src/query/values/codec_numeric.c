@@ -1,7 +1,7 @@
 /* A numeric is sent as groups of four digits. Its weight is the power of 10000 of the first. */
 #include "base/scan.h"
 #include "query/values/codec.h"
-#include "query/values/print.h"
+#include "row/print.h"
 #include "row/calendar.h"
 #include "row/number_text.h"
 

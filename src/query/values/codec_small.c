@@ -3,7 +3,7 @@
 
 #include "query/values/codec.h"
 #include "query/values/input_parts.h"
-#include "query/values/print.h"
+#include "row/print_time.h"
 #include "row/calendar.h"
 #include "row/hex.h"
 

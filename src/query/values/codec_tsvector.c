@@ -3,7 +3,7 @@
 #include "base/scan.h"
 #include "query/values/codec.h"
 #include "query/values/lexeme.h"
-#include "query/values/print.h"
+#include "row/print.h"
 
 enum {
     POSITION_BITS = 14, /* the weight is above them */

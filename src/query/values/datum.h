@@ -3,6 +3,7 @@
 #define WALBERG_QUERY_VALUES_DATUM_H
 
 #include "base/slice.h"
+#include "row/calendar.h"
 
 /* With DuckDB's types, and the member of Datum that holds it. */
 typedef enum {
@@ -21,16 +22,6 @@ typedef enum {
     DATUM_LIST,        /* LIST: items */
     DATUM_RECORD,      /* STRUCT: items */
 } DatumKind;
-
-/* `infinity`; their negatives are `-infinity`. */
-#define DATE_INFINITY INT32_MAX
-#define TIMESTAMP_INFINITY INT64_MAX
-
-typedef struct {
-    int32_t months;
-    int32_t days;
-    int64_t microseconds;
-} Interval;
 
 typedef struct Datum Datum;
 

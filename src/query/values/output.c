@@ -1,7 +1,7 @@
 #include "query/values/output.h"
 
 #include "query/values/codec.h"
-#include "query/values/print.h"
+#include "row/print_time.h"
 #include "query/values/quoting.h"
 #include "row/hex.h"
 

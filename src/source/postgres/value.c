@@ -1,15 +1,9 @@
 /* Which lake type a Postgres type gets, and which decoder fills it. */
 #include "source/postgres/value.h"
 
+#include "row/decimal.h"
 #include "row/postgres_oids.h"
 #include "source/postgres/value_decoders.h"
-
-/* A numeric's modifier is 4 more than: the precision << 16, and the scale in 11 signed bits. */
-enum {
-    MODIFIER_OFFSET = 4,
-    SCALE_MASK = 0x7FF,
-    SCALE_SIGN = 0x400,
-};
 
 /* Types whose text is read the same way. */
 typedef enum {
@@ -127,22 +121,9 @@ static ValueDecode *find_decoder(uint32_t oid, TypeKind kind)
     return kind == TYPE_STRING ? value_decode_string : decoders[find_mapping(oid).family][kind];
 }
 
-/* Iceberg's scale is from 0 to the precision. Since version 15 Postgres's need not be, so the
- * digits that it leaves implied are counted in. */
 static Type numeric_type(int32_t modifier)
 {
-    if (modifier < MODIFIER_OFFSET)
-        return (Type){.kind = TYPE_STRING};
-    int32_t packed = modifier - MODIFIER_OFFSET;
-    int32_t scale = ((packed & SCALE_MASK) ^ SCALE_SIGN) - SCALE_SIGN;
-    int32_t whole_digits = MAX_OF((packed >> 16) - scale, 0);
-    int32_t fraction_digits = MAX_OF(scale, 0);
-    int32_t precision = whole_digits + fraction_digits;
-
-    if (precision < 1 || precision > DECIMAL_PRECISION_MAX)
-        return (Type){.kind = TYPE_STRING};
-    return (Type){
-        .kind = TYPE_DECIMAL, .precision = (uint8_t)precision, .scale = (uint8_t)fraction_digits};
+    return decimal_type(decimal_digits(modifier));
 }
 
 Type pg_type_default(PgType type)

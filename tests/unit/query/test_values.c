@@ -3,7 +3,7 @@
 
 #include "query/values/codec.h"
 #include "query/values/input.h"
-#include "query/values/print.h"
+#include "row/print.h"
 #include "row/calendar.h"
 #include "row/number_text.h"
 #include "support/assertions.h"

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "codec/datum.h"
+#include "source/kafka/debezium/members.h"
 
 typedef enum {
     WIRE_BOOLEAN,
@@ -42,27 +42,11 @@ struct ConnectField {
     bool has_default; /* other than NULL */
 };
 
-/* Whether it starts like the `schema` that JsonConverter writes. */
-bool connect_json_is_schema(const Datum *schema);
-
 /* Each reads the root as a field with no name, and fails with ERROR_FATAL. */
 MUST_CHECK bool connect_json_read(const Datum *schema, Arena *arena, ConnectField *out, Error *err);
 
 /* The last of `schemas` is the root, and may name the types of those before it. */
 MUST_CHECK bool connect_avro_read(const Datum *const *schemas, size_t count, Arena *arena,
                                   ConnectField *out, Error *err);
-
-/* Empty unless `object`, which may be NULL, has such a string. */
-static inline Slice member_text(const Datum *object, const char *name)
-{
-    const Datum *member = datum_member(object, name);
-
-    return datum_is(member, DATUM_STRING) ? member->text : (Slice){0};
-}
-
-static inline bool is_given(const Datum *datum)
-{
-    return datum != NULL && datum->kind != DATUM_NULL;
-}
 
 #endif

@@ -25,13 +25,6 @@ static bool find_wire(const Datum *schema, Wire *out)
     return false;
 }
 
-bool connect_json_is_schema(const Datum *schema)
-{
-    Wire wire;
-
-    return find_wire(schema, &wire);
-}
-
 static bool read_fields(const Datum *list, Arena *arena, ConnectType *out, Error *err)
 {
     if (!datum_is(list, DATUM_ARRAY))

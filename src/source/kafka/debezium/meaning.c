@@ -20,12 +20,18 @@ enum {
     MILLI = 1000000,
     MICRO = 1000,
     NANO = 1,
-    UNSIGNED_BIGINT_DIGITS = 20,
     AVRO_FALLBACK_PRECISION = 64, /* what the converter writes where Connect has none */
 };
 
-typedef void Refiner(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                     Reading *reading);
+/* A field while it is being made. */
+typedef struct {
+    const ConnectType *type;
+    const MeaningContext *context;
+    ShapeField field;
+    Reading *reading;
+} Draft;
+
+typedef void Refiner(Draft *draft);
 
 typedef struct {
     const char *name; /* Connect's, or Avro's logical type */
@@ -38,7 +44,7 @@ typedef struct {
     Refiner *refine; /* for what the parameters say */
 } Meaning;
 
-static Refiner refine_array, refine_bits, refine_decimal, refine_enum, refine_map, refine_string,
+static Refiner refine_array, refine_bits, refine_decimal, refine_enum, refine_map, refine_point, refine_string,
     refine_time;
 
 #define DATE_AS(name, wires) {name, wires, TYPE_DATE, "date", 'D', debezium_read_date, 0, NULL}
@@ -90,7 +96,7 @@ static const Meaning logical_meanings[] = {
     TEXT_AS(DATA "Uuid", WIRE_STRING, "uuid", 'U', debezium_read_string, NULL),
     TEXT_AS("uuid", WIRE_STRING, "uuid", 'U', debezium_read_string, NULL),
     TEXT_AS(DATA "Enum", WIRE_STRING, "text", 'S', debezium_read_string, refine_enum),
-    TEXT_AS(DATA "geometry.Point", WIRE_STRUCT, "point", 'G', debezium_read_point, NULL),
+    TEXT_AS(DATA "geometry.Point", WIRE_STRUCT, "point", 'G', debezium_read_point, refine_point),
     TEXT_AS(DATA "geometry.Geometry", WIRE_STRUCT, "text", 'S', debezium_read_geometry, NULL),
     TEXT_AS(DATA "geometry.Geography", WIRE_STRUCT, "text", 'S', debezium_read_geometry, NULL),
 };
@@ -151,89 +157,92 @@ static bool find_number(const Datum *object, const char *name, int32_t *out)
     return true;
 }
 
-static void show_as(ShapeField *field, const char *name, char category)
+static void show_as(Draft *draft, const char *name, char category)
 {
-    field->shown.type_name = name;
-    field->shown.category = category;
+    draft->field.shown.type_name = name;
+    draft->field.shown.category = category;
 }
 
-static void set_digits(ShapeField *field, int32_t precision, int32_t scale)
+static void set_digits(Draft *draft, int32_t precision, int32_t scale)
 {
-    field->type = decimal_type(precision, scale);
-    field->shown.modifier = decimal_modifier(precision, scale);
+    DecimalDigits digits = {precision, scale};
+
+    /* Debezium misses the sign of Postgres's scale, and writes each value with that many digits. */
+    if (scale > NUMERIC_DIGITS_MAX && scale < 1 << NUMERIC_SCALE_BITS)
+        digits.scale -= 1 << NUMERIC_SCALE_BITS;
+    draft->field.type = decimal_type(digits);
+    draft->field.shown.modifier = decimal_modifier(digits);
 }
 
-/* Of Debezium's types only money and BIGINT UNSIGNED come with no precision. */
-static void refine_decimal(const ConnectType *type, const MeaningContext *context,
-                           ShapeField *field, Reading *reading)
+/* Money comes with no precision. */
+static void refine_decimal(Draft *draft)
 {
     int32_t precision;
 
-    if (!find_number(type->parameters, "scale", &reading->scale))
-        find_number(type->avro, "scale", &reading->scale);
-    if (!find_number(type->parameters, "connect.decimal.precision", &precision) &&
-        (!find_number(type->avro, "precision", &precision) ||
-         (type->name.size > 0 && precision == AVRO_FALLBACK_PRECISION)))
-        precision = context->is_mysql && reading->scale == 0 ? UNSIGNED_BIGINT_DIGITS
-                                                             : DECIMAL_PRECISION_MAX;
-    set_digits(field, precision, reading->scale);
+    if (!find_number(draft->type->parameters, "scale", &draft->reading->scale))
+        find_number(draft->type->avro, "scale", &draft->reading->scale);
+    if (!find_number(draft->type->parameters, "connect.decimal.precision", &precision) &&
+        (!find_number(draft->type->avro, "precision", &precision) ||
+         (draft->type->name.size > 0 && precision == AVRO_FALLBACK_PRECISION)))
+        precision = DECIMAL_PRECISION_MAX;
+    set_digits(draft, precision, draft->reading->scale);
 }
 
 /* With decimal.handling.mode=string only the source's own type tells of a number. */
-static void refine_string(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                          Reading *reading)
+static void refine_string(Draft *draft)
 {
-    Slice name = member_text(type->parameters, SOURCE_COLUMN "type");
+    Slice name = member_text(draft->type->parameters, SOURCE_COLUMN "type");
     int32_t precision;
     int32_t scale;
 
-    (void)context;
     if (!ascii_spells(name, "numeric") && !ascii_spells(name, "decimal") &&
         !ascii_spells(name, "decimal unsigned") && !ascii_spells(name, "number"))
         return;
-    show_as(field, "numeric", 'N');
-    reading->read = debezium_read_spelled_decimal;
-    if (find_number(type->parameters, SOURCE_COLUMN "length", &precision) &&
-        find_number(type->parameters, SOURCE_COLUMN "scale", &scale))
-        set_digits(field, precision, scale);
+    show_as(draft, "numeric", 'N');
+    draft->reading->read = debezium_read_spelled_decimal;
+    if (find_number(draft->type->parameters, SOURCE_COLUMN "length", &precision) &&
+        find_number(draft->type->parameters, SOURCE_COLUMN "scale", &scale))
+        set_digits(draft, precision, scale);
 }
 
 /* MySQL's TIME may be negative, or longer than a day. */
-static void refine_time(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                        Reading *reading)
+static void refine_time(Draft *draft)
 {
-    (void)type;
-    (void)reading;
-    if (context->is_mysql)
-        show_as(field, "text", 'S');
+    if (draft->context->is_mysql)
+        show_as(draft, "text", 'S');
 }
 
-static void refine_bits(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                        Reading *reading)
+/* MySQL's is a geometry like its others, and may have an SRID. */
+static void refine_point(Draft *draft)
+{
+    if (!draft->context->is_mysql)
+        return;
+    show_as(draft, "text", 'S');
+    draft->reading->read = debezium_read_geometry;
+}
+
+static void refine_bits(Draft *draft)
 {
     int32_t length;
 
-    (void)context;
-    if (!find_number(type->parameters, "length", &length) || length < 1 ||
+    if (!find_number(draft->type->parameters, "length", &length) || length < 1 ||
         length > BITS_PADDED_MAX ||
-        ascii_spells(member_text(type->parameters, SOURCE_COLUMN "type"), "varbit"))
+        ascii_spells(member_text(draft->type->parameters, SOURCE_COLUMN "type"), "varbit"))
         return;
-    reading->bit_count = length;
-    show_as(field, "bit", 'V');
-    field->shown.modifier = length;
+    draft->reading->bit_count = length;
+    show_as(draft, "bit", 'V');
+    draft->field.shown.modifier = length;
 }
 
 /* The labels are joined by commas, and MySQL's own commas have a backslash. The type's name is not
  * sent, so it is made of them. */
-static void refine_enum(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                        Reading *reading)
+static void refine_enum(Draft *draft)
 {
-    Slice allowed = member_text(type->parameters, "allowed");
+    Slice allowed = member_text(draft->type->parameters, "allowed");
 
-    (void)reading;
     if (allowed.size == 0 || memchr(allowed.data, '\0', allowed.size) != NULL)
         return;
-    char *text = arena_slice_text(context->arena, allowed);
+    char *text = arena_slice_text(draft->context->arena, allowed);
     char *end = text;
     size_t count = 1;
 
@@ -245,57 +254,54 @@ static void refine_enum(const ConnectType *type, const MeaningContext *context, 
         *end++ = (char)(*at == ',' && !is_escaped ? '\0' : *at);
     }
     *end = '\0';
-    const char **labels = ARENA_ARRAY(context->arena, const char *, count);
+    const char **labels = ARENA_ARRAY(draft->context->arena, const char *, count);
 
     for (size_t i = 0; i < count; i++, text += strlen(text) + 1)
         labels[i] = text;
-    field->shown.labels = (TextList){labels, count};
-    field->shown.type_schema = "public";
-    show_as(field, arena_printf(context->arena, "enum_%08x", XXH32(allowed.data, allowed.size, 0)),
+    draft->field.shown.labels = (TextList){labels, count};
+    draft->field.shown.type_schema = "public";
+    show_as(draft, arena_printf(draft->context->arena, "enum_%08x", XXH32(allowed.data, allowed.size, 0)),
             'E');
 }
 
-static void refine_map(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                       Reading *reading)
+static void refine_map(Draft *draft)
 {
-    (void)context;
-    if (type->items->wire != WIRE_STRING)
+    if (draft->type->items->wire != WIRE_STRING)
         return;
-    show_as(field, "text", 'S');
-    reading->read = debezium_read_hstore;
+    show_as(draft, "text", 'S');
+    draft->reading->read = debezium_read_hstore;
 }
 
 /* With `read` left as the one that knows no placeholder. */
 static ShapeField describe(const ConnectType *type, const MeaningContext *context)
 {
     const Meaning *meaning = find_meaning(type);
-    Reading *reading = ARENA_NEW(context->arena, Reading);
-    ShapeField field = {.type = {.kind = meaning->kind},
-                        .shown = {.type_schema = "pg_catalog", .modifier = -1},
-                        .detail = reading};
+    Draft draft = {.type = type, .context = context, .reading = ARENA_NEW(context->arena, Reading)};
 
-    *reading = (Reading){
+    *draft.reading = (Reading){
         .placeholder = context->placeholder, .read = meaning->read, .unit_ns = meaning->unit_ns};
-    show_as(&field, meaning->shown, meaning->category);
+    draft.field = (ShapeField){.type = {.kind = meaning->kind},
+                               .shown = {.type_schema = "pg_catalog", .modifier = -1},
+                               .detail = draft.reading};
+    show_as(&draft, meaning->shown, meaning->category);
     if (meaning->refine != NULL)
-        meaning->refine(type, context, &field, reading);
-    field.read = reading->read;
-    return field;
+        meaning->refine(&draft);
+    draft.field.read = draft.reading->read;
+    return draft.field;
 }
 
-static void refine_array(const ConnectType *type, const MeaningContext *context, ShapeField *field,
-                         Reading *reading)
+static void refine_array(Draft *draft)
 {
-    if (type->items->wire == WIRE_ARRAY)
+    if (draft->type->items->wire == WIRE_ARRAY)
         return;
-    ShapeField *element = ARENA_NEW(context->arena, ShapeField);
+    ShapeField *element = ARENA_NEW(draft->context->arena, ShapeField);
 
-    *element = describe(type->items, context);
-    field->type = type_list_of(element->type, context->arena);
-    field->shown = element->shown;
-    field->shown.is_array = true;
-    reading->read = debezium_read_array;
-    reading->element = element;
+    *element = describe(draft->type->items, draft->context);
+    draft->field.type = type_list_of(element->type, draft->context->arena);
+    draft->field.shown = element->shown;
+    draft->field.shown.is_array = true;
+    draft->reading->read = debezium_read_array;
+    draft->reading->element = element;
 }
 
 ShapeField meaning_of(const ConnectField *field, const MeaningContext *context)

@@ -1,8 +1,10 @@
 /* Booleans, integers, floats and decimals. */
+#include <inttypes.h>
 #include <math.h>
 #include <openssl/bn.h>
 
 #include "base/scan.h"
+#include "base/text.h"
 #include "row/number_text.h"
 #include "row/print.h"
 #include "source/kafka/debezium/values.h"
@@ -56,7 +58,7 @@ bool debezium_real(const Datum *datum, TypeKind kind, double *out)
         !number_text_parse(datum->text, &number))
         return false;
     *out = kind == TYPE_FLOAT ? number_text_to_float(&number) : number_text_to_double(&number);
-    return number.kind == NUMBER_FINITE ? datum->kind == DATUM_NUMBER && isfinite(*out) : true;
+    return number.kind != NUMBER_FINITE || (datum->kind == DATUM_NUMBER && isfinite(*out));
 }
 
 /* Java may print more digits than a float needs, so the nearest one is exact. */
@@ -98,75 +100,6 @@ static Fit place_point(Column *out, size_t start, int64_t scale)
     return fit_written(out);
 }
 
-/* Without the bytes that only repeat the sign. */
-static Slice significant(Slice bytes)
-{
-    while (bytes.size > 1 && bytes.data[0] == (bytes.data[1] & 0x80 ? 0xFF : 0))
-        scan_next(&bytes);
-    return bytes;
-}
-
-static Fit append_long_text(Column *out, Slice bytes, int64_t scale)
-{
-    BIGNUM *number = memory_require(BN_bin2bn(bytes.data, (int)bytes.size, NULL));
-
-    if (bytes.data[0] & 0x80) {
-        BIGNUM *modulus = memory_require(BN_new());
-
-        CHECK(BN_set_bit(modulus, (int)bytes.size * 8) && BN_sub(number, modulus, number));
-        BN_free(modulus);
-        buffer_append_byte(&out->values, '-');
-    }
-    char *digits = memory_require(BN_bn2dec(number));
-    size_t start = out->values.size;
-
-    buffer_append_text(&out->values, digits);
-    OPENSSL_free(digits);
-    BN_free(number);
-    return place_point(out, start, scale);
-}
-
-static Fit append_short_text(Column *out, Int128 value, int64_t scale)
-{
-    size_t start = out->values.size + (value < 0);
-
-    if (value != 0)
-        print_decimal(&out->values, value, 0);
-    return place_point(out, start, scale);
-}
-
-static inline Fit append_decimal(Column *out, Int128 value, int64_t scale)
-{
-    int64_t shift = out->type.scale - scale;
-
-    if (UNLIKELY(shift < 0 || shift > out->type.precision))
-        return fit_none(out);
-    Int128 limit = (Int128)number_power_of_ten((size_t)(out->type.precision - shift));
-
-    if (UNLIKELY(value >= limit || value <= -limit))
-        return fit_none(out);
-    return append_whole(out, shift == 0 ? value : value * (Int128)number_power_of_ten((size_t)shift));
-}
-
-Fit debezium_append_unscaled(Column *out, Slice bytes, int64_t scale)
-{
-    bool is_text = out->type.kind == TYPE_STRING;
-
-    if (UNLIKELY(bytes.size > sizeof(Int128)))
-        bytes = significant(bytes);
-    if (UNLIKELY(bytes.size == 0 || bytes.size > (is_text ? UNSCALED_BYTES_MAX : sizeof(Int128)) ||
-                 scale < SCALE_MIN || scale > SCALE_MAX))
-        return fit_none(out);
-    if (bytes.size > sizeof(Int128))
-        return append_long_text(out, bytes, scale);
-    Uint128 bits = bytes.data[0] & 0x80 ? ~(Uint128)0 : 0;
-
-    for (size_t i = 0; i < bytes.size; i++)
-        bits = bits << 8 | bytes.data[i];
-    return is_text ? append_short_text(out, (Int128)bits, scale)
-                   : append_decimal(out, (Int128)bits, scale);
-}
-
 /* A number of JSON, written out as Postgres does: with no exponent, and its zeroes kept. */
 static Fit append_plain(Column *out, Slice text)
 {
@@ -201,6 +134,66 @@ static Fit append_spelled(Column *out, Slice text)
     return out->type.kind == TYPE_STRING ? append_plain(out, text) : cast_append_text(out, text);
 }
 
+/* For what does not go through 128 bits. */
+static Fit append_long(Column *out, Slice bytes, int64_t scale)
+{
+    BIGNUM *number = memory_require(BN_bin2bn(bytes.data, (int)bytes.size, NULL));
+
+    if (bytes.data[0] & 0x80) {
+        BIGNUM *modulus = memory_require(BN_new());
+
+        CHECK(BN_set_bit(modulus, (int)bytes.size * 8) && BN_sub(number, number, modulus));
+        BN_free(modulus);
+    }
+    char *digits = memory_require(BN_bn2dec(number));
+    char *text = text_format("%se%" PRId64, digits, -scale);
+    Fit fit = append_spelled(out, slice_of_text(text));
+
+    free(text);
+    OPENSSL_free(digits);
+    BN_free(number);
+    return fit;
+}
+
+static Fit append_short_text(Column *out, Int128 value, int64_t scale)
+{
+    size_t start = out->values.size + (value < 0);
+
+    if (value != 0)
+        print_decimal(&out->values, value, 0);
+    return place_point(out, start, scale);
+}
+
+/* Adds `shift` zeroes, which is no more than the precision. */
+static inline Fit append_decimal(Column *out, Int128 value, size_t shift)
+{
+    Int128 limit = (Int128)number_power_of_ten(out->type.precision - shift);
+
+    if (UNLIKELY(value >= limit || value <= -limit))
+        return fit_none(out);
+    return append_whole(out, shift == 0 ? value : value * (Int128)number_power_of_ten(shift));
+}
+
+Fit debezium_append_unscaled(Column *out, Slice bytes, int64_t scale)
+{
+    bool is_text = out->type.kind == TYPE_STRING;
+
+    if (UNLIKELY(bytes.size == 0 || bytes.size > UNSCALED_BYTES_MAX || scale < SCALE_MIN ||
+                 scale > SCALE_MAX))
+        return fit_none(out);
+    int64_t shift = out->type.scale - scale;
+
+    if (UNLIKELY(bytes.size > sizeof(Int128) ||
+                 (!is_text && (shift < 0 || shift > out->type.precision))))
+        return append_long(out, bytes, scale);
+    Uint128 bits = bytes.data[0] & 0x80 ? ~(Uint128)0 : 0;
+
+    for (size_t i = 0; i < bytes.size; i++)
+        bits = bits << 8 | bytes.data[i];
+    return is_text ? append_short_text(out, (Int128)bits, scale)
+                   : append_decimal(out, (Int128)bits, (size_t)shift);
+}
+
 /* With decimal.format=NUMERIC it is a number of JSON. */
 Fit debezium_read_decimal(READ_PARAMETERS)
 {
@@ -210,7 +203,7 @@ Fit debezium_read_decimal(READ_PARAMETERS)
         return debezium_append_unscaled(out, bytes, reading_of(field)->scale);
     if (datum->kind == DATUM_INTEGER)
         return out->type.kind == TYPE_STRING ? append_short_text(out, datum->integer, 0)
-                                             : append_decimal(out, datum->integer, 0);
+                                             : append_decimal(out, datum->integer, out->type.scale);
     return datum->kind == DATUM_NUMBER ? append_spelled(out, datum->text) : fit_none(out);
 }
 

@@ -68,6 +68,13 @@ Fit debezium_read_bits(READ_PARAMETERS)
     return fit_written(out);
 }
 
+static uint32_t srid_of(const Datum *geometry)
+{
+    const Datum *srid = datum_member(geometry, "srid");
+
+    return datum_is(srid, DATUM_INTEGER) ? (uint32_t)srid->integer : 0;
+}
+
 Fit debezium_read_point(READ_PARAMETERS)
 {
     const Datum *parts[] = {datum_member(datum, "x"), datum_member(datum, "y")};
@@ -82,7 +89,8 @@ Fit debezium_read_point(READ_PARAMETERS)
         print_double(&out->values, values[i], PRINT_SHORTEST);
     }
     buffer_append_byte(&out->values, ')');
-    return fit_written(out);
+    column_end_value(out);
+    return srid_of(datum) == 0 ? FIT_EXACT : FIT_NEAREST;
 }
 
 static void append_upper_hex(Buffer *out, const void *data, size_t size)
@@ -98,7 +106,7 @@ static void append_upper_hex(Buffer *out, const void *data, size_t size)
 Fit debezium_read_geometry(READ_PARAMETERS)
 {
     const Datum *wkb = datum_member(datum, "wkb");
-    const Datum *srid = datum_member(datum, "srid");
+    uint32_t srid = srid_of(datum);
     uint32_t words[2]; /* the type and the SRID */
     Slice bytes;
 
@@ -110,12 +118,11 @@ Fit debezium_read_geometry(READ_PARAMETERS)
     uint32_t flag = is_big_endian ? __builtin_bswap32(WKB_HAS_SRID) : WKB_HAS_SRID;
 
     memcpy(&words[0], bytes.data + 1, sizeof words[0]);
-    bool adds_srid = datum_is(srid, DATUM_INTEGER) && srid->integer != 0 && !(words[0] & flag);
+    bool adds_srid = srid != 0 && !(words[0] & flag);
 
     if (adds_srid) {
         words[0] |= flag;
-        words[1] = is_big_endian ? __builtin_bswap32((uint32_t)srid->integer)
-                                 : (uint32_t)srid->integer;
+        words[1] = is_big_endian ? __builtin_bswap32(srid) : srid;
     }
     append_upper_hex(&out->values, bytes.data, 1);
     append_upper_hex(&out->values, words, adds_srid ? sizeof words : sizeof words[0]);

@@ -58,8 +58,8 @@ ValueReader debezium_read_spelled_decimal;
 /* A number of any form as the nearest of that kind. JSON has NaN and the infinities as strings. */
 MUST_CHECK bool debezium_real(const Datum *datum, TypeKind kind, double *out);
 
-/* A whole number in big-endian two's complement, times ten to the minus `scale`. A column of
- * decimals takes it if its own scale is no less. */
+/* A whole number in big-endian two's complement, times ten to the minus `scale`. The column
+ * is of decimals or of strings. */
 Fit debezium_append_unscaled(Column *out, Slice bytes, int64_t scale);
 
 /* value_time.c. Each takes a count of its unit, or ISO 8601. */

@@ -1,5 +1,6 @@
 #include "source/postgres/audit/expression.h"
 
+#include "row/decimal.h"
 #include "row/postgres_oids.h"
 
 #define FINITE_PATTERN "([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?"
@@ -121,14 +122,12 @@ Expression expression_make(const char *column, uint32_t oid, Type lake, Arena *a
                         element.wire};
 }
 
-/* The modifier is 4 more than: the precision << 16, and the scale in 11 signed bits. */
 static bool has_digits_for(int32_t modifier, Type lake)
 {
-    int precision = (modifier - 4) >> 16;
-    int scale = (modifier - 4) & 0x7FF;
+    DecimalDigits digits = decimal_digits(modifier);
 
-    scale -= scale >= 0x400 ? 0x800 : 0;
-    return modifier >= 4 && lake.scale >= scale && lake.precision - lake.scale >= precision - scale;
+    return digits.precision > 0 && lake.scale >= digits.scale &&
+           lake.precision - lake.scale >= digits.precision - digits.scale;
 }
 
 bool expression_is_lossless(uint32_t oid, int32_t modifier, Type lake)

@@ -1,7 +1,6 @@
-#include <stdlib.h>
+#include "row/print_time.h"
 
-#include "query/values/print.h"
-#include "row/calendar.h"
+#include <stdlib.h>
 
 enum {
     TIME_TEXT_MAX = 32, /* of a date, of a time of day or span, and of an offset */

@@ -1,0 +1,111 @@
+#include "source/kafka/debezium/flattened.h"
+
+#include "base/scan.h"
+#include "source/kafka/debezium/members.h"
+#include "source/kafka/debezium/envelope.h"
+
+#define PREFIX "__"
+
+/* What add.fields can name with no dot. A table could well have `__id`, `__name` or `__version` of
+ * its own, so those stay columns. */
+static const char *const added_fields[] = {
+    "op",       "deleted",   "ts_ms",      "ts_us",        "ts_ns",
+    "connector", "snapshot", "db",         "schema",       "table",
+    "sequence", "txId",      "lsn",        "xmin",         "server_id",
+    "gtid",     "file",      "pos",        "row",          "thread",
+    "query",    "scn",       "commit_scn", "lcr_position", "rs_id",
+    "ssn",      "redo_thread", "user_name", "row_id",      "total_order",
+    "data_collection_order",
+};
+
+static bool skip_prefix(Slice *name, const char *prefix)
+{
+    size_t size = strlen(prefix);
+
+    return name->size > size && memcmp(name->data, prefix, size) == 0 &&
+           scan_bytes(name, size).size > 0;
+}
+
+bool flattened_is_metadata(Slice name)
+{
+    if (LIKELY(!skip_prefix(&name, PREFIX)))
+        return false;
+    return is_among(name, added_fields, COUNT_OF(added_fields)) || skip_prefix(&name, "source_") ||
+           skip_prefix(&name, "transaction_");
+}
+
+static void drop_metadata(Datum *row)
+{
+    uint32_t kept = 1;
+
+    for (uint32_t at = 1, span; at < row->span; at += span) {
+        span = row[at].span;
+        if (flattened_is_metadata(row[at].name)) {
+            row->count--;
+            continue;
+        }
+        if (kept != at)
+            memmove(&row[kept], &row[at], span * sizeof(Datum));
+        kept += span;
+    }
+    row->span = kept;
+}
+
+/* Empty if it is not told. A header is bare, or a string of JSON. */
+static Slice find_op(const Datum *row, const Message *message)
+{
+    const Datum *deleted = datum_member(row, PREFIX "deleted");
+    Slice op = member_text(row, PREFIX "op");
+
+    if (datum_is(deleted, DATUM_BOOLEAN) ? deleted->boolean
+                                         : slice_is(member_text(row, PREFIX "deleted"), "true"))
+        return slice_of_text("d");
+    if (op.size > 0 || !message_header(message, PREFIX "op", &op))
+        return op;
+    if (op.size == strlen("\"c\"") && op.data[0] == '"')
+        return slice_make(op.data + 1, 1);
+    return op.size == 1 ? op : (Slice){0};
+}
+
+static const Datum *find_source_field(const Datum *row, const char *name, const char *short_name)
+{
+    const Datum *field = datum_member(row, name);
+
+    return field != NULL ? field : datum_member(row, short_name);
+}
+
+/* An object that shares nothing with its key is more likely a stray message than a row. */
+static bool has_key_column(const Datum *row, const Datum *key)
+{
+    DATUM_FOR_EACH(part, key)
+    {
+        DATUM_FOR_EACH(column, row)
+        {
+            if (part->name.size == 0 || slice_equal(column->name, part->name))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool flattened_read(Datum *row, Event *event, Error *err)
+{
+    Slice op = find_op(row, event->message);
+
+    event->kind = event->key != NULL ? EVENT_UPDATE : EVENT_INSERT;
+    if (op.size > 0 && !envelope_read_op(op, event, err))
+        return false;
+    envelope_set_commit(find_source_field(row, PREFIX "source_txId", PREFIX "txId"),
+                        datum_member(row, PREFIX "source_ts_us"),
+                        datum_member(row, PREFIX "source_ts_ms"), event);
+    if (event->kind == EVENT_TRUNCATE || event->kind == EVENT_NOTICE)
+        return true;
+    drop_metadata(row);
+    if (row->count == 0)
+        return error_set(err, ERROR_FATAL, "it is no envelope of Debezium's, and has no columns");
+    if (event->key != NULL && !has_key_column(row, event->key))
+        return error_set(err, ERROR_FATAL,
+                         "it is no envelope of Debezium's, nor a row with its key's columns");
+    *(event->kind == EVENT_DELETE ? &event->before : &event->after) = row;
+    return true;
+}
