@@ -1,9 +1,9 @@
 /* A numeric is sent as groups of four digits. Its weight is the power of 10000 of the first. */
 #include "base/scan.h"
 #include "query/values/codec.h"
-#include "row/print.h"
 #include "row/calendar.h"
 #include "row/number_text.h"
+#include "row/print.h"
 
 enum {
     GROUP_DIGITS = 4,

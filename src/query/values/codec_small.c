@@ -3,9 +3,9 @@
 
 #include "query/values/codec.h"
 #include "query/values/input_parts.h"
-#include "row/print_time.h"
 #include "row/calendar.h"
 #include "row/hex.h"
+#include "row/print_time.h"
 
 enum {
     TEXT_VERSION = 1,

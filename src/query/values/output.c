@@ -1,9 +1,9 @@
 #include "query/values/output.h"
 
 #include "query/values/codec.h"
-#include "row/print_time.h"
 #include "query/values/quoting.h"
 #include "row/hex.h"
+#include "row/print_time.h"
 
 /* What is known of a value's type. */
 typedef struct {

@@ -3,9 +3,9 @@
 
 #include "query/values/codec.h"
 #include "query/values/input.h"
-#include "row/print.h"
 #include "row/calendar.h"
 #include "row/number_text.h"
+#include "row/print.h"
 #include "support/assertions.h"
 
 static void the_calendar_agrees_with_libc(void **state)

@@ -27,9 +27,9 @@ typedef struct ConnectField ConnectField;
 /* It borrows from the tree that it was read from. */
 typedef struct ConnectType {
     Wire wire;
-    Slice name;              /* the logical one; may be empty */
-    const Datum *parameters; /* an object, or NULL */
-    const Datum *avro;       /* Avro's own declaration, with its `logicalType`; or NULL */
+    Slice name;                      /* the logical one; may be empty */
+    const Datum *parameters;         /* an object, or NULL */
+    const Datum *avro;               /* Avro's own declaration, with its `logicalType`; or NULL */
     const struct ConnectType *items; /* of an array, or a map's values */
     const ConnectField *fields;
     size_t field_count;

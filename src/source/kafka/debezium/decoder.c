@@ -89,8 +89,7 @@ static bool read_value(Payload value, Converter *converter, Event *event, Error 
         envelope_set_commit(NULL, NULL, NULL, event);
         return true;
     }
-    if (value.datum->kind != DATUM_OBJECT ||
-        (value.declared != NULL && value.declared->is_plain))
+    if (value.datum->kind != DATUM_OBJECT || (value.declared != NULL && value.declared->is_plain))
         return error_set(err, ERROR_FATAL, "its value is not an object, as Debezium's are");
     return read_object(value, converter, event, err);
 }

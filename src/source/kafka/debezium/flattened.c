@@ -1,20 +1,44 @@
 #include "source/kafka/debezium/flattened.h"
 
 #include "base/scan.h"
-#include "source/kafka/debezium/members.h"
 #include "source/kafka/debezium/envelope.h"
+#include "source/kafka/debezium/members.h"
 
 #define PREFIX "__"
 
 /* What add.fields can name with no dot. A table could well have `__id`, `__name` or `__version` of
  * its own, so those stay columns. */
 static const char *const added_fields[] = {
-    "op",       "deleted",   "ts_ms",      "ts_us",        "ts_ns",
-    "connector", "snapshot", "db",         "schema",       "table",
-    "sequence", "txId",      "lsn",        "xmin",         "server_id",
-    "gtid",     "file",      "pos",        "row",          "thread",
-    "query",    "scn",       "commit_scn", "lcr_position", "rs_id",
-    "ssn",      "redo_thread", "user_name", "row_id",      "total_order",
+    "op",
+    "deleted",
+    "ts_ms",
+    "ts_us",
+    "ts_ns",
+    "connector",
+    "snapshot",
+    "db",
+    "schema",
+    "table",
+    "sequence",
+    "txId",
+    "lsn",
+    "xmin",
+    "server_id",
+    "gtid",
+    "file",
+    "pos",
+    "row",
+    "thread",
+    "query",
+    "scn",
+    "commit_scn",
+    "lcr_position",
+    "rs_id",
+    "ssn",
+    "redo_thread",
+    "user_name",
+    "row_id",
+    "total_order",
     "data_collection_order",
 };
 

@@ -44,21 +44,37 @@ typedef struct {
     Refiner *refine; /* for what the parameters say */
 } Meaning;
 
-static Refiner refine_array, refine_bits, refine_decimal, refine_enum, refine_map, refine_point, refine_string,
-    refine_time;
+static Refiner refine_array, refine_bits, refine_decimal, refine_enum, refine_map, refine_point,
+    refine_string, refine_time;
 
-#define DATE_AS(name, wires) {name, wires, TYPE_DATE, "date", 'D', debezium_read_date, 0, NULL}
-#define TIME_AS(name, wires, unit) \
-    {name, wires, TYPE_STRING, "time", 'D', debezium_read_time, unit, refine_time}
-#define TIMESTAMP_AS(name, wires, unit) \
-    {name, wires, TYPE_TIMESTAMP, "timestamp", 'D', debezium_read_timestamp, unit, NULL}
-#define INSTANT_AS(name, wires, unit) \
-    {name, wires, TYPE_TIMESTAMPTZ, "timestamptz", 'D', debezium_read_timestamp, unit, NULL}
-#define INTERVAL_AS(name, wires, unit) \
-    {name, wires, TYPE_STRING, "interval", 'T', debezium_read_interval, unit, NULL}
-#define TEXT_AS(name, wire, shown, category, read, refine) \
-    {name, ON(wire), TYPE_STRING, shown, category, read, 0, refine}
-#define PLAIN(kind, shown, category, read, refine) {NULL, 0, kind, shown, category, read, 0, refine}
+#define DATE_AS(name, wires)                                             \
+    {                                                                    \
+        name, wires, TYPE_DATE, "date", 'D', debezium_read_date, 0, NULL \
+    }
+#define TIME_AS(name, wires, unit)                                                   \
+    {                                                                                \
+        name, wires, TYPE_STRING, "time", 'D', debezium_read_time, unit, refine_time \
+    }
+#define TIMESTAMP_AS(name, wires, unit)                                                    \
+    {                                                                                      \
+        name, wires, TYPE_TIMESTAMP, "timestamp", 'D', debezium_read_timestamp, unit, NULL \
+    }
+#define INSTANT_AS(name, wires, unit)                                                          \
+    {                                                                                          \
+        name, wires, TYPE_TIMESTAMPTZ, "timestamptz", 'D', debezium_read_timestamp, unit, NULL \
+    }
+#define INTERVAL_AS(name, wires, unit)                                                \
+    {                                                                                 \
+        name, wires, TYPE_STRING, "interval", 'T', debezium_read_interval, unit, NULL \
+    }
+#define TEXT_AS(name, wire, shown, category, read, refine)            \
+    {                                                                 \
+        name, ON(wire), TYPE_STRING, shown, category, read, 0, refine \
+    }
+#define PLAIN(kind, shown, category, read, refine)      \
+    {                                                   \
+        NULL, 0, kind, shown, category, read, 0, refine \
+    }
 
 static const Meaning logical_meanings[] = {
     DATE_AS(TIME "Date", ON_WHOLE),
@@ -260,7 +276,8 @@ static void refine_enum(Draft *draft)
         labels[i] = text;
     draft->field.shown.labels = (TextList){labels, count};
     draft->field.shown.type_schema = "public";
-    show_as(draft, arena_printf(draft->context->arena, "enum_%08x", XXH32(allowed.data, allowed.size, 0)),
+    show_as(draft,
+            arena_printf(draft->context->arena, "enum_%08x", XXH32(allowed.data, allowed.size, 0)),
             'E');
 }
 

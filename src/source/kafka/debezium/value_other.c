@@ -64,7 +64,8 @@ Fit debezium_read_bits(READ_PARAMETERS)
     while (count > 0 && !(bytes.data[(count - 1) / 8] >> (count - 1) % 8 & 1))
         count--;
     for (size_t at = MAX_OF(count, least); at-- > 0;)
-        buffer_append_byte(&out->values, at < count && bytes.data[at / 8] >> at % 8 & 1 ? '1' : '0');
+        buffer_append_byte(&out->values,
+                           at < count && bytes.data[at / 8] >> at % 8 & 1 ? '1' : '0');
     return fit_written(out);
 }
 
