@@ -96,7 +96,7 @@ bool key_suits_equality(const Schema *schema)
     for (size_t i = 0; i < schema->count; i++) {
         Type type = schema->fields[i].type;
 
-        if (schema->fields[i].is_key && (type.is_list || type_kind_is_real(type.kind)))
+        if (schema->fields[i].is_key && (!type_is_primitive(type) || type_kind_is_real(type.kind)))
             return false;
     }
     return schema_has_key(schema);

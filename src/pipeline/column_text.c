@@ -73,14 +73,13 @@ static const char *keep(Buffer *text, Arena *arena)
 
 const char *column_text_type(const Field *field, const SourceColumn *source, Arena *arena)
 {
-    char lake_type[TYPE_TEXT_SIZE];
     Buffer text = {0};
 
     if (source != NULL) {
         append_source_type(source, &text);
         buffer_append_text(&text, " as ");
     }
-    buffer_append_text(&text, type_format(field->type, lake_type));
+    buffer_append_text(&text, type_text(field->type, arena));
     return keep(&text, arena);
 }
 

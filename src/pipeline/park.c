@@ -75,9 +75,13 @@ static bool read_buffer(Park *park, Buffer *buffer, Error *err)
 
 static bool transfer_column(Park *park, Transfer *transfer, Column *column, Error *err)
 {
-    return transfer(park, &column->states, err) && transfer(park, &column->values, err) &&
-           transfer(park, &column->ends, err) &&
-           (column->elements == NULL || transfer_column(park, transfer, column->elements, err));
+    bool ok = transfer(park, &column->states, err) && transfer(park, &column->values, err) &&
+              transfer(park, &column->ends, err) &&
+              (column->elements == NULL || transfer_column(park, transfer, column->elements, err));
+
+    for (size_t i = 0; ok && i < column->member_count; i++)
+        ok = transfer_column(park, transfer, &column->members[i], err);
+    return ok;
 }
 
 static bool transfer_changes(Park *park, Transfer *transfer, ChangeBatch *changes, Error *err)
@@ -176,6 +180,8 @@ static void recount(Column *column)
         column->absent_count += column_state(column, row) != VALUE_PRESENT;
     if (column->elements != NULL)
         recount(column->elements);
+    for (size_t i = 0; i < column->member_count; i++)
+        recount(&column->members[i]);
 }
 
 bool park_read(Park *park, ChangeBatch *out, Error *err)

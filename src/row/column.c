@@ -102,6 +102,14 @@ void column_end_struct(Column *column)
     column->count++;
 }
 
+static void append_null_members(Column *column)
+{
+    for (size_t i = 0; i < column->member_count; i++)
+        if (column->members[i].count > column->count)
+            column_truncate(&column->members[i], column->count);
+    column_end_struct(column);
+}
+
 void column_append_absent(Column *column, ValueState state)
 {
     static const uint8_t zeroes[sizeof(Int128)];
@@ -109,7 +117,7 @@ void column_append_absent(Column *column, ValueState state)
     if (column->width > 0)
         column_append_fixed(column, zeroes, column->width);
     else if (column->members != NULL)
-        column_end_struct(column);
+        append_null_members(column);
     else
         column_end_value(column);
     column->states.data[column->count - 1] = (uint8_t)state;

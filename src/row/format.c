@@ -6,25 +6,17 @@
 #include "base/text.h"
 #include "row/calendar.h"
 #include "row/hex.h"
+#include "row/print.h"
 
 static void append_decimal(Buffer *out, const Column *column, size_t row)
 {
     Int128 value;
-    char digits[DECIMAL_PRECISION_MAX + 2];
-    size_t count = 0;
 
     if (column->width == sizeof value)
         memcpy(&value, column_bytes(column, row).data, sizeof value);
     else
         value = column->width == 4 ? column_int32(column, row) : column_int64(column, row);
-    Uint128 rest = value < 0 ? -(Uint128)value : (Uint128)value;
-    for (; rest > 0 || count <= column->type.scale; rest /= 10)
-        digits[count++] = (char)('0' + rest % 10);
-    if (value < 0)
-        buffer_append_byte(out, '-');
-    while (count-- > 0)
-        buffer_printf(out, "%c%s", digits[count],
-                      count > 0 && count == column->type.scale ? "." : "");
+    print_decimal(out, value, column->type.scale);
 }
 
 static void append_calendar(Buffer *out, int64_t seconds, TypeKind kind)

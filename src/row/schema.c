@@ -15,6 +15,14 @@ Field field_element(const Field *list)
     return element;
 }
 
+void field_make_list(Field *list, const Field *element, Arena *arena)
+{
+    list->type = type_list_of(element->type, arena);
+    list->element_id = element->id;
+    if (list->type.kind == TYPE_LIST)
+        list->type.members->fields[0].element_id = element->element_id;
+}
+
 static void clear_ids(Field *field)
 {
     field->id = 0;

@@ -27,6 +27,9 @@ typedef struct Schema {
 /* The elements of a list as a field of their own, which borrows from the list. */
 Field field_element(const Field *list);
 
+/* The reverse: sets the type and the element id of `list`, which then borrows from `element`. */
+void field_make_list(Field *list, const Field *element, Arena *arena);
+
 /* Gives `field` the ids of `earlier`, whose type promotes to its own. New members get none. It
  * writes to the members, so they must be the caller's own, as after schema_copy. */
 void field_carry_ids(Field *field, const Field *earlier);

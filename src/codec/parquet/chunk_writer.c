@@ -110,14 +110,14 @@ static EncodedPage compress_page(ChunkWriter *writer, PageEncoder *encoder, cons
 static bool add_data_page(ChunkWriter *writer, PageEncoder *encoder, PageEncoding encoding,
                           Slice values, const Statistics *statistics, Error *err)
 {
-    Type type = type_element(writer->field->type);
+    Type type = writer->path->type;
     EncodedChunk *chunk = &writer->chunk;
     RawPage raw = {PAGE_DATA, encoding, writer->stage.level_count, buffer_slice(&encoder->head),
                    values};
 
     if (raw.head.size + values.size > PAGE_SIZE_LIMIT || raw.count > INT32_MAX) {
         error_format(err, ERROR_FATAL, "a value of column \"%s\" is too large for a Parquet page",
-                     writer->field->name);
+                     writer->path->field->name);
         return error_hint(err, "a page holds less than 2 GiB: make the value smaller");
     }
     EncodedPage page = compress_page(writer, encoder, &raw);
@@ -143,7 +143,7 @@ static bool add_data_page(ChunkWriter *writer, PageEncoder *encoder, PageEncodin
  * had bugs with files that do. */
 static bool may_use_dictionary(const ChunkWriter *writer, const PageEncoder *encoder)
 {
-    PhysicalType physical = parquet_physical_type(writer->field->type);
+    PhysicalType physical = parquet_physical_type(writer->path->type);
     const EncodedChunk *chunk = &writer->chunk;
 
     if (physical == PHYSICAL_BOOLEAN || physical == PHYSICAL_FIXED ||
@@ -166,7 +166,7 @@ static bool encode_with_dictionary(ChunkWriter *writer, PageEncoder *encoder)
     if (is_first)
         bytes_max = MIN_OF(bytes_max, stage->values.size / 2);
     if (!dictionary_encode(&writer->dictionary, stage->values.data, stage->value_count,
-                           type_width(type_element(writer->field->type)), bytes_max, indexes)) {
+                           type_width(writer->path->type), bytes_max, indexes)) {
         if (is_first) {
             writer->is_too_varied = stage->value_count >= VERDICT_VALUES_MIN;
             dictionary_free(&writer->dictionary);
@@ -182,7 +182,7 @@ static bool encode_with_dictionary(ChunkWriter *writer, PageEncoder *encoder)
 
 bool chunk_writer_flush(ChunkWriter *writer, PageEncoder *encoder, Error *err)
 {
-    Type type = type_element(writer->field->type);
+    Type type = writer->path->type;
     Stage *stage = &writer->stage;
     Statistics statistics = {.null_count = stage->level_count - stage->value_count};
 
@@ -191,7 +191,7 @@ bool chunk_writer_flush(ChunkWriter *writer, PageEncoder *encoder, Error *err)
     memset(buffer_reserve(&stage->values, STATISTICS_SLACK), 0, STATISTICS_SLACK);
     statistics_add_values(&statistics, type, stage->values.data, stage->value_count);
     encoder->head.size = 0;
-    stage_encode_levels(stage, writer->field, &encoder->head);
+    stage_encode_levels(stage, writer->path, &encoder->head);
     if (may_use_dictionary(writer, encoder) && encode_with_dictionary(writer, encoder))
         return add_data_page(writer, encoder, ENCODING_RLE_DICTIONARY, (Slice){0}, &statistics,
                              err);
@@ -212,7 +212,7 @@ static bool add_string_page(ChunkWriter *writer, PageEncoder *encoder, Slice val
     writer->stage.row_count = 1;
     writer->stage.level_count = 1;
     encoder->head.size = 0;
-    stage_encode_levels(&writer->stage, writer->field, &encoder->head);
+    stage_encode_levels(&writer->stage, writer->path, &encoder->head);
     buffer_append(&encoder->head, &length, sizeof length);
     return add_data_page(writer, encoder, ENCODING_PLAIN, value, &statistics, err);
 }
@@ -221,9 +221,9 @@ static bool add_string_page(ChunkWriter *writer, PageEncoder *encoder, Slice val
 static bool add_large_row(ChunkWriter *writer, PageEncoder *encoder, const Column *column,
                           size_t row, Error *err)
 {
-    if (column->width == 0 && column->elements == NULL)
+    if (column->width == 0 && type_is_primitive(column->type))
         return add_string_page(writer, encoder, column_bytes(column, row), err);
-    stage_append(&writer->stage, writer->field, column, (RowRun){.first = row, .count = 1});
+    stage_append(&writer->stage, writer->path, column, (RowRun){.first = row, .count = 1});
     return chunk_writer_flush(writer, encoder, err);
 }
 
@@ -252,9 +252,9 @@ bool chunk_writer_append(ChunkWriter *writer, PageEncoder *encoder, const Column
         bool ok = true;
 
         part.count = MIN_OF(part.count, rows_allowed(writer, encoder));
-        part.count = stage_fit(column, part, encoder->page_bytes - stage_size(stage));
+        part.count = stage_fit(writer->path, column, part, encoder->page_bytes - stage_size(stage));
         if (part.count > 0) {
-            stage_append(stage, writer->field, column, part);
+            stage_append(stage, writer->path, column, part);
         } else if (stage->row_count > 0) {
             ok = chunk_writer_flush(writer, encoder, err);
         } else {

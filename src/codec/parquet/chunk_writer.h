@@ -1,4 +1,4 @@
-/* Encodes one column's rows into pages, and holds those until their row group is written. */
+/* Encodes one leaf's rows into pages, and holds those until their row group is written. */
 #ifndef WALBERG_CODEC_PARQUET_CHUNK_WRITER_H
 #define WALBERG_CODEC_PARQUET_CHUNK_WRITER_H
 
@@ -43,9 +43,9 @@ typedef struct {
     ColumnIndex index;
 } EncodedChunk;
 
-/* Set `field` and leave the rest zeroed. */
+/* Set `path` and leave the rest zeroed. */
 typedef struct {
-    const Field *field;
+    const LeafPath *path;
     Stage stage;
     Dictionary dictionary;
     bool is_too_varied;     /* a dictionary did not pay, so later row groups do not try one */

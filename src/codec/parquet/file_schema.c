@@ -1,175 +1,64 @@
-/* The numbers in the switches are the field ids of parquet.thrift. */
+/* The file's schema is walked along with the table's, so the table's bounds the recursion. */
 #include "codec/parquet/file_schema.h"
 
-enum {
-    NOT_GIVEN = -1,
-    LOGICAL_OTHER = INT16_MAX, /* for the meanings that none of our types has */
-    CONVERTED_UINT_8 = 11,
-    CONVERTED_INT_8 = 15,
-    CONVERTED_INT_64 = 18,
-    LIST_ELEMENTS_MAX = 3, /* the list, the repeated group and the element */
-};
+#include "codec/parquet/schema_element.h"
 
 typedef struct {
-    Slice name;
-    bool has_type;
-    bool has_id;
-    int32_t id;
-    Repetition repetition;
-    uint32_t child_count;
-    StoredType type;
-} Element;
+    Reader *input;
+    size_t elements_left;
+    Arena *arena;
+    FileSchema *file;
+    bool has_ids;
+    LeafStep steps[TYPE_DEPTH_MAX]; /* to where the walk stands */
+} Binder;
 
-/* A child of the root with all that is below it, of which only the first elements are kept. */
-typedef struct {
-    Element elements[LIST_ELEMENTS_MAX];
-    size_t element_count;
-    size_t column_count;
-} Subtree;
+/* `leaf` is what all the leaves below have in common. */
+static bool bind_value(Binder *binder, SchemaElement element, Type type, Leaf leaf, Error *err);
 
-static TimeUnit read_unit(ThriftReader choice)
+static bool corrupt(Error *err)
 {
-    int unit = 0;
-
-    while (thrift_next(&choice)) {
-        unit = choice.id;
-        thrift_skip(&choice);
-    }
-    return (TimeUnit)unit;
+    return error_set(err, ERROR_FATAL, "the Parquet file's schema is corrupt");
 }
 
-static void read_logical_detail(ThriftReader fields, StoredType *type)
+static bool misfit(const Binder *binder, const Field *field, Error *err)
 {
-    bool has_unit = type->logical == LOGICAL_TIME || type->logical == LOGICAL_TIMESTAMP;
+    char type[TYPE_TEXT_SIZE];
 
-    while (thrift_next(&fields)) {
-        if (type->logical == LOGICAL_DECIMAL && fields.id == 1)
-            type->scale = thrift_get_i32(&fields);
-        else if (type->logical == LOGICAL_DECIMAL && fields.id == 2)
-            type->precision = thrift_get_i32(&fields);
-        else if (type->logical == LOGICAL_INTEGER && fields.id == 2)
-            type->is_unsigned = !thrift_get_bool(&fields);
-        else if (has_unit && fields.id == 2)
-            type->unit = read_unit(thrift_get_struct(&fields));
-        else
-            thrift_skip(&fields);
-    }
+    if (binder->input->failed)
+        return corrupt(err);
+    return error_set(err, ERROR_FATAL,
+                     "column \"%s\" (field id %d) of the Parquet file cannot be read as %s",
+                     field->name, field->id, type_format(field->type, type));
 }
 
-static void read_logical(ThriftReader choice, StoredType *type)
+static SchemaElement next_element(Binder *binder)
 {
-    while (thrift_next(&choice)) {
-        type->logical = (LogicalType)choice.id;
-        read_logical_detail(thrift_get_struct(&choice), type);
+    if (binder->elements_left == 0) {
+        reader_fail(binder->input);
+        return (SchemaElement){0};
     }
-}
+    SchemaElement element = schema_element_read(binder->input);
 
-static LogicalType logical_of_converted(int32_t converted)
-{
-    switch (converted) {
-    case NOT_GIVEN:
-        return LOGICAL_NONE;
-    case CONVERTED_LIST:
-        return LOGICAL_LIST;
-    case CONVERTED_DECIMAL:
-        return LOGICAL_DECIMAL;
-    case CONVERTED_DATE:
-        return LOGICAL_DATE;
-    case CONVERTED_TIME_MILLIS:
-    case CONVERTED_TIME_MICROS:
-        return LOGICAL_TIME;
-    case CONVERTED_TIMESTAMP_MILLIS:
-    case CONVERTED_TIMESTAMP_MICROS:
-        return LOGICAL_TIMESTAMP;
-    default:
-        return converted >= CONVERTED_UINT_8 && converted <= CONVERTED_INT_64 ? LOGICAL_INTEGER
-                                                                              : LOGICAL_OTHER;
-    }
-}
-
-static void apply_converted(int32_t converted, StoredType *type)
-{
-    bool is_millis = converted == CONVERTED_TIME_MILLIS || converted == CONVERTED_TIMESTAMP_MILLIS;
-
-    type->logical = logical_of_converted(converted);
-    type->unit = is_millis ? UNIT_MILLIS : UNIT_MICROS;
-    type->is_unsigned = converted >= CONVERTED_UINT_8 && converted < CONVERTED_INT_8;
-}
-
-static Element read_element(Reader *input)
-{
-    ThriftReader fields = thrift_fields(input);
-    int32_t converted = NOT_GIVEN;
-    Element element = {0};
-
-    while (thrift_next(&fields)) {
-        switch (fields.id) {
-        case 1:
-            element.has_type = true;
-            element.type.physical = (PhysicalType)thrift_get_u31(&fields);
-            break;
-        case 2:
-            element.type.length = thrift_get_i32(&fields);
-            break;
-        case 3:
-            element.repetition = (Repetition)thrift_get_u31(&fields);
-            break;
-        case 4:
-            element.name = thrift_get_binary(&fields);
-            break;
-        case 5:
-            element.child_count = thrift_get_u31(&fields);
-            break;
-        case 6:
-            converted = thrift_get_i32(&fields);
-            break;
-        case 7:
-            element.type.scale = thrift_get_i32(&fields);
-            break;
-        case 8:
-            element.type.precision = thrift_get_i32(&fields);
-            break;
-        case 9:
-            element.has_id = true;
-            element.id = thrift_get_i32(&fields);
-            break;
-        case 10:
-            read_logical(thrift_get_struct(&fields), &element.type);
-            break;
-        default:
-            thrift_skip(&fields);
-        }
-    }
-    if (element.type.logical == LOGICAL_NONE)
-        apply_converted(converted, &element.type);
+    binder->elements_left--;
+    if (element.repetition > REPETITION_REPEATED)
+        reader_fail(binder->input);
     return element;
 }
 
-static bool is_column(const Element *element)
+static bool is_column(const SchemaElement *element)
 {
     return element->has_type && element->child_count == 0;
 }
 
 /* Elements come depth first, so counting those still owed finds the end with no recursion. */
-static Subtree read_subtree(Reader *input, size_t *elements_left)
+static void skip_subtree(Binder *binder, SchemaElement element)
 {
-    Subtree tree = {0};
-    uint64_t owed = 1;
-
-    for (; owed > 0 && *elements_left > 0 && !input->failed; owed--, (*elements_left)--) {
-        Element element = read_element(input);
-
-        if (element.repetition > REPETITION_REPEATED)
-            reader_fail(input);
-        if (tree.element_count < LIST_ELEMENTS_MAX)
-            tree.elements[tree.element_count] = element;
-        tree.element_count++;
-        tree.column_count += is_column(&element);
+    for (uint64_t owed = 0; !binder->input->failed; owed--, element = next_element(binder)) {
+        binder->file->column_count += is_column(&element);
         owed += element.child_count;
+        if (owed == 0)
+            return;
     }
-    if (owed > 0)
-        reader_fail(input);
-    return tree;
 }
 
 /* By the format's rules for old files, a repeated group of these names is itself the element. */
@@ -182,82 +71,125 @@ static bool names_a_struct(Slice name)
             slice_equal(slice_make(name.data + name.size - suffix.size, suffix.size), suffix));
 }
 
-static bool is_repeated(const Element *element)
+static Type spine_of(Type type, const LeafStep *steps, Arena *arena)
 {
-    return element->repetition == REPETITION_REPEATED;
+    if (!type_is_nested(type))
+        return type;
+    if (type.is_list)
+        return type_list_of(spine_of(type_element(type), steps + 1, arena), arena);
+    const Field *member = &type.members->fields[steps->member];
+    Schema *members = ARENA_NEW(arena, Schema);
+
+    *members = (Schema){ARENA_NEW(arena, Field), 1};
+    members->fields[0] = (Field){.name = "", .type = spine_of(member->type, steps + 1, arena)};
+    return type_struct_of(members);
 }
 
-/* A list is a repeated column, perhaps in a LIST group, or such a group of a repeated group of a
- * column. */
-static bool has_shape(const Subtree *tree, bool is_list)
+static bool bind_primitive(Binder *binder, const SchemaElement *element, Type type, Leaf leaf,
+                           Error *err)
 {
-    const Element *elements = tree->elements;
+    FileSchema *file = binder->file;
 
-    if (tree->column_count != 1 || tree->element_count > LIST_ELEMENTS_MAX)
-        return false;
-    if (tree->element_count == 1)
-        return is_repeated(&elements[0]) == is_list;
-    if (!is_list || elements[0].type.logical != LOGICAL_LIST || elements[0].child_count != 1 ||
-        is_repeated(&elements[0]) || !is_repeated(&elements[1]))
-        return false;
-    return tree->element_count == 2 ||
-           (!is_repeated(&elements[2]) && !names_a_struct(elements[1].name));
-}
-
-static bool bind_leaf(const Subtree *tree, Leaf *leaf)
-{
-    Type type = leaf->field->type;
-
-    if (!has_shape(tree, type.is_list))
-        return false;
-    const StoredType *stored = &tree->elements[tree->element_count - 1].type;
-
-    for (size_t i = 0; i < tree->element_count; i++) {
-        leaf->definition_max += tree->elements[i].repetition != REPETITION_REQUIRED;
-        if (is_repeated(&tree->elements[i]))
-            leaf->element_definition = leaf->definition_max;
-    }
-    leaf->physical = stored->physical;
-    return conversion_choose(stored, type_element(type), &leaf->conversion);
-}
-
-/* Files mostly keep the table's order, so the search starts after the last field found. */
-static const Field *find_field(const Schema *schema, const FileSchema *file, int32_t id)
-{
-    size_t start = 0;
-
-    if (file->leaf_count > 0)
-        start = (size_t)(file->leaves[file->leaf_count - 1].field - schema->fields) + 1;
-    for (size_t i = 0; i < schema->count; i++) {
-        const Field *field = &schema->fields[(start + i) % schema->count];
-
-        if (field->id == id)
-            return field;
-    }
-    return NULL;
-}
-
-static bool bind_subtree(const Subtree *tree, const Schema *schema, bool *is_found,
-                         FileSchema *file, Error *err)
-{
-    const Element *top = &tree->elements[0];
-    Leaf leaf = {.field = top->has_id ? find_field(schema, file, top->id) : NULL,
-                 .column = file->column_count};
-    char type[TYPE_TEXT_SIZE];
-
-    file->column_count += tree->column_count;
-    if (leaf.field == NULL)
-        return true;
-    if (is_found[leaf.field - schema->fields])
-        return error_set(err, ERROR_FATAL, "the Parquet file has two columns with field id %d",
-                         top->id);
-    if (!bind_leaf(tree, &leaf))
-        return error_set(err, ERROR_FATAL,
-                         "column \"%s\" (field id %d) of the Parquet file cannot be read as %s",
-                         leaf.field->name, top->id, type_format(leaf.field->type, type));
-    is_found[leaf.field - schema->fields] = true;
+    if (!is_column(element) || !conversion_choose(&element->type, type, &leaf.conversion))
+        return misfit(binder, leaf.field, err);
+    if (leaf.depth > 0)
+        leaf.steps = memcpy(ARENA_ARRAY(binder->arena, LeafStep, leaf.depth), binder->steps,
+                            leaf.depth * sizeof(LeafStep));
+    leaf.spine = spine_of(leaf.field->type, binder->steps, binder->arena);
+    leaf.physical = element->type.physical;
+    leaf.column = file->column_count++;
     file->leaves[file->leaf_count++] = leaf;
     return true;
+}
+
+/* A list is a LIST group of a repeated group of the element. Old files leave out the inner group,
+ * or both, and repeat the element itself. */
+static bool bind_list(Binder *binder, SchemaElement element, Type type, Leaf leaf, Error *err)
+{
+    bool has_inner_group = false;
+
+    if (element.repetition != REPETITION_REPEATED) {
+        if (element.type.logical != LOGICAL_LIST || element.child_count != 1)
+            return misfit(binder, leaf.field, err);
+        element = next_element(binder);
+        if (element.repetition != REPETITION_REPEATED)
+            return misfit(binder, leaf.field, err);
+        has_inner_group = element.child_count == 1 && !names_a_struct(element.name);
+    }
+    if (has_inner_group)
+        element = next_element(binder);
+    else
+        element.repetition = REPETITION_REQUIRED;
+    binder->steps[leaf.depth++] = (LeafStep){.definition = (uint8_t)leaf.definition_max++,
+                                             .repetition = (uint8_t)++leaf.repetition_max};
+    return bind_value(binder, element, type_element(type), leaf, err);
+}
+
+/* Files mostly keep the table's order, so the search starts after the last field found. Returns the
+ * schema's count if there is none. */
+static size_t find_field(const Schema *schema, const SchemaElement *element, size_t start)
+{
+    for (size_t i = 0; element->has_id && i < schema->count; i++)
+        if (schema->fields[(start + i) % schema->count].id == element->id)
+            return (start + i) % schema->count;
+    return schema->count;
+}
+
+/* The children of a struct, or of the root if `leaf` has no field yet. */
+static bool bind_children(Binder *binder, size_t count, const Schema *schema, Leaf leaf,
+                          bool *is_found, Error *err)
+{
+    bool is_root = leaf.field == NULL;
+    size_t start = 0;
+
+    for (size_t i = 0; i < count && !binder->input->failed; i++) {
+        SchemaElement child = next_element(binder);
+        size_t at = find_field(schema, &child, start);
+
+        binder->has_ids |= child.has_id;
+        if (at == schema->count || binder->input->failed) {
+            skip_subtree(binder, child);
+            continue;
+        }
+        if (is_found[at])
+            return error_set(err, ERROR_FATAL, "the Parquet file has two columns with field id %d",
+                             child.id);
+        is_found[at] = true;
+        start = at + 1;
+        if (is_root)
+            leaf.field = &schema->fields[at];
+        else
+            binder->steps[leaf.depth - 1].member = (uint32_t)at;
+        if (!bind_value(binder, child, schema->fields[at].type, leaf, err))
+            return false;
+    }
+    return true;
+}
+
+/* Only a member's levels tell a struct from NULL, so the file must have one of ours. */
+static bool bind_struct(Binder *binder, const SchemaElement *element, Type type, Leaf leaf,
+                        Error *err)
+{
+    size_t leaves_before = binder->file->leaf_count;
+
+    if (element->type.logical != LOGICAL_NONE)
+        return misfit(binder, leaf.field, err);
+    binder->steps[leaf.depth++] = (LeafStep){.definition = (uint8_t)leaf.definition_max};
+    return bind_children(binder, element->child_count, type.members, leaf,
+                         ARENA_ARRAY(binder->arena, bool, type.members->count), err) &&
+           (binder->file->leaf_count > leaves_before || misfit(binder, leaf.field, err));
+}
+
+static bool bind_value(Binder *binder, SchemaElement element, Type type, Leaf leaf, Error *err)
+{
+    CHECK(leaf.depth < TYPE_DEPTH_MAX || type_is_primitive(type));
+    leaf.definition_max += element.repetition == REPETITION_OPTIONAL;
+    if (type.is_list)
+        return bind_list(binder, element, type, leaf, err);
+    if (element.repetition == REPETITION_REPEATED)
+        return misfit(binder, leaf.field, err);
+    return type.kind == TYPE_STRUCT ? bind_struct(binder, &element, type, leaf, err)
+                                    : bind_primitive(binder, &element, type, leaf, err);
 }
 
 static bool check_required(const Schema *schema, const bool *is_found, Error *err)
@@ -274,28 +206,21 @@ static bool check_required(const Schema *schema, const bool *is_found, Error *er
 bool file_schema_read(ThriftReader *elements, const Schema *schema, Arena *arena, FileSchema *out,
                       Error *err)
 {
-    Reader *input = elements->input;
-    size_t left = thrift_get_struct_list(elements);
+    Binder binder = {elements->input, thrift_get_struct_list(elements), arena, .file = out};
     bool *is_found = ARENA_ARRAY(arena, bool, schema->count);
-    bool has_ids = false;
 
-    *out = (FileSchema){.leaves = ARENA_ARRAY(arena, Leaf, schema->count)};
-    if (left == 0)
+    *out = (FileSchema){.leaves = ARENA_ARRAY(arena, Leaf, schema_leaf_count(schema))};
+    if (binder.elements_left == 0)
         return error_set(err, ERROR_FATAL, "the Parquet file has no schema");
-    Element root = read_element(input);
+    SchemaElement root = schema_element_read(binder.input);
 
-    left--;
-    for (size_t i = 0; i < root.child_count && !input->failed; i++) {
-        Subtree tree = read_subtree(input, &left);
-
-        has_ids |= tree.elements[0].has_id;
-        if (!input->failed && !bind_subtree(&tree, schema, is_found, out, err))
-            return false;
-    }
-    if (input->failed || left > 0)
-        return error_set(err, ERROR_FATAL, "the Parquet file's schema is corrupt");
+    binder.elements_left--;
+    if (!bind_children(&binder, root.child_count, schema, (Leaf){0}, is_found, err))
+        return false;
+    if (binder.input->failed || binder.elements_left > 0)
+        return corrupt(err);
     /* Every column would read as NULL. */
-    if (!has_ids && root.child_count > 0) {
+    if (!binder.has_ids && root.child_count > 0) {
         error_format(err, ERROR_FATAL, "the Parquet file has no field ids");
         return error_hint(err, "rewrite it with an engine that knows Iceberg, such as by Spark's "
                                "rewrite_data_files");
@@ -306,7 +231,7 @@ bool file_schema_read(ThriftReader *elements, const Schema *schema, Arena *arena
 /* `*unclaimed` counts the elements that no group has yet named as its children. */
 static Outline read_outline(Reader *input, size_t *unclaimed, unsigned depth, Arena *arena)
 {
-    Element element = read_element(input);
+    SchemaElement element = schema_element_read(input);
 
     if (element.child_count > *unclaimed || depth > OUTLINE_DEPTH_MAX)
         reader_fail(input);
@@ -330,6 +255,5 @@ bool file_schema_outline(ThriftReader *elements, Arena *arena, Outline *out, Err
     size_t unclaimed = count - 1;
 
     *out = read_outline(elements->input, &unclaimed, 0, arena);
-    return (!elements->input->failed && unclaimed == 0) ||
-           error_set(err, ERROR_FATAL, "the Parquet file's schema is corrupt");
+    return (!elements->input->failed && unclaimed == 0) || corrupt(err);
 }

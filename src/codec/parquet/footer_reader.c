@@ -170,8 +170,8 @@ static bool locate_chunk(const GroupParser *parser, size_t index, uint64_t row_c
 {
     const Leaf *leaf = &parser->footer->schema.leaves[index];
     const ChunkClaim *claim = &parser->claims[index];
-    bool has_rows = leaf->field->type.is_list ? claim->level_count >= row_count
-                                              : claim->level_count == row_count;
+    bool has_rows = leaf->repetition_max > 0 ? claim->level_count >= row_count
+                                             : claim->level_count == row_count;
 
     if (claim->is_encrypted)
         return encrypted(err);

@@ -49,11 +49,24 @@ static void put_encodings(ThriftWriter *metadata, const EncodedChunk *chunk)
         buffer_append_zigzag(metadata->out, ENCODING_RLE_DICTIONARY);
 }
 
-static void put_path(ThriftWriter *metadata, const Field *field)
+static void put_path(ThriftWriter *metadata, const LeafPath *path)
 {
-    const char *names[] = {field->name, LIST_NAME, ELEMENT_NAME};
-    size_t count = field->type.is_list ? COUNT_OF(names) : 1;
+    const char *names[1 + 2 * TYPE_DEPTH_MAX] = {path->field->name};
+    size_t count = 1;
+    Type type = path->field->type;
 
+    for (size_t depth = 0; !type_is_primitive(type); depth++) {
+        if (type.is_list) {
+            names[count++] = LIST_NAME;
+            names[count++] = ELEMENT_NAME;
+            type = type_element(type);
+        } else {
+            const Field *member = &type.members->fields[path->members[depth]];
+
+            names[count++] = member->name;
+            type = member->type;
+        }
+    }
     thrift_put_list(metadata, 3, THRIFT_BINARY, count);
     for (size_t i = 0; i < count; i++)
         thrift_append_binary(metadata->out, slice_of_text(names[i]));
@@ -104,14 +117,14 @@ static void put_page_counts(ThriftWriter *metadata, const EncodedChunk *chunk)
         append_page_count(metadata->out, PAGE_DATA, ENCODING_PLAIN, plain);
 }
 
-static void encode_metadata(const Field *field, const EncodedChunk *chunk, uint64_t offset,
+static void encode_metadata(const LeafPath *path, const EncodedChunk *chunk, uint64_t offset,
                             Buffer *out)
 {
     ThriftWriter metadata = thrift_begin(out);
 
-    thrift_put_i32(&metadata, 1, (int32_t)parquet_physical_type(field->type));
+    thrift_put_i32(&metadata, 1, (int32_t)parquet_physical_type(path->type));
     put_encodings(&metadata, chunk);
-    put_path(&metadata, field);
+    put_path(&metadata, path);
     thrift_put_i32(&metadata, 4, CODEC_ZSTD);
     thrift_put_i64(&metadata, 5, (int64_t)chunk->level_count);
     thrift_put_i64(&metadata, 6, (int64_t)chunk->uncompressed_bytes);
@@ -119,7 +132,7 @@ static void encode_metadata(const Field *field, const EncodedChunk *chunk, uint6
     thrift_put_i64(&metadata, 9, (int64_t)(offset + page_size(&chunk->dictionary_page)));
     if (chunk->dictionary_coded_count > 0)
         thrift_put_i64(&metadata, 11, (int64_t)offset);
-    put_statistics(&metadata, type_element(field->type), &chunk->statistics);
+    put_statistics(&metadata, path->type, &chunk->statistics);
     put_page_counts(&metadata, chunk);
     thrift_end(&metadata);
 }
@@ -129,7 +142,7 @@ void footer_writer_add_group(FooterWriter *footer, uint64_t offset, uint64_t row
     LIST_PUSH(&footer->groups, (GroupRecord){.offset = offset, .row_count = row_count});
 }
 
-void footer_writer_add_chunk(FooterWriter *footer, const Field *field, const EncodedChunk *chunk)
+void footer_writer_add_chunk(FooterWriter *footer, const LeafPath *path, const EncodedChunk *chunk)
 {
     GroupRecord *group = &footer->groups.items[footer->groups.count - 1];
     uint64_t offset = group->offset + group->stored_bytes;
@@ -137,7 +150,7 @@ void footer_writer_add_chunk(FooterWriter *footer, const Field *field, const Enc
     ChunkRecord record = {.column_index_offset = footer->column_indexes.size,
                           .offset_index_offset = footer->offset_indexes.size};
 
-    encode_metadata(field, chunk, offset, &footer->metadata);
+    encode_metadata(path, chunk, offset, &footer->metadata);
     column_index_encode(&chunk->index, &footer->column_indexes);
     encode_offset_index(chunk, offset + page_size(&chunk->dictionary_page),
                         &footer->offset_indexes);
@@ -221,35 +234,64 @@ static void append_leaf(Buffer *out, const char *name, Type type, Repetition rep
     thrift_end(&element);
 }
 
-static ThriftWriter begin_wrapper(Buffer *out, const char *name, Repetition repetition)
+static ThriftWriter begin_group(Buffer *out, const char *name, Repetition repetition,
+                                size_t child_count)
 {
     ThriftWriter element = thrift_begin(out);
 
     thrift_put_i32(&element, 3, (int32_t)repetition);
     thrift_put_binary(&element, 4, slice_of_text(name));
-    thrift_put_i32(&element, 5, 1);
+    thrift_put_i32(&element, 5, (int32_t)child_count);
     return element;
 }
 
-static void append_field(Buffer *out, const Field *field)
-{
-    Repetition repetition = field->required ? REPETITION_REQUIRED : REPETITION_OPTIONAL;
+static void append_field(Buffer *out, const Field *field, Repetition repetition);
 
-    if (!field->type.is_list) {
-        append_leaf(out, field->name, field->type, repetition, field->id);
-        return;
-    }
-    ThriftWriter outer = begin_wrapper(out, field->name, repetition);
+static void append_list(Buffer *out, const Field *field, Repetition repetition)
+{
+    ThriftWriter outer = begin_group(out, field->name, repetition, 1);
+    Field element = field_element(field);
 
     thrift_put_i32(&outer, 6, CONVERTED_LIST);
     thrift_put_i32(&outer, 9, field->id);
     put_logical_type(&outer, LOGICAL_LIST, field->type);
     thrift_end(&outer);
-    ThriftWriter middle = begin_wrapper(out, LIST_NAME, REPETITION_REPEATED);
+    ThriftWriter middle = begin_group(out, LIST_NAME, REPETITION_REPEATED, 1);
 
     thrift_end(&middle);
-    append_leaf(out, ELEMENT_NAME, type_element(field->type), REPETITION_OPTIONAL,
-                field->element_id);
+    append_field(out, &element, REPETITION_OPTIONAL);
+}
+
+static void append_struct(Buffer *out, const Field *field, Repetition repetition)
+{
+    const Schema *members = field->type.members;
+    ThriftWriter group = begin_group(out, field->name, repetition, members->count);
+
+    thrift_put_i32(&group, 9, field->id);
+    thrift_end(&group);
+    for (size_t i = 0; i < members->count; i++)
+        append_field(out, &members->fields[i], REPETITION_OPTIONAL);
+}
+
+static void append_field(Buffer *out, const Field *field, Repetition repetition)
+{
+    if (field->type.is_list)
+        append_list(out, field, repetition);
+    else if (field->type.kind == TYPE_STRUCT)
+        append_struct(out, field, repetition);
+    else
+        append_leaf(out, field->name, field->type, repetition, field->id);
+}
+
+static size_t count_elements(Type type)
+{
+    size_t count = 1;
+
+    if (type.is_list)
+        return 2 + count_elements(type_element(type));
+    for (size_t i = 0; type.members != NULL && i < type.members->count; i++)
+        count += count_elements(type.members->fields[i].type);
+    return count;
 }
 
 static void put_schema(ThriftWriter *file, const Schema *schema)
@@ -258,13 +300,14 @@ static void put_schema(ThriftWriter *file, const Schema *schema)
     size_t count = 1;
 
     for (size_t i = 0; i < schema->count; i++)
-        count += schema->fields[i].type.is_list ? 3 : 1;
+        count += count_elements(schema->fields[i].type);
     thrift_put_list(file, 2, THRIFT_STRUCT, count);
     thrift_put_binary(&root, 4, slice_of_text(ROOT_NAME));
     thrift_put_i32(&root, 5, (int32_t)schema->count);
     thrift_end(&root);
     for (size_t i = 0; i < schema->count; i++)
-        append_field(file->out, &schema->fields[i]);
+        append_field(file->out, &schema->fields[i],
+                     schema->fields[i].required ? REPETITION_REQUIRED : REPETITION_OPTIONAL);
 }
 
 static void append_chunk(Buffer *out, const ChunkRecord *record, Reader *metadata)
@@ -326,9 +369,9 @@ void footer_writer_encode(const FooterWriter *footer, const Schema *schema, Buff
     thrift_put_i32(&file, 1, FORMAT_VERSION);
     put_schema(&file, schema);
     thrift_put_i64(&file, 3, (int64_t)row_count);
-    put_groups(&file, footer, schema->count);
+    put_groups(&file, footer, schema_leaf_count(schema));
     thrift_put_binary(&file, 6, slice_of_text(CREATED_BY));
-    put_column_orders(&file, schema->count);
+    put_column_orders(&file, schema_leaf_count(schema));
     thrift_end(&file);
 }
 

@@ -30,9 +30,9 @@ typedef struct {
     size_t placed_count;
 } FooterWriter;
 
-/* A group is followed by a chunk for each field, each starting where the last one ended. */
+/* A group is followed by a chunk for each leaf, each starting where the last one ended. */
 void footer_writer_add_group(FooterWriter *footer, uint64_t offset, uint64_t row_count);
-void footer_writer_add_chunk(FooterWriter *footer, const Field *field, const EncodedChunk *chunk);
+void footer_writer_add_chunk(FooterWriter *footer, const LeafPath *path, const EncodedChunk *chunk);
 
 /* Notes that the caller wrote `column_indexes` and then `offset_indexes` at `offset`, and empties
  * them. All indexes must be placed before the footer is encoded. */

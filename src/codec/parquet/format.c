@@ -2,7 +2,7 @@
 
 PhysicalType parquet_physical_type(Type type)
 {
-    size_t width = type_width(type_element(type));
+    size_t width = type_width(type);
 
     if (type.kind == TYPE_FLOAT)
         return PHYSICAL_FLOAT;
@@ -30,7 +30,7 @@ size_t parquet_fixed_length(Type type)
     size_t length = 1;
 
     if (type.kind != TYPE_DECIMAL)
-        return type_width(type_element(type));
+        return type_width(type);
     CHECK(type.precision <= DECIMAL_PRECISION_MAX);
     while (DIGITS_BY_LENGTH[length] < type.precision)
         length++;
@@ -70,7 +70,7 @@ static size_t narrow_decimals(uint8_t *values, size_t count, size_t length)
 
 size_t parquet_make_plain(Type type, uint8_t *values, size_t count)
 {
-    size_t width = type_width(type_element(type));
+    size_t width = type_width(type);
 
     if (type.kind == TYPE_BOOLEAN)
         return pack_booleans(values, count);

@@ -101,18 +101,11 @@ typedef enum {
     BOUNDARY_DESCENDING = 2,
 } BoundaryOrder;
 
-/* How we store a value of `type`, or an element if it is a list. */
+/* How we store a primitive. */
 PhysicalType parquet_physical_type(Type type);
 
 /* The length of a type that we store as PHYSICAL_FIXED. */
 size_t parquet_fixed_length(Type type);
-
-/* The definition level of a value that is present. In a list, one less is a NULL element, two less
- * is an empty list, and three less is no list. */
-static inline uint16_t parquet_definition_max(const Field *field)
-{
-    return (uint16_t)((field->required ? 0 : 1) + (field->type.is_list ? 2 : 0));
-}
 
 static inline unsigned parquet_bit_width(uint32_t greatest)
 {

@@ -47,12 +47,12 @@ static bool start_levels(PageDecoder *decoder, const PageHeader *header, Reader 
     const Leaf *leaf = decoder->leaf;
 
     if (header->type == PAGE_DATA)
-        return start_levels_v1(input, header->repetition_encoding, leaf->field->type.is_list,
+        return start_levels_v1(input, header->repetition_encoding, leaf->repetition_max,
                                header->count, &decoder->repetition_decoder) &&
                start_levels_v1(input, header->definition_encoding, leaf->definition_max,
                                header->count, &decoder->definition_decoder);
-    decoder->repetition_decoder =
-        hybrid_decoder_over(reader_slice(input, header->repetition_size), 1);
+    decoder->repetition_decoder = hybrid_decoder_over(reader_slice(input, header->repetition_size),
+                                                      parquet_bit_width(leaf->repetition_max));
     decoder->definition_decoder = hybrid_decoder_over(reader_slice(input, header->definition_size),
                                                       parquet_bit_width(leaf->definition_max));
     return !input->failed;
@@ -115,8 +115,8 @@ bool page_decoder_fill(PageDecoder *decoder, Error *err)
     if (decoder->at < decoder->end)
         return true;
     CHECK(count > 0);
-    if (!decode_levels(&decoder->repetition_decoder, leaf->field->type.is_list,
-                       decoder->repetitions, count) ||
+    if (!decode_levels(&decoder->repetition_decoder, leaf->repetition_max, decoder->repetitions,
+                       count) ||
         !decode_levels(&decoder->definition_decoder, leaf->definition_max, decoder->definitions,
                        count))
         return corrupt_levels(err);

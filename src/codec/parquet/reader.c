@@ -1,11 +1,13 @@
 /* A batch must have the same rows in every column, yet the size of a string or list is known only
  * once it is decoded. So those columns are read first, each stopping at its share of the batch's
- * bytes, and the rows that some read beyond the shortest are set aside for the next batch. */
+ * bytes, and the rows that some read beyond the shortest are set aside for the next batch. The
+ * leaves of a nested column are read aside in any case, and grafted onto it from there. */
 #include "codec/parquet/reader.h"
 
 #include <inttypes.h>
 
 #include "codec/parquet/chunk_reader.h"
+#include "codec/parquet/graft.h"
 #include "codec/parquet/read_plan.h"
 
 #define BATCH_BYTES (8 * MIB)
@@ -15,7 +17,7 @@
 #define VALUE_BYTES_MAX ((size_t)INT32_MAX)
 
 typedef struct {
-    const Field *field;
+    const Leaf *leaf;
     size_t position; /* of the field in the schema */
     ChunkReader chunks;
     Column aside;
@@ -41,10 +43,12 @@ static void size_batches(ParquetReader *reader)
     size_t varying_count = 0;
 
     for (size_t i = 0; i < reader->schema->count; i++) {
-        size_t width = type_width(reader->schema->fields[i].type);
+        Type type = reader->schema->fields[i].type;
+        size_t width = type_is_nested(type) ? sizeof(Int128) : type_width(type);
+        size_t leaf_count = type_leaf_count(type);
 
-        row_bytes += sizeof(uint8_t) + (width > 0 ? width : sizeof(uint32_t));
-        varying_count += width == 0;
+        row_bytes += leaf_count * (sizeof(uint8_t) + (width > 0 ? width : sizeof(uint32_t)));
+        varying_count += type_width(type) == 0 ? leaf_count : 0;
     }
     reader->batch_rows_max = BATCH_BYTES / row_bytes + 1;
     reader->column_bytes_max = BATCH_BYTES / MAX_OF(varying_count, (size_t)1) + 1;
@@ -68,9 +72,11 @@ static void create_columns(ParquetReader *reader)
         const Leaf *leaf = &reader->footer.schema.leaves[i];
         ColumnReader *column = &reader->columns[i];
 
-        column->field = leaf->field;
+        column->leaf = leaf;
         column->position = (size_t)(leaf->field - reader->schema->fields);
         chunk_reader_init(&column->chunks, leaf, &reader->file, ahead_bytes);
+        if (type_is_nested(leaf->spine))
+            column_init(&column->aside, leaf->spine);
     }
 }
 
@@ -118,7 +124,7 @@ static void open_group(ParquetReader *reader, const RowGroup *group)
 
 static bool column_failed(const ColumnReader *column, Error *err)
 {
-    return error_wrap(err, "reading Parquet column \"%s\"", column->field->name);
+    return error_wrap(err, "reading Parquet column \"%s\"", column->leaf->field->name);
 }
 
 static bool has_absent_from(const Column *column, size_t first)
@@ -127,13 +133,14 @@ static bool has_absent_from(const Column *column, size_t first)
            memchr(column->states.data + first, VALUE_NULL, column->count - first) != NULL;
 }
 
-/* Checks the `count` new rows, and fills the columns that the file lacks. */
+/* Checks the `count` new rows, and fills the columns and members that the file lacks. */
 static bool end_rows(const ParquetReader *reader, size_t count, Batch *out, Error *err)
 {
     for (size_t i = 0; i < out->column_count; i++) {
         const Field *field = &reader->schema->fields[i];
         Column *column = &out->columns[i];
 
+        graft_finish(column);
         while (column->count < out->count + count)
             column_append_absent(column, VALUE_NULL);
         if (field->required && has_absent_from(column, out->count))
@@ -181,21 +188,48 @@ static void set_aside(ColumnReader *column, Column *out, size_t kept)
     column_truncate(out, kept);
 }
 
+/* Makes sure that rows are aside, and lowers `*count` to their number. */
+static bool read_spine(const ParquetReader *reader, ColumnReader *column, size_t *count, Error *err)
+{
+    if (column->aside_used == column->aside.count) {
+        if (column_size(&column->aside) > 2 * reader->column_bytes_max)
+            column_release(&column->aside);
+        column_truncate(&column->aside, 0);
+        column->aside_used = 0;
+        if (!chunk_reader_next(&column->chunks, *count, reader->column_bytes_max, &column->aside,
+                               err))
+            return column_failed(column, err);
+    }
+    *count = MIN_OF(*count, column->aside.count - column->aside_used);
+    return true;
+}
+
 static bool read_columns(ParquetReader *reader, size_t *count, Batch *out, Error *err)
 {
     for (size_t i = 0; i < reader->column_count; i++) {
-        Column *values = &out->columns[reader->columns[i].position];
+        ColumnReader *column = &reader->columns[i];
+        Column *values = &out->columns[column->position];
 
-        if (values->width == 0 && !read_varying(reader, &reader->columns[i], count, values, err))
+        if (values->width == 0 &&
+            !(type_is_nested(values->type) ? read_spine(reader, column, count, err)
+                                           : read_varying(reader, column, count, values, err)))
             return false;
     }
     for (size_t i = 0; i < reader->column_count; i++) {
         ColumnReader *column = &reader->columns[i];
         Column *values = &out->columns[column->position];
+        bool ok = true;
 
-        if (values->width == 0)
+        if (values->width > 0) {
+            ok = chunk_reader_next(&column->chunks, *count, BATCH_BYTES, values, err);
+        } else if (type_is_nested(values->type)) {
+            ok = graft_leaf(values, column->leaf, &column->aside,
+                            (GraftRows){column->aside_used, *count, out->count}, err);
+            column->aside_used += *count;
+        } else {
             set_aside(column, values, out->count + *count);
-        else if (!chunk_reader_next(&column->chunks, *count, BATCH_BYTES, values, err))
+        }
+        if (!ok)
             return column_failed(column, err);
     }
     return true;
@@ -228,9 +262,24 @@ bool parquet_reader_next(ParquetReader *reader, size_t rows_max, Batch *out, Err
     return true;
 }
 
+/* The rows become those of `out` from `base` on. */
+static bool take_column(ColumnReader *column, const uint64_t *rows, size_t count, size_t base,
+                        Column *out, Error *err)
+{
+    if (!type_is_nested(out->type))
+        return chunk_reader_take(&column->chunks, rows, count, out, err);
+    bool ok = chunk_reader_take(&column->chunks, rows, count, &column->aside, err) &&
+              graft_leaf(out, column->leaf, &column->aside, (GraftRows){0, count, base}, err);
+
+    column_release(&column->aside);
+    return ok;
+}
+
 static bool take_columns(ParquetReader *reader, const uint64_t *rows, size_t count, Batch *out,
                          Error *err)
 {
+    size_t base = out->count;
+
     for (const RowGroup *group = reader->footer.groups.items; count > 0; group++) {
         size_t inside = 0;
 
@@ -242,14 +291,14 @@ static bool take_columns(ParquetReader *reader, const uint64_t *rows, size_t cou
         for (size_t i = 0; i < reader->column_count; i++) {
             ColumnReader *column = &reader->columns[i];
 
-            if (!chunk_reader_take(&column->chunks, rows, inside, &out->columns[column->position],
-                                   err)) {
+            if (!take_column(column, rows, inside, base, &out->columns[column->position], err)) {
                 column->chunks.group = NULL;
                 return column_failed(column, err);
             }
         }
         rows += inside;
         count -= inside;
+        base += inside;
     }
     return true;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } ParquetSource;
 
 /* Reads the fields of `schema`, which must outlive the reader, matched by id. An optional field
- * that the file lacks reads as NULL. */
+ * or a member that the file lacks reads as NULL. */
 MUST_CHECK bool parquet_reader_open(ParquetSource source, const Schema *schema, ParquetReader **out,
                                     Error *err);
 

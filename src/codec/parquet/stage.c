@@ -15,34 +15,73 @@ static RowRun elements_of(const Column *list, size_t first_row, size_t row_count
     return (RowRun){.first = start, .count = column_start(list, first_row + row_count) - start};
 }
 
-static inline size_t span_cost(const Column *column, size_t first, size_t count)
+static inline size_t values_cost(const Column *values, size_t first, size_t count)
 {
-    if (column->width > 0)
-        return count * (column->width + LEVEL_SIZE);
-    RowRun inner = elements_of(column, first, count);
-
-    if (column->elements == NULL)
-        return count * (PARQUET_LENGTH_SIZE + LEVEL_SIZE) + inner.count;
-    return count * 2 * LEVEL_SIZE + inner.count * LEVEL_SIZE + stage_cost(column->elements, inner);
+    if (values->width > 0)
+        return count * (values->width + LEVEL_SIZE);
+    return count * (PARQUET_LENGTH_SIZE + LEVEL_SIZE) + elements_of(values, first, count).count;
 }
 
-size_t stage_cost(const Column *column, RowRun rows)
+/* Goes down to the primitives of the rows `*span`, and adds the cost of the lists on the way. */
+static inline const Column *descend(const LeafPath *path, const Column *column, RowRun *span,
+                                    size_t *cost)
 {
+    for (size_t depth = 0; !type_is_primitive(column->type); depth++) {
+        if (column->elements != NULL) {
+            *cost += span->count * 2 * LEVEL_SIZE;
+            *span = elements_of(column, span->first, span->count);
+            *cost += span->count * LEVEL_SIZE;
+        }
+        column = leaf_path_step(path, depth, column);
+    }
+    return column;
+}
+
+static size_t listed_cost(const LeafPath *path, const Column *column, size_t first, size_t count)
+{
+    RowRun span = {.first = first, .count = count};
+    size_t cost = 0;
+    const Column *values = descend(path, column, &span, &cost);
+
+    return cost + values_cost(values, span.first, span.count);
+}
+
+/* The primitives if they have the same rows as the field, and NULL if they are within a list. */
+static const Column *unlisted_values(const LeafPath *path, const Column *column)
+{
+    if (path->repetition_max > 0)
+        return NULL;
+    for (size_t depth = 0; column->members != NULL; depth++)
+        column = leaf_path_step(path, depth, column);
+    return column;
+}
+
+size_t stage_cost(const LeafPath *path, const Column *column, RowRun rows)
+{
+    const Column *values = unlisted_values(path, column);
     size_t cost = 0;
 
-    if (rows.numbers == NULL || column->width > 0)
-        return span_cost(column, rows.first, rows.count);
-    for (size_t i = 0; i < rows.count; i++)
-        cost += span_cost(column, row_run_at(rows, i), 1);
+    if (rows.numbers == NULL || (values != NULL && values->width > 0))
+        return values != NULL ? values_cost(values, rows.first, rows.count)
+                              : listed_cost(path, column, rows.first, rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t row = row_run_at(rows, i);
+
+        cost += values != NULL ? values_cost(values, row, 1) : listed_cost(path, column, row, 1);
+    }
     return cost;
 }
 
-size_t stage_fit(const Column *column, RowRun rows, size_t room)
+size_t stage_fit(const LeafPath *path, const Column *column, RowRun rows, size_t room)
 {
-    if (column->width > 0)
-        return MIN_OF(rows.count, room / (column->width + LEVEL_SIZE));
+    const Column *values = unlisted_values(path, column);
+
+    if (values != NULL && values->width > 0)
+        return MIN_OF(rows.count, room / (values->width + LEVEL_SIZE));
     for (size_t i = 0; i < rows.count; i++) {
-        size_t cost = span_cost(column, row_run_at(rows, i), 1);
+        size_t row = row_run_at(rows, i);
+        size_t cost =
+            values != NULL ? values_cost(values, row, 1) : listed_cost(path, column, row, 1);
 
         if (cost > room)
             return i;
@@ -162,35 +201,91 @@ static void append_flat(Stage *stage, const Field *field, const Column *column, 
     stage->level_count += rows.count;
 }
 
-static void append_list(Stage *stage, const Field *field, const Column *column, size_t row)
-{
-    uint16_t present = parquet_definition_max(field);
-    bool is_absent = column_state(column, row) != VALUE_PRESENT;
-    RowRun elements = elements_of(column, row, 1);
+/* Where values stand within their row. */
+typedef struct {
+    size_t depth;
+    int absent;          /* the definition level of one that is NULL; -1 if none may be */
+    uint16_t repetition; /* the level of each but the first */
+    uint16_t first_repetition;
+} Nesting;
 
-    append_levels(&stage->repetitions, 0, 1);
-    if (is_absent || elements.count == 0) {
-        CHECK(!is_absent || !field->required);
-        append_levels(&stage->definitions, (uint16_t)(present - (is_absent ? 3 : 2)), 1);
-        stage->level_count++;
-        return;
-    }
-    append_levels(&stage->repetitions, 1, elements.count - 1);
-    append_definitions(stage, column->elements, elements, present);
-    stage->value_count += gather(&stage->values, column->elements, elements);
-    stage->level_count += elements.count;
+static void append_level(Stage *stage, const LeafPath *path, uint16_t repetition, int definition)
+{
+    CHECK(definition >= 0);
+    if (path->repetition_max > 0)
+        append_levels(&stage->repetitions, repetition, 1);
+    append_levels(&stage->definitions, (uint16_t)definition, 1);
+    stage->level_count++;
 }
 
-void stage_append(Stage *stage, const Field *field, const Column *column, RowRun rows)
+static void shred(Stage *stage, const LeafPath *path, const Column *column, RowRun rows,
+                  Nesting at);
+
+static void shred_value(Stage *stage, const LeafPath *path, const Column *column, size_t row,
+                        Nesting at)
+{
+    for (; column->members != NULL && column_state(column, row) == VALUE_PRESENT; at.absent++)
+        column = leaf_path_step(path, at.depth++, column);
+    bool is_present = column_state(column, row) == VALUE_PRESENT;
+    RowRun elements = column->elements != NULL ? elements_of(column, row, 1) : (RowRun){0};
+
+    CHECK(is_present || elements.count == 0);
+    if (elements.count == 0)
+        append_level(stage, path, at.first_repetition, at.absent + is_present);
+    else
+        shred(stage, path, column->elements, elements,
+              (Nesting){at.depth + 1, at.absent + 2, (uint16_t)(at.repetition + 1),
+                        at.first_repetition});
+}
+
+/* Appends the levels of a field's rows, or of the elements of one list. */
+static void shred(Stage *stage, const LeafPath *path, const Column *column, RowRun rows, Nesting at)
+{
+    if (type_is_primitive(column->type)) {
+        append_levels(&stage->repetitions, at.first_repetition, 1);
+        append_levels(&stage->repetitions, at.repetition, rows.count - 1);
+        append_definitions(stage, column, rows, path->definition_max);
+        stage->level_count += rows.count;
+        return;
+    }
+    for (size_t i = 0; i < rows.count; i++) {
+        shred_value(stage, path, column, row_run_at(rows, i), at);
+        at.first_repetition = at.repetition;
+    }
+}
+
+static void gather_span(Stage *stage, const LeafPath *path, const Column *column, RowRun span)
+{
+    size_t cost = 0;
+    const Column *values = descend(path, column, &span, &cost);
+
+    if (span.count > 0)
+        stage->value_count += gather(&stage->values, values, span);
+}
+
+/* What is within a NULL is NULL or empty, so the values can be gathered with no look at levels. */
+static void append_nested(Stage *stage, const LeafPath *path, const Column *column, RowRun rows)
+{
+    const Column *values = unlisted_values(path, column);
+
+    shred(stage, path, column, rows, (Nesting){.absent = path->field->required ? -1 : 0});
+    if (values != NULL)
+        stage->value_count += gather(&stage->values, values, rows);
+    else if (rows.numbers == NULL)
+        gather_span(stage, path, column, rows);
+    else
+        for (size_t i = 0; i < rows.count; i++)
+            gather_span(stage, path, column, (RowRun){.first = row_run_at(rows, i), .count = 1});
+}
+
+void stage_append(Stage *stage, const LeafPath *path, const Column *column, RowRun rows)
 {
     CHECK(rows.count > 0);
     stage->row_count += rows.count;
-    if (column->elements == NULL) {
-        append_flat(stage, field, column, rows);
-        return;
-    }
-    for (size_t i = 0; i < rows.count; i++)
-        append_list(stage, field, column, row_run_at(rows, i));
+    if (type_is_primitive(column->type))
+        append_flat(stage, path->field, column, rows);
+    else
+        append_nested(stage, path, column, rows);
 }
 
 static void encode_levels(const Buffer *levels, size_t count, uint16_t greatest, Buffer *out)
@@ -208,14 +303,12 @@ static void encode_levels(const Buffer *levels, size_t count, uint16_t greatest,
     memcpy(out->data + start, &size, sizeof size);
 }
 
-void stage_encode_levels(const Stage *stage, const Field *field, Buffer *out)
+void stage_encode_levels(const Stage *stage, const LeafPath *path, Buffer *out)
 {
-    uint16_t definition_max = parquet_definition_max(field);
-
-    if (field->type.is_list)
-        encode_levels(&stage->repetitions, stage->level_count, 1, out);
-    if (definition_max > 0)
-        encode_levels(&stage->definitions, stage->level_count, definition_max, out);
+    if (path->repetition_max > 0)
+        encode_levels(&stage->repetitions, stage->level_count, path->repetition_max, out);
+    if (path->definition_max > 0)
+        encode_levels(&stage->definitions, stage->level_count, path->definition_max, out);
 }
 
 void stage_clear(Stage *stage)

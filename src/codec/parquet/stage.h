@@ -1,8 +1,9 @@
-/* Gathers one column's rows, out of any number of batches, until they make a page. */
+/* Gathers one leaf's rows, out of any number of batches, until they make a page. A `column` here is
+ * that of the path's field. */
 #ifndef WALBERG_CODEC_PARQUET_STAGE_H
 #define WALBERG_CODEC_PARQUET_STAGE_H
 
-#include "row/batch.h"
+#include "codec/parquet/leaf_path.h"
 
 /* The rows `numbers[first..first + count)`, or without `numbers` those from `first` on. */
 typedef struct {
@@ -17,8 +18,9 @@ typedef struct {
     size_t level_count; /* one for each row, or for each element of a list that has any */
     size_t value_count; /* of those that are present */
     Buffer values;      /* as a Column holds them, but strings each after its length */
-    Buffer repetitions; /* of a list: a uint16_t for each level */
-    Buffer definitions; /* likewise; other columns leave it empty until a NULL comes */
+    Buffer repetitions; /* within a list: a uint16_t for each level */
+    Buffer
+        definitions; /* likewise; a field that is a primitive leaves it empty until a NULL comes */
 } Stage;
 
 static inline size_t row_run_at(RowRun rows, size_t index)
@@ -27,18 +29,18 @@ static inline size_t row_run_at(RowRun rows, size_t index)
 }
 
 /* At least the bytes that these rows add to a stage. */
-size_t stage_cost(const Column *column, RowRun rows);
+size_t stage_cost(const LeafPath *path, const Column *column, RowRun rows);
 
 /* How many of the first rows cost no more than `room`. */
-size_t stage_fit(const Column *column, RowRun rows, size_t room);
+size_t stage_fit(const LeafPath *path, const Column *column, RowRun rows, size_t room);
 
 /* What the rows that it holds cost. */
 size_t stage_size(const Stage *stage);
 
-void stage_append(Stage *stage, const Field *field, const Column *column, RowRun rows);
+void stage_append(Stage *stage, const LeafPath *path, const Column *column, RowRun rows);
 
 /* Appends the levels as they start a version 1 page. */
-void stage_encode_levels(const Stage *stage, const Field *field, Buffer *out);
+void stage_encode_levels(const Stage *stage, const LeafPath *path, Buffer *out);
 
 /* Keeps the memory. */
 void stage_clear(Stage *stage);

@@ -39,7 +39,9 @@ struct ParquetWriter {
     Pool *helpers;
     PageEncoder encoders[ENCODERS_MAX]; /* one for each thread at work */
     size_t encoder_count;
-    ColumnWriter *columns;
+    LeafPath *paths;
+    ColumnWriter *columns; /* one for each path */
+    size_t column_count;
     FooterWriter footer;
     Buffer unsent;
     uint64_t offset; /* counts `unsent` too */
@@ -66,9 +68,10 @@ ParquetWriter *parquet_writer_create(const Schema *schema, const ParquetOptions 
                                      ParquetSink sink)
 {
     ParquetWriter *writer = NEW(ParquetWriter);
-    size_t fixed_bytes = MIN_OF(schema->count * sizeof(ColumnWriter), options->memory_bytes / 2);
+    size_t count = schema_leaf_count(schema);
+    size_t fixed_bytes = MIN_OF(count * sizeof(ColumnWriter), options->memory_bytes / 2);
     size_t budget = options->memory_bytes - fixed_bytes;
-    size_t share = budget / 8 / MAX_OF(schema->count, (size_t)1);
+    size_t share = budget / 8 / MAX_OF(count, (size_t)1);
 
     writer->schema = schema;
     writer->sink = sink;
@@ -81,9 +84,11 @@ ParquetWriter *parquet_writer_create(const Schema *schema, const ParquetOptions 
         writer->encoders[i] = (PageEncoder){
             .page_bytes = clamp(share, PAGE_BYTES_MIN, PAGE_BYTES_MAX),
             .dictionary_bytes = clamp(share / 2, PAGE_BYTES_MIN / 2, DICTIONARY_BYTES_MAX)};
-    writer->columns = NEW_ARRAY(ColumnWriter, schema->count);
-    for (size_t i = 0; i < schema->count; i++)
-        writer->columns[i].chunks.field = &schema->fields[i];
+    writer->paths = leaf_paths_of(schema);
+    writer->columns = NEW_ARRAY(ColumnWriter, count);
+    writer->column_count = count;
+    for (size_t i = 0; i < count; i++)
+        writer->columns[i].chunks.path = &writer->paths[i];
     buffer_append_text(&writer->unsent, PARQUET_MAGIC);
     writer->offset = writer->unsent.size;
     return writer;
@@ -114,7 +119,7 @@ static bool emit_page(ParquetWriter *writer, const EncodedPage *page, Error *err
 
 static bool emit_chunk(ParquetWriter *writer, ColumnWriter *column, Error *err)
 {
-    const Field *field = column->chunks.field;
+    const LeafPath *path = column->chunks.path;
     const EncodedChunk *chunk = &column->chunks.chunk;
 
     if (!chunk_writer_finish(&column->chunks, &writer->encoders[0], err))
@@ -125,8 +130,8 @@ static bool emit_chunk(ParquetWriter *writer, ColumnWriter *column, Error *err)
         if (!emit_page(writer, &chunk->pages.items[i], err))
             return false;
     }
-    footer_writer_add_chunk(&writer->footer, field, chunk);
-    statistics_merge(&column->statistics, type_element(field->type), &chunk->statistics);
+    footer_writer_add_chunk(&writer->footer, path, chunk);
+    statistics_merge(&column->statistics, path->type, &chunk->statistics);
     column->stored_bytes += chunk->stored_bytes;
     chunk_writer_reset(&column->chunks);
     return true;
@@ -154,7 +159,7 @@ static bool emit_group(ParquetWriter *writer, Error *err)
         return true;
     footer_writer_add_group(&writer->footer, writer->offset, writer->group_row_count);
     writer->group_row_count = 0;
-    for (size_t i = 0; i < writer->schema->count; i++) {
+    for (size_t i = 0; i < writer->column_count; i++) {
         if (!emit_chunk(writer, &writer->columns[i], err))
             return false;
     }
@@ -167,7 +172,7 @@ static bool group_is_full(const ParquetWriter *writer)
 {
     size_t memory = 0;
 
-    for (size_t i = 0; i < writer->schema->count; i++)
+    for (size_t i = 0; i < writer->column_count; i++)
         memory += chunk_writer_memory(&writer->columns[i].chunks);
     return memory >= writer->group_bytes || writer->group_row_count == GROUP_ROWS_MAX ||
            (memory >= GROUP_BYTES_ENOUGH && writer->group_row_count >= GROUP_ROWS_ENOUGH);
@@ -178,8 +183,9 @@ static void weigh_step(Step *step)
     size_t greatest = 0;
 
     step->cost = 0;
-    for (size_t i = 0; i < step->batch->column_count; i++) {
-        size_t cost = stage_cost(&step->batch->columns[i], step->rows);
+    for (size_t i = 0; i < step->writer->column_count; i++) {
+        const LeafPath *path = &step->writer->paths[i];
+        size_t cost = stage_cost(path, &step->batch->columns[path->position], step->rows);
 
         step->cost += cost;
         if (cost > greatest) {
@@ -205,13 +211,13 @@ static bool append_columns(void *context, size_t encoder, Error *err)
 {
     Step *step = context;
     ParquetWriter *writer = step->writer;
-    size_t count = step->batch->column_count;
+    size_t count = writer->column_count;
 
     for (size_t taken; (taken = atomic_fetch_add(&step->taken_count, 1)) < count;) {
-        size_t column = (step->costliest + taken) % count;
+        ChunkWriter *chunks = &writer->columns[(step->costliest + taken) % count].chunks;
 
-        if (!chunk_writer_append(&writer->columns[column].chunks, &writer->encoders[encoder],
-                                 &step->batch->columns[column], step->rows, err))
+        if (!chunk_writer_append(chunks, &writer->encoders[encoder],
+                                 &step->batch->columns[chunks->path->position], step->rows, err))
             return false;
     }
     return true;
@@ -251,14 +257,14 @@ uint64_t parquet_writer_size(const ParquetWriter *writer)
 {
     uint64_t size = writer->offset + index_bytes(writer) + writer->footer.metadata.size;
 
-    for (size_t i = 0; i < writer->schema->count; i++)
+    for (size_t i = 0; i < writer->column_count; i++)
         size += chunk_writer_size(&writer->columns[i].chunks);
     return size;
 }
 
 bool parquet_writer_end_pages(ParquetWriter *writer, Error *err)
 {
-    for (size_t i = 0; i < writer->schema->count; i++) {
+    for (size_t i = 0; i < writer->column_count; i++) {
         if (!chunk_writer_flush(&writer->columns[i].chunks, &writer->encoders[0], err))
             return false;
     }
@@ -284,7 +290,7 @@ static ParquetColumnSummary summarise_column(const ColumnWriter *column, Arena *
     const Statistics *statistics = &column->statistics;
     ParquetColumnSummary summary = {.stored_bytes = column->stored_bytes};
 
-    if (column->chunks.field->type.is_list)
+    if (column->chunks.path->repetition_max > 0)
         return summary;
     summary.null_count = statistics->null_count;
     summary.nan_count = statistics->nan_count;
@@ -299,10 +305,10 @@ bool parquet_writer_finish(ParquetWriter *writer, Arena *arena, ParquetSummary *
     if (!emit_group(writer, err) || !emit_indexes(writer, err) || !emit_footer(writer, err))
         return false;
     size_t group_count = writer->footer.groups.count;
-    ParquetColumnSummary *columns = ARENA_ARRAY(arena, ParquetColumnSummary, writer->schema->count);
+    ParquetColumnSummary *columns = ARENA_ARRAY(arena, ParquetColumnSummary, writer->column_count);
     uint64_t *offsets = ARENA_ARRAY(arena, uint64_t, group_count);
 
-    for (size_t i = 0; i < writer->schema->count; i++)
+    for (size_t i = 0; i < writer->column_count; i++)
         columns[i] = summarise_column(&writer->columns[i], arena);
     for (size_t i = 0; i < group_count; i++)
         offsets[i] = writer->footer.groups.items[i].offset;
@@ -318,9 +324,10 @@ void parquet_writer_free(ParquetWriter *writer)
 {
     if (writer == NULL)
         return;
-    for (size_t i = 0; i < writer->schema->count; i++)
+    for (size_t i = 0; i < writer->column_count; i++)
         chunk_writer_free(&writer->columns[i].chunks);
     free(writer->columns);
+    free(writer->paths);
     for (size_t i = 0; i < writer->encoder_count; i++)
         page_encoder_free(&writer->encoders[i]);
     footer_writer_free(&writer->footer);

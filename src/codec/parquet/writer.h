@@ -26,7 +26,7 @@ enum {
 
 typedef struct {
     uint64_t stored_bytes;
-    uint64_t null_count; /* these and the bounds say nothing of a list */
+    uint64_t null_count; /* these and the bounds say nothing of what is within a list */
     uint64_t nan_count;
     bool has_bounds; /* false if every value is NULL or NaN */
     /* The least and the greatest value as a Column holds them; -0 is below +0. A string or binary
@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     uint64_t row_count;
     uint64_t file_bytes;
-    const ParquetColumnSummary *columns; /* one for each field */
+    const ParquetColumnSummary *columns; /* one for each primitive, depth first */
     const uint64_t *group_offsets;
     size_t group_count;
 } ParquetSummary;

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "codec/base64.h"
 
 #define BINDING_FLAG "p=tls-server-end-point"
 
@@ -38,7 +39,7 @@ static const char *base64_text(Arena *arena, Slice first, Slice second)
 
     buffer_append_slice(&bytes, first);
     buffer_append_slice(&bytes, second);
-    base64_append(&text, buffer_slice(&bytes));
+    base64_format(buffer_slice(&bytes), &text);
     const char *copy = arena_slice_text(arena, buffer_slice(&text));
     buffer_free(&bytes);
     buffer_free(&text);
@@ -151,6 +152,6 @@ bool scram_final(Scram *scram, Slice message, Buffer *out, SqlError *err)
     Sha256 signature = sha256_hmac(&scram->secret.server_key, transcript);
 
     buffer_append_text(out, "v=");
-    base64_append(out, sha256_slice(&signature));
+    base64_format(sha256_slice(&signature), out);
     return true;
 }

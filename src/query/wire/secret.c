@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "codec/base64.h"
 
 #define PREFIX "SCRAM-SHA-256$"
 
@@ -32,28 +33,18 @@ Sha256 sha256_hmac(const Sha256 *key, Slice message)
     return digest;
 }
 
-void base64_append(Buffer *out, Slice bytes)
-{
-    uint8_t *room = buffer_reserve(out, bytes.size / 3 * 4 + 5);
-
-    out->size += (size_t)EVP_EncodeBlock(room, bytes.data, (int)bytes.size);
-}
-
-/* OpenSSL's decoder passes over white space and counts the padding as bytes. */
 bool base64_decode(Slice text, uint8_t *out, size_t size_max, size_t *size)
 {
     Buffer bytes = {0};
     Buffer again = {0};
 
-    if (text.size == 0 || text.size > size_max / 3 * 4 + 4)
+    if (text.size == 0 || text.size > size_max / 3 * 4 + 4 || !base64_parse(text, &bytes)) {
+        buffer_free(&bytes);
         return false;
-    int count = EVP_DecodeBlock(buffer_reserve(&bytes, text.size), text.data, (int)text.size);
-    if (count >= 3) {
-        count -= (text.data[text.size - 1] == '=') + (text.data[text.size - 2] == '=');
-        bytes.size = (size_t)count;
-        base64_append(&again, buffer_slice(&bytes));
     }
+    base64_format(buffer_slice(&bytes), &again);
     bool ok = bytes.size <= size_max && slice_equal(buffer_slice(&again), text);
+
     if (ok)
         memcpy(out, bytes.data, bytes.size);
     *size = bytes.size;
@@ -147,9 +138,9 @@ bool secret_parse(const char *text, ScramSecret *out)
 void secret_print(const ScramSecret *secret, Buffer *out)
 {
     buffer_printf(out, PREFIX "%d:", secret->iterations);
-    base64_append(out, slice_make(secret->salt, secret->salt_size));
+    base64_format(slice_make(secret->salt, secret->salt_size), out);
     buffer_append_byte(out, '$');
-    base64_append(out, sha256_slice(&secret->stored_key));
+    base64_format(sha256_slice(&secret->stored_key), out);
     buffer_append_byte(out, ':');
-    base64_append(out, sha256_slice(&secret->server_key));
+    base64_format(sha256_slice(&secret->server_key), out);
 }

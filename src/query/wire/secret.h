@@ -40,9 +40,7 @@ static inline Slice sha256_slice(const Sha256 *digest)
     return slice_make(digest->bytes, sizeof digest->bytes);
 }
 
-void base64_append(Buffer *out, Slice bytes);
-
-/* Takes only what base64_append would write. */
+/* Takes only what base64_format would write. */
 MUST_CHECK bool base64_decode(Slice text, uint8_t *out, size_t size_max, size_t *size);
 
 #endif

@@ -29,6 +29,8 @@ static uint64_t define(const Schema *fields, uint64_t seed)
                                  field->type.scale, field->type.is_list,       field->required};
 
         definition = XXH3_64bits_withSeed(facts, sizeof facts, definition);
+        if (field->type.members != NULL)
+            definition = define(field->type.members, definition);
     }
     return definition;
 }
@@ -175,6 +177,9 @@ static void spell_value(Spelling *spelling, const Column *column, size_t row, bo
         spell_size(spelling, column_end(column, row) - column_start(column, row));
         for (size_t at = column_start(column, row); at < column_end(column, row); at++)
             spell_value(spelling, column->elements, at, false, false);
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            spell_value(spelling, &column->members[i], row, false, false);
     } else if (column->width > 0 && column->width <= sizeof(uint64_t)) {
         uint64_t number = narrow_number(column, row);
 

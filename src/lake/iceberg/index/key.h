@@ -25,7 +25,7 @@ typedef struct {
 } KeyEntry;
 
 typedef struct {
-    Schema fields;   /* those of the key; their names are borrowed */
+    Schema fields;   /* those of the key; their names and members are borrowed */
     size_t *columns; /* where each is in a batch */
     bool is_multiset;
     bool is_packed;

@@ -115,7 +115,7 @@ Bounds bounds_promote(Bounds bounds, Type from, Type to)
 Bounds bounds_of_column(Type type, const ParquetColumnSummary *column)
 {
     /* In SQL a NaN is above every number, so `x > 5` wants a file whose numbers end at 3. */
-    if (type.is_list || !column->has_bounds || column->nan_count > 0)
+    if (!type_is_primitive(type) || !column->has_bounds || column->nan_count > 0)
         return (Bounds){0};
     CHECK(type_width(type) == 0 ||
           (column->least.size == type_width(type) && column->greatest.size == type_width(type)));

@@ -47,45 +47,58 @@ static void move_settings(Changes *changes, const char *prefix, const Schema *be
     }
 }
 
-static json_t *old_names(const json_t *mapping, int32_t id)
+static const json_t *old_entry(const json_t *mapping, int32_t id)
 {
     for (size_t i = 0; i < json_array_size(mapping); i++) {
         const json_t *entry = json_array_get(mapping, i);
 
         if (json_integer_value(json_object_get(entry, "field-id")) == id)
-            return json_object_get(entry, "names");
+            return entry;
     }
     return NULL;
 }
 
-/* A field keeps its earlier names, unless a column now has one. */
+static json_t *map_fields(const json_t *old_mapping, const Schema *schema);
+
+/* A field keeps its earlier names, unless one beside it now has one. */
 static json_t *map_field(const json_t *old_mapping, const Schema *schema, const Field *field)
 {
-    const json_t *old = old_names(old_mapping, field->id);
+    const json_t *old = old_entry(old_mapping, field->id);
+    const json_t *old_names = json_object_get(old, "names");
+    const json_t *old_fields = json_object_get(old, "fields");
     json_t *names = json_build("[o]", json_build_text(field->name));
     json_t *entry = json_build("{s:i, s:o}", "field-id", field->id, "names", names);
 
-    for (size_t i = 0; i < json_array_size(old); i++) {
-        const char *name = json_string_value(json_array_get(old, i));
+    for (size_t i = 0; i < json_array_size(old_names); i++) {
+        const char *name = json_string_value(json_array_get(old_names, i));
 
         if (name != NULL && schema_find(schema, name) == NULL)
             json_build_append(names, json_build_text(name));
     }
-    if (field->type.is_list)
-        json_build_set(
-            entry, "fields",
-            json_build("[{s:i, s:[s]}]", "field-id", field->element_id, "names", "element"));
+    if (field->type.is_list) {
+        Field element = field_element(field);
+
+        json_build_set(entry, "fields", map_fields(old_fields, &(Schema){&element, 1}));
+    } else if (field->type.kind == TYPE_STRUCT) {
+        json_build_set(entry, "fields", map_fields(old_fields, field->type.members));
+    }
     return entry;
+}
+
+static json_t *map_fields(const json_t *old_mapping, const Schema *schema)
+{
+    json_t *mapping = json_build("[]");
+
+    for (size_t i = 0; i < schema->count; i++)
+        json_build_append(mapping, map_field(old_mapping, schema, &schema->fields[i]));
+    return mapping;
 }
 
 /* One that cannot be parsed has no names to keep. */
 static const char *remap(const char *text, const Schema *schema, Arena *arena)
 {
     json_t *old = json_loads(text, 0, NULL);
-    json_t *mapping = json_build("[]");
-
-    for (size_t i = 0; i < schema->count; i++)
-        json_build_append(mapping, map_field(old, schema, &schema->fields[i]));
+    json_t *mapping = map_fields(old, schema);
     const char *value = json_build_string(mapping, arena);
 
     json_decref(mapping);

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     Content content;
     const char *location;
-    ParquetSummary summary;   /* its columns follow `schema`; unused for position deletes */
+    ParquetSummary summary;   /* it follows `schema`; unused for position deletes */
     const char *first_target; /* of those: the least and the greatest data file location in it */
     const char *last_target;
     Schema schema; /* that it was written with; of equality deletes, the fields that they compare */

@@ -3,34 +3,26 @@
 #include "base/text.h"
 #include "lake/iceberg/metadata/json_builder.h"
 
+static json_t *fields_json(const Schema *schema);
+
 static json_t *type_json(const Field *field)
 {
     char name[TYPE_TEXT_SIZE];
 
-    type_format(type_element(field->type), name);
-    if (!field->type.is_list)
-        return json_build_text(name);
-    return json_build("{s:s, s:i, s:s, s:b}", "type", "list", "element-id", field->element_id,
-                      "element", name, "element-required", false);
+    if (type_is_primitive(field->type))
+        return json_build_text(type_format(field->type, name));
+    if (type_is_struct(field->type))
+        return json_build("{s:s, s:o}", "type", "struct", "fields",
+                          fields_json(field->type.members));
+    Field element = field_element(field);
+
+    return json_build("{s:s, s:i, s:o, s:b}", "type", "list", "element-id", element.id, "element",
+                      type_json(&element), "element-required", false);
 }
 
-static bool key_can_identify(const Schema *schema)
-{
-    for (size_t i = 0; i < schema->count; i++) {
-        const Field *field = &schema->fields[i];
-
-        if (field->is_key &&
-            (!field->required || field->type.is_list || type_kind_is_real(field->type.kind)))
-            return false;
-    }
-    return true;
-}
-
-json_t *schema_json_of(const Schema *schema, int64_t schema_id)
+static json_t *fields_json(const Schema *schema)
 {
     json_t *fields = json_build("[]");
-    json_t *identifiers = json_build("[]");
-    bool identifies = key_can_identify(schema);
 
     for (size_t i = 0; i < schema->count; i++) {
         const Field *field = &schema->fields[i];
@@ -38,11 +30,32 @@ json_t *schema_json_of(const Schema *schema, int64_t schema_id)
         json_build_append(fields, json_build("{s:i, s:o, s:b, s:o}", "id", field->id, "name",
                                              json_build_text(field->name), "required",
                                              field->required, "type", type_json(field)));
-        if (field->is_key && identifies)
-            json_build_append(identifiers, json_integer(field->id));
     }
+    return fields;
+}
+
+static bool key_can_identify(const Schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        const Field *field = &schema->fields[i];
+
+        if (field->is_key && (!field->required || !type_is_primitive(field->type) ||
+                              type_kind_is_real(field->type.kind)))
+            return false;
+    }
+    return true;
+}
+
+json_t *schema_json_of(const Schema *schema, int64_t schema_id)
+{
+    json_t *identifiers = json_build("[]");
+    bool identifies = key_can_identify(schema);
+
+    for (size_t i = 0; i < schema->count; i++)
+        if (schema->fields[i].is_key && identifies)
+            json_build_append(identifiers, json_integer(schema->fields[i].id));
     return json_build("{s:s, s:I, s:o, s:o}", "type", "struct", "schema-id", (json_int_t)schema_id,
-                      "identifier-field-ids", identifiers, "fields", fields);
+                      "identifier-field-ids", identifiers, "fields", fields_json(schema));
 }
 
 json_t *schema_json_create(const Schema *schema, int64_t *last_id)
@@ -78,31 +91,76 @@ static bool parse_primitive(const json_t *json, Type *out)
            !out->is_list;
 }
 
-static bool parse_type(const json_t *json, Field *field)
-{
-    if (!text_equal(json_string_value(json_object_get(json, "type")), "list"))
-        return parse_primitive(json, &field->type);
-    bool ok = parse_primitive(json_object_get(json, "element"), &field->type) &&
-              json_is_false(json_object_get(json, "element-required")) &&
-              schema_json_parse_id(json_object_get(json, "element-id"), &field->element_id);
+/* `depth` counts the lists and structs around it. */
+static bool parse_type(const json_t *json, size_t depth, Arena *arena, Field *field);
 
-    field->type.is_list = true;
-    return ok;
+static bool parse_list(const json_t *json, size_t depth, Arena *arena, Field *field)
+{
+    Field element = {0};
+
+    if (!parse_type(json_object_get(json, "element"), depth + 1, arena, &element) ||
+        !json_is_false(json_object_get(json, "element-required")) ||
+        !schema_json_parse_id(json_object_get(json, "element-id"), &element.id))
+        return false;
+    field_make_list(field, &element, arena);
+    return true;
 }
 
-static bool parse_field(const json_t *json, Arena *arena, Field *out, Error *err)
+/* All but the type. */
+static bool parse_label(const json_t *json, Arena *arena, Field *out)
 {
     const char *name = json_string_value(json_object_get(json, "name"));
     const json_t *required = json_object_get(json, "required");
 
-    if (name == NULL || !json_is_boolean(required) ||
-        !schema_json_parse_id(json_object_get(json, "id"), &out->id))
-        return error_set(err, ERROR_FATAL, "a field of its schema is malformed");
+    if (name == NULL || !json_is_boolean(required))
+        return false;
     out->name = arena_text(arena, name);
     out->required = json_is_true(required);
-    return parse_type(json_object_get(json, "type"), out) ||
+    return schema_json_parse_id(json_object_get(json, "id"), &out->id);
+}
+
+static bool has_value(const json_t *object, const char *key)
+{
+    return json_object_get(object, key) != NULL && !json_is_null(json_object_get(object, key));
+}
+
+static bool parse_struct(const json_t *fields, size_t depth, Arena *arena, Field *field)
+{
+    Schema *members = ARENA_NEW(arena, Schema);
+
+    members->fields = ARENA_ARRAY(arena, Field, json_array_size(fields));
+    for (; members->count < json_array_size(fields); members->count++) {
+        const json_t *json = json_array_get(fields, members->count);
+        Field *member = &members->fields[members->count];
+
+        if (!parse_label(json, arena, member) || member->required ||
+            has_value(json, "initial-default") || has_value(json, "write-default") ||
+            schema_find(members, member->name) != NULL ||
+            !parse_type(json_object_get(json, "type"), depth + 1, arena, member))
+            return false;
+    }
+    field->type = type_struct_of(members);
+    return members->count > 0;
+}
+
+static bool parse_type(const json_t *json, size_t depth, Arena *arena, Field *field)
+{
+    const char *kind = json_string_value(json_object_get(json, "type"));
+
+    if (depth < TYPE_DEPTH_MAX && text_equal(kind, "list"))
+        return parse_list(json, depth, arena, field);
+    if (depth < TYPE_DEPTH_MAX && text_equal(kind, "struct"))
+        return parse_struct(json_object_get(json, "fields"), depth, arena, field);
+    return parse_primitive(json, &field->type);
+}
+
+static bool parse_field(const json_t *json, Arena *arena, Field *out, Error *err)
+{
+    if (!parse_label(json, arena, out))
+        return error_set(err, ERROR_FATAL, "a field of its schema is malformed");
+    return parse_type(json_object_get(json, "type"), 0, arena, out) ||
            error_set(err, ERROR_DECISION, "its column \"%s\" has a type that walberg cannot write",
-                     name);
+                     out->name);
 }
 
 static bool mark_key(Schema *schema, const json_t *id, Error *err)

@@ -13,8 +13,8 @@ enum {
 /* The fields all have ids. */
 json_t *schema_json_of(const Schema *schema, int64_t schema_id);
 
-/* Schema 0 of a new table. Fields with no id are numbered as Java does: the columns, then the
- * elements of lists. */
+/* Schema 0 of a new table. Fields with no id are numbered as Java does: the columns, then what
+ * is within each. */
 json_t *schema_json_create(const Schema *schema, int64_t *last_id);
 
 int64_t schema_json_id(const json_t *json);

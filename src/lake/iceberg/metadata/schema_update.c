@@ -10,17 +10,49 @@ static json_t *field_at(const json_t *holder, size_t index)
     return json_array_get(json_object_get(holder, "fields"), index);
 }
 
+/* The struct that a field is, or that its lists hold. For any other, field_at finds nothing in it.
+ */
+static json_t *members_of(const json_t *field)
+{
+    json_t *type = json_object_get(field, "type");
+
+    while (json_object_get(type, "element") != NULL)
+        type = json_object_get(type, "element");
+    return type;
+}
+
 static void keep_comments(const json_t *old, const Schema *schema, json_t *json)
 {
     for (size_t i = 0; field_at(old, i) != NULL; i++) {
         const char *comment = json_text_at(field_at(old, i), "doc");
+        const json_t *old_members = members_of(field_at(old, i));
         int32_t id = (int32_t)json_integer_value(json_object_get(field_at(old, i), "id"));
-        const Field *field = comment != NULL ? schema_find_id(schema, id) : NULL;
+        const Field *field =
+            comment != NULL || json_is_object(old_members) ? schema_find_id(schema, id) : NULL;
 
-        if (field != NULL)
-            json_build_set(field_at(json, (size_t)(field - schema->fields)), "doc",
-                           json_build_text(comment));
+        if (field == NULL)
+            continue;
+        json_t *kept = field_at(json, (size_t)(field - schema->fields));
+        Type inner = field->type;
+
+        while (inner.is_list)
+            inner = type_element(inner);
+        if (comment != NULL)
+            json_build_set(kept, "doc", json_build_text(comment));
+        if (inner.members != NULL)
+            keep_comments(old_members, inner.members, members_of(kept));
     }
+}
+
+static bool have_same_comments(const json_t *a, const json_t *b)
+{
+    bool same = true;
+
+    for (size_t i = 0; same && field_at(a, i) != NULL; i++)
+        same =
+            text_equal(json_text_at(field_at(a, i), "doc"), json_text_at(field_at(b, i), "doc")) &&
+            have_same_comments(members_of(field_at(a, i)), members_of(field_at(b, i)));
+    return same;
 }
 
 /* Writers differ in how they spell types and order identifiers, so the JSON is not compared. */
@@ -31,10 +63,9 @@ static bool is_same(const json_t *a, const json_t *b)
     Schema right;
     Error unused;
     bool same = schema_json_parse(a, &arena, &left, &unused) &&
-                schema_json_parse(b, &arena, &right, &unused) && schema_equal(&left, &right);
+                schema_json_parse(b, &arena, &right, &unused) && schema_equal(&left, &right) &&
+                have_same_comments(a, b);
 
-    for (size_t i = 0; same && i < left.count; i++)
-        same = text_equal(json_text_at(field_at(a, i), "doc"), json_text_at(field_at(b, i), "doc"));
     arena_free(&arena);
     return same;
 }

@@ -44,15 +44,12 @@ static void put_bound(StatisticMap *map, int32_t id, Slice bound)
     map->count++;
 }
 
-/* The file holds the field as `stored`. */
-static void describe_column(StatisticMap *maps, const Field *field, Type stored,
+/* The file holds the primitive as `stored`. */
+static void describe_values(StatisticMap *maps, const Field *field, Type stored,
                             const ParquetColumnSummary *column, uint64_t row_count)
 {
     Type type = field->type;
 
-    put_count(&maps[MAP_SIZES], type.is_list ? field->element_id : field->id, column->stored_bytes);
-    if (type.is_list)
-        return;
     put_count(&maps[MAP_VALUES], field->id, row_count);
     put_count(&maps[MAP_NULLS], field->id, column->null_count);
 
@@ -68,16 +65,46 @@ static void describe_column(StatisticMap *maps, const Field *field, Type stored,
     }
 }
 
-static void describe_columns(StatisticMap *maps, const Schema *schema, const NewFile *file)
+/* A walk along the primitives of a file. */
+typedef struct {
+    StatisticMap *maps;
+    const ParquetColumnSummary *next;
+    uint64_t row_count;
+} Describing;
+
+static void describe_fields(Describing *walk, const Schema *schema, const Schema *stored,
+                            bool is_in_list);
+
+static void describe_field(Describing *walk, const Field *field, const Field *stored,
+                           bool is_in_list)
 {
-    for (size_t i = 0; i < file->schema.count; i++) {
-        const Field *stored = &file->schema.fields[i];
-        bool is_in_place = i < schema->count && schema->fields[i].id == stored->id;
-        const Field *field = is_in_place ? &schema->fields[i] : schema_find_id(schema, stored->id);
+    if (stored->type.is_list) {
+        Field element = field_element(field);
+        Field stored_element = field_element(stored);
+
+        describe_field(walk, &element, &stored_element, true);
+    } else if (stored->type.kind == TYPE_STRUCT) {
+        describe_fields(walk, field->type.members, stored->type.members, is_in_list);
+    } else {
+        put_count(&walk->maps[MAP_SIZES], field->id, walk->next->stored_bytes);
+        if (!is_in_list)
+            describe_values(walk->maps, field, stored->type, walk->next, walk->row_count);
+        walk->next++;
+    }
+}
+
+static void describe_fields(Describing *walk, const Schema *schema, const Schema *stored,
+                            bool is_in_list)
+{
+    for (size_t i = 0; i < stored->count; i++) {
+        const Field *earlier = &stored->fields[i];
+        bool is_in_place = i < schema->count && schema->fields[i].id == earlier->id;
+        const Field *field = is_in_place ? &schema->fields[i] : schema_find_id(schema, earlier->id);
 
         if (field != NULL)
-            describe_column(maps, field, stored->type, &file->summary.columns[i],
-                            file->summary.row_count);
+            describe_field(walk, field, earlier, is_in_list);
+        else
+            walk->next += type_leaf_count(earlier->type);
     }
 }
 
@@ -108,7 +135,8 @@ void statistics_of_file(const Schema *schema, const NewFile *file, Buffer *out)
     if (file->content == CONTENT_POSITION_DELETES)
         describe_deletes(maps, file);
     else
-        describe_columns(maps, schema, file);
+        describe_fields(&(Describing){maps, file->summary.columns, file->summary.row_count}, schema,
+                        &file->schema, false);
     append_maps(out, maps);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     size_t count;
     size_t absent_count;
+    size_t end_bytes;
     size_t value_bytes;
 } ColumnHead;
 
@@ -27,7 +28,7 @@ typedef struct {
 
 static void pack_column(const Column *column, Buffer *out)
 {
-    ColumnHead head = {column->count, column->absent_count, column->values.size};
+    ColumnHead head = {column->count, column->absent_count, column->ends.size, column->values.size};
 
     buffer_append(out, &head, sizeof head);
     buffer_append_slice(out, buffer_slice(&column->states));
@@ -35,17 +36,24 @@ static void pack_column(const Column *column, Buffer *out)
     buffer_append_slice(out, buffer_slice(&column->values));
     if (column->elements != NULL)
         pack_column(column->elements, out);
+    for (size_t i = 0; i < column->member_count; i++)
+        pack_column(&column->members[i], out);
 }
 
 bool spill_append(Spill *spill, Scratch *scratch, const Batch *block, Error *err)
 {
-    size_t heads_size = 2 * block->column_count * sizeof(ColumnHead);
+    size_t heads_size = 0;
     Buffer bytes = {0};
     BlockHead head;
 
     if (spill->size == 0)
         spill->offset = scratch->size;
     CHECK(spill->offset + spill->size == scratch->size && block->count > 0);
+    for (size_t i = 0; i < block->column_count; i++) {
+        Type type = block->columns[i].type;
+
+        heads_size += type_leaf_count(type) * (1 + type_depth(type)) * sizeof(ColumnHead);
+    }
     buffer_reserve(&bytes, sizeof head + heads_size + batch_size(block));
     bytes.size = sizeof head;
     for (size_t i = 0; i < block->column_count; i++)
@@ -74,10 +82,21 @@ static void unpack_column(Reader *reader, Column *column)
     column->count = head.count;
     column->absent_count = head.absent_count;
     column->states = borrow(reader, head.count);
-    column->ends = borrow(reader, column->width > 0 ? 0 : head.count * sizeof(uint32_t));
+    column->ends = borrow(reader, head.end_bytes);
     column->values = borrow(reader, head.value_bytes);
     if (column->elements != NULL)
         unpack_column(reader, column->elements);
+    for (size_t i = 0; i < column->member_count; i++)
+        unpack_column(reader, &column->members[i]);
+}
+
+static void return_buffers(Column *column)
+{
+    column->states = column->ends = column->values = (Buffer){0};
+    if (column->elements != NULL)
+        return_buffers(column->elements);
+    for (size_t i = 0; i < column->member_count; i++)
+        return_buffers(&column->members[i]);
 }
 
 static bool take_bytes(SpillStream *self, void *out, size_t size, Error *err)
@@ -133,8 +152,7 @@ static void free_stream(RowStream *stream)
     SpillStream *self = (SpillStream *)stream;
 
     for (size_t i = 0; i < self->block.column_count; i++)
-        for (Column *column = &self->block.columns[i]; column != NULL; column = column->elements)
-            column->states = column->ends = column->values = (Buffer){0};
+        return_buffers(&self->block.columns[i]);
     batch_free(&self->block);
     buffer_free(&self->bytes);
     free(self);

@@ -12,7 +12,8 @@
 #define FIELD_CURRENT "iceberg.field.current"
 
 enum {
-    LINE_CHARACTERS_MAX = 255
+    LINE_CHARACTERS_MAX = 255,
+    TYPE_CHARACTERS_MAX = 131072,
 };
 
 /* The others have the same name in both. */
@@ -88,19 +89,23 @@ static void append_type(Buffer *out, const json_t *type) /* NOLINT(misc-no-recur
         for (size_t i = 0; i < json_array_size(fields); i++) {
             const json_t *field = json_array_get(fields, i);
 
-            buffer_printf(out, "%s%s:", i > 0 ? "," : "", text_or_empty(field, "name"));
+            buffer_append_text(out, i > 0 ? "," : "");
+            text_append_printable(out, slice_of_text(text_or_empty(field, "name")));
+            buffer_append_byte(out, ':');
             append_type(out, json_object_get(field, "type"));
         }
     }
     buffer_append_byte(out, '>');
 }
 
+/* Engines go by the metadata file, so a type that is too long for Glue is only listed wrongly. */
 static json_t *type_of(const json_t *field)
 {
     Buffer text = {0};
 
     append_type(&text, json_object_get(field, "type"));
-    json_t *type = json_build_text(buffer_text(&text));
+    json_t *type =
+        json_build_text(text.size <= TYPE_CHARACTERS_MAX ? buffer_text(&text) : "string");
 
     buffer_free(&text);
     return type;
