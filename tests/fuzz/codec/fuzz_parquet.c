@@ -3,6 +3,7 @@
 #include "codec/parquet/outline.h"
 #include "codec/parquet/reader.h"
 #include "codec/parquet/unpack.h"
+#include "fuzz/codec/parquet_nested.h"
 
 enum {
     BATCH_COUNT_MAX = 8,
@@ -24,13 +25,22 @@ static bool read_input(void *context, uint64_t offset, void *out, size_t size, E
     return true;
 }
 
+static void check_column(const Column *column, size_t count)
+{
+    CHECK(column->count == count && column->states.size == count);
+    if (column->elements != NULL)
+        check_column(column->elements, column_start(column, count));
+    for (size_t i = 0; i < column->member_count; i++) {
+        check_column(&column->members[i], count);
+        for (size_t row = 0; column->absent_count > 0 && row < count; row++)
+            CHECK(column_state(column, row) == VALUE_PRESENT ||
+                  column_state(&column->members[i], row) == VALUE_NULL);
+    }
+}
+
 static void check_batch(Batch *batch)
 {
-    const Column *column = &batch->columns[0];
-
-    CHECK(column->count == batch->count && column->states.size == batch->count);
-    if (column->elements != NULL)
-        CHECK(column->elements->count == column_start(column, column->count));
+    check_column(&batch->columns[0], batch->count);
     batch_clear(batch);
 }
 
@@ -88,12 +98,13 @@ static void take(ParquetReader *reader, Batch *batch)
 
 static bool read_as(Slice input, Type type, void (*read)(ParquetReader *, Batch *))
 {
-    Field field = {.name = "c", .type = type, .id = 1, .element_id = 2};
+    Field field = {.name = "c", .type = type};
     Schema schema = {&field, 1};
     ParquetReader *reader;
     Batch batch;
     Error err;
 
+    (void)schema_assign_ids(&schema, 0);
     if (!parquet_reader_open((ParquetSource){read_input, &input, input.size}, &schema, &reader,
                              &err))
         return false;
@@ -155,6 +166,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             if (read_as(slice_make(data, size), type, scan))
                 CHECK(read_as(slice_make(data, size), type, take));
         }
+    }
+    for (size_t i = 0; i < COUNT_OF(NESTED_TYPES); i++) {
+        Arena arena = {0};
+        Type type = nested_type(i, &arena);
+
+        if (read_as(slice_make(data, size), type, scan))
+            CHECK(read_as(slice_make(data, size), type, take));
+        arena_free(&arena);
     }
     return 0;
 }

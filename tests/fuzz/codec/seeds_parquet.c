@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "codec/parquet/writer.h"
+#include "fuzz/codec/parquet_nested.h"
 #include "unit/codec/parquet_forgeries.h"
 
 enum {
@@ -36,6 +37,10 @@ static void append_value(Column *column, size_t row)
         for (size_t i = 0; i < row % 3; i++)
             append_value(column->elements, row + i);
         column_end_value(column);
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            append_value(&column->members[i], row + i + 1);
+        column_end_struct(column);
     } else if (column->width > 0) {
         column_append_fixed(column, bytes, column->width);
     } else {
@@ -46,8 +51,10 @@ static void append_value(Column *column, size_t row)
 /* With no memory to spare the writer makes several pages of these few rows. */
 static void write_file(Type type, Buffer *out)
 {
-    Field field = {.name = "c", .type = type, .id = 1, .element_id = 2};
+    Field field = {.name = "c", .type = type};
     Schema schema = {&field, 1};
+
+    (void)schema_assign_ids(&schema, 0);
     ParquetWriter *writer =
         parquet_writer_create(&schema, &(ParquetOptions){0}, (ParquetSink){collect, out});
     Arena arena = {0};
@@ -79,6 +86,13 @@ int main(int argc, char **argv)
             write_file((Type){kind, kind == TYPE_DECIMAL ? 9 : 0, .is_list = is_list}, &bytes);
             save(argv[1], is_list ? "list" : "flat", kind, &bytes);
         }
+    }
+    for (size_t i = 0; i < COUNT_OF(NESTED_TYPES); i++) {
+        Arena arena = {0};
+
+        write_file(nested_type(i, &arena), &bytes);
+        save(argv[1], "nested", i, &bytes);
+        arena_free(&arena);
     }
     return 0;
 }

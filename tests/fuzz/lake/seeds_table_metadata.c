@@ -25,9 +25,11 @@ static ArrangementUpdate plan_arrangement(const TableMetadata *base, bool change
 
 int main(int argc, char **argv)
 {
+    Schema members = {&(Field){.name = "m", .type = {.kind = TYPE_INT, .is_list = true}}, 1};
     Field fields[] = {
         {.name = "id", .type.kind = TYPE_LONG, .required = true, .is_key = true},
         {.name = "1 é😀", .type = {TYPE_DECIMAL, 9, 2, .is_list = true}},
+        {.name = "s", .type = {.kind = TYPE_STRUCT, .is_list = true, .members = &members}},
     };
     const Property stamp[] = {
         {"walberg.format-version", "1"},

@@ -1,7 +1,8 @@
 #include "unit/codec/parquet_sample.h"
 
 enum {
-    RANDOM_FIELDS_MAX = 6
+    RANDOM_FIELDS_MAX = 6,
+    RANDOM_DEPTH_MAX = 3,
 };
 
 typedef struct {
@@ -45,26 +46,40 @@ Schema sample_schema(Arena *arena, const char *const *types, size_t count)
         field->required = types[i][0] == '!';
         field->id = (int32_t)(i + 1);
         field->element_id = (int32_t)(count + i + 1);
-        assert_true(type_parse(types[i] + field->required, &field->type, &err));
+        assert_true(type_parse_nested(types[i] + field->required, arena, &field->type, &err));
     }
+    (void)schema_assign_ids(&schema, 0);
     return schema;
 }
 
-Schema sample_random_schema(uint64_t *seed, Arena *arena)
+static const char *random_type(uint64_t *seed, size_t depth, Arena *arena)
 {
     static const char *const KINDS[] = {
         "boolean",       "int",           "long",           "float",  "double", "decimal(9,2)",
         "decimal(18,0)", "decimal(19,4)", "decimal(38,10)", "date",   "time",   "timestamp",
         "timestamptz",   "uuid",          "string",         "string", "binary"};
+    uint64_t choice = sample_below(seed, depth == 0 ? 6 : 4);
+
+    if (choice > 1 || depth == RANDOM_DEPTH_MAX)
+        return KINDS[sample_below(seed, COUNT_OF(KINDS))];
+    const char *inner = random_type(seed, depth + 1, arena);
+
+    if (choice == 0)
+        return arena_printf(arena, "list<%s>", inner);
+    if (sample_below(seed, 4) == 0)
+        return arena_printf(arena, "struct<a: %s>", inner);
+    return arena_printf(arena, "struct<a: %s, b: %s>", inner, random_type(seed, depth + 1, arena));
+}
+
+Schema sample_random_schema(uint64_t *seed, Arena *arena)
+{
     const char *types[RANDOM_FIELDS_MAX];
     size_t count = 1 + sample_below(seed, RANDOM_FIELDS_MAX);
 
     for (size_t i = 0; i < count; i++) {
         const char *mark = sample_below(seed, 4) == 0 ? "!" : "";
-        const char *kind = KINDS[sample_below(seed, COUNT_OF(KINDS))];
 
-        types[i] = sample_below(seed, 4) == 0 ? arena_printf(arena, "%slist<%s>", mark, kind)
-                                              : arena_printf(arena, "%s%s", mark, kind);
+        types[i] = arena_printf(arena, "%s%s", mark, random_type(seed, 0, arena));
     }
     return sample_schema(arena, types, count);
 }
@@ -109,10 +124,15 @@ static void append_value(uint64_t *seed, const Stretch *stretch, bool required, 
 {
     if (!required && sample_below(seed, 100) < stretch->null_percent) {
         column_append_absent(column, VALUE_NULL);
-    } else if (column->elements == NULL) {
+    } else if (type_is_primitive(column->type)) {
         append_scalar(seed, stretch, column);
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            append_value(seed, stretch, false, &column->members[i]);
+        column_end_struct(column);
     } else {
-        size_t length = sample_below(seed, sample_below(seed, 200) == 0 ? 700 : 4);
+        bool is_long = type_depth(column->type) < 3 && sample_below(seed, 200) == 0;
+        size_t length = sample_below(seed, !is_long ? 4 : type_is_nested(column->type) ? 300 : 700);
 
         for (size_t i = 0; i < length; i++)
             append_value(seed, stretch, false, column->elements);
@@ -244,6 +264,8 @@ static void assert_same_column(const Column *actual, const Column *expected)
     assert_true(slice_equal(buffer_slice(&actual->values), buffer_slice(&expected->values)));
     if (expected->elements != NULL)
         assert_same_column(actual->elements, expected->elements);
+    for (size_t i = 0; i < expected->member_count; i++)
+        assert_same_column(&actual->members[i], &expected->members[i]);
 }
 
 void assert_same_rows(const Batch *actual, const Batch *expected)

@@ -25,7 +25,8 @@ typedef struct {
 uint64_t sample_below(uint64_t *seed, uint64_t limit);
 void sample_append_noise(uint64_t *seed, size_t size, Buffer *out);
 
-/* Types as type_parse takes them, with "!" before those that are required. Ids count from 1. */
+/* Types as type_parse_nested takes them, with "!" before those that are required. Ids count from 1.
+ */
 Schema sample_schema(Arena *arena, const char *const *types, size_t count);
 #define SAMPLE_SCHEMA(arena, ...) \
     sample_schema(arena, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))

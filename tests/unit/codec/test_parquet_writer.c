@@ -98,6 +98,17 @@ static void assert_summary(const ParquetColumnSummary *summary, const Column *co
     assert_true(slice_equal(summary->greatest, expected.greatest));
 }
 
+/* Returns the summary after those of its primitives. */
+static const ParquetColumnSummary *assert_summaries(const ParquetColumnSummary *next,
+                                                    const Column *column)
+{
+    for (size_t i = 0; i < column->member_count; i++)
+        next = assert_summaries(next, &column->members[i]);
+    if (type_is_primitive(column->type))
+        assert_summary(next, column);
+    return column->members != NULL ? next : next + type_leaf_count(column->type);
+}
+
 static void round_trip(uint64_t seed)
 {
     static const size_t MEMORY[] = {0, 64 * KIB, MIB, 64 * MIB};
@@ -119,10 +130,10 @@ static void round_trip(uint64_t seed)
     assert_int_equal(file.summary.row_count, expected.count);
     assert_int_equal(file.summary.file_bytes, file.bytes.size);
     assert_int_equal(file.summary.group_count == 0, expected.count == 0);
-    for (size_t i = 0; i < schema.count; i++) {
-        if (!schema.fields[i].type.is_list)
-            assert_summary(&file.summary.columns[i], &expected.columns[i]);
-    }
+    const ParquetColumnSummary *summary = file.summary.columns;
+
+    for (size_t i = 0; i < schema.count; i++)
+        summary = assert_summaries(summary, &expected.columns[i]);
     assert_file_holds(&file, &schema, &expected, 1 + sample_below(&seed, 3000));
     parquet_writer_free(writer);
     batch_free(&expected);
@@ -139,7 +150,8 @@ static void random_rows_come_back_and_are_summarised(void **state)
 static void unchanged_values_become_null(void **state)
 {
     Arena arena = {0};
-    Schema schema = SAMPLE_SCHEMA(&arena, "int", "string", "list<int>");
+    Schema schema =
+        SAMPLE_SCHEMA(&arena, "int", "string", "list<int>", "struct<a: int, b: list<int>>");
     Batch rows;
     Batch expected;
 

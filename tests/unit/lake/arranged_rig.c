@@ -9,6 +9,11 @@
 #include "lake/iceberg/metadata/partition.h"
 #include "support/seeded.h"
 
+static Field members[] = {
+    {"text", {.kind = TYPE_STRING}, .id = 17},
+    {"ints", {.kind = TYPE_INT, .is_list = true}, .id = 18, .element_id = 19},
+};
+static Schema record = {members, COUNT_OF(members)};
 static Field fields[] = {
     {"number", {.kind = TYPE_LONG}, .required = true, .is_key = true, .id = 1},
     {"int", {.kind = TYPE_INT}, .id = 2},
@@ -24,6 +29,7 @@ static Field fields[] = {
     {"uuid", {.kind = TYPE_UUID}, .id = 12},
     {"bytes", {.kind = TYPE_BINARY}, .id = 13},
     {"long", {.kind = TYPE_LONG}, .id = 14},
+    {"record", {.kind = TYPE_STRUCT, .members = &record}, .id = 16},
 };
 static const Schema schema = {fields, COUNT_OF(fields)};
 
@@ -105,6 +111,10 @@ static void add_value(Column *column, uint64_t *random)
         for (size_t count = seeded_draw(random, 4); count > 0; count--)
             add_value(column->elements, random);
         column_end_value(column);
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            add_value(&column->members[i], random);
+        column_end_struct(column);
     } else if (column->width == 0) {
         add_bytes(column, random);
     } else if (column->type.kind == TYPE_FLOAT || column->type.kind == TYPE_DOUBLE) {
@@ -223,6 +233,10 @@ void arranged_sort(const Arranged *arranged, Terms terms, uint32_t *numbers, siz
 static void check_value(const Column *found, size_t row, const Column *wanted, size_t number)
 {
     assert_int_equal(column_state(found, row), column_state(wanted, number));
+    for (size_t i = 0; i < found->member_count; i++)
+        check_value(&found->members[i], row, &wanted->members[i], number);
+    if (found->members != NULL)
+        return;
     if (found->elements == NULL) {
         assert_true(slice_equal(column_bytes(found, row), column_bytes(wanted, number)));
         return;

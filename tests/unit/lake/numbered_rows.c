@@ -39,6 +39,11 @@ static void append_cell(Column *column, int32_t cell)
         for (int32_t rest = cell - 1; rest > 0; rest /= 4)
             append_cell(column->elements, rest % 4);
         column_end_value(column);
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            if (column->type.members->fields[i].name[0] != LATE_MEMBER_MARK)
+                append_cell(&column->members[i], (cell - 1) / (int32_t)(i + 1));
+        column_end_struct(column);
     } else if (column->width == 0) {
         append_text(column, cell);
     } else if (kind == TYPE_FLOAT || kind == TYPE_DOUBLE) {
@@ -67,6 +72,10 @@ static uint64_t digest_value(const Column *column, size_t row, uint64_t digest)
 {
     if (column_state(column, row) != VALUE_PRESENT)
         return XXH3_64bits_withSeed("", 0, digest + column_state(column, row));
+    for (size_t i = 0; i < column->member_count; i++)
+        digest = digest_value(&column->members[i], row, digest);
+    if (column->members != NULL)
+        return digest;
     if (column->elements == NULL) {
         Slice bytes = column_bytes(column, row);
 

@@ -16,6 +16,9 @@ enum {
     LARGE_VALUE_BYTES = 50000,
 };
 
+/* A member whose name starts with it is always NULL, so a struct may gain one at its end. */
+#define LATE_MEMBER_MARK '+'
+
 typedef struct {
     int32_t cells[NUMBERED_COLUMNS_MAX];
 } NumberedRow;

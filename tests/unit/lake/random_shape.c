@@ -1,29 +1,54 @@
 #include "unit/lake/random_shape.h"
 #include "support/seeded.h"
 
-static Field new_field(Rig *rig, uint64_t *random)
+Field shape_field(Rig *rig, const char *name, const char *type)
 {
-    static const Type types[] = {
-        {.kind = TYPE_INT},
-        {.kind = TYPE_FLOAT},
-        {.kind = TYPE_STRING},
-        {TYPE_DECIMAL, 5, .scale = 2},
-        {TYPE_DECIMAL, 8, 1, .is_list = true},
-        {.kind = TYPE_INT, .is_list = true},
-    };
+    Field field = {.name = name};
 
-    return (Field){.name = arena_printf(&rig->arena, "c%u", seeded_draw(random, UINT32_MAX)),
-                   .type = types[seeded_draw(random, COUNT_OF(types))]};
+    RIG_OK(rig, type_parse_nested(type, &rig->arena, &field.type, &rig->err));
+    return field;
 }
 
-static void promote(Type *type)
+static Field new_field(Rig *rig, uint64_t *random)
 {
+    static const char *const types[] = {
+        "int",
+        "float",
+        "string",
+        "decimal(5,2)",
+        "list<decimal(8,1)>",
+        "list<int>",
+        "struct<a: int, b: list<list<float>>>",
+        "list<struct<a: struct<x: int>, b: string>>",
+    };
+    const char *name = arena_printf(&rig->arena, "c%u", seeded_draw(random, UINT32_MAX));
+
+    return shape_field(rig, name, types[seeded_draw(random, COUNT_OF(types))]);
+}
+
+static void add_member(Schema *members, Arena *arena)
+{
+    Field *fields = ARENA_ARRAY(arena, Field, members->count + 1);
+
+    members->fields = memcpy(fields, members->fields, members->count * sizeof *fields);
+    fields[members->count].name = arena_printf(arena, "%c%zu", LATE_MEMBER_MARK, members->count);
+    fields[members->count++].type.kind = TYPE_INT;
+}
+
+/* Earlier shapes share the members, so it changes a copy. */
+static void promote(Type *type, Arena *arena)
+{
+    *type = type_copy(*type, arena);
+    for (size_t i = 0; type->members != NULL && i < type->members->count; i++)
+        promote(&type->members->fields[i].type, arena);
     if (type->kind == TYPE_INT)
         type->kind = TYPE_LONG;
     else if (type->kind == TYPE_FLOAT)
         type->kind = TYPE_DOUBLE;
     else if (type->kind == TYPE_DECIMAL)
         type->precision = (uint8_t)MIN_OF(type->precision + 4, DECIMAL_PRECISION_MAX);
+    else if (type->kind == TYPE_STRUCT && type->members != NULL)
+        add_member(type->members, arena);
 }
 
 static void drop(Shape *shape, size_t column, NumberedRows *rows)
@@ -74,7 +99,7 @@ void shape_evolve(Shape *shape, NumberedRows *rows, Rig *rig, uint64_t *random)
     else if (choice == 9)
         field->required = false;
     else if (choice > 9)
-        promote(&field->type);
+        promote(&field->type, &rig->arena);
     assign_ids(shape, rig);
 }
 

@@ -17,6 +17,9 @@ static inline Schema shape_schema(Shape *shape)
     return (Schema){shape->fields, shape->field_count};
 }
 
+/* An optional column of a type as type_parse_nested takes it. */
+Field shape_field(Rig *rig, const char *name, const char *type);
+
 /* Makes one change that needs no copy, or none, to the shape and to its rows. */
 void shape_evolve(Shape *shape, NumberedRows *rows, Rig *rig, uint64_t *random);
 

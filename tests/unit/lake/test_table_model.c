@@ -486,6 +486,16 @@ static void evolving_multiset(void **state)
                              .evolves = true});
 }
 
+static void evolving_nested_multiset(void **state)
+{
+    run_model(state, (Shape){{shape_field(*state, "a", "struct<x: int, y: list<string>>"),
+                              shape_field(*state, "b", "list<struct<x: list<list<float>>>>"),
+                              VALUE_FIELD("c", TYPE_INT)},
+                             .field_count = 3,
+                             .work_bytes = 64 * KIB,
+                             .evolves = true});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -497,12 +507,14 @@ int main(void)
         RIG_TEST(multiset_in_little_memory),
         RIG_TEST(evolving_packed_key),
         RIG_TEST(evolving_multiset),
+        RIG_TEST(evolving_nested_multiset),
         REMOTE_RIG_TEST(text_keys_short_and_long),
         REMOTE_RIG_TEST(evolving_packed_key),
     };
     const struct CMUnitTest maintained[] = {
         RIG_TEST(integer_key),
         RIG_TEST(multiset),
+        RIG_TEST(evolving_nested_multiset),
         RIG_TEST(evolving_packed_key),
         REMOTE_RIG_TEST(text_keys_short_and_long),
     };

@@ -3,9 +3,13 @@
 #include "pipeline/park.h"
 #include "support/assertions.h"
 
+static Field members[] = {{.name = "x", .type.kind = TYPE_INT},
+                          {.name = "y", .type.kind = TYPE_INT}};
+static Schema point = {members, COUNT_OF(members)};
 static Field fields[] = {
     {.name = "id", .type = {.kind = TYPE_LONG}, .is_key = true},
     {.name = "tags", .type = {.kind = TYPE_STRING, .is_list = true}},
+    {.name = "place", .type = {.kind = TYPE_STRUCT, .members = &point}},
 };
 static const Schema schema = {fields, COUNT_OF(fields)};
 
@@ -27,11 +31,14 @@ static void park_two_rows(Scene *scene, int64_t id)
     column_append_bytes(tags->elements, slice_of_text("red"));
     column_append_absent(tags->elements, VALUE_NULL);
     column_end_value(tags);
+    column_append_int32(&changes.rows.columns[2].members[1], 5);
+    column_end_struct(&changes.rows.columns[2]);
     changes_end_row(&changes, CHANGE_INSERT);
 
     changes_mark(&changes, slice_of_text("0/2"), (ChangeCommit){9, id});
     column_append_int64(&changes.rows.columns[0], id);
     column_append_absent(tags, VALUE_UNCHANGED);
+    column_append_absent(&changes.rows.columns[2], VALUE_NULL);
     changes_end_row(&changes, CHANGE_UPDATE);
 
     assert_true(park_append(&scene->park, scene->folder, &changes, &err));
@@ -82,6 +89,10 @@ static void batches_come_back_whole_and_in_order(void **state)
         assert_int_equal(tags->elements->count, 2);
         assert_int_equal(tags->elements->absent_count, 1);
         assert_true(slice_is(column_bytes(tags->elements, 0), "red"));
+        const Column *place = &changes.rows.columns[2];
+
+        assert_true(place->absent_count == 1 && place->members[0].absent_count == 2);
+        assert_true(place->members[1].count == 2 && column_int32(&place->members[1], 0) == 5);
         changes_free(&changes);
     }
     assert_false(park_has_more(park));

@@ -14,11 +14,9 @@ enum {
     ROWS_MAX = 40,
 };
 
-static const Type types[] = {
-    {.kind = TYPE_INT},
-    {.kind = TYPE_STRING},
-    {.kind = TYPE_INT, .is_list = true},
-    {.kind = TYPE_STRING, .is_list = true},
+static const char *const types[] = {
+    "int",          "string",          "list<int>",
+    "list<string>", "list<list<int>>", "struct<a: string, b: list<struct<c: int>>>",
 };
 
 /* The same `number` always gives the same value. */
@@ -30,6 +28,10 @@ static void append_numbered(Column *column, int32_t number)
         for (int32_t i = 0; i < number % 4; i++)
             append_numbered(column->elements, number / 4 + i);
         column_end_value(column);
+    } else if (column->members != NULL) {
+        for (int32_t i = number % 2; i < (int32_t)column->member_count; i++)
+            append_numbered(&column->members[i], number / 2 + i);
+        column_end_struct(column);
     } else if (column->type.kind == TYPE_INT) {
         column_append_int32(column, number);
     } else {
@@ -46,6 +48,10 @@ static void expect_same(const Column *found, const Column *expected)
     assert_true(slice_equal(buffer_slice(&found->ends), buffer_slice(&expected->ends)));
     if (found->type.is_list)
         expect_same(found->elements, expected->elements);
+    for (size_t i = 0; i < found->member_count; i++) {
+        assert_int_equal(found->members[i].count, found->count);
+        expect_same(&found->members[i], &expected->members[i]);
+    }
 }
 
 static void an_absent_number_takes_its_place_as_zeroes(void **state)
@@ -110,9 +116,14 @@ static void cut_or_copied_columns_equal_those_built_afresh(void **state)
     int32_t numbers[ROWS_MAX] = {0};
 
     for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Arena arena = {0};
         Column column;
+        Type type;
+        Error err;
 
-        column_init(&column, types[i]);
+        assert_true(type_parse_nested(types[i], &arena, &type, &err));
+        column_init(&column, type);
+        arena_free(&arena);
         for (int step = 0; step < STEPS; step++) {
             int32_t number = (int32_t)nrand48(seed);
 

@@ -111,6 +111,50 @@ static void a_schema_evolves_only_if_its_rows_still_fit(void **state)
     assert_false(schema_evolves(&original, &after));
 }
 
+static Schema one_column(const char *type, Arena *arena)
+{
+    Schema schema = {ARENA_NEW(arena, Field), 1};
+    Error err;
+
+    schema.fields[0].name = "c";
+    assert_true(type_parse_nested(type, arena, &schema.fields[0].type, &err));
+    return schema;
+}
+
+static void members_evolve_by_name_and_keep_their_ids(void **state)
+{
+    static const char *const misfits[] = {"struct<a: int>", "struct<a: string, b: list<list<int>>>",
+                                          "struct<a: int, b: list<int>>",
+                                          "list<struct<a: int, b: list<list<int>>>>"};
+    Arena arena = {0};
+    Schema before = one_column("struct<a: int, b: list<list<int>>>", &arena);
+    Schema after = one_column("struct<b: list<list<long>>, c: list<int>, a: long>", &arena);
+    Field *members = after.fields[0].type.members->fields;
+
+    (void)state;
+    assert_int_equal(schema_assign_ids(&before, 0), 5);
+    field_carry_ids(after.fields, before.fields);
+    assert_false(schema_has_ids(&after));
+    assert_int_equal(schema_assign_ids(&after, 10), 12);
+    assert_true(schema_has_ids(&after));
+    assert_true(members[0].id == 3 && members[1].id == 11 && members[2].id == 2);
+    assert_true(field_element(members).id == 4 && field_element(members).element_id == 5);
+    assert_true(schema_evolves(&before, &after) && !schema_evolves(&after, &before));
+    for (size_t i = 0; i < COUNT_OF(misfits); i++)
+        assert_false(
+            type_promotes(before.fields->type, one_column(misfits[i], &arena).fields->type));
+
+    Schema copy = schema_copy(&after, &arena);
+
+    assert_true(schema_equal(&copy, &after));
+    members[2].id = 13;
+    assert_false(schema_equal(&copy, &after) || schema_evolves(&before, &after));
+    /* A column that starts anew shares no id with the one before it. */
+    after.fields[0].id = 0;
+    assert_int_equal(schema_assign_ids(&after, 13), 13 + 7);
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +162,7 @@ int main(void)
         cmocka_unit_test(the_first_difference_is_named),
         cmocka_unit_test(only_icebergs_promotions_are_allowed),
         cmocka_unit_test(a_schema_evolves_only_if_its_rows_still_fit),
+        cmocka_unit_test(members_evolve_by_name_and_keep_their_ids),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

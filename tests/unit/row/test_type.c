@@ -5,6 +5,7 @@
 
 #include <cmocka.h>
 
+#include "base/text.h"
 #include "row/type.h"
 
 static void expect_type(const char *text, const char *name, size_t width)
@@ -76,12 +77,65 @@ static void anything_else_is_a_usage_error(void **state)
     }
 }
 
+static void nested_types_have_a_text_that_reads_back(void **state)
+{
+    static const struct {
+        const char *text;
+        size_t depth;
+        size_t leaf_count;
+    } cases[] = {
+        {"struct<a: long, b: list<string>>", 2, 2},
+        {"list<list<list<decimal(9,2)>>>", 3, 1},
+        {"list<struct<list: struct<\"b c\": date, \"\"\"é>\": int>, \"\": list<list<time>>>>", 4,
+         3},
+    };
+    Arena arena = {0};
+    Type type;
+    Error err;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_false(type_parse(cases[i].text, &type, &err));
+        assert_true(type_parse_nested(cases[i].text, &arena, &type, &err));
+        assert_string_equal(type_text(type_copy(type, &arena), &arena), cases[i].text);
+        assert_int_equal(type_depth(type), cases[i].depth);
+        assert_int_equal(type_leaf_count(type), cases[i].leaf_count);
+    }
+    arena_free(&arena);
+}
+
+static void malformed_and_too_deep_nested_types_are_refused(void **state)
+{
+    static const char *const texts[] = {
+        "struct<>",         "struct<a>",     "struct<a: int,>",        "struct<a: int",
+        "struct<\"a: int>", "struct<: int>", "struct<a: int, a: int>", "decimal list<int>"};
+    const char *deep = "int";
+    char shortened[TYPE_TEXT_SIZE];
+    Arena arena = {0};
+    Type type;
+    Error err;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_false(type_parse_nested(texts[i], &arena, &type, &err));
+    for (size_t depth = 1; depth <= TYPE_DEPTH_MAX; depth++)
+        deep = arena_printf(&arena, depth % 2 ? "list<%s>" : "struct<\"ééé\": %s>", deep);
+    assert_true(type_parse_nested(deep, &arena, &type, &err));
+    assert_true(text_is_utf8(slice_of_text(type_format(type, shortened))));
+    assert_true(text_matches("struct<*...", shortened));
+    assert_false(type_parse_nested(arena_printf(&arena, "list<%s>", deep), &arena, &type, &err));
+    assert_int_equal(err.kind, ERROR_USAGE);
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_type_has_its_name_and_width),
         cmocka_unit_test(a_decimal_is_as_wide_as_its_digits_need),
         cmocka_unit_test(anything_else_is_a_usage_error),
+        cmocka_unit_test(nested_types_have_a_text_that_reads_back),
+        cmocka_unit_test(malformed_and_too_deep_nested_types_are_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
