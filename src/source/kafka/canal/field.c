@@ -1,0 +1,96 @@
+#include "source/kafka/canal/field.h"
+
+#include "base/scan.h"
+#include "source/mysql_value.h"
+
+static Fit append_misfit(Column *out)
+{
+    column_append_absent(out, VALUE_NULL);
+    return FIT_NONE;
+}
+
+static Fit read_plain(const ShapeField *field, const Datum *datum, Column *out)
+{
+    (void)field;
+    return datum->kind == DATUM_STRING ? cast_append_text(out, datum->text) : append_misfit(out);
+}
+
+static Fit read_timestamp(const ShapeField *field, const Datum *datum, Column *out)
+{
+    if (datum->kind != DATUM_STRING)
+        return append_misfit(out);
+    return mysql_append_timestamp(out, datum->text, field->detail);
+}
+
+/* Each byte is the code point of that number. */
+static Fit read_bytes(const ShapeField *field, const Datum *datum, Column *out)
+{
+    (void)field;
+    if (datum->kind == DATUM_BYTES) {
+        column_append_bytes(out, datum->text);
+        return FIT_EXACT;
+    }
+    if (datum->kind != DATUM_STRING)
+        return append_misfit(out);
+    Slice text = datum->text;
+    uint8_t *bytes = buffer_reserve(&out->values, text.size);
+    size_t size = 0;
+
+    while (text.size > 0) {
+        uint8_t first = scan_next(&text);
+
+        if (first > 0xC3)
+            return append_misfit(out);
+        bytes[size++] = first < 0x80 ? first : (uint8_t)(first << 6 | (scan_next(&text) & 0x3F));
+    }
+    out->values.size += size;
+    column_end_value(out);
+    return FIT_EXACT;
+}
+
+static Fit read_labelled(const ShapeField *field, const Datum *datum, Column *out,
+                         Fit (*append)(Column *, TextList, uint64_t))
+{
+    if (datum->kind != DATUM_STRING || field->shown.labels.count == 0)
+        return read_plain(field, datum, out);
+    Slice text = datum->text;
+    uint64_t number;
+
+    if (!scan_unsigned(&text, UINT64_MAX, &number) || text.size > 0)
+        return append_misfit(out);
+    return append(out, field->shown.labels, number);
+}
+
+static Fit read_enum(const ShapeField *field, const Datum *datum, Column *out)
+{
+    return read_labelled(field, datum, out, mysql_append_enum);
+}
+
+static Fit read_set(const ShapeField *field, const Datum *datum, Column *out)
+{
+    return read_labelled(field, datum, out, mysql_append_set);
+}
+
+static ValueReader *reader_of(MysqlKind kind)
+{
+    if (kind == MYSQL_BINARY || kind == MYSQL_BLOB)
+        return read_bytes;
+    if (kind == MYSQL_ENUM || kind == MYSQL_SET)
+        return kind == MYSQL_ENUM ? read_enum : read_set;
+    return kind == MYSQL_TIMESTAMP ? read_timestamp : read_plain;
+}
+
+ShapeField canal_field(const char *name, const MysqlType *type, const Zone *zone)
+{
+    ShapeField field = {
+        .name = name,
+        .type = mysql_type_in_lake(type),
+        .shown = mysql_type_shown(type),
+        .is_vague = mysql_type_is_vague(type),
+        .read = reader_of(type->kind),
+        .detail = zone,
+    };
+
+    field.shown.name = name;
+    return field;
+}

@@ -1,0 +1,60 @@
+/* The types of MySQL and TiDB, and what becomes of them in the lake. */
+#ifndef WALBERG_SOURCE_MYSQL_TYPE_H
+#define WALBERG_SOURCE_MYSQL_TYPE_H
+
+#include "lake/source_columns.h"
+#include "row/type.h"
+#include "source/mysql_tokens.h"
+
+typedef enum {
+    MYSQL_OTHER, /* such as a vector, which is kept as its text */
+    MYSQL_INTEGER,
+    MYSQL_YEAR,
+    MYSQL_BIT,
+    MYSQL_DECIMAL,
+    MYSQL_FLOAT,
+    MYSQL_DOUBLE,
+    MYSQL_CHAR,
+    MYSQL_TEXT,   /* VARCHAR too */
+    MYSQL_BINARY, /* of a fixed length */
+    MYSQL_BLOB,   /* VARBINARY too */
+    MYSQL_JSON,
+    MYSQL_ENUM,
+    MYSQL_SET,
+    MYSQL_DATE,
+    MYSQL_TIME,
+    MYSQL_DATETIME,
+    MYSQL_TIMESTAMP,
+} MysqlKind;
+
+enum {
+    MYSQL_DECIMAL_DIGITS_MAX = 65,
+    MYSQL_SET_LABELS_MAX = 64,
+};
+
+typedef struct {
+    MysqlKind kind;
+    unsigned bits; /* of an integer */
+    bool is_unsigned;
+    bool has_length;
+    uint32_t length; /* the first number in its brackets */
+    uint32_t scale;  /* the second */
+    TextList labels; /* none unless all are UTF-8 with no NUL */
+} MysqlType;
+
+/* Takes a type with its attributes. */
+MUST_CHECK bool mysql_type_take(MysqlTokens *tokens, Arena *arena, MysqlType *out);
+
+/* Takes UNSIGNED, a character set or the like, if one is next. */
+bool mysql_type_take_attribute(MysqlTokens *tokens, MysqlType *type);
+
+/* Whether it is a decimal with no precision, or lacks its labels. */
+bool mysql_type_is_vague(const MysqlType *type);
+
+/* It holds each value of the type. Without labels that is the number which stands for them. */
+Type mysql_type_in_lake(const MysqlType *type);
+
+/* All but the name. It borrows the labels. */
+SourceColumn mysql_type_shown(const MysqlType *type);
+
+#endif
