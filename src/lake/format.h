@@ -52,6 +52,7 @@ typedef struct {
     bool (*take_over)(Table *table, Properties notes, Error *err);
     bool (*apply)(Table *table, const ChangeBatch *changes, ApplyReport *report, Error *err);
     bool (*evolve)(Table *table, const Schema *schema, const Arrangement *arrangement, Error *err);
+    bool (*recast)(Table *table, const Recast *recast, Error *err);
     bool (*clear)(Table *table, Error *err);
     bool (*warm)(Table *table, bool will_search, size_t memory_bytes, Error *err);
 

@@ -138,17 +138,6 @@ bool table_apply(Table *table, const ChangeBatch *changes, ApplyReport *report, 
     return end_rows(table, table->format->apply(table, changes, report, err), err);
 }
 
-static bool has_ids(const Schema *schema)
-{
-    for (size_t i = 0; i < schema->count; i++) {
-        const Field *field = &schema->fields[i];
-
-        if (field->id == 0 || field->type.is_list != (field->element_id != 0))
-            return false;
-    }
-    return true;
-}
-
 static bool fits(const Arrangement *arrangement, const Schema *schema)
 {
     return terms_fit(arrangement->partitioning, schema) && terms_fit(arrangement->order, schema);
@@ -156,10 +145,19 @@ static bool fits(const Arrangement *arrangement, const Schema *schema)
 
 bool table_evolve(Table *table, const Schema *schema, const Arrangement *arrangement, Error *err)
 {
-    CHECK(table->sharing == TABLE_OWNED && has_ids(schema) && fits(arrangement, schema));
+    CHECK(table->sharing == TABLE_OWNED && schema_has_ids(schema) && fits(arrangement, schema));
     table->column_count = schema->count;
     return begin_rows(table, err) &&
            end_rows(table, table->format->evolve(table, schema, arrangement, err), err);
+}
+
+bool table_recast(Table *table, const Recast *recast, Error *err)
+{
+    CHECK(table->sharing == TABLE_OWNED && schema_has_ids(recast->schema) &&
+          fits(recast->arrangement, recast->schema));
+    table->column_count = recast->schema->count;
+    return begin_rows(table, err) &&
+           end_rows(table, table->format->recast(table, recast, err), err);
 }
 
 bool table_clear(Table *table, Error *err)
@@ -177,7 +175,7 @@ bool table_warm(Table *table, bool will_search, size_t memory_bytes, Error *err)
 
 TableLoad *table_load_create(Table *table, const Schema *schema, const Arrangement *arrangement)
 {
-    CHECK(has_ids(schema) && fits(arrangement, schema));
+    CHECK(schema_has_ids(schema) && fits(arrangement, schema));
     TableLoad *load = table->format->load_create(table, schema, arrangement);
 
     *load = (TableLoad){.table = table, .column_count = schema->count};

@@ -3,8 +3,8 @@
  *
  * A table has two sides, which two threads may use at once, each by one thread at a time:
  *
- *   rows     table_apply, _evolve, _clear, _adopt and _seal   write files that nothing names
- *   commits  lake_commit, table_inspect and the getters       make deltas visible, in order
+ *   rows     table_apply, _evolve, _recast, _clear, _adopt, _seal   write files that nothing names
+ *   commits  lake_commit, table_inspect and the getters             make deltas visible, in order
  *
  * So the next round is written while the last one commits. Loads run beside both. After an error on
  * either side the table is only good for closing: open it again to go on from what is committed. */
@@ -101,6 +101,27 @@ MUST_CHECK bool table_warm(Table *table, bool will_search, size_t memory_bytes, 
  * by. Rows are deleted by position where equality deletes could not tell them. */
 MUST_CHECK bool table_evolve(Table *table, const Schema *schema, const Arrangement *arrangement,
                              Error *err);
+
+/* Where the rows that are there get a field's values from. Zeroed gives NULL. */
+typedef struct {
+    int32_t id;          /* the field that has them now, from whose type they are cast */
+    const Column *value; /* or one row, for them all */
+} FieldSource;
+
+typedef struct {
+    const Schema *schema;
+    const Arrangement *arrangement;
+    const FieldSource *sources; /* one for each field */
+    /* Called for a value that the cast has changed, on its way from `column` of `rows` to `field`.
+     * Their first columns are those of the schema so far. */
+    bool (*on_misfit)(void *context, const Batch *rows, size_t row, size_t column, size_t field,
+                      Error *err);
+    void *context;
+} Recast;
+
+/* As table_evolve, to any schema and arrangement: all rows, committed or not, are written again,
+ * within work_bytes. Fails with ERROR_DECISION if a required field would be NULL. */
+MUST_CHECK bool table_recast(Table *table, const Recast *recast, Error *err);
 
 /* Removes all rows, committed or not. The schema stays that of the last table_evolve. */
 MUST_CHECK bool table_clear(Table *table, Error *err);

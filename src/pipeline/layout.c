@@ -286,13 +286,56 @@ static bool has_fields(const Schema *schema, FieldIds ids)
     return true;
 }
 
-static bool keep_arrangement(Layout *layout, const Arrangement *earlier, Error *misfit)
+FieldSource layout_source_of(const Layout *before, const Layout *after, size_t field)
 {
-    if (!terms_fit(earlier->partitioning, &layout->schema) ||
-        !terms_fit(earlier->order, &layout->schema))
+    const Field *now = &after->schema.fields[field];
+    const Field *earlier = find_earlier(before, after->identity, now, field);
+
+    if (earlier != NULL)
+        return (FieldSource){.id = earlier->id};
+    return (FieldSource){.value = source_table_initial(after->source, now->origin)};
+}
+
+static bool has_new_values(const Layout *before, const Layout *after)
+{
+    for (size_t i = 0; i < after->schema.count; i++) {
+        FieldSource source = layout_source_of(before, after, i);
+
+        if (source.value != NULL || (source.id != 0 && source.id != after->schema.fields[i].id))
+            return true;
+    }
+    return false;
+}
+
+bool layout_recasts(const Layout *before, const Layout *after)
+{
+    return has_new_values(before, after) || !schema_evolves(&before->schema, &after->schema) ||
+           !has_fields(&after->schema, before->partitioned_by);
+}
+
+static Terms terms_that_fit(Terms terms, Layout *layout)
+{
+    Term *items = ARENA_ARRAY(&layout->arena, Term, terms.count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < terms.count; i++)
+        if (terms_fit((Terms){&terms.items[i], 1}, &layout->schema))
+            items[count++] = terms.items[i];
+    return (Terms){items, count};
+}
+
+static bool keep_arrangement(Layout *layout, const Arrangement *earlier, bool may_drop_terms,
+                             Error *misfit)
+{
+    layout->arrangement =
+        (Arrangement){earlier->deletes, terms_that_fit(earlier->partitioning, layout),
+                      terms_that_fit(earlier->order, layout)};
+    if (arrangement_equal(&layout->arrangement, earlier))
+        error_wrap(misfit, "a table stays arranged as it is, until its columns fit the options");
+    else if (may_drop_terms)
+        error_wrap(misfit, "a table is no longer arranged by the columns that have changed");
+    else
         return false;
-    layout->arrangement = arrangement_copy(earlier, &layout->arena);
-    error_wrap(misfit, "a table stays arranged as it is, until its columns fit the options");
     log_error(LOG_WARN, misfit);
     return true;
 }
@@ -301,15 +344,17 @@ const Layout *layout_evolve(const Layout *before, const SourceTable *source, Tab
                             const Selection *selection, const char **cause)
 {
     Layout *layout = begin(before, source, table);
+    bool avoids_copy = source->is_log_only || has_new_values(before, layout);
     Error misfit;
 
-    if (!has_fields(&layout->schema, before->partitioned_by))
+    if (!avoids_copy && !has_fields(&layout->schema, before->partitioned_by))
         *cause = "it has lost a column that its files are partitioned by";
     else if (!arrange(layout, selection, &misfit) &&
-             !keep_arrangement(layout, &before->arrangement, &misfit))
+             !keep_arrangement(layout, &before->arrangement, avoids_copy, &misfit))
         *cause = "it has lost a column that it is sorted by";
     else
-        return finish(layout, before->partitioned_by);
+        return finish(layout,
+                      layout_recasts(before, layout) ? (FieldIds){0} : before->partitioned_by);
     layout_release(layout);
     return NULL;
 }

@@ -52,10 +52,17 @@ MUST_CHECK const Layout *layout_renew(const Layout *before, const SourceTable *s
 
 /* The same for a mirror that keeps its files. The stream may not have come to the columns that the
  * options were written for, so while these do not fit it warns, and keeps the arrangement. NULL if
- * only a whole copy will do, with `*cause` as in TableNews. */
+ * only a whole copy will do, with `*cause` as in TableNews. Where a recast is due or will do, the
+ * terms that have lost their fields go instead. */
 MUST_CHECK const Layout *layout_evolve(const Layout *before, const SourceTable *source,
                                        Table *table, const Selection *selection,
                                        const char **cause);
+
+/* Whether the files of `before` would not do for `after`, which layout_evolve made of it. */
+bool layout_recasts(const Layout *before, const Layout *after);
+
+/* Where a recast takes the values of one of the fields of `after` from. */
+FieldSource layout_source_of(const Layout *before, const Layout *after, size_t field);
 
 /* Whether the options fit the table's mirror and its change log. `before` may be NULL. */
 MUST_CHECK bool layout_check(const Layout *before, const SourceTable *source,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "pipeline/recasting.h"
 #include "row/format.h"
 
 typedef struct {
@@ -106,17 +107,26 @@ static void evolve_log(const Writer *writer, const Layout *layout)
         log_writer_evolve(log_of(writer), layout, &writer->session->config->selection);
 }
 
-bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout, Error *err)
+static bool evolve_mirror(const Writer *writer, const Layout *layout, Error *err)
 {
     const Mirror *mirror = writer->mirror;
     const Layout *before = writer->layout ? writer->layout : mirror->stored.layout;
-    bool is_same = schema_equal(&before->schema, &layout->schema) &&
-                   arrangement_equal(&before->arrangement, &layout->arrangement);
+
+    if (schema_equal(&before->schema, &layout->schema) &&
+        arrangement_equal(&before->arrangement, &layout->arrangement))
+        return true;
+    if (layout_recasts(before, layout))
+        return recasting_run(&(Recasting){mirror, before, layout}, err);
+    return table_evolve(mirror->table, &layout->schema, &layout->arrangement, err);
+}
+
+bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout, Error *err)
+{
+    bool ok = writer->mirror->is_log || evolve_mirror(writer, layout, err);
 
     layout_put(&writer->layout, layout_hold(layout));
     evolve_log(writer, log_layout);
-    return mirror->is_log || is_same ||
-           table_evolve(mirror->table, &layout->schema, &layout->arrangement, err);
+    return ok;
 }
 
 /* Changes were parked from before the copy's snapshot was taken. Of those, the copy has the ones to

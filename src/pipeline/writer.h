@@ -20,7 +20,7 @@ typedef struct {
 void writer_close(Writer *writer);
 
 /* Later changes are of `layout`, and in the log of `log_layout`, which is NULL if there is none. A
- * table is left alone if it has those fields already. */
+ * table is left alone if it has those fields already, and recast if layout_recasts. */
 MUST_CHECK bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout,
                               Error *err);
 

@@ -32,6 +32,7 @@ typedef struct SourceTable {
     const char *identity; /* stays through a rename, and the fields' origins count within it */
     Schema schema;
     SourceDescription description;
+    bool is_log_only; /* a copy would lack what the log has lost, so a recast must serve instead */
     LIST(SourceInitial) initials; /* they count only for columns that the mirror lacks so far */
 
     atomic_uint holders;

@@ -7,6 +7,7 @@
 #include "lake/iceberg/driver_upkeep.h"
 #include "lake/iceberg/ledger/trial.h"
 #include "lake/iceberg/rows/apply.h"
+#include "lake/iceberg/rows/recast.h"
 #include "lake/iceberg/rows/scan.h"
 
 #define MANIFESTS_BYTES_MAX (32 * MIB)
@@ -250,6 +251,11 @@ static bool evolve(Table *table, const Schema *schema, const Arrangement *arrang
     return table_rows_evolve(rows_of(table), schema, arrangement, err);
 }
 
+static bool recast(Table *table, const Recast *order, Error *err)
+{
+    return recast_rows(rows_of(table), order, err);
+}
+
 static bool clear(Table *table, Error *err)
 {
     return table_rows_clear(rows_of(table), err);
@@ -382,6 +388,7 @@ const Format iceberg_format = {
     .take_over = take_over,
     .apply = apply,
     .evolve = evolve,
+    .recast = recast,
     .clear = clear,
     .warm = warm,
     .load_create = load_create,

@@ -335,6 +335,17 @@ bool table_rows_delete_keys(TableRows *rows, const Batch *batch, const uint32_t 
     return ok;
 }
 
+bool table_rows_list_live(TableRows *rows, DataFileList *out, Error *err)
+{
+    if (!know_list(rows, err) ||
+        !file_set_read_deletes(&rows->set, rows->context, &rows->shape.schema, err))
+        return false;
+    for (size_t i = 0; i < rows->set.files.count; i++)
+        if (rows->set.files.items[i]->live_count > 0)
+            LIST_PUSH(out, rows->set.files.items[i]);
+    return true;
+}
+
 bool table_rows_clear(TableRows *rows, Error *err)
 {
     RowDelta *open = &rows->open;

@@ -59,6 +59,9 @@ void table_rows_probe(TableRows *rows, KeyProbe *probes, size_t count, ProbeVisi
 MUST_CHECK bool table_rows_delete_keys(TableRows *rows, const Batch *batch, const uint32_t *deleted,
                                        size_t count, Error *err);
 
+/* Adds the files that have live rows, with all their deletes noted. They stay as the visited do. */
+MUST_CHECK bool table_rows_list_live(TableRows *rows, DataFileList *out, Error *err);
+
 MUST_CHECK bool table_rows_clear(TableRows *rows, Error *err);
 
 MUST_CHECK bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err);
