@@ -5,18 +5,32 @@
 struct Copy {
     Message message;
     Copy *next;
+    Loan loan; /* kept for a while, since its headers are costly to unpack and seldom wanted */
     rd_kafka_headers_t *headers;
     size_t capacity;
     uint8_t bytes[];
 };
 
+static void take_headers(Copy *copy)
+{
+    if (copy->loan.message == NULL)
+        return;
+    if (rd_kafka_message_detach_headers(copy->loan.message, &copy->headers) !=
+        RD_KAFKA_RESP_ERR_NO_ERROR)
+        copy->headers = NULL;
+    rd_kafka_message_destroy(copy->loan.message);
+    copy->loan.message = NULL;
+}
+
 static bool find_header(const Message *message, const char *name, Slice *out)
 {
+    Copy *copy = message->handle;
     const void *value;
     size_t size;
 
-    if (rd_kafka_header_get_last(message->handle, name, &value, &size) !=
-        RD_KAFKA_RESP_ERR_NO_ERROR)
+    take_headers(copy);
+    if (copy->headers == NULL ||
+        rd_kafka_header_get_last(copy->headers, name, &value, &size) != RD_KAFKA_RESP_ERR_NO_ERROR)
         return false;
     *out = slice_make(value, size);
     return true;
@@ -35,26 +49,32 @@ static Copy *make_room(Backlog *backlog, size_t size)
     return copy;
 }
 
+static size_t weigh_copy(const Copy *copy)
+{
+    return sizeof *copy + copy->capacity + MESSAGE_OVERHEAD_BYTES;
+}
+
 static Slice copy_bytes(uint8_t *room, const void *data, size_t size)
 {
     return data == NULL ? (Slice){0} : slice_make(memcpy(room, data, size), size);
 }
 
-static rd_kafka_message_t *take_loan(Backlog *backlog)
+static Loan take_loan(Backlog *backlog)
 {
-    rd_kafka_message_t *lent = backlog->loans.items[backlog->next_loan++].message;
+    Loan loan = backlog->loans.items[backlog->next_loan++];
 
-    backlog->lent_bytes -= backlog_weigh(lent);
-    return lent;
+    backlog->lent_bytes -= backlog_weigh(loan.message);
+    return loan;
 }
 
 static void copy_loan(Backlog *backlog)
 {
-    rd_kafka_message_t *lent = take_loan(backlog);
+    Loan loan = take_loan(backlog);
+    const rd_kafka_message_t *lent = loan.message;
     Copy *copy = make_room(backlog, lent->key_len + lent->len);
 
-    if (rd_kafka_message_detach_headers(lent, &copy->headers) != RD_KAFKA_RESP_ERR_NO_ERROR)
-        copy->headers = NULL;
+    copy->loan = loan;
+    copy->headers = NULL;
     copy->message = (Message){
         .topic = backlog->topic,
         .partition = lent->partition,
@@ -62,14 +82,13 @@ static void copy_loan(Backlog *backlog)
         .timestamp_ms = rd_kafka_message_timestamp(lent, NULL),
         .key = copy_bytes(copy->bytes, lent->key, lent->key_len),
         .value = copy_bytes(copy->bytes + lent->key_len, lent->payload, lent->len),
-        .find_header = copy->headers != NULL ? find_header : NULL,
-        .handle = copy->headers,
+        .find_header = find_header,
+        .handle = copy,
     };
     copy->next = NULL;
     *(backlog->first == NULL ? &backlog->first : &backlog->last->next) = copy;
     backlog->last = copy;
-    backlog->copied_bytes += sizeof *copy + copy->capacity;
-    rd_kafka_message_destroy(lent);
+    backlog->copied_bytes += weigh_copy(copy);
 }
 
 void backlog_push(Backlog *backlog, Loan loan)
@@ -101,7 +120,9 @@ void backlog_pop(Backlog *backlog)
     Copy *copy = backlog->first;
 
     backlog->first = copy->next;
-    backlog->copied_bytes -= sizeof *copy + copy->capacity;
+    backlog->copied_bytes -= weigh_copy(copy);
+    if (copy->loan.message != NULL)
+        rd_kafka_message_destroy(copy->loan.message);
     if (copy->headers != NULL)
         rd_kafka_headers_destroy(copy->headers);
     if (backlog->spare == NULL && copy->capacity <= SPARE_BYTES_MAX)
@@ -120,7 +141,7 @@ int64_t backlog_offset(const Backlog *backlog)
 static void drop_loans(Backlog *backlog)
 {
     while (backlog->next_loan < backlog->loans.count)
-        rd_kafka_message_destroy(take_loan(backlog));
+        rd_kafka_message_destroy(take_loan(backlog).message);
     free(backlog->loans.items);
     memset(&backlog->loans, 0, sizeof backlog->loans);
     backlog->next_loan = 0;
@@ -128,6 +149,8 @@ static void drop_loans(Backlog *backlog)
 
 int64_t backlog_settle(Backlog *backlog, uint64_t arrival, size_t bytes_max)
 {
+    if (backlog->first != NULL && backlog->first->loan.arrival < arrival)
+        take_headers(backlog->first);
     while (backlog->next_loan < backlog->loans.count) {
         const Loan *loan = &backlog->loans.items[backlog->next_loan];
         int64_t offset = loan->message->offset;
@@ -139,6 +162,7 @@ int64_t backlog_settle(Backlog *backlog, uint64_t arrival, size_t bytes_max)
             return offset;
         }
         copy_loan(backlog);
+        take_headers(backlog->last);
     }
     return -1;
 }
