@@ -1,13 +1,11 @@
 /* Linked into every program that is built with ThreadSanitizer. That knows only POSIX threads, and
- * crashes in one of C11's, which librdkafka starts. These take the place of glibc's functions, whose
- * types have the same layout as POSIX's. */
+ * crashes in one of C11's, which librdkafka starts. These take the place of glibc's functions,
+ * whose types have the same layout as POSIX's. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <threads.h>
-
-
 
 typedef struct {
     thrd_start_t run;

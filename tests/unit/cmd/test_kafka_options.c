@@ -11,13 +11,13 @@ static void they_reach_the_pipeline(void **state)
 
     assert_true(topics.format == MESSAGES_DEBEZIUM && topics.bad_records == BAD_RECORDS_QUARANTINE);
     assert_null(topics.start_position);
-    PipelineConfig config = PIPELINE(
-        .flags = {"--source=kafka://a", "--on-gap=skip", "--start-position=2026-01-01 10:00"},
-        .variables = {"SECRET=hunter/2"},
-        .yaml = "topics: [a, 'b,c']\n"
-                "bad-records: fail\n"
-                "schema-registry: https://ann:${env:SECRET}@registry\n"
-                "source-option: {sasl.password: '${env:SECRET}'}\n");
+    PipelineConfig config = PIPELINE(.flags = {"--source=kafka://a", "--on-gap=skip",
+                                               "--start-position=2026-01-01 10:00"},
+                                     .variables = {"SECRET=hunter/2"},
+                                     .yaml = "topics: [a, 'b,c']\n"
+                                             "bad-records: fail\n"
+                                             "schema-registry: https://ann:${env:SECRET}@registry\n"
+                                             "source-option: {sasl.password: '${env:SECRET}'}\n");
 
     assert_string_equal(config.topics.topics, "a,b,c");
     assert_string_equal(config.topics.start_position, "2026-01-01 10:00");

@@ -21,8 +21,8 @@ static void a_source_is_a_list_of_brokers(void **state)
     (void)state;
     static const char *const good[] = {"kafka://a", "kafka://a:1,b.c-d:65535/",
                                        "kafka://[::1]:9092,10.0.0.1"};
-    static const char *const bad[] = {"kafka://",     "kafka://a,",     "kafka://a:0",
-                                      "kafka://a:",   "kafka://a:65536", "kafka://a:1/orders",
+    static const char *const bad[] = {"kafka://",     "kafka://a,",           "kafka://a:0",
+                                      "kafka://a:",   "kafka://a:65536",      "kafka://a:1/orders",
                                       "kafka://[::1", "kafka://u:hunter2@a:1"};
     Error err;
 

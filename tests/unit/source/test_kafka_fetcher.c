@@ -28,13 +28,12 @@ static void produce(const char *topic, int32_t partition, int64_t offset)
 {
     int64_t value[VALUE_BYTES / sizeof(int64_t)] = {offset, partition};
 
-    assert_int_equal(rd_kafka_producev(bed.producer, RD_KAFKA_V_TOPIC(topic),
-                                       RD_KAFKA_V_PARTITION(partition),
-                                       RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
-                                       RD_KAFKA_V_VALUE(value, sizeof value),
-                                       RD_KAFKA_V_HEADER("offset", &offset, sizeof offset),
-                                       RD_KAFKA_V_END),
-                     RD_KAFKA_RESP_ERR_NO_ERROR);
+    assert_int_equal(
+        rd_kafka_producev(bed.producer, RD_KAFKA_V_TOPIC(topic), RD_KAFKA_V_PARTITION(partition),
+                          RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+                          RD_KAFKA_V_VALUE(value, sizeof value),
+                          RD_KAFKA_V_HEADER("offset", &offset, sizeof offset), RD_KAFKA_V_END),
+        RD_KAFKA_RESP_ERR_NO_ERROR);
 }
 
 static void fill(const char *topic, int32_t partition_count, int64_t message_count)

@@ -3,8 +3,8 @@
  * They come as loans from librdkafka, which cost no copy, but each of which keeps a broker's whole
  * answer in memory. So a loan that stays for long is settled: copied, or dropped to be fetched
  * again. The first message is always a copy, and so never moves. */
-#ifndef WALBERG_SOURCE_KAFKA_BROKER_BACKLOG_H
-#define WALBERG_SOURCE_KAFKA_BROKER_BACKLOG_H
+#ifndef WALBERG_SOURCE_KAFKA_BROKER_INTAKE_H
+#define WALBERG_SOURCE_KAFKA_BROKER_INTAKE_H
 
 #include <librdkafka/rdkafka.h>
 
@@ -32,31 +32,31 @@ typedef struct {
     LIST(Loan) loans;
     size_t next_loan;
     size_t lent_bytes;
-} Backlog;
+} Intake;
 
-static inline size_t backlog_weigh(const rd_kafka_message_t *message)
+static inline size_t intake_weigh(const rd_kafka_message_t *message)
 {
     return message->key_len + message->len + MESSAGE_OVERHEAD_BYTES;
 }
 
-static inline bool backlog_is_empty(const Backlog *backlog)
+static inline bool intake_is_empty(const Intake *intake)
 {
-    return backlog->first == NULL && backlog->next_loan == backlog->loans.count;
+    return intake->first == NULL && intake->next_loan == intake->loans.count;
 }
 
-void backlog_push(Backlog *backlog, Loan loan);
+void intake_push(Intake *intake, Loan loan);
 
 /* NULL if it is empty. */
-const Message *backlog_peek(Backlog *backlog);
+const Message *intake_peek(Intake *intake);
 
 /* These two are not for an empty one. */
-void backlog_pop(Backlog *backlog);
-int64_t backlog_offset(const Backlog *backlog);
+void intake_pop(Intake *intake);
+int64_t intake_offset(const Intake *intake);
 
 /* Copies the loans that came before `arrival`. If that would take more than `bytes_max`, it drops
  * the rest, and returns the offset of the first that it dropped. Otherwise it returns -1. */
-int64_t backlog_settle(Backlog *backlog, uint64_t arrival, size_t bytes_max);
+int64_t intake_settle(Intake *intake, uint64_t arrival, size_t bytes_max);
 
-void backlog_free(Backlog *backlog);
+void intake_free(Intake *intake);
 
 #endif
