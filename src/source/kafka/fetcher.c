@@ -1,5 +1,5 @@
 /* All partitions arrive in one short queue of librdkafka's, which fetches no more while that is
- * full. We empty it into the cursors' intakes when they run low, or when the caller is stuck: it
+ * full. We empty it into the cursors' stocks when they run low, or when the caller is stuck: it
  * then waits for one partition while others are full. Only that can fill the memory. So what has
  * been left lying while half the budget came in is settled, and a partition that has more than its
  * share of the other half is not fetched until it has used some. */
@@ -11,8 +11,8 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "source/kafka/broker/intake.h"
 #include "source/kafka/broker/link.h"
+#include "source/kafka/broker/stock.h"
 
 /* An answer stays in the processor's cache, and below the size for which malloc maps new pages.
  * That also limits the harm of one that unpacks to fifty times its size. */
@@ -30,11 +30,11 @@ struct Cursor {
     Fetcher *fetcher;
     rd_kafka_topic_t *topic;
     int32_t partition;
-    Intake intake;
-    int64_t next_offset; /* what follows the intake */
+    Stock stock;
+    int64_t next_offset; /* what follows the stock */
     bool is_fetching;
     bool has_grown;   /* by the latest arrivals */
-    bool has_met_end; /* after the intake */
+    bool has_met_end; /* after the stock */
 };
 
 struct Fetcher {
@@ -245,13 +245,13 @@ static bool take_notice(Cursor *cursor, const rd_kafka_message_t *notice, Error 
     if (notice->err != RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
         link_error(notice->err, err);
         return error_wrap(err, "cannot read partition %" PRId32 " of %s from offset %" PRId64,
-                          cursor->partition, cursor->intake.topic, cursor->next_offset);
+                          cursor->partition, cursor->stock.topic, cursor->next_offset);
     }
     /* This kind alone outlives the cursor that it was for. */
     if (notice->offset < cursor->next_offset)
         return true;
     error_set(err, ERROR_GAP, "partition %" PRId32 " of %s does not have offset %" PRId64,
-              cursor->partition, cursor->intake.topic, notice->offset);
+              cursor->partition, cursor->stock.topic, notice->offset);
     return error_hint(err, "retention has removed it, or the topic was made anew");
 }
 
@@ -261,12 +261,12 @@ static bool take_message(Fetcher *fetcher, rd_kafka_message_t *message, Error *e
     Cursor *cursor = find_cursor(fetcher, message);
     bool is_wanted = cursor != NULL && cursor->is_fetching;
 
-    fetcher->arrived_bytes += intake_weigh(message);
+    fetcher->arrived_bytes += stock_weigh(message);
     if (is_wanted && message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
         cursor->next_offset = message->offset + 1;
         cursor->has_grown = true;
         cursor->has_met_end = false;
-        intake_push(&cursor->intake, (Loan){message, fetcher->arrived_bytes});
+        stock_push(&cursor->stock, (Loan){message, fetcher->arrived_bytes});
         return true;
     }
     bool ok = !is_wanted || take_notice(cursor, message, err);
@@ -282,7 +282,7 @@ static void look_for_end(Cursor *cursor)
     int64_t end;
 
     cursor->has_met_end = rd_kafka_get_watermark_offsets(
-                              cursor->fetcher->link.handle, cursor->intake.topic, cursor->partition,
+                              cursor->fetcher->link.handle, cursor->stock.topic, cursor->partition,
                               &start, &end) == RD_KAFKA_RESP_ERR_NO_ERROR &&
                           end == cursor->next_offset;
 }
@@ -295,7 +295,7 @@ static void settle_cursors(Fetcher *fetcher)
 
     for (size_t i = 0; i < fetcher->cursors.count; i++) {
         Cursor *cursor = fetcher->cursors.items[i];
-        int64_t dropped = intake_settle(&cursor->intake, stale, share);
+        int64_t dropped = stock_settle(&cursor->stock, stale, share);
 
         if (cursor->has_grown && !cursor->has_met_end)
             look_for_end(cursor);
@@ -346,8 +346,8 @@ static size_t tend_cursors(Fetcher *fetcher)
     for (size_t i = 0; i < fetcher->cursors.count; i++) {
         Cursor *cursor = fetcher->cursors.items[i];
 
-        lent_bytes += cursor->intake.lent_bytes;
-        if (!cursor->is_fetching && cursor->intake.copied_bytes <= share / 2)
+        lent_bytes += cursor->stock.lent_bytes;
+        if (!cursor->is_fetching && cursor->stock.copied_bytes <= share / 2)
             start_fetching(cursor);
     }
     return lent_bytes;
@@ -398,7 +398,7 @@ Cursor *cursor_open(Fetcher *fetcher, const char *topic, int32_t partition, int6
         .fetcher = fetcher,
         .topic = memory_require(rd_kafka_topic_new(fetcher->link.handle, topic, NULL)),
         .partition = partition,
-        .intake.topic = topic,
+        .stock.topic = topic,
         .next_offset = offset,
     };
     LIST_PUSH(&fetcher->cursors, cursor);
@@ -416,28 +416,28 @@ void cursor_close(Cursor *cursor)
     fetcher->cursors.items[at] = fetcher->cursors.items[--fetcher->cursors.count];
     fetcher->recent = NULL;
     stop_fetching(cursor);
-    intake_free(&cursor->intake);
+    stock_free(&cursor->stock);
     rd_kafka_topic_destroy(cursor->topic);
     free(cursor);
 }
 
 const Message *cursor_peek(Cursor *cursor)
 {
-    return intake_peek(&cursor->intake);
+    return stock_peek(&cursor->stock);
 }
 
 void cursor_pop(Cursor *cursor)
 {
-    intake_pop(&cursor->intake);
+    stock_pop(&cursor->stock);
     cursor->fetcher->has_popped = true;
 }
 
 int64_t cursor_offset(const Cursor *cursor)
 {
-    return intake_is_empty(&cursor->intake) ? cursor->next_offset : intake_offset(&cursor->intake);
+    return stock_is_empty(&cursor->stock) ? cursor->next_offset : stock_offset(&cursor->stock);
 }
 
 bool cursor_is_at_end(const Cursor *cursor)
 {
-    return cursor->has_met_end && intake_is_empty(&cursor->intake);
+    return cursor->has_met_end && stock_is_empty(&cursor->stock);
 }

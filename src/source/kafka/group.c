@@ -9,10 +9,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "source/kafka/broker/census.h"
 #include "source/kafka/broker/dealing.h"
 #include "source/kafka/broker/inbox.h"
 #include "source/kafka/broker/progress.h"
-#include "source/kafka/broker/roster.h"
 
 enum {
     TICK_MS = 100,
@@ -42,9 +42,9 @@ struct Group {
     Listing listing;
     bool has_listed;
     int64_t list_ms;
-    Roster roster;
-    bool wants_roster;
-    int64_t roster_ms;
+    Census census;
+    bool wants_census;
+    int64_t census_ms;
 
     /* Only the thread writes these, and with the mutex. */
     Mutex mutex;
@@ -67,7 +67,7 @@ static void end_deal(Group *group)
     group->has_deal = false;
     atomic_fetch_add(&group->number, 1);
     mutex_unlock(&group->mutex);
-    roster_free(&group->roster);
+    census_free(&group->census);
 }
 
 static void publish(Group *group, Deal deal)
@@ -97,15 +97,15 @@ static void note_trouble(Group *group, bool *is_set, Error *kept, const Error *f
 
 static void deal_topics(Group *group)
 {
-    Roster *roster = &group->roster;
-    DealtTopic *topics = roster->assigned.topics.items;
-    size_t count = roster->assigned.topics.count;
+    Census *census = &group->census;
+    DealtTopic *topics = census->assigned.topics.items;
+    size_t count = census->assigned.topics.count;
 
     if (group->listing.topics.count == 0) {
         publish(group, (Deal){.member_count = 1});
         return;
     }
-    if (roster->us == NULL)
+    if (census->us == NULL)
         return;
     /* Only a topic's owner cares how many partitions it has, so that need not wait for Kafka. */
     for (size_t i = 0; i < count; i++) {
@@ -117,9 +117,9 @@ static void deal_topics(Group *group)
     }
     if (group->options.topics->format == MESSAGES_DEBEZIUM)
         dealing_find_transactions(topics, count);
-    dealing_share(topics, count, (TextList){roster->members.items, roster->members.count},
-                  roster->us);
-    publish(group, (Deal){.topics = topics, .count = count, .member_count = roster->members.count});
+    dealing_share(topics, count, (TextList){census->members.items, census->members.count},
+                  census->us);
+    publish(group, (Deal){.topics = topics, .count = count, .member_count = census->members.count});
 }
 
 static void tell_of_missing(const Group *group, const Listing *listing)
@@ -152,7 +152,7 @@ static void subscribe(Group *group, const Listing *listing)
         (void)rd_kafka_subscribe(group->link.handle, names);
     } else {
         (void)rd_kafka_unsubscribe(group->link.handle);
-        roster_free(&group->roster);
+        census_free(&group->census);
     }
     rd_kafka_topic_partition_list_destroy(names);
 }
@@ -185,26 +185,26 @@ static void list_topics(Group *group)
     note_trouble(group, &group->has_outage, &group->outage, NULL);
 }
 
-static void read_roster(Group *group)
+static void read_census(Group *group)
 {
-    Roster roster;
+    Census census;
     Error err;
 
-    if (!group->wants_roster || group->listing.topics.count == 0 ||
-        clock_monotonic_ms() < group->roster_ms)
+    if (!group->wants_census || group->listing.topics.count == 0 ||
+        clock_monotonic_ms() < group->census_ms)
         return;
-    if (!roster_read(&group->link, &group->filter, &roster, &err)) {
+    if (!census_read(&group->link, &group->filter, &census, &err)) {
         log_error(LOG_DEBUG, &err);
         if (err.kind == ERROR_FATAL)
             note_trouble(group, &group->has_refusal, &group->refusal, &err);
-        group->roster_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
-    } else if (!roster.is_stable || roster.us == NULL) {
-        roster_free(&roster);
-        group->roster_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
+        group->census_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
+    } else if (!census.is_stable || census.us == NULL) {
+        census_free(&census);
+        group->census_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
     } else {
-        roster_free(&group->roster);
-        group->roster = roster;
-        group->wants_roster = false;
+        census_free(&group->census);
+        group->census = census;
+        group->wants_census = false;
         deal_topics(group);
     }
 }
@@ -215,8 +215,8 @@ static void take_rebalance(Group *group, bool is_assignment)
 
     if (!is_assignment && rd_kafka_assignment_lost(group->link.handle))
         end_deal(group);
-    group->wants_roster = is_assignment;
-    group->roster_ms = 0;
+    group->wants_census = is_assignment;
+    group->census_ms = 0;
     (void)rd_kafka_assign(group->link.handle, is_assignment ? nothing : NULL);
     rd_kafka_topic_partition_list_destroy(nothing);
 }
@@ -262,7 +262,7 @@ static void note_awake(Group *group)
 {
     if (has_lapsed(group)) {
         end_deal(group);
-        group->wants_roster = true;
+        group->wants_census = true;
     }
     atomic_store(&group->awake_ms, clock_monotonic_ms());
 }
@@ -295,7 +295,7 @@ static void *run(void *argument)
         note_awake(group);
         link_serve(&group->link);
         take_events(group, 0);
-        read_roster(group);
+        read_census(group);
         list_topics(group);
         if (group->has_deal && !group->has_outage) {
             group_progress_tend(group->progress, &group->deal, 0);
@@ -322,7 +322,7 @@ static bool open_link(Group *group, Error *err)
     if (!config_make(&options, (Properties){defaults, COUNT_OF(defaults)}, &config, err))
         return false;
     config_set(config, "group.id", options.pipeline);
-    config_set(config, "client.id", roster_client_id(options.topics, &arena));
+    config_set(config, "client.id", census_client_id(options.topics, &arena));
     rd_kafka_conf_set_events(config, RD_KAFKA_EVENT_REBALANCE);
     group->session_ms = config_get_number(config, "session.timeout.ms");
     arena_free(&arena);
@@ -332,7 +332,7 @@ static bool open_link(Group *group, Error *err)
 static void group_free(Group *group)
 {
     link_close(&group->link);
-    roster_free(&group->roster);
+    census_free(&group->census);
     listing_free(&group->listing);
     topic_filter_free(&group->filter);
     arena_free(&group->deal_arena);

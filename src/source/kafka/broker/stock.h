@@ -3,8 +3,8 @@
  * They come as loans from librdkafka, which cost no copy, but each of which keeps a broker's whole
  * answer in memory. So a loan that stays for long is settled: copied, or dropped to be fetched
  * again. The first message is always a copy, and so never moves. */
-#ifndef WALBERG_SOURCE_KAFKA_BROKER_INTAKE_H
-#define WALBERG_SOURCE_KAFKA_BROKER_INTAKE_H
+#ifndef WALBERG_SOURCE_KAFKA_BROKER_STOCK_H
+#define WALBERG_SOURCE_KAFKA_BROKER_STOCK_H
 
 #include <librdkafka/rdkafka.h>
 
@@ -32,31 +32,31 @@ typedef struct {
     LIST(Loan) loans;
     size_t next_loan;
     size_t lent_bytes;
-} Intake;
+} Stock;
 
-static inline size_t intake_weigh(const rd_kafka_message_t *message)
+static inline size_t stock_weigh(const rd_kafka_message_t *message)
 {
     return message->key_len + message->len + MESSAGE_OVERHEAD_BYTES;
 }
 
-static inline bool intake_is_empty(const Intake *intake)
+static inline bool stock_is_empty(const Stock *stock)
 {
-    return intake->first == NULL && intake->next_loan == intake->loans.count;
+    return stock->first == NULL && stock->next_loan == stock->loans.count;
 }
 
-void intake_push(Intake *intake, Loan loan);
+void stock_push(Stock *stock, Loan loan);
 
 /* NULL if it is empty. */
-const Message *intake_peek(Intake *intake);
+const Message *stock_peek(Stock *stock);
 
 /* These two are not for an empty one. */
-void intake_pop(Intake *intake);
-int64_t intake_offset(const Intake *intake);
+void stock_pop(Stock *stock);
+int64_t stock_offset(const Stock *stock);
 
 /* Copies the loans that came before `arrival`. If that would take more than `bytes_max`, it drops
  * the rest, and returns the offset of the first that it dropped. Otherwise it returns -1. */
-int64_t intake_settle(Intake *intake, uint64_t arrival, size_t bytes_max);
+int64_t stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max);
 
-void intake_free(Intake *intake);
+void stock_free(Stock *stock);
 
 #endif
