@@ -9,9 +9,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "source/kafka/broker/census.h"
 #include "source/kafka/broker/dealing.h"
 #include "source/kafka/broker/inbox.h"
+#include "source/kafka/broker/muster.h"
 #include "source/kafka/broker/progress.h"
 
 enum {
@@ -42,9 +42,9 @@ struct Group {
     Listing listing;
     bool has_listed;
     int64_t list_ms;
-    Census census;
-    bool wants_census;
-    int64_t census_ms;
+    Muster muster;
+    bool wants_muster;
+    int64_t muster_ms;
 
     /* Only the thread writes these, and with the mutex. */
     Mutex mutex;
@@ -67,7 +67,7 @@ static void end_deal(Group *group)
     group->has_deal = false;
     atomic_fetch_add(&group->number, 1);
     mutex_unlock(&group->mutex);
-    census_free(&group->census);
+    muster_free(&group->muster);
 }
 
 static void publish(Group *group, Deal deal)
@@ -97,15 +97,15 @@ static void note_trouble(Group *group, bool *is_set, Error *kept, const Error *f
 
 static void deal_topics(Group *group)
 {
-    Census *census = &group->census;
-    DealtTopic *topics = census->assigned.topics.items;
-    size_t count = census->assigned.topics.count;
+    Muster *muster = &group->muster;
+    DealtTopic *topics = muster->assigned.topics.items;
+    size_t count = muster->assigned.topics.count;
 
     if (group->listing.topics.count == 0) {
         publish(group, (Deal){.member_count = 1});
         return;
     }
-    if (census->us == NULL)
+    if (muster->us == NULL)
         return;
     /* Only a topic's owner cares how many partitions it has, so that need not wait for Kafka. */
     for (size_t i = 0; i < count; i++) {
@@ -117,9 +117,9 @@ static void deal_topics(Group *group)
     }
     if (group->options.topics->format == MESSAGES_DEBEZIUM)
         dealing_find_transactions(topics, count);
-    dealing_share(topics, count, (TextList){census->members.items, census->members.count},
-                  census->us);
-    publish(group, (Deal){.topics = topics, .count = count, .member_count = census->members.count});
+    dealing_share(topics, count, (TextList){muster->members.items, muster->members.count},
+                  muster->us);
+    publish(group, (Deal){.topics = topics, .count = count, .member_count = muster->members.count});
 }
 
 static void tell_of_missing(const Group *group, const Listing *listing)
@@ -152,7 +152,7 @@ static void subscribe(Group *group, const Listing *listing)
         (void)rd_kafka_subscribe(group->link.handle, names);
     } else {
         (void)rd_kafka_unsubscribe(group->link.handle);
-        census_free(&group->census);
+        muster_free(&group->muster);
     }
     rd_kafka_topic_partition_list_destroy(names);
 }
@@ -185,26 +185,26 @@ static void list_topics(Group *group)
     note_trouble(group, &group->has_outage, &group->outage, NULL);
 }
 
-static void read_census(Group *group)
+static void read_muster(Group *group)
 {
-    Census census;
+    Muster muster;
     Error err;
 
-    if (!group->wants_census || group->listing.topics.count == 0 ||
-        clock_monotonic_ms() < group->census_ms)
+    if (!group->wants_muster || group->listing.topics.count == 0 ||
+        clock_monotonic_ms() < group->muster_ms)
         return;
-    if (!census_read(&group->link, &group->filter, &census, &err)) {
+    if (!muster_read(&group->link, &group->filter, &muster, &err)) {
         log_error(LOG_DEBUG, &err);
         if (err.kind == ERROR_FATAL)
             note_trouble(group, &group->has_refusal, &group->refusal, &err);
-        group->census_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
-    } else if (!census.is_stable || census.us == NULL) {
-        census_free(&census);
-        group->census_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
+        group->muster_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
+    } else if (!muster.is_stable || muster.us == NULL) {
+        muster_free(&muster);
+        group->muster_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
     } else {
-        census_free(&group->census);
-        group->census = census;
-        group->wants_census = false;
+        muster_free(&group->muster);
+        group->muster = muster;
+        group->wants_muster = false;
         deal_topics(group);
     }
 }
@@ -215,8 +215,8 @@ static void take_rebalance(Group *group, bool is_assignment)
 
     if (!is_assignment && rd_kafka_assignment_lost(group->link.handle))
         end_deal(group);
-    group->wants_census = is_assignment;
-    group->census_ms = 0;
+    group->wants_muster = is_assignment;
+    group->muster_ms = 0;
     (void)rd_kafka_assign(group->link.handle, is_assignment ? nothing : NULL);
     rd_kafka_topic_partition_list_destroy(nothing);
 }
@@ -262,7 +262,7 @@ static void note_awake(Group *group)
 {
     if (has_lapsed(group)) {
         end_deal(group);
-        group->wants_census = true;
+        group->wants_muster = true;
     }
     atomic_store(&group->awake_ms, clock_monotonic_ms());
 }
@@ -295,7 +295,7 @@ static void *run(void *argument)
         note_awake(group);
         link_serve(&group->link);
         take_events(group, 0);
-        read_census(group);
+        read_muster(group);
         list_topics(group);
         if (group->has_deal && !group->has_outage) {
             group_progress_tend(group->progress, &group->deal, 0);
@@ -322,7 +322,7 @@ static bool open_link(Group *group, Error *err)
     if (!config_make(&options, (Properties){defaults, COUNT_OF(defaults)}, &config, err))
         return false;
     config_set(config, "group.id", options.pipeline);
-    config_set(config, "client.id", census_client_id(options.topics, &arena));
+    config_set(config, "client.id", muster_client_id(options.topics, &arena));
     rd_kafka_conf_set_events(config, RD_KAFKA_EVENT_REBALANCE);
     group->session_ms = config_get_number(config, "session.timeout.ms");
     arena_free(&arena);
@@ -332,7 +332,7 @@ static bool open_link(Group *group, Error *err)
 static void group_free(Group *group)
 {
     link_close(&group->link);
-    census_free(&group->census);
+    muster_free(&group->muster);
     listing_free(&group->listing);
     topic_filter_free(&group->filter);
     arena_free(&group->deal_arena);
