@@ -31,4 +31,12 @@ typedef struct {
     size_t count;
 } Shape;
 
+static inline bool shape_has(const Shape *shape, Slice name)
+{
+    for (size_t i = 0; i < shape->count; i++)
+        if (slice_is(name, shape->fields[i].name))
+            return true;
+    return false;
+}
+
 #endif

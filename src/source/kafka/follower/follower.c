@@ -1,0 +1,231 @@
+#include "source/kafka/follower.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "source/kafka/follower/description.h"
+#include "source/kafka/follower/revision.h"
+#include "source/kafka/follower/rows.h"
+
+struct Follower {
+    const Edition *version;
+    const Edition *reading; /* in a replay, the same but with the labels that enums had by then */
+    TableOptions options;
+    Placeholder placeholder;
+    RowMaker rows;
+    Arena arena;
+};
+
+static void hold(const Edition **holder, const Edition *edition)
+{
+    const Edition *before = *holder;
+
+    *holder = edition != NULL ? (const Edition *)source_table_hold(&edition->base) : NULL;
+    edition_release(before);
+}
+
+static void reset_rows(Follower *follower)
+{
+    follower->rows.bindings.gives_initials = follower->reading != NULL;
+    row_maker_reset(&follower->rows, follower->reading ? follower->reading : follower->version);
+}
+
+static TextList list_pinned(const TableOptions *options, Arena *arena)
+{
+    const char **names = ARENA_ARRAY(arena, const char *, options->type_count);
+
+    for (size_t i = 0; i < options->type_count; i++)
+        names[i] = options->types[i].column;
+    return (TextList){names, options->type_count};
+}
+
+Follower *follower_create(size_t index, TableAddress address, const Selection *selection,
+                          const TopicOptions *options)
+{
+    Follower *follower = NEW(Follower);
+    Edition *edition = edition_create(index, address);
+    Arena *arena = &follower->arena;
+    Error err;
+
+    CHECK(edition_finish(edition, &err));
+    follower->version = edition;
+    follower->options = selection_options(selection, arena_text(arena, edition->base.label), arena);
+    follower->rows.bindings.pinned_names = list_pinned(&follower->options, arena);
+    follower->rows.deletes_may_be_partial = options->format == MESSAGES_CANAL_JSON;
+    if (options->format == MESSAGES_DEBEZIUM) {
+        follower->placeholder = placeholder_make(options->unavailable_value, arena);
+        follower->rows.bindings.placeholder = &follower->placeholder;
+    }
+    reset_rows(follower);
+    return follower;
+}
+
+void follower_free(Follower *follower)
+{
+    if (follower == NULL)
+        return;
+    row_maker_free(&follower->rows);
+    edition_release(follower->version);
+    edition_release(follower->reading);
+    arena_free(&follower->arena);
+    free(follower);
+}
+
+const SourceTable *follower_version(const Follower *follower)
+{
+    return &follower->version->base;
+}
+
+static Revision revise(const Follower *follower, const Edition *edition)
+{
+    return (Revision){edition_copy(edition), &follower->options,
+                      .placeholder = follower->rows.bindings.placeholder};
+}
+
+static bool differs(const Follower *follower, const Revision *revision)
+{
+    SourceDescription before = follower->version->base.description;
+    SourceDescription after = revision->edition->base.description;
+
+    return !text_equal(before.table, after.table) || !text_equal(before.columns, after.columns);
+}
+
+static void adopt(Follower *follower, const Revision *revision)
+{
+    if (!differs(follower, revision))
+        return;
+    for (size_t i = 0; i < revision->warnings.count; i++)
+        log_warn("%s", revision->warnings.items[i]);
+    hold(&follower->version, revision->edition);
+    reset_rows(follower);
+}
+
+bool follower_restore(Follower *follower, SourceDescription description, const char **cause,
+                      Error *err)
+{
+    Edition *stored;
+
+    *cause = NULL;
+    if (!edition_parse(follower->version->base.index, description, &stored, err))
+        return error_wrap(err, "reading %s", follower->version->base.label);
+    Revision revision = revise(follower, stored);
+    bool ok = settings_apply(&revision, cause, err) && edition_finish(revision.edition, err);
+
+    if (ok) {
+        hold(&follower->version, *cause != NULL ? stored : revision.edition);
+        reset_rows(follower);
+    }
+    revision_free(&revision);
+    edition_release(stored);
+    return ok;
+}
+
+/* A table with no columns yet has nothing to keep as it is. */
+void follower_begin_replay(Follower *follower)
+{
+    Revision revision = revise(follower, follower->version);
+    const char *cause;
+    Error err;
+
+    /* If the columns that `key` names have gone since the start, the key stays. */
+    if (!settings_apply(&revision, &cause, &err)) {
+        log_error(LOG_WARN, &err);
+        revision_free(&revision);
+        revision = revise(follower, follower->version);
+    }
+    for (size_t i = revision.edition->count; i-- > 0;)
+        if (revision.edition->columns[i].standing >= STANDING_KEPT && revision.edition->count > 1)
+            revision_drop(&revision, i);
+    CHECK(edition_finish(revision.edition, &err));
+    adopt(follower, &revision);
+    revision_free(&revision);
+    hold(&follower->reading, follower->version->is_settled ? follower->version : NULL);
+    reset_rows(follower);
+}
+
+void follower_end_replay(Follower *follower)
+{
+    hold(&follower->reading, NULL);
+    reset_rows(follower);
+}
+
+static bool follow(Revision *revision, const Event *event, Error *err)
+{
+    const Datum *row = event->after != NULL ? event->after : event->before;
+    bool ok = event->shape != NULL
+                  ? revision_follow_shape(revision, event, err)
+                  : row == NULL || revision_infer(revision, row + 1, row + row->span, err);
+
+    return ok && key_follow(revision, event, err) && edition_finish(revision->edition, err);
+}
+
+/* A message that is bad for its key must not leave its columns behind. */
+static bool try_key(Follower *follower, const Edition *edition, const Event *event, Error *err)
+{
+    row_maker_reset(&follower->rows, edition);
+    (void)row_maker_gather(&follower->rows, event);
+    bool ok = row_maker_check_key(&follower->rows, err);
+
+    reset_rows(follower);
+    return ok;
+}
+
+static bool admit_anew(Follower *follower, const Event *event, Error *err)
+{
+    Revision revision = revise(follower, follower->version);
+    bool ok = follow(&revision, event, err) &&
+              (!differs(follower, &revision) || try_key(follower, revision.edition, event, err));
+
+    if (ok) {
+        adopt(follower, &revision);
+        (void)row_maker_gather(&follower->rows, event);
+        row_maker_note_followed(&follower->rows);
+    }
+    revision_free(&revision);
+    return ok;
+}
+
+bool follower_admit(Follower *follower, const Event *event, Error *err)
+{
+    if (event->kind == EVENT_TRUNCATE)
+        return true;
+    bool fits = row_maker_gather(&follower->rows, event);
+
+    if (LIKELY(fits && follower->version->is_settled &&
+               (follower->options.key.count > 0 || event->age == AGE_OLDER ||
+                key_is_as_before(follower->version, event))))
+        return true;
+    return follower->reading != NULL || admit_anew(follower, event, err);
+}
+
+static void relabel(Follower *follower, const DdlStep *step)
+{
+    Revision revision = revise(follower, follower->reading);
+    Error err;
+
+    revision_relabel(&revision, step);
+    CHECK(edition_finish(revision.edition, &err));
+    hold(&follower->reading, revision.edition);
+    reset_rows(follower);
+    revision_free(&revision);
+}
+
+bool follower_alter(Follower *follower, const DdlStep *step, Error *err)
+{
+    if (follower->reading != NULL) {
+        relabel(follower, step);
+        return true;
+    }
+    Revision revision = revise(follower, follower->version);
+    bool ok = revision_alter(&revision, step, err) && edition_finish(revision.edition, err);
+
+    if (ok)
+        adopt(follower, &revision);
+    revision_free(&revision);
+    return ok;
+}
+
+bool follower_append(Follower *follower, const Event *event, const Event *former,
+                     ChangeBatch *changes, MisfitHandler *on_misfit, void *context, Error *err)
+{
+    return row_maker_append(&follower->rows, event, former, changes, on_misfit, context, err);
+}

@@ -1,0 +1,209 @@
+/* Which columns name a table's rows. */
+#include "source/kafka/follower/binding.h"
+#include "source/kafka/follower/revision.h"
+
+/* An object of the key's values or an array of its names, or else an empty one. */
+static const Datum *key_parts(const Event *event)
+{
+    static const Datum none = {.kind = DATUM_ARRAY, .span = 1};
+
+    return event->key ? event->key : event->key_names ? event->key_names : &none;
+}
+
+static Slice name_of(const Datum *parts, const Datum *part)
+{
+    if (parts->kind == DATUM_OBJECT)
+        return part->name;
+    return part->kind == DATUM_STRING ? part->text : (Slice){0};
+}
+
+bool key_of_event_has(const Event *event, Slice name)
+{
+    const Datum *parts = key_parts(event);
+
+    DATUM_FOR_EACH(part, parts)
+    {
+        if (slice_equal(name_of(parts, part), name))
+            return true;
+    }
+    return false;
+}
+
+bool key_is_as_before(const Edition *edition, const Event *event)
+{
+    const Datum *parts = key_parts(event);
+    size_t guess = 0;
+
+    DATUM_FOR_EACH(part, parts)
+    {
+        size_t index = edition_find_ever(edition, name_of(parts, part), guess);
+
+        if (index == NO_COLUMN || edition->columns[index].key_place == 0)
+            return false;
+        guess = index + 1;
+    }
+    return parts->count == edition->key_count;
+}
+
+/* A key is primitive, and a double would not tell large ones apart. */
+void key_add_column(Edition *edition, EditionColumn *column)
+{
+    if (column->key_place > 0)
+        return;
+    column->key_place = (unsigned)++edition->key_count;
+    column->standing = STANDING_LIVE;
+    if (!type_is_primitive(column->type)) {
+        edition_set_type(edition, column, (Type){.kind = TYPE_STRING});
+        if (column->form != NULL)
+            *column->form = (Form){.kind = TYPE_STRING};
+    }
+    if (column->form != NULL)
+        column->form->stays_whole = column->form->kind == TYPE_LONG;
+}
+
+static bool row_has(const Event *event, Slice name)
+{
+    const Datum *row = event->after ? event->after : event->before;
+
+    if (event->shape != NULL)
+        return shape_has(event->shape, name);
+    if (row == NULL)
+        return false;
+    DATUM_FOR_EACH(member, row)
+    {
+        if (slice_equal(member->name, name))
+            return member->kind != DATUM_NULL;
+    }
+    return false;
+}
+
+/* Whether a part of the message's key is in the table's key, or is about to be. */
+static bool is_wanted(const Revision *revision, Slice name)
+{
+    const Edition *edition = revision->edition;
+    TextList named = revision->options->key;
+
+    if (edition->is_settled) {
+        size_t index = edition_find_ever(edition, name, 0);
+
+        return index != NO_COLUMN && edition->columns[index].key_place > 0;
+    }
+    for (size_t i = 0; i < named.count; i++)
+        if (slice_is(name, named.items[i]))
+            return true;
+    return named.count == 0;
+}
+
+static bool follow_part(Revision *revision, const Event *event, const Datum *part, Error *err)
+{
+    const Shape *shape = event->key_shape;
+
+    if (shape == NULL)
+        return revision_infer(revision, part, part + part->span, err);
+    for (size_t i = 0; i < shape->count; i++) {
+        if (!slice_is(part->name, shape->fields[i].name))
+            continue;
+        size_t index = edition_find_ever(revision->edition, part->name, 0);
+
+        return index == NO_COLUMN
+                   ? revision_add_field(revision, &shape->fields[i], &index, err)
+                   : revision_retype(revision, &index, &shape->fields[i], event->age, err);
+    }
+    return true;
+}
+
+static bool follow_parts(Revision *revision, const Event *event, Error *err)
+{
+    if (event->key == NULL || key_is_bare(event->key))
+        return true;
+    DATUM_FOR_EACH(part, event->key)
+    {
+        if (is_wanted(revision, part->name) && !row_has(event, part->name) &&
+            !follow_part(revision, event, part, err))
+            return false;
+    }
+    return true;
+}
+
+static bool take_key_of_event(Edition *edition, const Event *event, Error *err)
+{
+    const Datum *parts = key_parts(event);
+
+    DATUM_FOR_EACH(part, parts)
+    {
+        size_t index = edition_find(edition, name_of(parts, part), 0);
+
+        if (index == NO_COLUMN)
+            return error_set(err, ERROR_FATAL, "a column of its key has no value");
+        key_add_column(edition, &edition->columns[index]);
+    }
+    return true;
+}
+
+/* With no schema, a column that is missing may come with the next message. */
+static bool take_key_of_options(Revision *revision, const Event *event, Error *err)
+{
+    if (settings_take_key(revision, err))
+        return true;
+    err->kind = event->shape != NULL ? ERROR_DECISION : ERROR_FATAL;
+    return false;
+}
+
+static void list_name(Buffer *names, Slice name)
+{
+    buffer_append_text(names, names->size > 0 ? ", " : "");
+    buffer_append_slice(names, name);
+}
+
+static bool refuse_other_key(const Edition *edition, const Event *event, Error *err)
+{
+    const Datum *parts = key_parts(event);
+    Buffer was = {0};
+    Buffer is = {0};
+
+    for (size_t i = 0; i < edition->count; i++)
+        if (edition->columns[i].key_place > 0)
+            list_name(&was, edition->columns[i].source_name);
+    DATUM_FOR_EACH(part, parts)
+    {
+        list_name(&is, name_of(parts, part));
+    }
+    error_set(err, event->kind == EVENT_TOMBSTONE ? ERROR_FATAL : ERROR_DECISION,
+              "the key of %s was [%s] and is now [%s]", edition->base.label, buffer_text(&was),
+              buffer_text(&is));
+    error_hint(err,
+               "set `key` for it under table-options, to columns that name one row in all its "
+               "messages; if there are none, take the table out of the lake " HOW_TO_TAKE_OUT
+               ", and have the connector take a new snapshot into an empty topic");
+    buffer_free(&was);
+    buffer_free(&is);
+    return false;
+}
+
+static bool refuse_bare_key(const Edition *edition, Error *err)
+{
+    error_set(err, ERROR_DECISION, "the messages of %s have a key that does not name its column",
+              edition->base.label);
+    return error_hint(err, "set `key` for it under table-options");
+}
+
+bool key_follow(Revision *revision, const Event *event, Error *err)
+{
+    Edition *edition = revision->edition;
+    bool is_named = revision->options->key.count > 0;
+
+    if (key_is_bare(event->key) && !is_named && !edition->is_settled)
+        return refuse_bare_key(edition, err);
+    if (!follow_parts(revision, event, err))
+        return false;
+    if (edition->is_settled)
+        return is_named || event->age == AGE_OLDER || key_is_as_before(edition, event) ||
+               refuse_other_key(edition, event, err);
+    if (edition->count == 0 && key_parts(event)->count == 0)
+        return true;
+    if (event->kind == EVENT_TOMBSTONE && is_named && edition->count < revision->options->key.count)
+        return true;
+    edition->is_settled = true;
+    return is_named ? take_key_of_options(revision, event, err)
+                    : take_key_of_event(edition, event, err);
+}

@@ -1,0 +1,150 @@
+/* Values with no schema, for a column whose type says what they must mean. Where that leaves two
+ * meanings the value is a misfit. */
+#include "base/memory.h"
+#include "row/calendar.h"
+#include "row/number_text.h"
+#include "row/print.h"
+#include "source/kafka/debezium/values.h"
+#include "source/kafka/follower/untyped.h"
+
+#define SECOND_NS INT64_C(1000000000)
+#define DAY_MS (DAY_SECONDS * 1000)
+
+/* In days since 1970. */
+enum {
+    YEAR_1 = -719162,
+    YEAR_1900 = -25567,
+    YEAR_1969 = -365,
+    YEAR_1971 = 365,
+    YEAR_2200 = 84006,
+    END_OF_9999 = 2932896,
+};
+
+enum {
+    NUMBER_TEXT_SIZE = 64
+};
+
+static Fit append_integer(Column *out, int64_t value)
+{
+    uint8_t room[NUMBER_TEXT_SIZE];
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+    if (out->type.kind == TYPE_DOUBLE && form_long_is_double(value)) {
+        double real = (double)value;
+
+        column_append_fixed(out, &real, sizeof real);
+        return FIT_EXACT;
+    }
+    room[0] = '-';
+    uint8_t *end = digits_write(room + (value < 0), size, digits_count(size));
+
+    return cast_append_text(out, slice_make(room, (size_t)(end - room)));
+}
+
+static Fit append_days(Column *out, int64_t days)
+{
+    if (days < YEAR_1 || days > END_OF_9999)
+        return fit_none(out);
+    column_append_int32(out, (int32_t)days);
+    return FIT_EXACT;
+}
+
+/* Less than a day of milliseconds is how a column of up to three decimals is sent. */
+static Fit append_time(Column *out, int64_t time_us)
+{
+    if (time_us != 0 && (time_us < DAY_MS || time_us >= DAY_US))
+        return fit_none(out);
+    column_append_int64(out, time_us);
+    return FIT_EXACT;
+}
+
+/* Each unit gives these days a range of numbers of its own. Applications use the first and the last
+ * day of the calendar for "always". */
+static bool is_likely(int64_t day)
+{
+    return (day >= YEAR_1900 && day < YEAR_1969) || (day >= YEAR_1971 && day < YEAR_2200) ||
+           day == YEAR_1 || day == END_OF_9999;
+}
+
+static Fit append_moment(Column *out, int64_t count)
+{
+    for (int64_t unit_ns = SECOND_NS; unit_ns > 0; unit_ns /= 1000) {
+        if (count != 0 && !is_likely(floor_divide(count, DAY_SECONDS * (SECOND_NS / unit_ns))))
+            continue;
+        column_append_int64(out, unit_ns > 1 ? count * (unit_ns / 1000) : floor_divide(count, 1000));
+        return unit_ns > 1 || count % 1000 == 0 ? FIT_EXACT : FIT_NEAREST;
+    }
+    return fit_none(out);
+}
+
+static Fit convert_integer(int64_t value, Column *out)
+{
+    TypeKind kind = out->type.kind;
+
+    if (kind == TYPE_DATE)
+        return append_days(out, value);
+    if (kind == TYPE_TIME)
+        return append_time(out, value);
+    if (kind == TYPE_TIMESTAMP || kind == TYPE_TIMESTAMPTZ)
+        return append_moment(out, value);
+    return append_integer(out, value);
+}
+
+/* A text such as 1234 is both a number and base64. */
+static Fit convert_decimal_text(const Datum *datum, Column *out)
+{
+    size_t row = out->count;
+    NumberText number;
+    Slice bytes;
+
+    if (!debezium_bytes(datum, &out->values, 0, &bytes))
+        return cast_append_text(out, datum->text);
+    Fit as_bytes = debezium_append_unscaled(out, bytes, out->type.scale);
+
+    if (LIKELY(!number_text_parse(datum->text, &number)))
+        return as_bytes;
+    column_truncate(out, row);
+    Fit as_text = cast_append_text(out, datum->text);
+
+    return as_bytes == FIT_EXACT && as_text == FIT_EXACT ? FIT_NEAREST : as_text;
+}
+
+static Fit convert_real(double value, Column *out)
+{
+    Column real;
+
+    column_init(&real, (Type){.kind = TYPE_DOUBLE});
+    column_append_fixed(&real, &value, sizeof value);
+    Fit fit = cast_append(out, &real, 0);
+
+    column_free(&real);
+    return fit;
+}
+
+Fit untyped_convert(const Untyped *untyped, const Datum *datum, Column *out)
+{
+    bool may_be_bytes = untyped->placeholder != NULL && out->type.kind == TYPE_DECIMAL;
+
+    if (out->type.kind == TYPE_BINARY)
+        return debezium_read_bytes(NULL, datum, out);
+    switch (datum->kind) {
+    case DATUM_BOOLEAN:
+        return out->type.kind == TYPE_BOOLEAN ? debezium_read_boolean(NULL, datum, out)
+                                              : fit_none(out);
+    case DATUM_INTEGER:
+        return convert_integer(datum->integer, out);
+    case DATUM_NUMBER:
+        return cast_append_text(out, datum->text);
+    case DATUM_REAL:
+        return convert_real(datum->real, out);
+    case DATUM_STRING:
+        return may_be_bytes ? convert_decimal_text(datum, out) : cast_append_text(out, datum->text);
+    case DATUM_OBJECT:
+        return may_be_bytes ? debezium_read_variable_decimal(NULL, datum, out) : fit_none(out);
+    case DATUM_NULL:
+    case DATUM_BYTES:
+    case DATUM_ARRAY:
+        return fit_none(out);
+    }
+    UNREACHABLE();
+}
