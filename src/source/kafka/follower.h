@@ -21,9 +21,13 @@ MUST_CHECK bool follower_read_address(SourceDescription description, Arena *aren
 /* It copies the address, and borrows the rest. Its first version has only the names. */
 Follower *follower_create(size_t index, TableAddress address, const Selection *selection,
                           const TopicOptions *options);
+
+/* Takes NULL. */
 void follower_free(Follower *follower);
 
-/* Each change makes a new one, which the last evolves to as TABLE_FOLLOWS says. */
+/* Each change makes a new one, which the last evolves to as TABLE_FOLLOWS says. It has no columns
+ * until an event has told both a column and the key: DDL, a truncate or an empty record does not.
+ */
 const SourceTable *follower_version(const Follower *follower);
 
 /* Goes on from the description, with the options as they are now. If the rows that are there would
@@ -32,7 +36,8 @@ MUST_CHECK bool follower_restore(Follower *follower, SourceDescription descripti
                                  const char **cause, Error *err);
 
 /* For a replay into an empty table: takes a version with the columns that the source has now, and
- * the options in full. It stays, whatever older events and DDL say, until the replay has ended. */
+ * the options in full. It stays, whatever older events and DDL say, until the replay has ended.
+ * Both forget the shapes so far, which a decoder that is freed takes with it. */
 void follower_begin_replay(Follower *follower);
 void follower_end_replay(Follower *follower);
 
@@ -47,8 +52,8 @@ MUST_CHECK bool follower_alter(Follower *follower, const DdlStep *step, Error *e
 typedef void MisfitHandler(void *context, const char *key, const char *column, const char *reason,
                            Slice value_text);
 
-/* Appends the changes of an event that has been admitted, with `former` as in an Outlet. If the
- * message is bad, it appends none and reports no misfit. */
+/* Appends the changes of the event that was admitted last, with `former` as in an Outlet, to a
+ * batch of the version's columns. If the message is bad, it appends none and reports no misfit. */
 MUST_CHECK bool follower_append(Follower *follower, const Event *event, const Event *former,
                                 ChangeBatch *changes, MisfitHandler *on_misfit, void *context,
                                 Error *err);

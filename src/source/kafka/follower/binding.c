@@ -136,7 +136,8 @@ static uint32_t *find_slot(const Binding *binding, Slice name)
 {
     size_t at = XXH3_64bits(name.data, name.size) & binding->slot_mask;
 
-    while (binding->slots[at] != 0 && !slice_equal(binding->feeds[binding->slots[at] - 1].name, name))
+    while (binding->slots[at] != 0 &&
+           !slice_equal(binding->feeds[binding->slots[at] - 1].name, name))
         at = (at + 1) & binding->slot_mask;
     return &binding->slots[at];
 }

@@ -77,9 +77,9 @@ static json_t *format_initial(Slice initial)
 /* Every version of the table's metadata repeats it, so what is usual is left out. */
 static json_t *format_column(const EditionColumn *column, Arena *scratch)
 {
-    json_t *json = memory_require(json_pack(
-        "{ss sI ss ss*}", "name", column->name, "origin", (json_int_t)column->origin, "type",
-        type_text(column->type, scratch), "option", column->option_name));
+    json_t *json = memory_require(
+        json_pack("{ss sI ss ss*}", "name", column->name, "origin", (json_int_t)column->origin,
+                  "type", type_text(column->type, scratch), "option", column->option_name));
 
     if (!slice_is(column->source_name, column->name))
         set(json, "from", json_of_slice(column->source_name));

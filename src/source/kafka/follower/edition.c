@@ -12,6 +12,7 @@ Edition *edition_create(size_t index, TableAddress address)
     SourceTable *base = &edition->base;
 
     base->index = index;
+    base->is_log_only = true;
     base->space = arena_text(&base->arena, address.space);
     base->name = arena_text(&base->arena, address.name);
     base->label = arena_printf(&base->arena, "%s.%s", address.space, address.name);

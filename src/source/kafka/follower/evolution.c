@@ -125,11 +125,12 @@ static void doubt(Evolution *evolution, const Gap *gap, EditionColumn *column)
         return;
     if (evolution->event->age != AGE_OLDER && column->key_place == 0)
         column->standing = STANDING_DOUBTED;
-    revision_warn(evolution->revision,
-                  "the columns \"%s\" and \"%s\" may be one under two names, so both are kept, each "
-                  "with the values that came under its name; a new snapshot gives all rows the "
-                  "newer",
-                  column->name, other);
+    revision_warn(
+        evolution->revision,
+        "the columns \"%s\" and \"%s\" may be one under two names, so both are kept, each "
+        "with the values that came under its name; a new snapshot gives all rows the "
+        "newer",
+        column->name, other);
 }
 
 static bool judge_gap(Evolution *evolution, Gap *gap, size_t start, Error *err)

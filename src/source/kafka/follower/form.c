@@ -1,8 +1,7 @@
 #include "source/kafka/follower/form.h"
 
-#include "row/cast.h"
-#include "row/number_text.h"
 #include "source/kafka/follower/names.h"
+#include "source/kafka/follower/round_trip.h"
 
 #define CURE_PIN_AS_TEXT \
     "set types: {COLUMN: string} under table-options, which keeps a column's values as JSON text"
@@ -30,17 +29,6 @@ static bool is_spelled_whole(Slice text)
     return true;
 }
 
-static bool is_double(Slice text)
-{
-    Column trial;
-
-    column_init(&trial, (Type){.kind = TYPE_DOUBLE});
-    Fit fit = cast_append_text(&trial, text);
-
-    column_free(&trial);
-    return fit == FIT_EXACT;
-}
-
 /* The first that holds it exactly. */
 static TypeKind kind_of_number(Slice text)
 {
@@ -51,7 +39,7 @@ static TypeKind kind_of_number(Slice text)
     if (number.digit_count > 0 && is_spelled_whole(text) &&
         (int64_t)number.digit_count + number.exponent <= DECIMAL_PRECISION_MAX)
         return TYPE_DECIMAL;
-    return is_double(text) ? TYPE_DOUBLE : TYPE_STRING;
+    return round_trip_holds(&number, number_text_to_double(&number)) ? TYPE_DOUBLE : TYPE_STRING;
 }
 
 /* Not for null. */

@@ -171,10 +171,9 @@ static bool refuse_other_key(const Edition *edition, const Event *event, Error *
     error_set(err, event->kind == EVENT_TOMBSTONE ? ERROR_FATAL : ERROR_DECISION,
               "the key of %s was [%s] and is now [%s]", edition->base.label, buffer_text(&was),
               buffer_text(&is));
-    error_hint(err,
-               "set `key` for it under table-options, to columns that name one row in all its "
-               "messages; if there are none, take the table out of the lake " HOW_TO_TAKE_OUT
-               ", and have the connector take a new snapshot into an empty topic");
+    error_hint(err, "set `key` for it under table-options, to columns that name one row in all its "
+                    "messages; if there are none, take the table out of the lake " HOW_TO_TAKE_OUT
+                    ", and have the connector take a new snapshot into an empty topic");
     buffer_free(&was);
     buffer_free(&is);
     return false;

@@ -14,13 +14,13 @@ bool names_check(Slice name, Error *err)
 
 static uint32_t take_in_lower_case(const char **text)
 {
-    uint32_t code = (uint8_t)*(*text)++;
+    uint32_t code = (uint8_t) * (*text)++;
 
     if (code < 0x80)
         return code >= 'A' && code <= 'Z' ? code + ('a' - 'A') : code;
     code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
     while (((uint8_t)(*text)[0] & 0xC0) == 0x80)
-        code = code << 6 | ((uint8_t)*(*text)++ & 0x3F);
+        code = code << 6 | ((uint8_t) * (*text)++ & 0x3F);
     locale_t locale = text_utf8_locale();
 
     return locale ? towlower_l(code, locale) : code;

@@ -192,7 +192,8 @@ bool revision_rename(Revision *revision, size_t index, const char *name, Error *
     edition_add_former(edition, former, column->origin);
     for (size_t i = 0; i < edition->count; i++)
         if (slice_equal(edition->columns[i].source_name, former))
-            edition->columns[i].source_name = arena_slice(&edition->base.arena, slice_of_text(name));
+            edition->columns[i].source_name =
+                arena_slice(&edition->base.arena, slice_of_text(name));
     edition_name(edition, column, column->source_name);
     return true;
 }

@@ -61,7 +61,8 @@ void key_add_column(Edition *edition, EditionColumn *column);
 MUST_CHECK bool revision_follow_shape(Revision *revision, const Event *event, Error *err);
 
 /* For some of the members of one object, from `first` up to `end`. */
-MUST_CHECK bool revision_infer(Revision *revision, const Datum *first, const Datum *end, Error *err);
+MUST_CHECK bool revision_infer(Revision *revision, const Datum *first, const Datum *end,
+                               Error *err);
 
 MUST_CHECK bool revision_alter(Revision *revision, const DdlStep *step, Error *err);
 

@@ -80,10 +80,11 @@ static bool gather(RowMaker *maker, const Event *event, Cell *cells)
                 is_followed(maker->row, event->age);
 
     /* Of a delete, only the message's key is sure to be real. */
-    if (event->key == NULL || (has_key(maker, cells) && (!is_delete(event) || key_is_bare(event->key))))
+    if (event->key == NULL ||
+        (has_key(maker, cells) && (!is_delete(event) || key_is_bare(event->key))))
         return fits;
-    maker->key =
-        bindings_get(bindings, event->key_shape, key_is_bare(event->key) ? PART_BARE_KEY : PART_KEY);
+    maker->key = bindings_get(bindings, event->key_shape,
+                              key_is_bare(event->key) ? PART_BARE_KEY : PART_KEY);
     return binding_gather(bindings, maker->key, event->key, cells) && fits &&
            is_followed(maker->key, event->age);
 }
@@ -152,8 +153,9 @@ static bool read_row(RowMaker *maker, const Cell *cells, Batch *out, Error *err)
             continue;
         if (edition->columns[i].key_place > 0)
             return check_key_value(&edition->columns[i], &out->columns[i], fit, err);
-        LIST_PUSH(&maker->misfits, (RowMisfit){i, cells[i].datum,
-                                               fit == FIT_NONE ? REASON_WRONG_TYPE : REASON_NEAREST});
+        LIST_PUSH(
+            &maker->misfits,
+            (RowMisfit){i, cells[i].datum, fit == FIT_NONE ? REASON_WRONG_TYPE : REASON_NEAREST});
     }
     for (size_t i = 0; i < edition->key_count; i++)
         if (!check_key_value(&edition->columns[maker->keys[i]], &out->columns[maker->keys[i]],
@@ -334,7 +336,8 @@ static void gather_before(RowMaker *maker, const Event *event)
 {
     for (size_t i = 0; i < edition_of(maker)->count; i++) {
         Cell cell = maker->cells[i];
-        bool stays = event->has_sparse_before || (cell.datum != NULL && cell.feed->part != PART_ROW);
+        bool stays =
+            event->has_sparse_before || (cell.datum != NULL && cell.feed->part != PART_ROW);
 
         maker->old_cells[i] = stays ? cell : maker->row->blank[i];
     }
@@ -367,7 +370,8 @@ static bool add_changes(RowMaker *maker, const Event *event, const Event *former
     }
     if (event->kind == EVENT_UPDATE)
         return update_row(maker, event, changes, err);
-    return add_row(maker, event->kind == EVENT_READ ? CHANGE_READ : CHANGE_PUT, false, changes, err);
+    return add_row(maker, event->kind == EVENT_READ ? CHANGE_READ : CHANGE_PUT, false, changes,
+                   err);
 }
 
 static void take_back(ChangeBatch *changes, size_t count)

@@ -16,11 +16,11 @@ typedef struct {
     bool deletes_may_be_partial; /* their shapes may have only some of the columns */
     bool saw_no_before;          /* in the last update */
 
-    size_t *keys;     /* their columns */
+    size_t *keys; /* their columns */
     const Event *gathered;
-    Binding *row;     /* of that event, as are the next two */
-    Binding *key;     /* NULL if the row has all of the table's key */
-    Cell *cells;      /* its new row, or the one that it deletes */
+    Binding *row; /* of that event, as are the next two */
+    Binding *key; /* NULL if the row has all of the table's key */
+    Cell *cells;  /* its new row, or the one that it deletes */
     Cell *old_cells;
     LIST(RowMisfit) misfits;
     Buffer key_text;

@@ -1,6 +1,9 @@
 #include "source/kafka/follower/untyped.h"
 
+#include <math.h>
+
 #include "source/kafka/debezium/values.h"
+#include "source/kafka/follower/round_trip.h"
 
 /* An empty object in a list fills a NULL for each member that the others have ever had. So that a
  * small message cannot fill the memory, a value may fill only so many more cells than it has. */
@@ -39,6 +42,21 @@ static bool is_of_kind(const Datum *datum, TypeKind kind)
            datum->kind == DATUM_REAL || (kind == TYPE_DOUBLE && is_beyond_numbers(datum));
 }
 
+/* Nobody has asked for a double here, so a digit that it loses is reported. */
+static Fit read_double(Slice text, Column *out)
+{
+    NumberText number;
+
+    if (!number_text_parse(text, &number))
+        return fit_none(out);
+    double value = number_text_to_double(&number);
+
+    if (!isfinite(value))
+        return fit_none(out);
+    column_append_fixed(out, &value, sizeof value);
+    return round_trip_holds(&number, value) ? FIT_EXACT : FIT_NEAREST;
+}
+
 static inline Fit read_primitive(const Untyped *untyped, const Datum *datum, Column *out)
 {
     TypeKind kind = out->type.kind;
@@ -51,6 +69,8 @@ static inline Fit read_primitive(const Untyped *untyped, const Datum *datum, Col
         untyped_spell(datum, &out->values);
         return fit_written(out);
     }
+    if (untyped->is_inferred && kind == TYPE_DOUBLE && datum->kind == DATUM_NUMBER)
+        return read_double(datum->text, out);
     if (untyped->is_inferred && !is_of_kind(datum, kind))
         return fit_none(out);
     return untyped_convert(untyped, datum, out);
@@ -120,7 +140,8 @@ Fit untyped_read(const ShapeField *field, const Datum *datum, Column *out)
 {
     const Untyped *untyped = field->detail;
 
-    if (untyped->placeholder != NULL && UNLIKELY(placeholder_matches(untyped->placeholder, datum))) {
+    if (untyped->placeholder != NULL &&
+        UNLIKELY(placeholder_matches(untyped->placeholder, datum))) {
         column_append_absent(out, VALUE_UNCHANGED);
         return FIT_EXACT;
     }

@@ -29,11 +29,11 @@ static Fit append_integer(Column *out, int64_t value)
     uint8_t room[NUMBER_TEXT_SIZE];
     uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
-    if (out->type.kind == TYPE_DOUBLE && form_long_is_double(value)) {
+    if (out->type.kind == TYPE_DOUBLE) {
         double real = (double)value;
 
         column_append_fixed(out, &real, sizeof real);
-        return FIT_EXACT;
+        return form_long_is_double(value) || (Int128)real == value ? FIT_EXACT : FIT_NEAREST;
     }
     room[0] = '-';
     uint8_t *end = digits_write(room + (value < 0), size, digits_count(size));
@@ -71,7 +71,8 @@ static Fit append_moment(Column *out, int64_t count)
     for (int64_t unit_ns = SECOND_NS; unit_ns > 0; unit_ns /= 1000) {
         if (count != 0 && !is_likely(floor_divide(count, DAY_SECONDS * (SECOND_NS / unit_ns))))
             continue;
-        column_append_int64(out, unit_ns > 1 ? count * (unit_ns / 1000) : floor_divide(count, 1000));
+        column_append_int64(out,
+                            unit_ns > 1 ? count * (unit_ns / 1000) : floor_divide(count, 1000));
         return unit_ns > 1 || count % 1000 == 0 ? FIT_EXACT : FIT_NEAREST;
     }
     return fit_none(out);

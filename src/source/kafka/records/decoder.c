@@ -16,9 +16,9 @@ static const Datum *unwrap(const Datum *value)
         return value;
     const Datum *schema = datum_member(value, "schema");
     const Datum *payload = datum_member(value, "payload");
-    bool is_connects = datum_is(schema, DATUM_NULL) ||
-                       (datum_is(datum_member(schema, "type"), DATUM_STRING) &&
-                        datum_is(datum_member(schema, "fields"), DATUM_ARRAY));
+    bool is_connects =
+        datum_is(schema, DATUM_NULL) || (datum_is(datum_member(schema, "type"), DATUM_STRING) &&
+                                         datum_is(datum_member(schema, "fields"), DATUM_ARRAY));
 
     return is_connects && (datum_is(payload, DATUM_OBJECT) || datum_is(payload, DATUM_NULL))
                ? payload
@@ -32,7 +32,6 @@ static bool decode(Decoder *base, const Message *message, Event *out, Error *err
 
     *out = (Event){.kind = EVENT_NOTICE,
                    .message = message,
-                   .commit.time_us = MAX_OF(message->timestamp_ms, 0) % (INT64_MAX / 1000) * 1000,
                    .documents = {out->documents[0], out->documents[1]},
                    .arena = out->arena};
     if (message->value.data == NULL)
@@ -49,6 +48,8 @@ static bool decode(Decoder *base, const Message *message, Event *out, Error *err
     }
     out->kind = EVENT_INSERT;
     out->after = record;
+    if (message->timestamp_ms > 0 && message->timestamp_ms < INT64_MAX / 1000)
+        out->commit.time_us = message->timestamp_ms * 1000;
     decoder_name_by_topic(message->topic, out);
     return true;
 }
