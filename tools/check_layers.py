@@ -84,7 +84,7 @@ def check_seams(includes: list[Include]) -> Iterator[str]:
 def check(root: Path) -> list[str]:
     problems = []
     includes: list[Include] = []
-    for path in sorted(root.rglob("*.[ch]")):
+    for path in sorted([*root.rglob("*.[ch]"), *root.rglob("*.cpp")]):
         file = PurePosixPath(path.relative_to(root))
         if layer_of(file) in RANKS:
             includes.extend(read_includes(root, file))

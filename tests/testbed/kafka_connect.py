@@ -63,7 +63,7 @@ def mysql_connector(prefix, database, broker, partitions=1, schemas=True):
 
 
 class KafkaConnect(JavaServer):
-    """Runs once it is created. After a kill, it sends again what it sent since it stored offsets."""
+    """Runs once it is created. After a kill, it repeats what it sent since it stored offsets."""
 
     def __init__(self, broker, connectors, offset_interval_ms=2000):
         super().__init__("connect", os.environ["WALBERG_KAFKA_JARS"], QUICK_JVM)

@@ -18,9 +18,9 @@ need_packages() {
     command -v apt-get >/dev/null ||
         die "this is not Debian or Ubuntu; see docs/development.md. Missing: ${missing[*]}"
     if can_install_packages; then
-        locked install_packages "${missing[@]}"
+        locked apt install_packages "${missing[@]}"
     else
-        locked unpack_packages "${missing[@]}"
+        locked apt unpack_packages "${missing[@]}"
         use_unpacked_packages
     fi
 }
@@ -32,6 +32,15 @@ has_package() {
         [[ -e $CACHE/installed/package-$1 ]] ||
             [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>&1) == installed* ]]
     fi
+}
+
+# Another ./dev may have installed them while this one waited for the lock.
+are_missing() {
+    local package
+    for package in "$@"; do
+        has_package "$package" || return 0
+    done
+    return 1
 }
 
 can_install_packages() {
@@ -46,6 +55,7 @@ install_packages() {
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300
         -o Dpkg::Use-Pty=false)
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    are_missing "$@" || return 0
     say "Installing $*"
     "${apt[@]}" update
     "${apt[@]}" install --yes --no-upgrade --no-install-recommends "$@" >/dev/null
@@ -57,6 +67,7 @@ unpack_packages() {
         [[ $SYSTEM_ONLY_PACKAGES != *" $package "* ]] ||
             die "$package needs root. Have this run: apt-get install --no-install-recommends $*"
     done
+    are_missing "$@" || return 0
     say "Unpacking $* into $UNPACKED, for want of root"
     mkdir -p "$state/lists/partial" "$state/archives/partial" "$UNPACKED"
     local apt=(apt-get -qq -o Debug::NoLocking=true -o "Dir::Cache=$state"

@@ -19,23 +19,24 @@ die() {
     exit 1
 }
 
-# locked COMMAND...: runs an installation while no other ./dev runs one. Its output goes to stderr.
+# locked NAME COMMAND...: runs an installation while no other of that name runs, in any ./dev. Its
+# output goes to stderr.
 locked() {
     (
         umask 022
-        mkdir -p "$CACHE/installed"
-        exec 9>"$CACHE/lock"
-        if ! flock --nonblock 9; then
-            say "Waiting for another ./dev to finish installing"
-            flock 9
+        mkdir -p "$CACHE/installed" "$CACHE/locks"
+        exec {lock}>"$CACHE/locks/$1"
+        if ! flock --nonblock "$lock"; then
+            say "Waiting for another installation ($1)"
+            flock "$lock"
         fi
-        "$@"
+        "${@:2}"
     ) >&2
 }
 
 # once NAME VERSION COMMAND...: runs COMMAND unless it has already succeeded for this VERSION.
 once() {
-    is_installed "$1" "$2" || locked install_and_record "$@"
+    is_installed "$1" "$2" || locked "$1" install_and_record "$@"
 }
 
 is_installed() {

@@ -11,6 +11,8 @@ UNDER_TSAN='threads and not threads(soak=True) and not other_version'
 THREADLESS_LAYERS='row|codec|source|cmd'
 # They take long under TSan, and start no threads.
 SLOW_UNDER_TSAN='test_(hadoop_catalog|ledger_faults)'
+# Starting clang-tidy takes as long as checking a small file.
+FILES_A_TIDY=12
 FUZZ_INPUT_TIMEOUT_SECONDS=20
 SOAK_TEST_TIMEOUT_SECONDS=7200
 
@@ -27,7 +29,7 @@ build() {
 }
 
 c_files() {
-    find src tests -name '*.[ch]' | sort
+    find src tests -name '*.[ch]' -o -name '*.cpp' | sort
 }
 
 format_code() {
@@ -43,7 +45,7 @@ check_lint() {
     local status=0
     need_fuzzer
     need_packages shellcheck:shellcheck
-    need_python conda demo glue lint s3 test
+    need_python conda demo glue kafka lint s3 test
     python tools/check_layers.py src || status=1
     shellcheck --external-sources --check-sourced dev .ci/run || status=1
     ruff format --quiet --diff || status=1
@@ -64,7 +66,7 @@ tidy() {
     mkdir -p build/fuzz
     flock build/fuzz/lock cmake --preset fuzz >/dev/null
     find "$1" -name '*.c' | sort |
-        xargs -P "$JOBS" -n 1 "$CLANG_TOOL" --quiet -p build/fuzz "${@:2}" 2>&1 |
+        xargs -P "$JOBS" -n "$FILES_A_TIDY" "$CLANG_TOOL" --quiet -p build/fuzz "${@:2}" 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
@@ -180,11 +182,22 @@ sanitized() {
 # One session, so that Spark and the servers start once. It leaves out what check_sanitize runs.
 check_release() {
     local marks="$QUICK and not package and not contract"
-    run_pytest release -m "$marks and not ($UNDER_ASAN) and not ($UNDER_TSAN)" "$@"
+    run_pytest release -m "$marks and not ($UNDER_ASAN) and not ($UNDER_TSAN)" \
+        --ignore tests/kafka "$@"
+}
+
+# In one process, with one broker. In a whole run it has a lane of its own, and there it builds while
+# check_release installs.
+check_kafka() {
+    build_release
+    need_debezium
+    need_mysql
+    check_folder tests/kafka --numprocesses 0 "$@"
 }
 
 check_formats() {
-    run_pytest release -m "$QUICK and not contract" --ignore tests/e2e --ignore tests/query "$@"
+    run_pytest release -m "$QUICK and not contract" --ignore tests/e2e --ignore tests/kafka \
+        --ignore tests/query "$@"
 }
 
 # check_folder FOLDER ARGUMENT...
@@ -230,11 +243,16 @@ soak_models() {
     need_postgres 16 17
     need_trino
     need_packager
-    run_pytest release -m soak --timeout "$SOAK_TEST_TIMEOUT_SECONDS" "$@"
+    run_pytest release -m soak --timeout "$SOAK_TEST_TIMEOUT_SECONDS" --ignore tests/kafka "$@"
+}
+
+soak_kafka() {
+    run_pytest release -m '' -o testpaths=tests/kafka --numprocesses 0 \
+        --timeout "$SOAK_TEST_TIMEOUT_SECONDS" "$@"
 }
 
 soak_release() {
-    run_pytest release -m 'not soak and not package and not contract' "$@"
+    run_pytest release -m 'not soak and not package and not contract' --ignore tests/kafka "$@"
 }
 
 soak_sanitize() {

@@ -14,6 +14,8 @@ SPARK_JARS=(
     software.amazon.awssdk:s3-transfer-manager:2.54.17
 )
 SPARK_JAVA_VERSIONS='17|21'
+# Maven ends before the optimising compiler has repaid its work.
+QUICK_JVM='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
 DUCKDB_VERSION=1.5.5
 # Its makers' npm packages hold the library, and their Python source archive holds its header.
 DUCKDB_NPM_VERSION=$DUCKDB_VERSION-r.5
@@ -31,7 +33,7 @@ REST_SERVER_POM=tools/cloud/pom.xml
 KAFKA_VERSION=4.1.2
 KAFKA_POM=tools/kafka/pom.xml
 DEBEZIUM_VERSION=3.7.1.Final
-MYSQL_VERSION=8.4
+MYSQL_VERSION=8.4.2
 TRINO_VERSION=476
 TRINO_JAVA_VERSION=25
 # Versions of clang-format disagree, so the one that the code is formatted with is asked for.
@@ -125,12 +127,12 @@ need_python() {
     if [[ ! -x $VENV/bin/python || ! -x $VENV/bin/pip ]]; then
         need_packages python3:python3 ca-certificates
         python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
-        locked create_venv
+        locked pip create_venv
     fi
     [[ $PATH == "$VENV/bin:"* ]] || export PATH=$VENV/bin:$PATH
     for name in "$@"; do
         file=tools/requirements/$name.txt
-        once "python-$name" "$(sha256sum <"$file")" install_requirements "$file"
+        once "python-$name" "$(sha256sum <"$file")" locked pip install_requirements "$file"
     done
 }
 
@@ -157,7 +159,7 @@ install_requirements() {
 need_conda() {
     is_installed "$1" "${*:2}" && return
     need_python conda
-    once "$1" "${*:2}" install_conda "$@"
+    once "$1" "${*:2}" locked conda install_conda "$@"
 }
 
 install_conda() {
@@ -196,8 +198,8 @@ maven_dependency() {
     # conda-forge's Java has its own list of authorities, without those added to this machine's.
     local trusted=/etc/ssl/certs/java/cacerts options=${MAVEN_OPTS:-}
     [[ ! -r $trusted ]] || options="-Djavax.net.ssl.trustStore=$trusted $options"
-    (cd "$CACHE" && MAVEN_OPTS=$options mvn --batch-mode --quiet -Djansi.passthrough=true \
-        "-Dmaven.repo.local=$CACHE/maven" \
+    (cd "$CACHE" && MAVEN_OPTS="$QUICK_JVM $options" locked maven mvn --batch-mode --quiet \
+        -Djansi.passthrough=true "-Dmaven.repo.local=$CACHE/maven" \
         "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:$1" "${@:2}")
 }
 
@@ -257,11 +259,11 @@ install_kafka() {
         "-Dkafka.version=$KAFKA_VERSION" "-DoutputDirectory=$CACHE/kafka"
 }
 
-# need_debezium DATABASE...: exports WALBERG_DEBEZIUM, the folder of the connectors' folders.
+# need_debezium: exports WALBERG_DEBEZIUM, the folder of the connectors' folders.
 need_debezium() {
     local database
     need_kafka
-    for database in "$@"; do
+    for database in postgres mysql; do
         once "debezium-$database" "$DEBEZIUM_VERSION" install_debezium "$database"
     done
     export WALBERG_DEBEZIUM=$CACHE/debezium
@@ -274,9 +276,8 @@ install_debezium() {
         "-Ddebezium.version=$DEBEZIUM_VERSION" "-DoutputDirectory=$CACHE/debezium/$1"
 }
 
-# need_mysql_connector: also exports WALBERG_MYSQL, the server's program, and installs a client.
-need_mysql_connector() {
-    need_debezium mysql
+# need_mysql: exports WALBERG_MYSQL, the server's program, and installs a client for it.
+need_mysql() {
     need_python mysql
     need_conda mysql "mysql-server=$MYSQL_VERSION"
     export WALBERG_MYSQL=$CACHE/mysql/bin/mysqld
@@ -329,7 +330,8 @@ need_pytest() {
     need_glue
     need_rest_server
     need_query_clients
-    need_debezium postgres
+    need_debezium
+    need_mysql
     # No reader may look for cloud credentials on the network.
     export AWS_EC2_METADATA_DISABLED=true
 }

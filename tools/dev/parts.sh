@@ -21,34 +21,38 @@ run_in_turn() {
     done
 }
 
-# run_all PREFIX 'PART...' 'PART...': tests spend much of their time waiting for servers. So the
-# first parts, which only compute, run meanwhile at the lowest priority. Their output comes last.
+# run_all PREFIX 'PART...' 'PART...' 'PART...': tests spend much of their time waiting for servers.
+# So the three lists run side by side, and the last, which only computes, at the lowest priority.
+# The output of the second and the third comes at the end.
 run_all() {
-    local prefix=$1 computing waiting folder passed
-    read -ra computing <<<"$2"
-    read -ra waiting <<<"$3"
+    local prefix=$1 main beside computing folder passed
+    read -ra main <<<"$2"
+    read -ra beside <<<"$3"
+    read -ra computing <<<"$4"
     folder=$(mktemp --directory --tmpdir walberg-parts-XXXXXX)
     # A pipeline, since what is started with & would outlive Ctrl-C.
     {
-        run_in_turn "$prefix" "$folder/summary" "${waiting[@]}" >&3 | {
+        run_in_turn "$prefix" "$folder/summary" "${main[@]}" >&3 | {
+            run_in_turn "$prefix" "$folder/summary" "${beside[@]}" >"$folder/beside.log" 2>&1
+        } | {
             renice -n 19 -p "$BASHPID" >/dev/null
-            run_in_turn "$prefix" "$folder/summary" "${computing[@]}" >"$folder/log" 2>&1
+            run_in_turn "$prefix" "$folder/summary" "${computing[@]}" >"$folder/computing.log" 2>&1
         }
     } 3>&1
-    cat "$folder/log"
+    cat "$folder"/*.log
     printf '\n%s\nin all %15d s\n' "$(<"$folder/summary")" "$SECONDS"
     passed=$(awk '$2 == "ok"' "$folder/summary" | wc --lines)
     rm -r "$folder"
-    ((passed == ${#computing[@]} + ${#waiting[@]}))
+    ((passed == ${#main[@]} + ${#beside[@]} + ${#computing[@]}))
 }
 
-# run_parts PREFIX 'PART...' 'PART...' 'PART...' [PART [ARGUMENT...]]: runs the part named, or else
-# those of the first two lists.
+# run_parts PREFIX 'PART...' 'PART...' 'PART...' 'PART...' [PART [ARGUMENT...]]: runs the part named,
+# or else those of the first three lists.
 run_parts() {
-    if (($# == 4)); then
-        run_all "${@:1:3}"
+    if (($# == 5)); then
+        run_all "${@:1:4}"
         return
     fi
-    [[ " $2 $3 $4 " == *" $5 "* ]] || die "there is no part '$5'; choose from: $2 $3 $4"
-    "$1_$5" "${@:6}"
+    [[ " ${*:2:4} " == *" $6 "* ]] || die "there is no part '$6'; choose from: ${*:2:4}"
+    "$1_$6" "${@:7}"
 }
