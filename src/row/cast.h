@@ -11,6 +11,12 @@ typedef enum {
     FIT_NONE, /* NULL stands for it */
 } Fit;
 
+static inline Fit cast_refuse(Column *to)
+{
+    column_append_absent(to, VALUE_NULL);
+    return FIT_NONE;
+}
+
 /* Whether every value of `from` has an exact one in `to`: as type_promotes allows, an integer or a
  * decimal in a decimal with room, a date in a timestamp, anything as a string, and so within lists
  * and structs. It also allows an integer as a double, which is exact up to 2^53. */

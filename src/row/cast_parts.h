@@ -5,12 +5,6 @@
 #include "row/cast.h"
 #include "row/time_scan.h"
 
-static inline Fit cast_refuse(Column *to)
-{
-    column_append_absent(to, VALUE_NULL);
-    return FIT_NONE;
-}
-
 static inline Fit cast_fit(bool is_exact)
 {
     return is_exact ? FIT_EXACT : FIT_NEAREST;

@@ -8,16 +8,10 @@ enum {
     OFFSET_HOURS_MAX = 14
 };
 
-static Fit append_misfit(Column *out)
-{
-    column_append_absent(out, VALUE_NULL);
-    return FIT_NONE;
-}
-
 Fit mysql_append_enum(Column *out, TextList labels, uint64_t number)
 {
     if (number > labels.count)
-        return append_misfit(out);
+        return cast_refuse(out);
     column_append_bytes(out, slice_of_text(number > 0 ? labels.items[number - 1] : ""));
     return FIT_EXACT;
 }
@@ -25,7 +19,7 @@ Fit mysql_append_enum(Column *out, TextList labels, uint64_t number)
 Fit mysql_append_set(Column *out, TextList labels, uint64_t members)
 {
     if (labels.count < MYSQL_SET_LABELS_MAX && members >> labels.count != 0)
-        return append_misfit(out);
+        return cast_refuse(out);
     for (; members != 0; members &= members - 1) {
         buffer_append_text(&out->values, labels.items[__builtin_ctzll(members)]);
         if ((members & (members - 1)) != 0)
@@ -51,7 +45,7 @@ Fit mysql_append_timestamp(Column *out, Slice text, const Zone *zone)
 
     /* A year of four digits keeps the sums below in range. */
     if (!scan_unsigned(&rest, 9999, &year))
-        return append_misfit(out);
+        return cast_refuse(out);
     Fit fit = cast_append_text(out, text);
 
     if (fit == FIT_NONE || zone_is_utc(zone))

@@ -3,22 +3,16 @@
 #include "base/scan.h"
 #include "source/mysql_value.h"
 
-static Fit append_misfit(Column *out)
-{
-    column_append_absent(out, VALUE_NULL);
-    return FIT_NONE;
-}
-
 static Fit read_plain(const ShapeField *field, const Datum *datum, Column *out)
 {
     (void)field;
-    return datum->kind == DATUM_STRING ? cast_append_text(out, datum->text) : append_misfit(out);
+    return datum->kind == DATUM_STRING ? cast_append_text(out, datum->text) : cast_refuse(out);
 }
 
 static Fit read_timestamp(const ShapeField *field, const Datum *datum, Column *out)
 {
     if (datum->kind != DATUM_STRING)
-        return append_misfit(out);
+        return cast_refuse(out);
     return mysql_append_timestamp(out, datum->text, field->detail);
 }
 
@@ -31,7 +25,7 @@ static Fit read_bytes(const ShapeField *field, const Datum *datum, Column *out)
         return FIT_EXACT;
     }
     if (datum->kind != DATUM_STRING)
-        return append_misfit(out);
+        return cast_refuse(out);
     Slice text = datum->text;
     uint8_t *bytes = buffer_reserve(&out->values, text.size);
     size_t size = 0;
@@ -40,7 +34,7 @@ static Fit read_bytes(const ShapeField *field, const Datum *datum, Column *out)
         uint8_t first = scan_next(&text);
 
         if (first > 0xC3)
-            return append_misfit(out);
+            return cast_refuse(out);
         bytes[size++] = first < 0x80 ? first : (uint8_t)(first << 6 | (scan_next(&text) & 0x3F));
     }
     out->values.size += size;
@@ -57,7 +51,7 @@ static Fit read_labelled(const ShapeField *field, const Datum *datum, Column *ou
     uint64_t number;
 
     if (!scan_unsigned(&text, UINT64_MAX, &number) || text.size > 0)
-        return append_misfit(out);
+        return cast_refuse(out);
     return append(out, field->shown.labels, number);
 }
 
