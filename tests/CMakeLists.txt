@@ -41,6 +41,10 @@ if(WALBERG_TESTS)
     walberg_library(cmocka cmocka cmocka.h libcmocka-dev)
 endif()
 
+if(WALBERG_SANITIZE STREQUAL "thread")
+    target_sources(walberg_source INTERFACE support/c11_threads.c)
+endif()
+
 add_custom_target(test_programs)
 add_custom_target(unit_tests)
 add_custom_target(fuzzers)

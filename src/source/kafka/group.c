@@ -9,9 +9,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "source/kafka/broker/attendance.h"
 #include "source/kafka/broker/dealing.h"
 #include "source/kafka/broker/inbox.h"
-#include "source/kafka/broker/muster.h"
 #include "source/kafka/broker/progress.h"
 
 enum {
@@ -42,9 +42,9 @@ struct Group {
     Listing listing;
     bool has_listed;
     int64_t list_ms;
-    Muster muster;
-    bool wants_muster;
-    int64_t muster_ms;
+    Attendance attendance;
+    bool wants_attendance;
+    int64_t attendance_ms;
 
     /* Only the thread writes these, and with the mutex. */
     Mutex mutex;
@@ -67,7 +67,7 @@ static void end_deal(Group *group)
     group->has_deal = false;
     atomic_fetch_add(&group->number, 1);
     mutex_unlock(&group->mutex);
-    muster_free(&group->muster);
+    attendance_free(&group->attendance);
 }
 
 static void publish(Group *group, Deal deal)
@@ -97,15 +97,15 @@ static void note_trouble(Group *group, bool *is_set, Error *kept, const Error *f
 
 static void deal_topics(Group *group)
 {
-    Muster *muster = &group->muster;
-    DealtTopic *topics = muster->assigned.topics.items;
-    size_t count = muster->assigned.topics.count;
+    Attendance *attendance = &group->attendance;
+    DealtTopic *topics = attendance->assigned.topics.items;
+    size_t count = attendance->assigned.topics.count;
 
     if (group->listing.topics.count == 0) {
         publish(group, (Deal){.member_count = 1});
         return;
     }
-    if (muster->us == NULL)
+    if (attendance->us == NULL)
         return;
     /* Only a topic's owner cares how many partitions it has, so that need not wait for Kafka. */
     for (size_t i = 0; i < count; i++) {
@@ -117,9 +117,10 @@ static void deal_topics(Group *group)
     }
     if (group->options.topics->format == MESSAGES_DEBEZIUM)
         dealing_find_transactions(topics, count);
-    dealing_share(topics, count, (TextList){muster->members.items, muster->members.count},
-                  muster->us);
-    publish(group, (Deal){.topics = topics, .count = count, .member_count = muster->members.count});
+    dealing_share(topics, count, (TextList){attendance->members.items, attendance->members.count},
+                  attendance->us);
+    publish(group,
+            (Deal){.topics = topics, .count = count, .member_count = attendance->members.count});
 }
 
 static void tell_of_missing(const Group *group, const Listing *listing)
@@ -152,7 +153,7 @@ static void subscribe(Group *group, const Listing *listing)
         (void)rd_kafka_subscribe(group->link.handle, names);
     } else {
         (void)rd_kafka_unsubscribe(group->link.handle);
-        muster_free(&group->muster);
+        attendance_free(&group->attendance);
     }
     rd_kafka_topic_partition_list_destroy(names);
 }
@@ -185,26 +186,26 @@ static void list_topics(Group *group)
     note_trouble(group, &group->has_outage, &group->outage, NULL);
 }
 
-static void read_muster(Group *group)
+static void read_attendance(Group *group)
 {
-    Muster muster;
+    Attendance attendance;
     Error err;
 
-    if (!group->wants_muster || group->listing.topics.count == 0 ||
-        clock_monotonic_ms() < group->muster_ms)
+    if (!group->wants_attendance || group->listing.topics.count == 0 ||
+        clock_monotonic_ms() < group->attendance_ms)
         return;
-    if (!muster_read(&group->link, &group->filter, &muster, &err)) {
+    if (!attendance_read(&group->link, &group->filter, &attendance, &err)) {
         log_error(LOG_DEBUG, &err);
         if (err.kind == ERROR_FATAL)
             note_trouble(group, &group->has_refusal, &group->refusal, &err);
-        group->muster_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
-    } else if (!muster.is_stable || muster.us == NULL) {
-        muster_free(&muster);
-        group->muster_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
+        group->attendance_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
+    } else if (!attendance.is_stable || attendance.us == NULL) {
+        attendance_free(&attendance);
+        group->attendance_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
     } else {
-        muster_free(&group->muster);
-        group->muster = muster;
-        group->wants_muster = false;
+        attendance_free(&group->attendance);
+        group->attendance = attendance;
+        group->wants_attendance = false;
         deal_topics(group);
     }
 }
@@ -215,8 +216,8 @@ static void take_rebalance(Group *group, bool is_assignment)
 
     if (!is_assignment && rd_kafka_assignment_lost(group->link.handle))
         end_deal(group);
-    group->wants_muster = is_assignment;
-    group->muster_ms = 0;
+    group->wants_attendance = is_assignment;
+    group->attendance_ms = 0;
     (void)rd_kafka_assign(group->link.handle, is_assignment ? nothing : NULL);
     rd_kafka_topic_partition_list_destroy(nothing);
 }
@@ -262,7 +263,7 @@ static void note_awake(Group *group)
 {
     if (has_lapsed(group)) {
         end_deal(group);
-        group->wants_muster = true;
+        group->wants_attendance = true;
     }
     atomic_store(&group->awake_ms, clock_monotonic_ms());
 }
@@ -295,7 +296,7 @@ static void *run(void *argument)
         note_awake(group);
         link_serve(&group->link);
         take_events(group, 0);
-        read_muster(group);
+        read_attendance(group);
         list_topics(group);
         if (group->has_deal && !group->has_outage) {
             group_progress_tend(group->progress, &group->deal, 0);
@@ -322,7 +323,7 @@ static bool open_link(Group *group, Error *err)
     if (!config_make(&options, (Properties){defaults, COUNT_OF(defaults)}, &config, err))
         return false;
     config_set(config, "group.id", options.pipeline);
-    config_set(config, "client.id", muster_client_id(options.topics, &arena));
+    config_set(config, "client.id", attendance_client_id(options.topics, &arena));
     rd_kafka_conf_set_events(config, RD_KAFKA_EVENT_REBALANCE);
     group->session_ms = config_get_number(config, "session.timeout.ms");
     arena_free(&arena);
@@ -332,7 +333,7 @@ static bool open_link(Group *group, Error *err)
 static void group_free(Group *group)
 {
     link_close(&group->link);
-    muster_free(&group->muster);
+    attendance_free(&group->attendance);
     listing_free(&group->listing);
     topic_filter_free(&group->filter);
     arena_free(&group->deal_arena);

@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "source/kafka/broker/attendance.h"
 #include "source/kafka/broker/inbox.h"
 #include "source/kafka/broker/letter.h"
-#include "source/kafka/broker/muster.h"
 
 enum {
     /* Two senders overwrite each other's letters, so they must not keep in step. */
@@ -124,12 +124,12 @@ static bool write_and_post(Mailbox *mailbox, TextList messages, Error *err)
 static bool send_messages(SourceLine *line, TextList messages, bool *is_attended, Error *err)
 {
     Mailbox *mailbox = (Mailbox *)line;
-    Muster muster;
+    Attendance attendance;
 
-    if (!muster_read(&mailbox->link, &mailbox->filter, &muster, err))
+    if (!attendance_read(&mailbox->link, &mailbox->filter, &attendance, err))
         return false;
-    *is_attended = muster.members.count > 0;
-    muster_free(&muster);
+    *is_attended = attendance.members.count > 0;
+    attendance_free(&attendance);
     return !*is_attended || write_and_post(mailbox, messages, err);
 }
 

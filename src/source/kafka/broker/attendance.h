@@ -1,6 +1,6 @@
 /* The pipeline's group as its coordinator describes it, which is the same for all who ask. */
-#ifndef WALBERG_SOURCE_KAFKA_BROKER_MUSTER_H
-#define WALBERG_SOURCE_KAFKA_BROKER_MUSTER_H
+#ifndef WALBERG_SOURCE_KAFKA_BROKER_ATTENDANCE_H
+#define WALBERG_SOURCE_KAFKA_BROKER_ATTENDANCE_H
 
 #include "source/kafka/broker/listing.h"
 
@@ -11,12 +11,12 @@ typedef struct {
     LIST(const char *) members;
     const char *us;   /* NULL unless we are among them */
     Listing assigned; /* what Kafka has spread over the group, as far as the filter takes it */
-} Muster;
+} Attendance;
 
 /* What a member calls itself, by which the others know that it reads the same topics. */
-const char *muster_client_id(const TopicOptions *options, Arena *arena);
+const char *attendance_client_id(const TopicOptions *options, Arena *arena);
 
-MUST_CHECK bool muster_read(Link *link, const TopicFilter *filter, Muster *out, Error *err);
-void muster_free(Muster *muster);
+MUST_CHECK bool attendance_read(Link *link, const TopicFilter *filter, Attendance *out, Error *err);
+void attendance_free(Attendance *attendance);
 
 #endif

@@ -1,4 +1,4 @@
-#include "source/kafka/broker/muster.h"
+#include "source/kafka/broker/attendance.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -15,7 +15,7 @@ static const char *make_suffix(const TopicOptions *options, Arena *arena)
                         XXH32(options->topics, strlen(options->topics), options->format));
 }
 
-const char *muster_client_id(const TopicOptions *options, Arena *arena)
+const char *attendance_client_id(const TopicOptions *options, Arena *arena)
 {
     const char *given = properties_get(options->client_options, "client.id");
 
@@ -23,7 +23,7 @@ const char *muster_client_id(const TopicOptions *options, Arena *arena)
                         make_suffix(options, arena));
 }
 
-static void add_assignment(Muster *muster, const rd_kafka_MemberDescription_t *member,
+static void add_assignment(Attendance *attendance, const rd_kafka_MemberDescription_t *member,
                            const TopicFilter *filter)
 {
     const rd_kafka_topic_partition_list_t *list =
@@ -34,14 +34,14 @@ static void add_assignment(Muster *muster, const rd_kafka_MemberDescription_t *m
 
         if (item->partition >= 0 && item->partition < INT32_MAX &&
             topic_filter_takes(filter, item->topic))
-            listing_add(&muster->assigned, item->topic, item->partition + 1);
+            listing_add(&attendance->assigned, item->topic, item->partition + 1);
     }
 }
 
 static void add_members(Link *link, const rd_kafka_ConsumerGroupDescription_t *group,
-                        const TopicFilter *filter, Muster *muster)
+                        const TopicFilter *filter, Attendance *attendance)
 {
-    Arena *arena = &muster->assigned.arena;
+    Arena *arena = &attendance->assigned.arena;
     const char *pattern = arena_printf(arena, "*%s", make_suffix(link->options.topics, arena));
     char *our_id = rd_kafka_memberid(link->handle);
 
@@ -52,18 +52,18 @@ static void add_members(Link *link, const rd_kafka_ConsumerGroupDescription_t *g
         /* A static member's id changes when it restarts, and the others do not hear of it. */
         const char *instance = rd_kafka_MemberDescription_group_instance_id(member);
 
-        add_assignment(muster, member, filter);
+        add_assignment(attendance, member, filter);
         if (!text_matches(pattern, rd_kafka_MemberDescription_client_id(member)))
             continue;
-        LIST_PUSH(&muster->members, arena_text(arena, instance != NULL ? instance : id));
+        LIST_PUSH(&attendance->members, arena_text(arena, instance != NULL ? instance : id));
         if (text_equal(id, our_id))
-            muster->us = muster->members.items[muster->members.count - 1];
+            attendance->us = attendance->members.items[attendance->members.count - 1];
     }
     rd_kafka_mem_free(link->handle, our_id);
 }
 
-static bool read_result(Link *link, rd_kafka_event_t *event, const TopicFilter *filter, Muster *out,
-                        Error *err)
+static bool read_result(Link *link, rd_kafka_event_t *event, const TopicFilter *filter,
+                        Attendance *out, Error *err)
 {
     size_t count;
 
@@ -84,7 +84,7 @@ static bool read_result(Link *link, rd_kafka_event_t *event, const TopicFilter *
     return true;
 }
 
-bool muster_read(Link *link, const TopicFilter *filter, Muster *out, Error *err)
+bool attendance_read(Link *link, const TopicFilter *filter, Attendance *out, Error *err)
 {
     const char *name = link->options.pipeline;
     rd_kafka_queue_t *queue = rd_kafka_queue_new(link->handle);
@@ -92,7 +92,7 @@ bool muster_read(Link *link, const TopicFilter *filter, Muster *out, Error *err)
         rd_kafka_AdminOptions_new(link->handle, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS);
     rd_kafka_event_t *event = NULL;
 
-    *out = (Muster){0};
+    *out = (Attendance){0};
     (void)rd_kafka_AdminOptions_set_request_timeout(options, DESCRIBE_TIMEOUT_MS, NULL, 0);
     rd_kafka_DescribeConsumerGroups(link->handle, &name, 1, options, queue);
     bool ok = link_await(link, queue, &event, err) && read_result(link, event, filter, out, err);
@@ -103,9 +103,9 @@ bool muster_read(Link *link, const TopicFilter *filter, Muster *out, Error *err)
     return ok || error_wrap(err, "cannot describe the consumer group %s", name);
 }
 
-void muster_free(Muster *muster)
+void attendance_free(Attendance *attendance)
 {
-    free(muster->members.items);
-    listing_free(&muster->assigned);
-    *muster = (Muster){0};
+    free(attendance->members.items);
+    listing_free(&attendance->assigned);
+    *attendance = (Attendance){0};
 }
