@@ -235,7 +235,8 @@ static void fit_to_rank(Event *event, HeldRank rank)
 static bool hand_over(CanalSequencer *self, const Feed *feed, const Held *held, Error *err)
 {
     const Outlet *outlet = &self->options->outlet;
-    const uint8_t *key = held->bytes + held->identity_size;
+    Slice identity = held_identity(held);
+    const uint8_t *key = identity.data + identity.size;
     Decoder *decoder = self->options->decoder;
     Message message = {
         .topic = feed->topic->topic,
@@ -248,7 +249,7 @@ static bool hand_over(CanalSequencer *self, const Feed *feed, const Held *held, 
 
     if (held->rank == RANK_BAD)
         return outlet->reject(
-            outlet->context, &message, (const char *)held->bytes,
+            outlet->context, &message, (const char *)identity.data,
             place_mark_offset(feed->topic, held->partition, held->offset, &self->mark), err);
     if (!decoder->decode(decoder, &message, &self->event, err))
         return false;

@@ -35,7 +35,7 @@ static Fit read_bytes(const ShapeField *field, const Datum *datum, Column *out)
 
         if (first > 0xC3)
             return cast_refuse(out);
-        bytes[size++] = first < 0x80 ? first : (uint8_t)(first << 6 | (scan_next(&text) & 0x3F));
+        bytes[size++] = (uint8_t)(first < 0x80 ? first : first << 6 | (scan_next(&text) & 0x3F));
     }
     out->values.size += size;
     column_end_value(out);

@@ -13,6 +13,7 @@ typedef enum {
     RANK_BAD,
 } HeldRank;
 
+/* Its identity, its key and its value follow it. */
 typedef struct {
     uint64_t commit_ts;
     int64_t offset;
@@ -26,7 +27,6 @@ typedef struct {
     bool has_key;
     bool has_value;
     uint16_t unused;
-    uint8_t bytes[]; /* the three */
 } Held;
 
 /* With room to align the next. */
@@ -39,7 +39,7 @@ static inline size_t held_size(const Held *held)
 
 static inline Slice held_identity(const Held *held)
 {
-    return slice_make(held->bytes, held->identity_size);
+    return slice_make(held + 1, held->identity_size);
 }
 
 /* By timestamp and rank alone. */
