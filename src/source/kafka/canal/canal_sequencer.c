@@ -78,16 +78,16 @@ static void free_sequencer(Sequencer *sequencer)
 /* A buffer may have twice the room that it uses. */
 static bool keep_within_memory(CanalSequencer *self, Error *err)
 {
-    Backlog *largest = &self->feeds[0].backlog;
+    HeldQueue *largest = &self->feeds[0].queue;
 
     if (self->spool.bytes_in_memory <= self->options->memory_bytes / 2)
         return true;
     FOR_EACH_FEED(feed, self)
     {
-        if (feed->backlog.bytes.size > largest->bytes.size)
-            largest = &feed->backlog;
+        if (feed->queue.bytes.size > largest->bytes.size)
+            largest = &feed->queue;
     }
-    return backlog_spill(largest, err);
+    return held_queue_spill(largest, err);
 }
 
 static bool read_feed(CanalSequencer *self, Feed *feed, size_t *budget, Error *err)
@@ -136,7 +136,7 @@ static void pass_time(CanalSequencer *self)
     FOR_EACH_FEED(feed, self)
     {
         bool lags = is_in_cut(feed) && feed_settled(feed) < waiting && feed_is_dry(feed);
-        bool has_changes = backlog_peek(&feed->backlog) != NULL;
+        bool has_changes = held_queue_peek(&feed->queue) != NULL;
 
         feed->lag_ms = lags ? feed->lag_ms + elapsed_ms : MAX_OF(feed->lag_ms - elapsed_ms, 0);
         if (lags && feed->lag_ms >= (has_changes ? PATIENCE_WITH_CHANGES_MS : PATIENCE_MS))
@@ -171,7 +171,7 @@ static bool set_targets(CanalSequencer *self)
 
 static const Held *first_due(const Feed *feed)
 {
-    const Held *held = backlog_peek(&feed->backlog);
+    const Held *held = held_queue_peek(&feed->queue);
 
     return held != NULL && held->commit_ts <= feed->target ? held : NULL;
 }
@@ -261,7 +261,7 @@ static bool hand_over(CanalSequencer *self, const Feed *feed, const Held *held, 
 /* Those of its first timestamp and rank. */
 static bool deliver_turn(CanalSequencer *self, Feed *feed, size_t *budget, Error *err)
 {
-    const Held *held = backlog_peek(&feed->backlog);
+    const Held *held = held_queue_peek(&feed->queue);
     Held first = *held;
 
     for (; *budget > 0 && held != NULL && held_compare_turns(held, &first) == 0; (*budget)--) {
@@ -269,9 +269,9 @@ static bool deliver_turn(CanalSequencer *self, Feed *feed, size_t *budget, Error
         if (self->is_first_sieved && !hand_over(self, feed, held, err))
             return false;
         self->is_first_sieved = false;
-        if (!backlog_pop(&feed->backlog, err))
+        if (!held_queue_pop(&feed->queue, err))
             return false;
-        held = backlog_peek(&feed->backlog);
+        held = held_queue_peek(&feed->queue);
     }
     return true;
 }

@@ -30,7 +30,7 @@ typedef struct {
     LIST(int64_t) statements; /* of the last timestamp */
 } Sieve;
 
-/* False for a copy. It must see each message of a backlog once, in order. */
+/* False for a copy. It must see each message of a queue once, in order. */
 bool sieve_passes(Sieve *sieve, const Held *held);
 void sieve_free(Sieve *sieve);
 

@@ -31,7 +31,7 @@ void feed_open(Feed *feed, const SequencerOptions *options, const TopicPlace *to
         .options = options,
         .topic = topic,
         .taps = {NEW_ARRAY(Tap, topic->partitions.count), topic->partitions.count},
-        .backlog.spool = spool,
+        .queue.spool = spool,
         .applied = topic->commit_ts,
         .until = MAX_OF(until, topic->commit_ts),
         .target = topic->commit_ts,
@@ -79,7 +79,7 @@ static void warn_of_stall(const Feed *feed)
 
 static bool is_stalled(const Feed *feed)
 {
-    return backlog_peek(&feed->backlog) != NULL && feed_settled(feed) == feed->applied &&
+    return held_queue_peek(&feed->queue) != NULL && feed_settled(feed) == feed->applied &&
            feed_is_dry(feed);
 }
 
@@ -93,7 +93,7 @@ void feed_close(Feed *feed)
         tap_close(tap);
     }
     free(feed->taps.items);
-    backlog_free(&feed->backlog);
+    held_queue_free(&feed->queue);
     buffer_free(&feed->identity);
     buffer_free(&feed->mark);
     sieve_free(&feed->sieve);
@@ -110,8 +110,8 @@ static bool take_bad(Feed *feed, Tap *tap, const char *reason, Error *err)
     uint64_t commit_ts = tap_promise(tap);
 
     if (commit_ts > 0) {
-        backlog_push(&feed->backlog, (Held){.commit_ts = commit_ts, .rank = RANK_BAD},
-                     slice_make(reason, strlen(reason) + 1), message);
+        held_queue_push(&feed->queue, (Held){.commit_ts = commit_ts, .rank = RANK_BAD},
+                        slice_make(reason, strlen(reason) + 1), message);
         return true;
     }
     return outlet->reject(
@@ -134,7 +134,7 @@ static void hold(Feed *feed, Tap *tap, HeldRank rank)
     if (!is_wanted(feed, head.commit_ts))
         return;
     tap_anchor(tap, head.commit_ts);
-    backlog_push(&feed->backlog, head, buffer_slice(&feed->identity), tap->lane.head);
+    held_queue_push(&feed->queue, head, buffer_slice(&feed->identity), tap->lane.head);
 }
 
 /* It need be no copy, yet some table cannot take it any more. */
@@ -279,7 +279,7 @@ void feed_set_applied(Feed *feed, uint64_t applied)
     {
         tap_release(tap, applied);
     }
-    backlog_shrink(&feed->backlog);
+    held_queue_shrink(&feed->queue);
 }
 
 void feed_report(const Feed *feed, Places *places)

@@ -2,14 +2,14 @@
 #ifndef WALBERG_SOURCE_KAFKA_CANAL_FEED_H
 #define WALBERG_SOURCE_KAFKA_CANAL_FEED_H
 
-#include "source/kafka/canal/backlog.h"
+#include "source/kafka/canal/held_queue.h"
 #include "source/kafka/canal/tap.h"
 
 typedef struct {
     const SequencerOptions *options;
     const TopicPlace *topic; /* as in `from` */
     LIST(Tap) taps;
-    Backlog backlog;
+    HeldQueue queue;
     uint64_t applied; /* all up to this timestamp has been delivered */
     uint64_t until;   /* nothing past this one is */
     Buffer identity;
