@@ -119,11 +119,18 @@ int64_t lane_goal(const Lane *lane, const Places *places)
 void lane_report(const Lane *lane, const char *mark, Places *places)
 {
     int64_t passed = lane_passed(lane);
+
+    lane_report_at(lane, passed, passed == lane->offset ? lane->witness : 0, mark, places);
+}
+
+void lane_report_at(const Lane *lane, int64_t offset, int64_t witness, const char *mark,
+                    Places *places)
+{
     TopicPlace own = {.topic = lane->topic->topic, .generation = lane->topic->generation};
     PartitionPlace *place = place_require_partition(&own, lane->partition);
 
-    place->offset = passed;
-    place->witness = passed == lane->offset ? lane->witness : 0;
+    place->offset = offset;
+    place->witness = witness;
     text_replace(&place->mark, mark);
     place_merge(places_require(places, own.topic), &own);
     own.topic = NULL;

@@ -49,4 +49,8 @@ int64_t lane_goal(const Lane *lane, const Places *places);
 /* Raises its partition in `places` to lane_passed. It copies `mark`, which may be NULL. */
 void lane_report(const Lane *lane, const char *mark, Places *places);
 
+/* The same to an earlier offset. */
+void lane_report_at(const Lane *lane, int64_t offset, int64_t witness, const char *mark,
+                    Places *places);
+
 #endif

@@ -1,0 +1,142 @@
+#include "source/kafka/order/mark.h"
+
+#include "base/scan.h"
+
+#define MARK_VERSION 'a'
+
+void mark_clear(Mark *mark)
+{
+    *mark = (Mark){.point.time_us = mark->point.time_us, .tombstones = mark->tombstones};
+}
+
+static bool admit_tombstone(Mark *mark)
+{
+    bool is_resent = mark->phase == PHASE_BELOW || mark->phase == PHASE_REPEATING;
+    bool is_delete = mark->tombstones == TOMBSTONES_DELETE ||
+                     (mark->tombstones == TOMBSTONES_REPEAT && mark->phase == PHASE_GAP);
+
+    if (mark->tombstones == TOMBSTONES_AWAITED)
+        mark->tombstones = TOMBSTONES_REPEAT;
+    if (is_resent || !is_delete)
+        return false;
+    mark_clear(mark);
+    return true;
+}
+
+/* Compaction keeps the second copy of a change, and not the first. And after a failover the rest
+ * of a transaction may lie lower in the new server's file. */
+static bool has_seen(const Mark *mark, const LogPoint *point)
+{
+    bool is_same_gtid = point->kind == POINT_BINLOG && point->transaction > 0 &&
+                        point->transaction == mark->point.transaction;
+
+    return log_point_is_behind(point, &mark->point) &&
+           (point->major > mark->gap_major ||
+            (point->major == mark->gap_major && point->minor > mark->gap_minor)) &&
+           (!is_same_gtid || point->minor >= mark->opening);
+}
+
+/* They are not counted, as a repeat that went unnoticed would make the count too high. All up to
+ * the first that looks like `last` has been here for certain. */
+static bool admit_at_point(Mark *mark, const Sighting *sighting)
+{
+    uint64_t fingerprint = sighting_fingerprint(sighting);
+    bool is_unique = sighting_is_unique(sighting);
+    bool is_repeat = mark->phase == PHASE_REPEATING ||
+                     (fingerprint == mark->first && (mark->phase == PHASE_BELOW || is_unique)) ||
+                     (fingerprint == mark->last && (sighting->event->key != NULL || is_unique));
+
+    if (!is_repeat)
+        mark->last = fingerprint;
+    mark->phase = fingerprint == mark->last ? PHASE_STEADY : PHASE_REPEATING;
+    return !is_repeat;
+}
+
+static void move_to(Mark *mark, const Sighting *sighting, PointOrder order)
+{
+    const LogPoint *point = &sighting->point;
+    bool goes_on = order == POINT_LATER || order == POINT_SAME;
+    uint64_t time_us = goes_on ? MAX_OF(point->time_us, mark->point.time_us) : point->time_us;
+
+    /* A mark that falls back is not trusted for what lies below it. */
+    if (mark->phase == PHASE_GAP || (order == POINT_EARLIER && mark->gap_major > 0)) {
+        mark->gap_major = point->major;
+        mark->gap_minor = point->minor;
+    }
+    if (!goes_on || point->transaction != mark->point.transaction)
+        mark->opening = point->kind == POINT_BINLOG ? point->minor : 0;
+    mark->point = *point;
+    mark->point.time_us = time_us;
+    mark->first = sighting_fingerprint(sighting);
+    mark->last = mark->first;
+    mark->phase = PHASE_STEADY;
+}
+
+static bool admit_change(Mark *mark, const Sighting *sighting, bool is_stray)
+{
+    const LogPoint *point = &sighting->point;
+    PointOrder order = log_point_order(point, &mark->point);
+
+    if (point->kind == POINT_NONE) {
+        if (!sighting->is_incremental)
+            mark_clear(mark);
+        return true;
+    }
+    if (is_stray && order != POINT_LATER && mark->point.kind != POINT_NONE &&
+        point->time_us <= mark->point.time_us)
+        return true;
+    if (order != POINT_LATER && mark->phase != PHASE_GAP) {
+        if (order == POINT_SAME && point->writer == mark->point.writer)
+            return admit_at_point(mark, sighting);
+        if (has_seen(mark, point)) {
+            mark->phase = PHASE_BELOW;
+            return false;
+        }
+    }
+    move_to(mark, sighting, order);
+    return true;
+}
+
+bool mark_admit(Mark *mark, const Sighting *sighting, bool is_stray)
+{
+    EventKind kind = sighting->event->kind;
+
+    if (kind == EVENT_TOMBSTONE)
+        return admit_tombstone(mark);
+    mark->tombstones = kind == EVENT_DELETE       ? TOMBSTONES_AWAITED
+                       : sighting->spells_deletes ? TOMBSTONES_REPEAT
+                                                  : TOMBSTONES_DELETE;
+    return admit_change(mark, sighting, is_stray);
+}
+
+void mark_format(const Mark *mark, Buffer *out)
+{
+    const uint64_t numbers[] = {
+        mark->phase,   mark->tombstones, mark->first,    mark->first ^ mark->last,
+        mark->opening, mark->gap_major,  mark->gap_minor};
+
+    buffer_append_byte(out, MARK_VERSION);
+    log_point_format(&mark->point, out);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        log_number_format(numbers[i], out);
+}
+
+bool mark_scan(Slice *text, Mark *out)
+{
+    uint64_t *const numbers[] = {&out->first, &out->last, &out->opening, &out->gap_major,
+                                 &out->gap_minor};
+    uint64_t phase;
+    uint64_t tombstones;
+
+    if (!scan_byte(text, MARK_VERSION) || !log_point_scan(text, &out->point) ||
+        !log_number_scan(text, PHASE_GAP, &phase) ||
+        !log_number_scan(text, TOMBSTONES_AWAITED, &tombstones))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (!log_number_scan(text, UINT64_MAX, numbers[i]))
+            return false;
+    out->last ^= out->first;
+    out->phase = (MarkPhase)phase;
+    out->tombstones = (TombstoneRole)tombstones;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* The transactions that have been begun, and the changes that they still owe. There are several
+ * only if one's changes lie behind another's. */
+#ifndef WALBERG_SOURCE_KAFKA_ORDER_TALLY_H
+#define WALBERG_SOURCE_KAFKA_ORDER_TALLY_H
+
+#include "source/kafka/order/agenda.h"
+
+/* Zeroed has none. */
+typedef struct {
+    LIST(uint64_t) transactions;
+    LIST(Collection *) collections;
+    int64_t sent_ms;        /* of the latest END */
+    LogPoint point;         /* of the latest change */
+    int64_t change_sent_ms; /* the same */
+} Tally;
+
+void tally_free(Tally *tally);
+
+/* `announcement` may be NULL. */
+void tally_open(Tally *tally, const Sighting *first, const Announcement *announcement);
+void tally_close(Tally *tally);
+
+bool tally_has(const Tally *tally, uint64_t transaction);
+
+/* `collection` may be NULL. */
+void tally_count(Tally *tally, const Sighting *change, Collection *collection, int64_t count);
+
+/* The topic that owes changes of the collection at that index, or NULL. */
+Carrier *tally_debtor(const Tally *tally, size_t index);
+
+/* Whether a change of another transaction comes after all of theirs. */
+bool tally_ends_before(const Tally *tally, const Sighting *change);
+
+#endif
