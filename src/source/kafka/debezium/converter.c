@@ -1,6 +1,6 @@
 /* Most of a JSON message is its schema, and the same as in the one before. So a message that starts
- * with a known head, which is `{"schema":`, a schema and `,"payload":`, has only the rest parsed.
- * Any other is parsed whole, and its schema is then written as such a head. */
+ * with a known head, which is all up to `"payload":`, has only the rest parsed. Any other is parsed
+ * whole. Heads that differ only in their spacing and escapes share one declaration. */
 #include "source/kafka/debezium/converter.h"
 
 #define XXH_INLINE_ALL
@@ -9,23 +9,15 @@
 #include "base/scan.h"
 #include "base/text.h"
 #include "codec/json/parser.h"
+#include "source/kafka/debezium/known.h"
 
 #define HEAD_START "{\"schema\":"
 #define HEAD_END ",\"payload\":"
 
-/* Shapes must last as long as the decoder, so past this another one has to take over. */
-#define KNOWN_BYTES_MAX (128 * MIB)
-
 enum {
-    BUCKET_COUNT = 4096,
     RECENT_COUNT = 1024,
+    BYTE_ORDER_MARK_START = 0xEF, /* which the parser allows before the whole text only */
 };
-
-typedef struct Known {
-    Slice head; /* or for Avro, its serial */
-    Declaration declared;
-    const struct Known *next; /* in its bucket */
-} Known;
 
 /* What was last seen in the topics that hash to it. */
 typedef struct {
@@ -38,9 +30,8 @@ struct Converter {
     SchemaRegistry *registry;
     bool has_registry;
     Placeholder placeholder;
-    Arena arena; /* of all that is known */
+    KnownSet known; /* for Avro the head is the schema's serial */
     Buffer head;
-    const Known *buckets[BUCKET_COUNT];
     Recent recents[RECENT_COUNT];
 };
 
@@ -55,7 +46,7 @@ bool converter_create(const TopicOptions *options, const Flag *cancel, Converter
     converter->parser = json_parser_create();
     converter->registry = registry;
     converter->has_registry = options->schema_registry != NULL;
-    converter->placeholder = placeholder_make(options->unavailable_value, &converter->arena);
+    converter->placeholder = placeholder_make(options->unavailable_value, &converter->known.arena);
     *out = converter;
     return true;
 }
@@ -64,43 +55,19 @@ void converter_free(Converter *converter)
 {
     json_parser_free(converter->parser);
     schema_registry_free(converter->registry);
-    arena_free(&converter->arena);
+    arena_free(&converter->known.arena);
     buffer_free(&converter->head);
     free(converter);
 }
 
-static const Known **bucket_of(Converter *converter, Slice head)
+static const Known *declare(Converter *converter, Slice head, const ConnectField *root, Error *err)
 {
-    return &converter->buckets[XXH3_64bits(head.data, head.size) % BUCKET_COUNT];
-}
-
-static const Known *find_known(Converter *converter, Slice head)
-{
-    const Known *known = *bucket_of(converter, head);
-
-    while (known != NULL && !slice_equal(known->head, head))
-        known = known->next;
-    return known;
-}
-
-static const Known *add_known(Converter *converter, Slice head, const ConnectField *root,
-                              Error *err)
-{
-    const Known **bucket = bucket_of(converter, head);
     Declaration declared;
 
-    if (arena_size(&converter->arena) > KNOWN_BYTES_MAX) {
-        error_format(err, ERROR_RETRY, "the schemas of the messages so far fill %zu MiB",
-                     KNOWN_BYTES_MAX / MIB);
+    if (!known_has_room(&converter->known, head.size, err) ||
+        !declaration_make(root, &converter->placeholder, &converter->known.arena, &declared, err))
         return NULL;
-    }
-    if (!declaration_make(root, &converter->placeholder, &converter->arena, &declared, err))
-        return NULL;
-    Known *known = ARENA_NEW(&converter->arena, Known);
-
-    *known = (Known){arena_slice(&converter->arena, head), declared, *bucket};
-    *bucket = known;
-    return known;
+    return known_add(&converter->known, head, declared);
 }
 
 static const Known *learn_avro(Converter *converter, Slice head, const WriterSchema *schema,
@@ -118,7 +85,7 @@ static const Known *learn_avro(Converter *converter, Slice head, const WriterSch
         roots[i] = documents[i].nodes.items;
     }
     if (ok && connect_avro_read(roots, schema->text_count, &scratch, &root, err))
-        known = add_known(converter, head, &root, err);
+        known = declare(converter, head, &root, err);
     for (size_t i = 0; i < schema->text_count; i++)
         document_free(&documents[i]);
     arena_free(&scratch);
@@ -133,7 +100,7 @@ static bool read_avro(Converter *converter, const Message *message, MessagePart 
     if (!schema_registry_read(converter->registry, message, part, document, &schema, err))
         return false;
     Slice head = slice_make(&schema->serial, sizeof schema->serial);
-    const Known *known = find_known(converter, head);
+    const Known *known = known_find(&converter->known, head);
 
     if (known == NULL && (known = learn_avro(converter, head, schema, err)) == NULL)
         return false;
@@ -157,7 +124,7 @@ static const Known *match_head(Converter *converter, Slice text, const Known *li
 
     if (end == NULL)
         return NULL;
-    return find_known(converter,
+    return known_find(&converter->known,
                       slice_make(text.data, (size_t)(end - text.data) + strlen(HEAD_END)));
 }
 
@@ -165,7 +132,10 @@ static const Known *match_head(Converter *converter, Slice text, const Known *li
 static bool read_after_head(Converter *converter, Slice text, size_t head_size, Document *document,
                             Error *err)
 {
-    if (text.size <= head_size + 1 || text.data[text.size - 1] != '}' || text.data[head_size] > '{')
+    while (text.size > head_size && ascii_is_among(text.data[text.size - 1], " \t\r\n"))
+        text.size--;
+    if (text.size <= head_size + 1 || text.data[text.size - 1] != '}' ||
+        text.data[head_size] == BYTE_ORDER_MARK_START)
         return false;
     return json_parse(converter->parser,
                       slice_make(text.data + head_size, text.size - head_size - 1), document, err);
@@ -180,14 +150,34 @@ static const Known *learn_json(Converter *converter, const Datum *schema, Error 
     datum_format(schema, head);
     buffer_append_text(head, HEAD_END);
 
-    const Known *known = find_known(converter, buffer_slice(head));
+    const Known *known = known_find(&converter->known, buffer_slice(head));
     Arena scratch = {0};
     ConnectField root;
 
     if (known == NULL && connect_json_read(schema, &scratch, &root, err))
-        known = add_known(converter, buffer_slice(head), &root, err);
+        known = declare(converter, buffer_slice(head), &root, err);
     arena_free(&scratch);
     return known;
+}
+
+/* The head as the message spells it, or nothing if its payload is not last. */
+static Slice find_own_head(Slice text, const Datum *root, const Datum *payload)
+{
+    size_t size = (uintptr_t)payload->name.data + payload->name.size - (uintptr_t)text.data;
+
+    if (root->count != 2 || payload == root + 1 || size >= text.size ||
+        !starts_with(slice_make(text.data + size, text.size - size), slice_of_text("\":")))
+        return (Slice){0};
+    return slice_make(text.data, size + strlen("\":"));
+}
+
+static const Known *learn_spelling(KnownSet *set, Slice head, const Known *known, Error *err)
+{
+    const Known *spelled = head.size > 0 ? known_find(set, head) : known;
+
+    if (spelled == NULL && known_has_room(set, head.size, err))
+        spelled = known_add(set, head, known->declared);
+    return spelled;
 }
 
 /* A flattened row may have columns of these two names, but no schema in one. */
@@ -217,8 +207,8 @@ static bool read_bare_key(Slice text, Document *document, Error *err)
     return true;
 }
 
-static bool read_whole(Converter *converter, Slice text, MessagePart part, Document *document,
-                       Payload *out, Error *err)
+static bool read_whole(Converter *converter, Slice text, MessagePart part, Recent *recent,
+                       Document *document, Payload *out, Error *err)
 {
     if (!json_parse(converter->parser, text, document, err) &&
         (part != MESSAGE_KEY || !read_bare_key(text, document, err)))
@@ -235,8 +225,13 @@ static bool read_whole(Converter *converter, Slice text, MessagePart part, Docum
         return true;
     const Known *known = learn_json(converter, schema, err);
 
-    out->declared = known != NULL ? &known->declared : NULL;
-    return known != NULL;
+    if (known != NULL)
+        known = learn_spelling(&converter->known, find_own_head(text, root, payload), known, err);
+    if (known == NULL)
+        return false;
+    recent->json[part] = known;
+    out->declared = &known->declared;
+    return true;
 }
 
 static bool read_json(Converter *converter, Slice text, MessagePart part, Recent *recent,
@@ -245,7 +240,7 @@ static bool read_json(Converter *converter, Slice text, MessagePart part, Recent
     const Known *known = match_head(converter, text, recent->json[part]);
 
     if (known == NULL || !read_after_head(converter, text, known->head.size, document, err))
-        return read_whole(converter, text, part, document, out, err);
+        return read_whole(converter, text, part, recent, document, out, err);
     recent->json[part] = known;
     *out = (Payload){document->nodes.items, &known->declared};
     return true;

@@ -20,6 +20,7 @@ enum {
     MILLI = 1000000,
     MICRO = 1000,
     NANO = 1,
+    LABELS_BYTES_MAX = 16384, /* a larger enum is shown as text */
     AVRO_FALLBACK_PRECISION = 64, /* what the converter writes where Connect has none */
 };
 
@@ -256,7 +257,7 @@ static void refine_enum(Draft *draft)
 {
     Slice allowed = member_text(draft->type->parameters, "allowed");
 
-    if (allowed.size == 0 || memchr(allowed.data, '\0', allowed.size) != NULL)
+    if (!is_name(allowed) || allowed.size > LABELS_BYTES_MAX)
         return;
     char *text = arena_slice_text(draft->context->arena, allowed);
     char *end = text;

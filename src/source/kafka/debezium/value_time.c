@@ -50,8 +50,6 @@ static Fit read_spelled_moment(const Datum *datum, Column *out)
                 return append_infinity(out, spelled_infinities[i].is_above);
         }
     }
-    if (out->type.kind == TYPE_DATE && text.size > 0 && text.data[text.size - 1] == 'Z')
-        text.size--;
     return cast_append_text(out, text);
 }
 
