@@ -7,8 +7,9 @@
 #define SOURCE "'source':{'db':'shop','schema':'s','table':'t','txId':7,'ts_ms':5}"
 #define ID_FIELD "{'type':'int32','field':'id'}"
 #define ROW_SCHEMA(more) "{'type':'struct','fields':[" ID_FIELD more "]"
-#define ENVELOPE_SCHEMA \
-    "{'type':'struct','fields':[" ROW_SCHEMA("") ",'field':'after'},{'type':'string','field':'op'}]}"
+#define ENVELOPE_SCHEMA                       \
+    "{'type':'struct','fields':[" ROW_SCHEMA( \
+        "") ",'field':'after'},{'type':'string','field':'op'}]}"
 #define INSERT "{'op':'c','after':{'id':1}}"
 
 static const TopicOptions options;
@@ -61,9 +62,9 @@ static void describe_part(Buffer *out, const char *label, const Datum *datum, co
 static void expect_in(const char *topic, const char *key, const char *value, const char *expected)
 {
     static const char *const kinds[] = {
-        [EVENT_INSERT] = "insert",       [EVENT_READ] = "read",         [EVENT_UPDATE] = "update",
-        [EVENT_DELETE] = "delete",       [EVENT_TOMBSTONE] = "tombstone", [EVENT_END] = "end",
-        [EVENT_TRUNCATE] = "truncate",   [EVENT_BEGIN] = "begin",       [EVENT_NOTICE] = "notice"};
+        [EVENT_INSERT] = "insert",     [EVENT_READ] = "read",           [EVENT_UPDATE] = "update",
+        [EVENT_DELETE] = "delete",     [EVENT_TOMBSTONE] = "tombstone", [EVENT_END] = "end",
+        [EVENT_TRUNCATE] = "truncate", [EVENT_BEGIN] = "begin",         [EVENT_NOTICE] = "notice"};
     Buffer found = {0};
     Error err;
 
@@ -112,7 +113,8 @@ static void test_envelopes(void **state)
            "insert S.T after{'n':1}");
     assert_int_equal(event.commit.id, 0);
     assert_int_equal(event.commit.time_us, 9000);
-    expect("{'id':1,'__dbz__physicalTableIdentifier':'x'}", "{'op':'c','after':{'id':1}," SOURCE "}",
+    expect("{'id':1,'__dbz__physicalTableIdentifier':'x'}",
+           "{'op':'c','after':{'id':1}," SOURCE "}",
            "insert a.b key{'id':1,'__dbz__physicalTableIdentifier':'x'} after{'id':1}");
 }
 
@@ -185,7 +187,8 @@ static void test_flattened_rows(void **state)
     expect(KEY, "{'id':1}", "update a.b key{'id':1} after{'id':1}");
     expect(NULL, "{'id':1}", "insert a.b after{'id':1}");
     expect("1", "{'id':1}", "update a.b key{'':1} after{'id':1}");
-    expect(KEY, "{'__op':'r','id':1,'__source_ts_ms':4,'l':[2],'__txId':3,'__deleted':'false','__id':5}",
+    expect(KEY,
+           "{'__op':'r','id':1,'__source_ts_ms':4,'l':[2],'__txId':3,'__deleted':'false','__id':5}",
            "read a.b key{'id':1} after{'id':1,'l':[2],'__id':5}");
     assert_int_equal(event.commit.id, 3);
     assert_int_equal(event.commit.time_us, 4000);
@@ -193,8 +196,9 @@ static void test_flattened_rows(void **state)
     expect(KEY, "{'id':1,'__deleted':'true'}", "delete a.b key{'id':1} before{'id':1}");
     expect(KEY, "{'id':1,'__op':'d'}", "delete a.b key{'id':1} before{'id':1}");
     expect(NULL,
-           "{'schema':" ROW_SCHEMA(",{'type':'boolean','field':'__deleted'}") "},"
-           "'payload':{'id':1,'__deleted':true}}",
+           "{'schema':" ROW_SCHEMA(
+               ",{'type':'boolean','field':'__deleted'}") "},"
+                                                          "'payload':{'id':1,'__deleted':true}}",
            "delete a.b before{'id':1}/id");
     op_header = "\"c\"";
     expect(KEY, "{'id':1}", "insert a.b key{'id':1} after{'id':1}");
@@ -227,12 +231,15 @@ static void test_messages_that_change_no_table(void **state)
     (void)state;
     expect("{'serverName':'pg'}", "{'ts_ms':1}", "notice");
     expect_in("__debezium-heartbeat.pg", NULL, "{'ts_ms':1}", "notice");
-    expect(NULL, "{'op':'m','source':{'connector':'postgresql','table':''},'message':{}}", "notice");
-    expect("{'databaseName':''}", "{'source':{'connector':'mysql'},'ddl':'DROP TABLE t'}", "notice");
+    expect(NULL, "{'op':'m','source':{'connector':'postgresql','table':''},'message':{}}",
+           "notice");
+    expect("{'databaseName':''}", "{'source':{'connector':'mysql'},'ddl':'DROP TABLE t'}",
+           "notice");
     assert_non_null(event.origin);
     expect("pg", "{'type':'execute-snapshot','data':{'data-collections':[]}}", "notice");
     expect(KEY, "{'id':'1','type':'STARTED','aggregate_type':'x','additional_data':{}}", "notice");
-    expect(KEY, "{'status':'BEGIN','id':'7:1','event_count':null,'data_collections':null}", "begin");
+    expect(KEY, "{'status':'BEGIN','id':'7:1','event_count':null,'data_collections':null}",
+           "begin");
     expect_in("pg.transaction", NULL, "{'status':'END','id':'7:2','event_count':0}", "end");
     assert_non_null(datum_member(event.transaction, "event_count"));
 }

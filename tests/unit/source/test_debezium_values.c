@@ -11,15 +11,15 @@
 #define DATA(wire, name) NAMED(wire, "io.debezium.data." name)
 #define STRUCT(name) DATA("struct", name) ",'fields':[]"
 #define CONNECT(wire, name) NAMED(wire, "org.apache.kafka.connect.data." name)
-#define DECIMAL(precision, scale)                                   \
-    CONNECT("bytes", "Decimal")                                     \
+#define DECIMAL(precision, scale) \
+    CONNECT("bytes", "Decimal")   \
     ",'parameters':{'scale':'" #scale "','connect.decimal.precision':'" #precision "'}"
 #define ARRAY(items) PLAIN("array") ",'items':{" items "}"
 #define HSTORE PLAIN("map") ",'keys':{'type':'string'},'values':{'type':'string'}"
 #define SOURCE(type, more) ",'parameters':{'__debezium.source.column.type':'" type "'" more "}"
 #define UNAVAILABLE "__debezium_unavailable_value"
 #define UNAVAILABLE_BASE64 "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="
-#define UNAVAILABLE_NUMBERS                                                                      \
+#define UNAVAILABLE_NUMBERS                                                                       \
     "[95,95,100,101,98,101,122,105,117,109,95,117,110,97,118,97,105,108,97,98,108,101,95,118,97," \
     "108,117,101]"
 
@@ -40,8 +40,9 @@ static const ShapeField *decode(const char *schema, const char *wire)
     Error err;
 
     free(text);
-    text = text_format("{'schema':{'type':'struct','fields':[{%s,'field':'c'}]},'payload':{'c':%s}}",
-                       schema, wire);
+    text =
+        text_format("{'schema':{'type':'struct','fields':[{%s,'field':'c'}]},'payload':{'c':%s}}",
+                    schema, wire);
     for (char *at = text; (at = strchr(at, '\'')) != NULL;)
         *at = '"';
     Message message = {.topic = "t", .value = slice_of_text(text)};
@@ -209,8 +210,8 @@ static void test_times_and_intervals(void **state)
            {"'06:30:00.120-05:30'", "06:30:00.12-05:30"}, {"'06:61:00Z'", "NULL"});
     EXPECT(TIME("int64", "MicroDuration"), "string", {"0", "PT0S"},
            {"-86399999999", "PT-23H-59M-59.999999S"}, {"93600000000", "PT26H"});
-    EXPECT(TIME("double", "MicroDuration"), "string", {"1.5E6", "PT1.5S"},
-           {"0.75", "~PT0.000001S"}, {"'NaN'", "NULL"}, {"1E30", "NULL"});
+    EXPECT(TIME("double", "MicroDuration"), "string", {"1.5E6", "PT1.5S"}, {"0.75", "~PT0.000001S"},
+           {"'NaN'", "NULL"}, {"1E30", "NULL"});
     EXPECT(TIME("string", "Interval"), "string", {"'P1Y2M3DT4H5M6.789S'", "P1Y2M3DT4H5M6.789S"},
            {"'P0Y0M-1DT0H0M0.000001S'", "P-1DT0.000001S"}, {"'P0Y0M0DT0H0M0S'", "PT0S"},
            {"'P0Y0M0DT0H0M-0.099999999S'", "PT-0.1S"}, {"'P0Y0M0DT0H0M0.0000014S'", "~PT0.000001S"},
@@ -301,8 +302,9 @@ static void test_what_is_shown(void **state)
     assert_int_equal(field->shown.modifier, (12 << 16 | 2) + 4);
     assert_true(field->shown.not_null && field->has_default);
 
-    field = decode(ARRAY(DATA("string", "Enum") ",'parameters':{'allowed':'a,b\\\\,c,'}")
-                   ",'optional':true", "null");
+    field = decode(
+        ARRAY(DATA("string", "Enum") ",'parameters':{'allowed':'a,b\\\\,c,'}") ",'optional':true",
+        "null");
     assert_true(field->shown.is_array && !field->shown.not_null && !field->has_default);
     assert_int_equal(field->shown.category, 'E');
     assert_int_equal(field->shown.labels.count, 3);

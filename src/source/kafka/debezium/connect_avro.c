@@ -1,4 +1,4 @@
-/* Schemas as the Avro converters write them. Avro's reader has checked them already. */
+/* Schemas as the Avro converters write them. */
 #include "source/kafka/debezium/connect.h"
 
 typedef struct {
@@ -17,10 +17,10 @@ static const struct {
     const char *name;
     Wire wire;
 } wires[] = {
-    {"null", WIRE_ANY},    {"boolean", WIRE_BOOLEAN}, {"int", WIRE_INT32},
-    {"long", WIRE_INT64},  {"float", WIRE_FLOAT},     {"double", WIRE_DOUBLE},
-    {"string", WIRE_STRING}, {"enum", WIRE_STRING},   {"bytes", WIRE_BYTES},
-    {"fixed", WIRE_BYTES}, {"array", WIRE_ARRAY},     {"map", WIRE_MAP},
+    {"null", WIRE_ANY},      {"boolean", WIRE_BOOLEAN}, {"int", WIRE_INT32},
+    {"long", WIRE_INT64},    {"float", WIRE_FLOAT},     {"double", WIRE_DOUBLE},
+    {"string", WIRE_STRING}, {"enum", WIRE_STRING},     {"bytes", WIRE_BYTES},
+    {"fixed", WIRE_BYTES},   {"array", WIRE_ARRAY},     {"map", WIRE_MAP},
     {"record", WIRE_STRUCT}, {"error", WIRE_STRUCT},
 };
 

@@ -20,7 +20,7 @@ enum {
     MILLI = 1000000,
     MICRO = 1000,
     NANO = 1,
-    LABELS_BYTES_MAX = 16384, /* a larger enum is shown as text */
+    LABELS_BYTES_MAX = 16384,     /* a larger enum is shown as text */
     AVRO_FALLBACK_PRECISION = 64, /* what the converter writes where Connect has none */
 };
 

@@ -1,0 +1,39 @@
+#include "support/seed_file.h"
+
+/* An apostrophe stands for a quotation mark. Each value is that of the column in `after`. */
+static const char *const seeds[][3] = {
+    {"decimal", "{'type':'bytes','logicalType':'decimal','precision':9,'scale':2}", "\4\4\xE2"},
+    {"optional", "[{'type':'int','connect.type':'int16'},'null']", "\2"},
+    {"union", "['int','string']", "\2\2a"},
+    {"time", "{'type':'long','connect.name':'io.debezium.time.MicroTime'}", "\x81\1"},
+    {"bits",
+     "{'type':'bytes','connect.name':'io.debezium.data.Bits','connect.parameters':{'length':'9'}}",
+     "\4\xC1\1"},
+    {"numeric",
+     "{'type':'record','name':'V','connect.name':'io.debezium.data.VariableScaleDecimal','fields':"
+     "[{'name':'scale','type':'int'},{'name':'value','type':'bytes'}]}",
+     "\2\2\xF1"},
+    {"enum", "{'type':'enum','name':'a.E','symbols':['x','y']}", "\2"},
+    {"array", "[{'type':'array','items':'float'},'null']", "\2"},
+    {"map", "[{'type':'map','values':'string'},'null']", "\2"},
+};
+
+int main(int argc, char **argv)
+{
+    CHECK(argc == 2);
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        Buffer bytes = {0};
+
+        buffer_printf(&bytes,
+                      "{'type':'record','name':'Envelope','namespace':'n','fields':[{'name':"
+                      "'before','type':[{'type':'record','name':'Value','fields':[{'name':'c',"
+                      "'type':%s}]},'null']},{'name':'after','type':'Value'}]}",
+                      seeds[i][1]);
+        for (char *at = buffer_text(&bytes); (at = strchr(at, '\'')) != NULL;)
+            *at = '"';
+        buffer_append(&bytes, "\0\2", 2);
+        buffer_append_text(&bytes, seeds[i][2]);
+        seed_file_write(argv[1], seeds[i][0], &bytes);
+    }
+    return 0;
+}
