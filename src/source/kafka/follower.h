@@ -26,9 +26,11 @@ Follower *follower_create(size_t index, TableAddress address, const Selection *s
 void follower_free(Follower *follower);
 
 /* Each change makes a new one, which the last evolves to as TABLE_FOLLOWS says. It has no columns
- * until an event has told both a column and the key: DDL, a truncate or an empty record does not.
- */
+ * until an event or DDL has told one. The key comes with the first row, even after DDL. */
 const SourceTable *follower_version(const Follower *follower);
+
+/* Forgets the columns and the key, for a table that was dropped and is made again. */
+void follower_start_anew(Follower *follower);
 
 /* Goes on from the description, with the options as they are now. If the rows that are there would
  * not do for those, it keeps the former and sets `*cause`, as in TableNews. */

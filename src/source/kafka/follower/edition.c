@@ -67,9 +67,7 @@ static void copy_column(Edition *edition, const EditionColumn *from, EditionColu
 
 Edition *edition_copy(const Edition *edition)
 {
-    const SourceTable *base = &edition->base;
-    Edition *copy =
-        edition_create(base->index, (TableAddress){base->space, base->name, edition->topic});
+    Edition *copy = edition_create(edition->base.index, edition_address(edition));
 
     copy->is_settled = edition->is_settled;
     copy->key_count = edition->key_count;
@@ -291,7 +289,7 @@ bool edition_finish(Edition *edition, Error *err)
     if (leaves > LEAVES_MAX)
         return form_refuse_leaves(err);
     base->schema.fields = ARENA_ARRAY(&base->arena, Field, edition->count);
-    for (size_t i = 0; edition->is_settled && i < edition->count; i++)
+    for (size_t i = 0; i < edition->count; i++)
         publish_column(edition, &edition->columns[i]);
     base->description = edition_describe(edition, &base->arena);
     return true;

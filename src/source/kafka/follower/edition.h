@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
     SourceTable base;
     const char *topic;
-    bool is_settled; /* an event has told its key; until then `base` has no columns */
+    bool is_settled; /* an event has told its key; until then any columns are from DDL */
     EditionColumn *columns;
     size_t count;
     size_t capacity;
@@ -59,6 +59,11 @@ typedef struct {
 
 Edition *edition_create(size_t index, TableAddress address);
 Edition *edition_copy(const Edition *edition);
+
+static inline TableAddress edition_address(const Edition *edition)
+{
+    return (TableAddress){edition->base.space, edition->base.name, edition->topic};
+}
 
 /* Makes the rest of `base`. It fails if the table has passed a limit. */
 MUST_CHECK bool edition_finish(Edition *edition, Error *err);

@@ -38,17 +38,24 @@ static TextList list_pinned(const TableOptions *options, Arena *arena)
     return (TextList){names, options->type_count};
 }
 
+static const Edition *make_empty(size_t index, TableAddress address)
+{
+    Edition *edition = edition_create(index, address);
+    Error err;
+
+    CHECK(edition_finish(edition, &err));
+    return edition;
+}
+
 Follower *follower_create(size_t index, TableAddress address, const Selection *selection,
                           const TopicOptions *options)
 {
     Follower *follower = NEW(Follower);
-    Edition *edition = edition_create(index, address);
     Arena *arena = &follower->arena;
-    Error err;
 
-    CHECK(edition_finish(edition, &err));
-    follower->version = edition;
-    follower->options = selection_options(selection, arena_text(arena, edition->base.label), arena);
+    follower->version = make_empty(index, address);
+    follower->options =
+        selection_options(selection, arena_text(arena, follower->version->base.label), arena);
     follower->rows.bindings.pinned_names = list_pinned(&follower->options, arena);
     follower->rows.deletes_may_be_partial = options->format == MESSAGES_CANAL_JSON;
     if (options->format == MESSAGES_DEBEZIUM) {
@@ -73,6 +80,15 @@ void follower_free(Follower *follower)
 const SourceTable *follower_version(const Follower *follower)
 {
     return &follower->version->base;
+}
+
+void follower_start_anew(Follower *follower)
+{
+    const Edition *before = follower->version;
+
+    follower->version = make_empty(before->base.index, edition_address(before));
+    edition_release(before);
+    follower_end_replay(follower);
 }
 
 static Revision revise(const Follower *follower, const Edition *edition)
@@ -119,7 +135,7 @@ bool follower_restore(Follower *follower, SourceDescription description, const c
     return ok;
 }
 
-/* A table with no columns yet has nothing to keep as it is. */
+/* A table that has had no row has nothing to keep as it is. */
 void follower_begin_replay(Follower *follower)
 {
     Revision revision = revise(follower, follower->version);
@@ -151,11 +167,14 @@ void follower_end_replay(Follower *follower)
 static bool follow(Revision *revision, const Event *event, Error *err)
 {
     const Datum *row = event->after != NULL ? event->after : event->before;
-    bool ok = event->shape != NULL
-                  ? revision_follow_shape(revision, event, err)
-                  : row == NULL || revision_infer(revision, row + 1, row + row->span, err);
 
-    return ok && key_follow(revision, event, err) && edition_finish(revision->edition, err);
+    if (event->shape != NULL && !revision_follow_shape(revision, event, err))
+        return false;
+    if (event->shape == NULL && row != NULL &&
+        !(revision_infer(revision, row + 1, row + row->span, err) &&
+          revision_add_pinned(revision, err)))
+        return false;
+    return key_follow(revision, event, err) && edition_finish(revision->edition, err);
 }
 
 /* A message that is bad for its key must not leave its columns behind. */
@@ -175,7 +194,7 @@ static bool admit_anew(Follower *follower, const Event *event, Error *err)
     bool ok = follow(&revision, event, err) &&
               (!differs(follower, &revision) || try_key(follower, revision.edition, event, err));
 
-    if (ok) {
+    if (ok && revision.edition->is_settled) {
         adopt(follower, &revision);
         (void)row_maker_gather(&follower->rows, event);
         row_maker_note_followed(&follower->rows);

@@ -44,6 +44,19 @@ static bool widen(Revision *revision, EditionColumn *column, const Datum *member
     return true;
 }
 
+bool revision_add_pinned(Revision *revision, Error *err)
+{
+    for (size_t i = 0; i < revision->options->type_count; i++) {
+        const TypeOverride *pin = &revision->options->types[i];
+        size_t index = settings_find_named(revision->edition, pin->column);
+
+        if (index == NO_COLUMN && !pin->from_wildcard &&
+            !revision_add(revision, slice_of_text(pin->column), pin->type, &index, err))
+            return false;
+    }
+    return true;
+}
+
 bool revision_infer(Revision *revision, const Datum *first, const Datum *end, Error *err)
 {
     Edition *edition = revision->edition;

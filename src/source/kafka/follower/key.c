@@ -198,10 +198,11 @@ bool key_follow(Revision *revision, const Event *event, Error *err)
     if (edition->is_settled)
         return is_named || event->age == AGE_OLDER || key_is_as_before(edition, event) ||
                refuse_other_key(edition, event, err);
-    if (edition->count == 0 && key_parts(event)->count == 0)
+    /* A table that has had no row has none to delete. */
+    if (event->kind == EVENT_TOMBSTONE && edition->count < MAX_OF(revision->options->key.count, 1))
         return true;
-    if (event->kind == EVENT_TOMBSTONE && is_named && edition->count < revision->options->key.count)
-        return true;
+    if (edition->count == 0)
+        return error_set(err, ERROR_FATAL, "it has no value to make its table's first column of");
     edition->is_settled = true;
     return is_named ? take_key_of_options(revision, event, err)
                     : take_key_of_event(edition, event, err);

@@ -31,6 +31,9 @@ void revision_drop(Revision *revision, size_t index);
 
 /* settings.c: what the options say. */
 
+/* The column that an option means by that name. */
+size_t settings_find_named(const Edition *edition, const char *name);
+
 /* The pin for a column of the source, or NULL. */
 const TypeOverride *settings_find_pin(const Revision *revision, const EditionColumn *column);
 
@@ -63,6 +66,10 @@ MUST_CHECK bool revision_follow_shape(Revision *revision, const Event *event, Er
 /* For some of the members of one object, from `first` up to `end`. */
 MUST_CHECK bool revision_infer(Revision *revision, const Datum *first, const Datum *end,
                                Error *err);
+
+/* Those that are pinned for this very table, so that it can be partitioned by them from the start.
+ */
+MUST_CHECK bool revision_add_pinned(Revision *revision, Error *err);
 
 MUST_CHECK bool revision_alter(Revision *revision, const DdlStep *step, Error *err);
 

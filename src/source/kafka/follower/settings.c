@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "source/kafka/follower/revision.h"
 
-static size_t find_named(const Edition *edition, const char *name)
+size_t settings_find_named(const Edition *edition, const char *name)
 {
     for (size_t i = 0; i < edition->count; i++)
         if (text_equal(edition->columns[i].option_name, name))
@@ -16,7 +16,7 @@ const TypeOverride *settings_find_pin(const Revision *revision, const EditionCol
     size_t index = (size_t)(column - revision->edition->columns);
 
     for (size_t i = options->type_count; i-- > 0;)
-        if (find_named(revision->edition, options->types[i].column) == index)
+        if (settings_find_named(revision->edition, options->types[i].column) == index)
             return &options->types[i];
     return NULL;
 }
@@ -61,7 +61,7 @@ static bool has_key_of_options(const Revision *revision)
     TextList key = revision->options->key;
 
     for (size_t i = 0; i < key.count; i++) {
-        size_t index = find_named(edition, key.items[i]);
+        size_t index = settings_find_named(edition, key.items[i]);
 
         if (index == NO_COLUMN || edition->columns[index].key_place == 0)
             return false;
@@ -78,7 +78,7 @@ bool settings_take_key(Revision *revision, Error *err)
     for (size_t i = 0; i < edition->count; i++)
         edition->columns[i].key_place = 0;
     for (size_t i = 0; i < key.count; i++) {
-        size_t index = find_named(edition, key.items[i]);
+        size_t index = settings_find_named(edition, key.items[i]);
 
         if (index == NO_COLUMN) {
             error_set(err, ERROR_USAGE, "`key` names \"%s\", which is not a column of %s",
