@@ -35,12 +35,9 @@ static void assign_ids(Table *table, Schema *schema)
 
 static const Format numbering_format = {.assign_ids = assign_ids};
 
-/* New ids count on from `last_id`. With -1 there is no table. */
-static const Layout *follow(const Layout *before, const char *identity, Columns columns,
-                            int32_t last_id)
+static SourceTable *version_of(const char *identity, Columns columns)
 {
     SourceTable *source = source_table_create(sizeof *source);
-    Numbering table = {.base.format = &numbering_format, .last_id = last_id};
     Schema schema = {columns.fields, 0};
 
     while (schema.count < COLUMNS_MAX && columns.fields[schema.count].name != NULL)
@@ -48,6 +45,16 @@ static const Layout *follow(const Layout *before, const char *identity, Columns 
     source->identity = identity;
     source->schema = schema_copy(&schema, &source->arena);
     source->description.table = "described";
+    source->label = "public.t";
+    return source;
+}
+
+/* New ids count on from `last_id`. With -1 there is no table. */
+static const Layout *follow(const Layout *before, const char *identity, Columns columns,
+                            int32_t last_id)
+{
+    SourceTable *source = version_of(identity, columns);
+    Numbering table = {.base.format = &numbering_format, .last_id = last_id};
     const Layout *layout = layout_follow(before, source, last_id < 0 ? NULL : &table.base);
 
     source_table_release(source);
@@ -202,6 +209,65 @@ static void changes_are_listed_by_origin_within_one_source_table(void **state)
     layout_release(first);
 }
 
+/* Of a table that is partitioned by day(at). It takes `source` over. */
+static const Layout *evolve(const Layout *before, SourceTable *source, const char **cause)
+{
+    const NamedTerms by_day = {"public.t", &(NamedTerm){"at", .transform.kind = TRANSFORM_DAY}, 1};
+    Numbering table = {.base.format = &numbering_format, .last_id = 10};
+    const Layout *layout = layout_evolve(before, source, &table.base,
+                                         &(Selection){.partitionings = {&by_day, 1}}, cause);
+
+    source_table_release(source);
+    return layout;
+}
+
+static void new_types_and_initial_values_need_a_recast(void **state)
+{
+    const Field at = OF("at", 2, TYPE_DATE);
+    const struct {
+        Columns columns;
+        bool is_log_only;
+        bool recasts;
+        int32_t partition_id;
+    } cases[] = {
+        {COLUMNS(OF("a", 1, TYPE_LONG), at, INT("empty", 4)), false, false, 2},
+        {COLUMNS(INT("a", 1), at, INT("filled", 3)), false, true, 2},
+        {COLUMNS(OF("a", 1, TYPE_DOUBLE), at), false, true, 2},
+        {COLUMNS(INT("a", 1), OF("at", 2, TYPE_TIMESTAMP)), false, true, 11},
+        {COLUMNS(INT("a", 1), OF("at", 2, TYPE_STRING)), false, true, 0},
+        {COLUMNS(INT("a", 1)), true, true, 0},
+    };
+    const Layout *plain = follow(NULL, "t", COLUMNS(INT("a", 1), at), 0);
+    const char *cause = NULL;
+    const Layout *first = evolve(plain, version_of("t", COLUMNS(INT("a", 1), at)), &cause);
+    Column seven;
+
+    (void)state;
+    column_init(&seven, (Type){.kind = TYPE_INT});
+    column_append_int32(&seven, 7);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SourceTable *source = version_of("t", cases[i].columns);
+
+        source->is_log_only = cases[i].is_log_only;
+        source_table_add_initial(source, 1, &seven, 0);
+        source_table_add_initial(source, 3, &seven, 0);
+        const Layout *next = evolve(first, source, &cause);
+
+        assert_int_equal(layout_recasts(first, next), cases[i].recasts);
+        assert_int_equal(layout_source_of(first, next, 0).id, 1);
+        assert_null(layout_source_of(first, next, 0).value);
+        assert_int_equal(next->partitioned_by.count, cases[i].partition_id != 0);
+        if (cases[i].partition_id != 0)
+            assert_int_equal(next->partitioned_by.items[0], cases[i].partition_id);
+        layout_release(next);
+    }
+    assert_null(evolve(first, version_of("t", COLUMNS(INT("a", 1))), &cause));
+    ASSERT_HOLDS(cause, "partitioned by");
+    column_free(&seven);
+    layout_release(first);
+    layout_release(plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +276,7 @@ int main(void)
         cmocka_unit_test(columns_that_another_has_altered_have_no_origins),
         cmocka_unit_test(nor_have_those_of_a_damaged_note),
         cmocka_unit_test(changes_are_listed_by_origin_within_one_source_table),
+        cmocka_unit_test(new_types_and_initial_values_need_a_recast),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
