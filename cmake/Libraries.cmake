@@ -37,3 +37,7 @@ walberg_library(xxhash xxhash xxhash.h libxxhash-dev)
 walberg_library(yaml yaml yaml.h libyaml-dev)
 walberg_library(zlib z zlib.h zlib1g-dev)
 walberg_library(zstd zstd zstd.h libzstd-dev)
+
+# Else CRoaring's headers include every x86 intrinsic, which takes longer to parse than most of our
+# files take to compile. The inline functions that we call use none.
+set_target_properties(lib::roaring PROPERTIES INTERFACE_COMPILE_DEFINITIONS DISABLE_X64)

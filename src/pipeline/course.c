@@ -279,7 +279,8 @@ static void take_layouts(Courses *courses, Course *course, const Layout *layout,
                   course->version);
     if (!is_parking && (is_first || course->has_work))
         encoder_evolve(courses->encoder, intake_round(courses->intake), mirror->index, layout,
-                       log_layout, course->state == MIRROR_STREAMING);
+                       log_layout, is_first ? NULL : course->position,
+                       course->state == MIRROR_STREAMING);
     layout_put(&course->layout, layout_hold(layout));
     layout_put(&course->log_layout, layout_hold(log_layout));
 }

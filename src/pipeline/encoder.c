@@ -1,4 +1,5 @@
 #include "pipeline/encoder.h"
+#include "base/text.h"
 
 #include <sys/queue.h>
 
@@ -29,6 +30,7 @@ struct Job {
     ChangeBatch changes;
     const Layout *layout;
     const Layout *log_layout;
+    char *position;
     bool is_complete;
     Copy *copy;
     RoundTable *sealed;
@@ -107,7 +109,8 @@ static bool run_forget(Lane *lane, Job *job, Error *err)
 static bool run_evolve(Lane *lane, Job *job, Error *err)
 {
     lane->writer.is_complete = job->is_complete;
-    return writer_evolve(&lane->writer, job->layout, job->log_layout, err);
+    return writer_evolve(&lane->writer, job->layout, job->log_layout, job->position, &job->rejects,
+                         err);
 }
 
 static bool run_swap(Lane *lane, Job *job, Error *err)
@@ -160,6 +163,7 @@ static void run_job(Lane *lane, Job *job)
     changes_free(&job->changes);
     layout_release(job->layout);
     layout_release(job->log_layout);
+    free(job->position);
     copy_free(job->copy);
     reject_buffer_free(&job->rejects);
     if (atomic_fetch_sub(&encoder->queued_bytes, job->weight) >=
@@ -328,12 +332,13 @@ bool encoder_check_park(Encoder *encoder, size_t table, Error *err)
 }
 
 void encoder_evolve(Encoder *encoder, Round *round, size_t table, const Layout *layout,
-                    const Layout *log_layout, bool is_complete)
+                    const Layout *log_layout, const char *position, bool is_complete)
 {
     submit(lane_of(encoder, table), (Job){.run = run_evolve,
                                           .round = round,
                                           .layout = layout_hold(layout),
                                           .log_layout = layout_hold(log_layout),
+                                          .position = position != NULL ? text_copy(position) : NULL,
                                           .is_complete = is_complete});
 }
 

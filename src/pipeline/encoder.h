@@ -38,7 +38,7 @@ MUST_CHECK bool encoder_check_park(Encoder *encoder, size_t table, Error *err);
 /* As writer_evolve, and it holds the layouts. This or a swap comes before a table's first change.
  * `is_complete` says that the table should have every row that a change can name. */
 void encoder_evolve(Encoder *encoder, Round *round, size_t table, const Layout *layout,
-                    const Layout *log_layout, bool is_complete);
+                    const Layout *log_layout, const char *position, bool is_complete);
 
 /* Puts the copy into the table, with the parked changes that it lacks. */
 void encoder_swap(Encoder *encoder, Round *round, Copy *copy, bool is_complete);

@@ -5,12 +5,16 @@
 #include "pipeline/session.h"
 
 typedef struct {
+    const Session *session;
     const Mirror *mirror;
     const Layout *before;
     const Layout *after;
+    const char *position; /* of the change that asks for it; NULL if the options do */
+    RejectBuffer *rejects;
 } Recasting;
 
-/* A call of the table's row side. Fails with ERROR_DECISION if a key would change. */
+/* A call of the table's row side. A value that changes goes to the quarantine. If it is of a key,
+ * or there is no position, it fails with ERROR_DECISION instead. */
 MUST_CHECK bool recasting_run(const Recasting *recasting, Error *err);
 
 #endif

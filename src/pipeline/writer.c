@@ -107,7 +107,8 @@ static void evolve_log(const Writer *writer, const Layout *layout)
         log_writer_evolve(log_of(writer), layout, &writer->session->config->selection);
 }
 
-static bool evolve_mirror(const Writer *writer, const Layout *layout, Error *err)
+static bool evolve_mirror(const Writer *writer, const Layout *layout, const char *position,
+                          RejectBuffer *rejects, Error *err)
 {
     const Mirror *mirror = writer->mirror;
     const Layout *before = writer->layout ? writer->layout : mirror->stored.layout;
@@ -116,13 +117,15 @@ static bool evolve_mirror(const Writer *writer, const Layout *layout, Error *err
         arrangement_equal(&before->arrangement, &layout->arrangement))
         return true;
     if (layout_recasts(before, layout))
-        return recasting_run(&(Recasting){mirror, before, layout}, err);
+        return recasting_run(
+            &(Recasting){writer->session, mirror, before, layout, position, rejects}, err);
     return table_evolve(mirror->table, &layout->schema, &layout->arrangement, err);
 }
 
-bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout, Error *err)
+bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout,
+                   const char *position, RejectBuffer *rejects, Error *err)
 {
-    bool ok = writer->mirror->is_log || evolve_mirror(writer, layout, err);
+    bool ok = writer->mirror->is_log || evolve_mirror(writer, layout, position, rejects, err);
 
     layout_put(&writer->layout, layout_hold(layout));
     evolve_log(writer, log_layout);

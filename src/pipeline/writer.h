@@ -20,9 +20,10 @@ typedef struct {
 void writer_close(Writer *writer);
 
 /* Later changes are of `layout`, and in the log of `log_layout`, which is NULL if there is none. A
- * table is left alone if it has those fields already, and recast if layout_recasts. */
+ * table is left alone if it has those fields already, and recast if layout_recasts. `position` is
+ * as in a Recasting. */
 MUST_CHECK bool writer_evolve(Writer *writer, const Layout *layout, const Layout *log_layout,
-                              Error *err);
+                              const char *position, RejectBuffer *rejects, Error *err);
 
 MUST_CHECK bool writer_apply(Writer *writer, const ChangeBatch *changes, RejectBuffer *rejects,
                              Error *err);

@@ -72,7 +72,9 @@ class Shell:
 
     def read(self, data, headers=None, part="value"):
         named = {name: text(value) for name, value in (headers or {}).items()}
-        print(json.dumps({part: text(data), "headers": named}), file=self._process.stdin, flush=True)
+        print(
+            json.dumps({part: text(data), "headers": named}), file=self._process.stdin, flush=True
+        )
         return json.loads(self._process.stdout.readline())
 
     def assert_fails(self, data, kind, words, headers=None):
@@ -241,7 +243,9 @@ def test_an_unknown_id_is_bad_only_in_the_right_registry(shell):
         "/apis/registry/v3/ids/contentIds/8": NO_CONTENT,
         "/apis/registry/v3/groups/default/artifacts/t-value/versions": bare({}),
     }
-    shell(apicurio, "http://{server}/apis/registry/v3").assert_fails(unknown, "bad message", "lacks")
+    shell(apicurio, "http://{server}/apis/registry/v3").assert_fails(
+        unknown, "bad message", "lacks"
+    )
 
 
 def test_a_wrong_or_missing_url_is_never_the_messages_fault(shell):

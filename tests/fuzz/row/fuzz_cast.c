@@ -6,13 +6,20 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const Type types[] = {
-    {.kind = TYPE_BOOLEAN},         {.kind = TYPE_INT},
-    {.kind = TYPE_LONG},            {.kind = TYPE_FLOAT},
-    {.kind = TYPE_DOUBLE},          {TYPE_DECIMAL, 5, .scale = 2},
-    {TYPE_DECIMAL, 38, .scale = 9}, {TYPE_DECIMAL, 38, .scale = 38},
-    {.kind = TYPE_DATE},            {.kind = TYPE_TIME},
-    {.kind = TYPE_TIMESTAMP},       {.kind = TYPE_TIMESTAMPTZ},
-    {.kind = TYPE_UUID},            {.kind = TYPE_STRING},
+    {.kind = TYPE_BOOLEAN},
+    {.kind = TYPE_INT},
+    {.kind = TYPE_LONG},
+    {.kind = TYPE_FLOAT},
+    {.kind = TYPE_DOUBLE},
+    {TYPE_DECIMAL, 5, .scale = 2},
+    {TYPE_DECIMAL, 38, .scale = 9},
+    {TYPE_DECIMAL, 38, .scale = 38},
+    {.kind = TYPE_DATE},
+    {.kind = TYPE_TIME},
+    {.kind = TYPE_TIMESTAMP},
+    {.kind = TYPE_TIMESTAMPTZ},
+    {.kind = TYPE_UUID},
+    {.kind = TYPE_STRING},
 };
 
 static void cast_and_return(Column *column, Type type)

@@ -68,8 +68,9 @@ static void recast(Rig *rig, DeleteKind deletes, int32_t initial)
     numbered_append(&value, ROW(initial));
     FieldSource sources[] = {{.id = 1}, {.id = 2}, {.id = 3}, {.value = value.columns}};
 
-    RIG_OK(rig, table_recast(rig->table, &(Recast){&AFTER, &arrangement, sources, count_misfit, NULL},
-                             &rig->err));
+    RIG_OK(rig,
+           table_recast(rig->table, &(Recast){&AFTER, &arrangement, sources, count_misfit, NULL},
+                        &rig->err));
     batch_free(&value);
 }
 

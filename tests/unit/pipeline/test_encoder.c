@@ -112,7 +112,7 @@ static bool encode(Scene *scene, const ChangeKind *kinds, size_t count, Error *e
 
     for (size_t i = 0; i < TABLE_COUNT; i++)
         encoder_evolve(encoder, round, i, scene->session.mirrors.items[i]->stored.layout, NULL,
-                       true);
+                       NULL, true);
     for (size_t i = 0; i < count * TABLE_COUNT; i++) {
         ChangeKind kind = kinds[i / TABLE_COUNT];
 
