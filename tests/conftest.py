@@ -16,6 +16,7 @@ from tools.cloud.minio import Minio
 environment.isolate()
 pytest.register_assert_rewrite("testbed")
 
+from testbed.certificates import make_certificates  # noqa: E402
 from testbed.cloud_lakes import GlueLake, HadoopLake, RestLake  # noqa: E402
 from testbed.readers import DuckDBReader, PyIcebergReader, SparkReader  # noqa: E402
 from testbed.servers import start_server  # noqa: E402
@@ -34,6 +35,11 @@ def pytest_collection_modifyitems(items):
 def build_dir():
     """The folder that holds `walberg`, with the test programs under tests/."""
     return Path(os.environ["WALBERG_BUILD"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    return make_certificates(tmp_path_factory.mktemp("certificates"))
 
 
 @pytest.fixture(scope="session")

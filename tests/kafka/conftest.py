@@ -7,6 +7,7 @@ import os
 import pytest
 
 from testbed.kafka_client import KafkaClient
+from testbed.kafka_security import PROTOCOLS, broker_settings
 from testbed.schema_registry import SchemaRegistry
 from testbed.stream import Stream
 from tools.kafka.broker import KafkaBroker
@@ -21,9 +22,10 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def broker():
+def broker(certificates):
     """A test may kill it, but must start it again."""
-    with contextlib.closing(KafkaBroker(os.environ["WALBERG_KAFKA_JARS"])) as server:
+    jars = os.environ["WALBERG_KAFKA_JARS"]
+    with contextlib.closing(KafkaBroker(jars, broker_settings(certificates), PROTOCOLS)) as server:
         yield server
 
 

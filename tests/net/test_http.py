@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-import subprocess
 import threading
 import time
 from email.utils import formatdate
@@ -25,22 +24,6 @@ def closed_url():
     with socket.socket() as reserved:
         reserved.bind((HOST, 0))
         yield f"http://{HOST}:{reserved.getsockname()[1]}/hunter2"
-
-
-@pytest.fixture(scope="module")
-def certificates(tmp_path_factory):
-    """A folder with two authorities, and a certificate for HOST from "ours"."""
-    folder = tmp_path_factory.mktemp("certificates")
-
-    def make(name, *more):
-        command = ["openssl", "req", "-x509", "-newkey", "ec", "-nodes", "-subj", f"/CN={name}"]
-        command += ["-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", f"{name}.key"]
-        subprocess.run([*command, "-out", name, *more], cwd=folder, check=True, capture_output=True)
-
-    make("ours")
-    make("theirs")
-    make("server", "-CA", "ours", "-CAkey", "ours.key", "-addext", f"subjectAltName=IP:{HOST}")
-    return folder
 
 
 @pytest.fixture

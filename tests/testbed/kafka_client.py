@@ -52,11 +52,11 @@ class KafkaClient:
     def create_topics(self, names, partitions=1, config=None):
         new = [NewTopic(name, partitions, config=config or {}) for name in names]
         _results(self.admin.create_topics(new))
-        self._wait_for_partitions(names, partitions)
+        self.wait_for_leaders(names, partitions)
 
     def add_partitions(self, topic, total):
         _results(self.admin.create_partitions([NewPartitions(topic, total)]))
-        self._wait_for_partitions([topic], total)
+        self.wait_for_leaders([topic], total)
         self._forget_topics()
 
     def delete_topics(self, names):
@@ -70,7 +70,7 @@ class KafkaClient:
         self.flush()
         _results(self.admin.delete_records([TopicPartition(topic, partition, before)]))
 
-    def _wait_for_partitions(self, names, count):
+    def wait_for_leaders(self, names, count):
         def have_leaders():
             listed = self.topics()
             try:
@@ -78,7 +78,7 @@ class KafkaClient:
             except KafkaException:
                 return False
 
-        wait_until(have_leaders, "new partitions")
+        wait_until(have_leaders, "partitions to have leaders")
 
     def _forget_topics(self):
         """A producer remembers each topic's partitions, and numbers its batches in each."""

@@ -1,7 +1,6 @@
 """A throwaway MySQL server on a free loopback port, and its databases."""
 
 import getpass
-import itertools
 import os
 
 import pymysql
@@ -14,6 +13,7 @@ from tools.postgres_server import HOST, free_port
 START_TIMEOUT_SECONDS = 180
 SETTINGS = (
     "--no-defaults",
+    "--character-set-server=utf8mb4",
     f"--user={getpass.getuser()}",
     "--default-time-zone=+00:00",
     "--enforce-gtid-consistency",
@@ -37,7 +37,6 @@ class MysqlServer:
 
     def __init__(self):
         self.port = free_port()
-        self._replica_ids = itertools.count(100)
         server = [os.environ["WALBERG_MYSQL"], *SETTINGS]
         server += [f"--bind-address={HOST}", f"--port={self.port}"]
         command = until_end_of_input(["bash", "-c", INITIALISE_AND_SERVE, "mysql", *server])
@@ -51,6 +50,7 @@ class MysqlServer:
             user="root",
             database=database,
             autocommit=True,
+            charset="utf8mb4",
             client_flag=CLIENT.MULTI_STATEMENTS,
             ssl_disabled=True,
         )
@@ -61,9 +61,6 @@ class MysqlServer:
         except pymysql.OperationalError:
             return False
         return True
-
-    def new_replica_id(self):
-        return next(self._replica_ids)
 
     def close(self):
         self._child.close()

@@ -13,6 +13,13 @@ SPARK_JARS=(
     software.amazon.awssdk:apache-client:2.54.17
     software.amazon.awssdk:s3-transfer-manager:2.54.17
 )
+# For the benchmark's Spark job, in the versions that Spark names.
+SPARK_KAFKA_JARS=(
+    org.apache.spark:spark-sql-kafka-0-10_2.13:4.0.5
+    org.apache.spark:spark-token-provider-kafka-0-10_2.13:4.0.5
+    org.apache.kafka:kafka-clients:3.9.1
+    org.apache.commons:commons-pool2:2.12.0
+)
 SPARK_JAVA_VERSIONS='17|21'
 # Maven ends before the optimising compiler has repaid its work.
 QUICK_JVM='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
@@ -205,17 +212,28 @@ maven_dependency() {
 
 # need_spark: exports WALBERG_SPARK_JARS, the folder of the jars that Spark needs for Iceberg.
 need_spark() {
-    need_java
-    once spark-jars "${SPARK_JARS[*]}" install_spark_jars
+    need_jars spark-jars "${SPARK_JARS[@]}"
     export WALBERG_SPARK_JARS=$CACHE/spark-jars
 }
 
-install_spark_jars() {
+# need_spark_kafka: exports WALBERG_SPARK_KAFKA_JARS, the folder of those that it needs for Kafka.
+need_spark_kafka() {
+    need_jars spark-kafka-jars "${SPARK_KAFKA_JARS[@]}"
+    export WALBERG_SPARK_KAFKA_JARS=$CACHE/spark-kafka-jars
+}
+
+# need_jars NAME ARTIFACT...: copies them, without their dependencies, into $CACHE/NAME.
+need_jars() {
+    need_java
+    once "$1" "${*:2}" install_jars "$@"
+}
+
+install_jars() {
     local jar
-    say "Fetching Iceberg $ICEBERG_VERSION for Spark"
-    rm -rf "$CACHE/spark-jars"
-    for jar in "${SPARK_JARS[@]}"; do
-        maven_dependency copy "-Dartifact=$jar" "-DoutputDirectory=$CACHE/spark-jars"
+    say "Fetching $1"
+    rm -rf "${CACHE:?}/$1"
+    for jar in "${@:2}"; do
+        maven_dependency copy "-Dartifact=$jar" "-DoutputDirectory=$CACHE/$1"
     done
 }
 

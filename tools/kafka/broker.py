@@ -71,10 +71,6 @@ class KafkaBroker(JavaServer):
     def start(self) -> None:
         self._launch(["kafka.Kafka", self.folder / "server.properties"], self._listens)
 
-    def restart(self) -> None:
-        self.kill()
-        self.start()
-
     def _listens(self) -> bool:
         # The broker opens its ports last of all.
         with socket.socket() as probe:

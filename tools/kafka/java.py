@@ -6,6 +6,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -31,9 +32,10 @@ def write_properties(path: Path, properties: Mapping[str, object]) -> None:
     path.write_text("".join(f"{name}={text(value)}\n" for name, value in properties.items()))
 
 
-class JavaServer:
+class JavaServer(ABC):
     def __init__(self, name: str, jars: str | Path, jvm_flags: Sequence[str]) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix=f"walberg-{name}-data-"))
+        self.jars = jars
         self._name = name
         self._java = ["java", *jvm_flags, "-Djava.io.tmpdir=.", "-cp", f"{jars}/*"]
         self._java.append("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
@@ -44,6 +46,14 @@ class JavaServer:
         command = until_end_of_input([*self._java, *map(str, arguments)])
         self._child = Child(self._name, command, os.environ)
         self._child.wait_until_ready(is_ready, START_TIMEOUT_SECONDS)
+
+    @abstractmethod
+    def start(self) -> None:
+        """Returns once it serves."""
+
+    def restart(self) -> None:
+        self.kill()
+        self.start()
 
     @property
     def log(self) -> str:

@@ -1,0 +1,225 @@
+"""Random transactions for Postgres and MySQL, and what the lake must hold after them."""
+
+import contextlib
+import itertools
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pymysql
+from pymysql.constants import ER
+
+from testbed import mysql_types, oracle, type_samples
+
+WRITERS = 2
+KEYS = 60
+ACCOUNTS = 20
+LONGEST_PAUSE_SECONDS = 0.05
+STEPS_BETWEEN_MIGRATIONS = 25
+BULK_ROWS = 400
+TOAST_BYTES = 3000
+
+# Each transfer leaves the sum of the balances in these at 0.
+BANK = ("debtors", "creditors")
+COLUMNS = "id int not null, tag varchar(40) not null, n int, body text"
+TABLES = {
+    "keyed": f"{COLUMNS}, primary key (id)",
+    "long_keyed": f"{COLUMNS}, primary key (tag, id)",
+    "toasted": f"{COLUMNS}, primary key (id)",
+    "multiset": COLUMNS,
+}
+
+
+class Workload:
+    """A subclass has its database's dialect, its `samples` of types, and rows()."""
+
+    def __init__(self, database, seed, schemas):
+        """Without `schemas`, messages tell only numbers from text, and no column's default."""
+        self.database = database
+        self.tables = [*BANK, *TABLES, "evolving", *(["types"] if schemas else [])]
+        self._seed = seed
+        self._schemas = schemas
+        self._finished = threading.Event()
+        self._migrations = self._migrate()
+        self._sample_ids = itertools.count(0, 100)
+        for name in (*BANK, "evolving"):
+            database.execute(f"create table {name} (id int primary key, balance bigint)")
+            rows = ", ".join(f"({number}, 0)" for number in range(ACCOUNTS))
+            database.execute(f"insert into {name} values {rows}")
+        for name, columns in TABLES.items():
+            database.execute(f"create table {name} ({columns})")
+        database.execute(self.SET_UP)
+        for name in TABLES:
+            database.execute(self._insert(random.Random(seed), name, range(KEYS // 2)))
+        if schemas:
+            database.execute(self.samples.create("types"))
+            database.execute(self.samples.insert("types", first_id=next(self._sample_ids)))
+
+    @contextlib.contextmanager
+    def running(self):
+        """At its end, every step of the migration has been made at least once."""
+        with ThreadPoolExecutor(WRITERS) as pool:
+            writers = [pool.submit(self._write, number) for number in range(WRITERS)]
+            try:
+                yield
+            finally:
+                self._finished.set()
+            for writer in writers:
+                writer.result()
+
+    def _write(self, number):
+        chance = random.Random(f"{self._seed}/{number}")
+        with contextlib.closing(self.database.connect()) as session:
+            session.execute(self.SESSION)
+            for step in itertools.count(1):
+                if self._finished.wait(chance.uniform(0, LONGEST_PAUSE_SECONDS)):
+                    break
+                self._transaction(session, chance)
+                if number == 0 and step % STEPS_BETWEEN_MIGRATIONS == 0:
+                    self._interlude(session, chance)
+            while number == 0 and not self._interlude(session, chance):
+                continue
+
+    def _transaction(self, session, chance):
+        amount = chance.randint(1, 1000)
+        debit, credit = (
+            f"update {name} set balance = balance {sign} {amount} "
+            f"where id = {chance.randrange(ACCOUNTS)}"
+            for name, sign in zip(BANK, "-+", strict=True)
+        )
+        others = [self._statement(chance) for _ in range(chance.randint(0, 4))]
+        ending = "commit" if chance.random() < 0.95 else "rollback"
+        self._try(session, "begin", debit, *others, credit, ending)
+
+    def _try(self, session, *statements):
+        try:
+            for statement in statements:
+                session.execute(statement)
+        except Exception as error:
+            if not self.is_conflict(error):
+                raise
+            session.execute("rollback")
+
+    def _body(self, chance, table):
+        if table == "toasted":
+            return f"'{chance.randbytes(TOAST_BYTES // 2).hex()}'"
+        return chance.choice(["null", "''", "'é€😀'"])
+
+    def _insert(self, chance, table, ids):
+        rows = [
+            f"({id}, 'tag-{chance.randrange(2)}', 0, {self._body(chance, table)})" for id in ids
+        ]
+        return self.INSERT.format(table, ", ".join(rows))
+
+    def _statement(self, chance):
+        table = chance.choice(list(TABLES))
+        first = chance.randrange(KEYS)
+        last = first + chance.choice([0, 0, 2, 8])
+        some_rows = f"id between {first} and {last}"
+        weights = {
+            self._insert(chance, table, range(first, last + 1)): 30,
+            f"update {table} set n = n + 1 where {some_rows}": 25,
+            f"update {table} set body = {self._body(chance, table)} where {some_rows}": 8,
+            f"update {table} set tag = 'tag-{chance.randrange(3)}' where id = {first}": 5,
+            f"update {table} set id = {chance.randrange(2 * KEYS)} where id = {first}": 12,
+            f"delete from {table} where {some_rows} or id = {KEYS + first}": 15,
+            f"update evolving set balance = balance + 1 where id = {first % ACCOUNTS}": 10,
+        }
+        return chance.choices(list(weights), weights.values())[0]
+
+    def _interlude(self, session, chance):
+        """What MySQL cannot do in a transaction, and rare work. True at the end of a migration."""
+        table = chance.choice(list(TABLES))
+        self._try(session, f"truncate {table}", self._insert(chance, table, range(KEYS // 2)))
+        bulk = self._insert(chance, "keyed", range(1000, 1000 + BULK_ROWS))
+        self._try(
+            session, "begin", bulk, "delete from keyed where id > 1000 and id % 7 > 0", "commit"
+        )
+        statements, is_last = next(self._migrations)
+        for statement in statements:
+            self._insist(session, statement)
+        return is_last
+
+    def _insist(self, session, statement):
+        while True:
+            try:
+                return session.execute(statement)
+            except Exception as error:
+                if not self.is_conflict(error):
+                    raise
+
+    def _migrate(self):
+        """A change of schema shows in the stream with the table's next row."""
+        alter = "alter table evolving"
+        for number in itertools.count():
+            added, other = f"added_{number}", f"other_{number}"
+            fill = f"update evolving set balance = balance + 1, {added} = {{}} where id % 3 = {{}}"
+            steps = [
+                [f"{alter} add {added} int", fill.format("id", 0)],
+                [self.WIDEN.format(added), fill.format("id + 5000000000", 1)],
+            ]
+            if self._schemas:
+                first_id = next(self._sample_ids)
+                steps += [
+                    [f"{alter} add {other} int not null default 7", fill.format(1, 2)],
+                    [self.samples.insert("types", first_id=first_id)],
+                    [f"update types set id = id + 50 where id >= {first_id} and id % 2 = 0"],
+                    [f"delete from types where id < {first_id} and id >= 100"],
+                    [
+                        f"{alter} drop {added}",
+                        "update evolving set balance = -1 - balance where id = 0",
+                    ],
+                ]
+            for step in steps:
+                yield step, step is steps[-1]
+
+
+# The other types have another text in Debezium's messages than in Postgres, or are left out.
+POSTGRES_TYPES = """
+    bool int2 int4 int8 oid float4 float8 decimal_9 decimal_18 decimal_19 decimal_38 fraction weight
+    counter date timestamp timestamptz bytea text numeric_39 uuid time varchar padded json jsonb xml
+    mood bit inet cidr macaddr macaddr8 int4range numrange daterange citext
+"""
+
+
+class PostgresWorkload(Workload):
+    SESSION = "set deadlock_timeout = '20ms'"
+    SET_UP = f"""
+        {type_samples.DEFINITIONS};
+        alter table toasted alter body set storage external;
+        alter table multiset replica identity full
+    """
+    INSERT = "insert into {} values {} on conflict do nothing"
+    WIDEN = "alter table evolving alter {} type bigint"
+    schema = "public"
+    samples = type_samples.WideTable(
+        [sample for sample in type_samples.ALL if sample.column in POSTGRES_TYPES.split()]
+    )
+
+    @staticmethod
+    def is_conflict(error):
+        return isinstance(error, psycopg.errors.DeadlockDetected | psycopg.errors.UniqueViolation)
+
+    def rows(self, table):
+        return oracle.source_rows(self.database, table)
+
+
+class MysqlWorkload(Workload):
+    SESSION = "set transaction_isolation = 'READ-COMMITTED'"
+    SET_UP = "do 0"
+    INSERT = "insert ignore into {} values {}"
+    WIDEN = "alter table evolving modify {} bigint"
+    samples = mysql_types.WideTable()
+
+    @property
+    def schema(self):
+        return self.database.name
+
+    @staticmethod
+    def is_conflict(error):
+        conflicts = ER.DUP_ENTRY, ER.LOCK_DEADLOCK
+        return isinstance(error, pymysql.MySQLError) and error.args[0] in conflicts
+
+    def rows(self, table):
+        return mysql_types.source_rows(self.database, table)
