@@ -211,7 +211,6 @@ static void test_messages_that_cannot_be_used(void **state)
         {HEAD("UPDATE") KEYED ROW EXTENSION, "\"old\""},
         {HEAD("INSERT") KEYED "\"data\":[{\"k\":\"1\"},{\"k\":\"2\"}]" EXTENSION, "one row"},
         {HEAD("INSERT") KEYED "\"data\":[{\"x\":\"1\"}]" EXTENSION, "lacks the column \"x\""},
-        {HEAD("INSERT") KEYED "\"data\":[{\"k\":\"1\",\"k\":\"2\"}]" EXTENSION, "twice"},
         {HEAD("INSERT") KEYED "\"data\":[{}]" EXTENSION, "no columns"},
         {HEAD("INSERT") "\"mysqlType\":{\"k\":\"decimal(3,4)\"}," ROW EXTENSION, "is no type"},
         {HEAD("INSERT") ROW EXTENSION, "no mysqlType"},

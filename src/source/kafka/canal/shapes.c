@@ -49,7 +49,7 @@ static Uint128 digest_of(const Datum *row, const Datum *types)
     return (Uint128)of_order << 64 | of_types;
 }
 
-static bool make_field(const CanalShapes *shapes, const Datum *value, const Datum *row,
+static bool make_field(const CanalShapes *shapes, const Datum *value,
                        const Datum *types, Arena *arena, ShapeField *out, Error *err)
 {
     if (!is_name(value->name))
@@ -58,8 +58,6 @@ static bool make_field(const CanalShapes *shapes, const Datum *value, const Datu
     const Datum *declared = datum_member(types, name);
     MysqlType type;
 
-    if (datum_member(row, name) != value)
-        return error_set(err, ERROR_FATAL, "it has the column \"%s\" twice", name);
     if (!datum_is(declared, DATUM_STRING))
         return error_set(err, ERROR_FATAL, "its mysqlType lacks the column \"%s\"", name);
     MysqlTokens tokens = mysql_tokens_of_type(declared->text);
@@ -79,7 +77,7 @@ static bool make_shape(const CanalShapes *shapes, const Datum *row, const Datum 
     shape->fields = fields;
     DATUM_FOR_EACH(value, row)
     {
-        if (!make_field(shapes, value, row, types, arena, &fields[shape->count++], err))
+        if (!make_field(shapes, value, types, arena, &fields[shape->count++], err))
             return false;
     }
     *out = shape;
