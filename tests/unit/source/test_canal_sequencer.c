@@ -208,9 +208,9 @@ static void send_watermark(Rig *rig, const char *lane, uint64_t tso)
     send_message(rig, lane, "\"isDdl\":false,\"type\":\"TIDB_WATERMARK\"", "\"watermarkTs\"", tso);
 }
 
-static void send_ddl(Rig *rig, const char *lane, uint64_t tso, const char *table)
+static void send_ddl(Rig *rig, const char *lane, uint64_t tso, const char *sql)
 {
-    char *members = text_format("\"isDdl\":true,\"sql\":\"TRUNCATE %s\"", table);
+    char *members = text_format("\"isDdl\":true,\"sql\":\"%s\"", sql);
 
     send_message(rig, lane, members, "\"commitTs\"", tso);
     free(members);
@@ -268,9 +268,9 @@ static void test_changes_wait_for_the_lowest_watermark(void **state)
     /* DDL may follow a watermark of its own timestamp. */
     restart(rig);
     send_insert(rig, "a1", 15, 4);
-    send_ddl(rig, "a1", 30, "y");
-    send_ddl(rig, "a1", 30, "x");
-    send_ddl(rig, "a1", 30, "y");
+    send_ddl(rig, "a1", 30, "TRUNCATE y");
+    send_ddl(rig, "a1", 30, "TRUNCATE x");
+    send_ddl(rig, "a1", 30, "TRUNCATE y");
     send_watermark(rig, "a1", 40);
     assert_string_equal(run(rig, 0), "30+3 30!y 30!x ");
     assert_position(rig, "a@39:0=4/w,1=6/w");
@@ -607,6 +607,29 @@ static void check_replay(Rig *rig, const char *position, Slice expected)
     places_free(&until);
 }
 
+static void test_no_watermark_follows_the_end_of_a_table(void **state)
+{
+    Rig *rig = *state;
+
+    send_insert(rig, "b0", 11, 1);
+    send_ddl(rig, "b0", 12, "RENAME TABLE b TO e");
+    send_watermark(rig, "a0", 20);
+    assert_string_equal(run(rig, 2500), "");
+    assert_string_equal(run(rig, 1000), "11+1 12!b ");
+    assert_position(rig, "a@19:0=0/w;b@12:0=1/b0");
+
+    send_insert(rig, "c0", 21, 2);
+    send_ddl(rig, "a0", 22, "DROP DATABASE d");
+    send_watermark(rig, "a0", 30);
+    restart(rig);
+    assert_string_equal(run(rig, 3500), "21+2 22! ");
+
+    send_ddl(rig, "b0", 32, "DROP TABLE b");
+    assert_string_equal(run(rig, 14000), "");
+    assert_string_equal(run(rig, 5000), "32!b ");
+    check_replay(rig, "a@29:0=2/w;b@12:0=1/b0;c@22:0=0/b0", slice_of_text("11+1 12!b 21+2 22! "));
+}
+
 /* A crash takes back what was seen since the last report. */
 static void play_once(Rig *rig, uint64_t seed)
 {
@@ -675,6 +698,7 @@ int main(void)
         TEST(test_a_changefeed_that_lags_does_not_set_the_pace),
         TEST(test_a_backlog_comes_to_each_watermark),
         TEST(test_a_stalled_watermark_goes_to_disk),
+        TEST(test_no_watermark_follows_the_end_of_a_table),
         TEST(test_each_change_comes_once_and_in_order),
     };
 

@@ -116,6 +116,21 @@ static bool is_in_cut(const Feed *feed)
     return !feed->is_left_behind && feed->applied < feed->until;
 }
 
+/* For a topic that has nothing more to read, while another has settled up to `waiting`. */
+static void stop_waiting(const CanalSequencer *self, Feed *feed, uint64_t waiting)
+{
+    bool has_changes = held_queue_peek(&feed->queue) != NULL;
+    uint64_t before = feed_settled(feed);
+
+    for (size_t i = 0; has_changes && i < self->feed_count; i++) {
+        uint64_t ending = endings_find(&feed->endings, &self->feeds[i].endings);
+
+        feed_end_at(feed, MIN_OF(ending, waiting));
+    }
+    if (feed_settled(feed) == before && (!has_changes || feed->lag_ms >= PATIENCE_WITH_CHANGES_MS))
+        feed->is_left_behind = true;
+}
+
 /* Watermarks reach the topics of one changefeed moments apart, and those moments are forgiven. */
 static void pass_time(CanalSequencer *self)
 {
@@ -136,11 +151,10 @@ static void pass_time(CanalSequencer *self)
     FOR_EACH_FEED(feed, self)
     {
         bool lags = is_in_cut(feed) && feed_settled(feed) < waiting && feed_is_dry(feed);
-        bool has_changes = held_queue_peek(&feed->queue) != NULL;
 
         feed->lag_ms = lags ? feed->lag_ms + elapsed_ms : MAX_OF(feed->lag_ms - elapsed_ms, 0);
-        if (lags && feed->lag_ms >= (has_changes ? PATIENCE_WITH_CHANGES_MS : PATIENCE_MS))
-            feed->is_left_behind = true;
+        if (lags && feed->lag_ms >= PATIENCE_MS)
+            stop_waiting(self, feed, waiting);
         feed_pass_time(feed, elapsed_ms);
     }
 }

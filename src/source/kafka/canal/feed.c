@@ -5,12 +5,13 @@
 #include "base/log.h"
 #include "base/text.h"
 
-#define REASON_LATE                                                                           \
-    "TiCDC wrote it to a new partition after the topic had passed its commit timestamp: run " \
-    "walberg resync for its table"
+#define REASON_LATE                                                                                \
+    "it came after the topic had passed its commit timestamp without this partition's watermark, " \
+    "as when TiCDC starts to use a new one: run walberg resync for its table"
 
 enum {
-    STALL_WARNING_MS = 30000
+    ENDING_PATIENCE_MS = 15000, /* where no other topic shows that the changefeed has gone on */
+    STALL_WARNING_MS = 30000,
 };
 
 #define FOR_EACH_TAP(tap, feed) \
@@ -149,6 +150,7 @@ static bool take_change(Feed *feed, Tap *tap, Error *err)
 {
     const Event *event = &tap->lane.event;
 
+    endings_note(&feed->endings, event);
     if (copies_is_key_change(event)) {
         hold(feed, tap, RANK_DELETE);
         hold(feed, tap, RANK_INSERT);
@@ -203,8 +205,13 @@ bool feed_read(Feed *feed, Tap *tap, bool *has_read, Error *err)
         return true;
     if (!look(tap, err))
         return false;
-    if (lane->head == NULL)
+    if (lane->head == NULL) {
+        /* All that an earlier report had applied was in the topic before this one began. */
+        if (feed->options->until != NULL && lane_passed(lane) >= tap->until &&
+            lane_is_drained(lane))
+            tap->settled = feed->until;
         return true;
+    }
     tap->is_unused = false;
     if (lane->fault != NULL)
         ok = take_bad(feed, tap, lane->fault, err);
@@ -227,7 +234,18 @@ uint64_t feed_settled(const Feed *feed)
         if (!tap_is_excused(tap))
             lowest = MIN_OF(lowest, tap->settled);
     }
-    return lowest == UINT64_MAX ? feed->applied : MAX_OF(lowest, feed->applied);
+    lowest = lowest == UINT64_MAX ? feed->ended : MAX_OF(lowest, feed->ended);
+    return MAX_OF(lowest, feed->applied);
+}
+
+void feed_end_at(Feed *feed, uint64_t commit_ts)
+{
+    FOR_EACH_TAP(tap, feed)
+    {
+        if (!lane_is_drained(&tap->lane))
+            return;
+    }
+    feed->ended = MAX_OF(feed->ended, MIN_OF(commit_ts, feed->until));
 }
 
 bool feed_is_dry(const Feed *feed)
@@ -265,6 +283,8 @@ void feed_pass_time(Feed *feed, int64_t elapsed_ms)
     }
     if (is_stalled(feed))
         feed->stalled_ms += elapsed_ms;
+    if (feed->stalled_ms >= ENDING_PATIENCE_MS)
+        feed_end_at(feed, feed->endings.table_ts);
     if (!has_warned && feed->stalled_ms >= STALL_WARNING_MS)
         warn_of_stall(feed);
 }
@@ -324,9 +344,11 @@ bool feed_has_reached(const Feed *feed, const Places *places)
     /* Only the partitions that it waits for count: the others cannot be read without them. */
     FOR_EACH_TAP(tap, feed)
     {
-        if (is_awaited(feed, tap) && (lane_passed(&tap->lane) < goal_of(tap, places) ||
-                                      (is_short && !lane_is_drained(&tap->lane)) ||
-                                      (tap->is_unused && has_waiting_tap(feed))))
+        if (!is_awaited(feed, tap))
+            continue;
+        if (lane_passed(&tap->lane) < goal_of(tap, places) ||
+            (is_short && (feed->options->until != NULL || !lane_is_drained(&tap->lane))) ||
+            (tap->is_unused && has_waiting_tap(feed)))
             return false;
     }
     return true;

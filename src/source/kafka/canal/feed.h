@@ -2,6 +2,7 @@
 #ifndef WALBERG_SOURCE_KAFKA_CANAL_FEED_H
 #define WALBERG_SOURCE_KAFKA_CANAL_FEED_H
 
+#include "source/kafka/canal/endings.h"
 #include "source/kafka/canal/held_queue.h"
 #include "source/kafka/canal/tap.h"
 
@@ -12,6 +13,8 @@ typedef struct {
     HeldQueue queue;
     uint64_t applied; /* all up to this timestamp has been delivered */
     uint64_t until;   /* nothing past this one is */
+    Endings endings;
+    uint64_t ended; /* up to here it is taken to be complete, with no watermark */
     Buffer identity;
     Buffer mark;
     int64_t stalled_ms;
@@ -36,6 +39,9 @@ uint64_t feed_settled(const Feed *feed);
 
 /* Whether only messages that the broker does not have yet could raise that. */
 bool feed_is_dry(const Feed *feed);
+
+/* Lets the end of a table stand in for a watermark, unless it has more to read. */
+void feed_end_at(Feed *feed, uint64_t commit_ts);
 
 /* Counts the time that it waits for watermarks, and warns if that is long. */
 void feed_pass_time(Feed *feed, int64_t elapsed_ms);

@@ -49,8 +49,8 @@ static Uint128 digest_of(const Datum *row, const Datum *types)
     return (Uint128)of_order << 64 | of_types;
 }
 
-static bool make_field(const CanalShapes *shapes, const Datum *value,
-                       const Datum *types, Arena *arena, ShapeField *out, Error *err)
+static bool make_field(const CanalShapes *shapes, const Datum *value, const Datum *types,
+                       Arena *arena, ShapeField *out, Error *err)
 {
     if (!is_name(value->name))
         return error_set(err, ERROR_FATAL, "a column's name is empty, too long or has a NUL");
