@@ -63,7 +63,8 @@ def assert_is_a_release(prefix):
 def test_the_deb(build_dir, tmp_path):
     package = make_package(build_dir, "DEB", tmp_path / "packages", "walberg_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert "libc6 (>=" in depends
+    for library in ("libc6 (>=", "librdkafka1 (>=", "libsimdjson"):
+        assert library in depends
     assert "-dev" not in depends
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     prefix = tmp_path / "root/usr"
