@@ -45,6 +45,7 @@ typedef struct {
     int64_t (*snapshot_id_after)(const Table *table, const TableDelta *delta);
     bool (*check_history)(const Table *table, Error *err);
     bool (*inspect)(Table *table, int64_t *snapshot_id, Error *err);
+    bool (*refresh)(Table *table, Error *err);
     bool (*needs_mending)(const Table *table);
     bool (*scan)(Table *table, TableVisit *visit, void *context, Error *err);
 
@@ -80,11 +81,13 @@ typedef struct {
 struct Lake {
     const Format *format;
     const Flag *cancel;
+    bool has_peers;
 };
 
 struct Table {
     const Format *format;
     TableSharing sharing;
+    bool is_joint; /* shared with peers, so no round builds on another */
     size_t column_count;         /* the row side's */
     bool rows_failed;            /* the row side's: its round may be half applied */
     _Atomic(Error *) lost_round; /* why a round was not committed; no later one may be */

@@ -10,6 +10,7 @@ bool lake_open(const LakeOptions *options, Lake **out, Error *err)
     if (!format->open(options, out, err))
         return false;
     (*out)->format = format;
+    (*out)->has_peers = options->has_peers;
     return true;
 }
 
@@ -51,7 +52,7 @@ bool lake_is_atomic(const Lake *lake)
 
 static void init_table(const Lake *lake, Table *table, TableSharing sharing)
 {
-    *table = (Table){.format = lake->format, .sharing = sharing};
+    *table = (Table){.format = lake->format, .sharing = sharing, .is_joint = lake->has_peers && sharing == TABLE_SHARED};
     table->column_count = table_schema(table)->count;
 }
 

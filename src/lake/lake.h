@@ -25,6 +25,10 @@ typedef struct {
                             tables */
     int64_t idle_ms;     /* a table that has taken no commit for so long is tidied up */
     Pool *helpers;       /* threads that a compaction may use beside its own; may be NULL */
+    /* Several processes of the pipeline run at once. A table that another has claimed then gives
+     * ERROR_RETRY. Nobody claims a shared table: a commit to it only requires the stamp that it was
+     * built on, and after ERROR_RETRY may be planned again, also with a delta that was not made. */
+    bool has_peers;
 } LakeOptions;
 
 /* Changes nothing in the store. Fails with ERROR_USAGE for a table property that cannot be set. */

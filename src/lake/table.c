@@ -65,6 +65,12 @@ bool table_check_history(const Table *table, Error *err)
     return table->format->check_history(table, err);
 }
 
+bool table_refresh(Table *table, Error *err)
+{
+    CHECK(table->is_joint);
+    return table->format->refresh(table, err);
+}
+
 bool table_scan(Table *table, TableVisit *visit, void *context, Error *err)
 {
     return table->format->scan(table, visit, context, err);
@@ -93,6 +99,8 @@ static bool must_reopen(const Table *table, Error *err)
 
 static void lose_round(Table *table, const Error *cause)
 {
+    if (table->is_joint)
+        return;
     Error *none = NULL;
     Error *kept = NEW(Error);
 

@@ -50,6 +50,9 @@ MUST_CHECK bool table_check_history(const Table *table, Error *err);
  * it sets `*snapshot_id` to that. */
 MUST_CHECK bool table_inspect(Table *table, int64_t *snapshot_id, Error *err);
 
+/* For a shared table of a lake with peers: moves on to the stamp and the rows as they are now. */
+MUST_CHECK bool table_refresh(Table *table, Error *err);
+
 /* Visits the committed rows, in the committed schema and those of the newest files first, until
  * `visit` returns false. */
 typedef bool TableVisit(void *context, const Batch *rows);

@@ -11,6 +11,7 @@
 enum {
     LAYOUT_VERSION = 1,
     ID_TEXT_SIZE = 17,
+    OTHER_ANSWERS_MAX = 1000, /* a process that has ended takes none of its own away */
 };
 
 /* By the kind of the answer and, for a failure, that of its error. */
@@ -65,6 +66,42 @@ const char *answers_format(const Answer *answers, size_t count, Arena *arena)
     return note;
 }
 
+/* An object, in the order that they were written. */
+static json_t *load_answers(const char *note)
+{
+    json_t *root = note != NULL ? json_loads(note, 0, NULL) : NULL;
+    json_t *answers = json_object_get(root, "answers");
+    bool is_readable = json_integer_value(json_object_get(root, "version")) == LAYOUT_VERSION &&
+                       json_is_object(answers);
+
+    answers = is_readable ? json_incref(answers) : memory_require(json_object());
+    json_decref(root);
+    return answers;
+}
+
+const char *answers_merge(const char *stored, const char *own_before, const char *own,
+                          Arena *arena)
+{
+    json_t *answers = load_answers(stored);
+    json_t *gone = load_answers(own_before);
+    const char *note = NULL;
+
+    for (void *at = json_object_iter(gone); at != NULL; at = json_object_iter_next(gone, at))
+        (void)json_object_del(answers, json_object_iter_key(at));
+    while (json_object_size(answers) > OTHER_ANSWERS_MAX)
+        CHECK(json_object_del(answers, json_object_iter_key(json_object_iter(answers))) == 0);
+    CHECK(json_object_update_new(answers, load_answers(own)) == 0);
+    if (json_object_size(answers) > 0) {
+        char *text = memory_require(json_dumps(answers, JSON_COMPACT));
+
+        note = arena_printf(arena, "{\"version\":%d,\"answers\":%s}", LAYOUT_VERSION, text);
+        free(text);
+    }
+    json_decref(gone);
+    json_decref(answers);
+    return note;
+}
+
 static AnswerKind read_answer(json_t *json, Error *failure)
 {
     const char *state;
@@ -85,13 +122,12 @@ static AnswerKind read_answer(json_t *json, Error *failure)
 
 AnswerKind answers_find(const char *note, uint64_t id, Error *failure)
 {
-    json_t *root = note != NULL ? json_loads(note, 0, NULL) : NULL;
-    AnswerKind kind = ANSWER_NONE;
+    json_t *answers = load_answers(note);
     char key[ID_TEXT_SIZE];
 
     (void)snprintf(key, sizeof key, ID_FORMAT, id);
-    if (json_integer_value(json_object_get(root, "version")) == LAYOUT_VERSION)
-        kind = read_answer(json_object_get(json_object_get(root, "answers"), key), failure);
-    json_decref(root);
+    AnswerKind kind = read_answer(json_object_get(answers, key), failure);
+
+    json_decref(answers);
     return kind;
 }

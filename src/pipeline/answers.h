@@ -24,6 +24,11 @@ typedef struct {
 /* NULL if there are none. */
 const char *answers_format(const Answer *answers, size_t count, Arena *arena);
 
+/* The stored note, in which `own` takes the place of `own_before`, for the answers of peers to
+ * stay. Each may be NULL, as may the result. */
+const char *answers_merge(const char *stored, const char *own_before, const char *own,
+                          Arena *arena);
+
 /* The note may be NULL, or any text. `failure` is set for ANSWER_FAILED, to a lasting kind. */
 AnswerKind answers_find(const char *note, uint64_t id, Error *failure);
 

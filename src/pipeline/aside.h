@@ -6,7 +6,8 @@
  * and that is checked when it opens again. Whatever does not fit costs a copy, and never a row.
  *
  * A copy would not bring back what a change log lacks. So a table that has one gets no park, but
- * holds: the source keeps its changes, and once it works again a new session reads them anew. */
+ * holds: the source keeps its changes, and once it works again a new session reads them anew. So
+ * does any table of a source that has only a log. */
 #ifndef WALBERG_PIPELINE_ASIDE_H
 #define WALBERG_PIPELINE_ASIDE_H
 

@@ -37,6 +37,11 @@ size_t budget_upload_bytes(const PipelineConfig *config)
     return config->memory_bytes / 8;
 }
 
+size_t budget_source_bytes(const PipelineConfig *config)
+{
+    return config->memory_bytes / 16 * 3;
+}
+
 size_t budget_weight(const ChangeBatch *changes)
 {
     return changes_size(changes) + changes->rows.count * ROW_OVERHEAD_BYTES;

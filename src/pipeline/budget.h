@@ -30,6 +30,9 @@ Budget budget_make(const PipelineConfig *config, bool is_store_remote);
 
 size_t budget_upload_bytes(const PipelineConfig *config);
 
+/* For a source that has only a log, out of what copies would take. */
+size_t budget_source_bytes(const PipelineConfig *config);
+
 /* What a batch costs, with the sorting of its keys. */
 size_t budget_weight(const ChangeBatch *changes);
 

@@ -3,11 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/clock.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "pipeline/answers.h"
+#include "pipeline/checkpoint_rows.h"
 #include "pipeline/system_table.h"
 
 #define NOTE_JOINING "joining"
@@ -27,6 +26,28 @@ static int64_t read_number(const Table *table, const char *note)
     return text != NULL && text_to_int64(text, &number) && number < INT64_MAX / 2 ? number : 0;
 }
 
+static void read_numbers(Checkpoints *checkpoints)
+{
+    checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST_CHECKPOINT);
+    checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST_CHECKPOINT), 1);
+    checkpoints->row_count = (size_t)MAX_OF(read_number(checkpoints->table, NOTE_ROW_COUNT), 0);
+}
+
+static void note_reach(Checkpoints *checkpoints)
+{
+    free(checkpoints->peers.reach);
+    checkpoints->peers.reach = system_table_own_position(checkpoints->table, checkpoints->source);
+}
+
+static void note_start(Checkpoints *checkpoints)
+{
+    const Table *table = checkpoints->table;
+
+    text_replace(&checkpoints->position, system_table_position(table, checkpoints->source));
+    text_replace(&checkpoints->gap, table != NULL ? table_note(table, NOTE_GAP) : NULL);
+    note_reach(checkpoints);
+}
+
 bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig *config,
                       const Source *source, Error *err)
 {
@@ -35,12 +56,15 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig
         .pipeline = config->name,
         .options = config->options,
         .source = source,
+        .is_shared = source_traits(config->source).is_shared,
     };
     if (!system_table_open(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
         return false;
-    checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST_CHECKPOINT);
-    checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST_CHECKPOINT), 1);
+    read_numbers(checkpoints);
+    checkpoints->start_number = checkpoints->last_number;
+    checkpoints->own_number = checkpoints->last_number;
     checkpoints->era = read_number(checkpoints->table, NOTE_ERA);
+    note_start(checkpoints);
 
     Stamp stamp = checkpoints->table ? table_stamp(checkpoints->table) : (Stamp){0};
 
@@ -52,11 +76,14 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig
 void checkpoints_close(Checkpoints *checkpoints)
 {
     table_close(checkpoints->table);
+    peers_free(&checkpoints->peers);
+    free(checkpoints->position);
+    free(checkpoints->gap);
 }
 
 const char *checkpoints_position(const Checkpoints *checkpoints)
 {
-    return system_table_position(checkpoints->table, checkpoints->source);
+    return checkpoints->position;
 }
 
 const char *checkpoints_evidence(const Checkpoints *checkpoints)
@@ -77,61 +104,11 @@ bool checkpoints_have_begun(const Checkpoints *checkpoints)
 
 const char *checkpoints_gap(const Checkpoints *checkpoints)
 {
-    const char *gap = table_note(checkpoints->table, NOTE_GAP);
-
-    return gap != NULL ? gap : "there was a gap in the log";
+    return checkpoints->gap != NULL ? checkpoints->gap : "there was a gap in the log";
 }
 
-typedef struct {
-    Checkpoints *checkpoints;
-    Roll *roll;
-    int64_t wanted_count; /* 0 if unknown */
-} Search;
-
-static void take_row(Search *search, const Column *columns, size_t row)
+static bool read_lists(const Checkpoints *checkpoints, Roll *roll, Error *err)
 {
-    Arena *arena = &search->roll->arena;
-    RollEntry entry = {
-        .label = arena_slice_text(arena, column_bytes(&columns[CHECKPOINT_SOURCE_TABLE], row)),
-        .name = {arena_slice_text(arena, column_bytes(&columns[CHECKPOINT_NAMESPACE], row)),
-                 arena_slice_text(arena, column_bytes(&columns[CHECKPOINT_NAME], row))},
-        .recorded = {arena_slice_text(arena,
-                                      column_bytes(&columns[CHECKPOINT_TABLE_POSITION], row)),
-                     column_int64(&columns[CHECKPOINT_SNAPSHOT], row)},
-    };
-
-    if (checkpoints_position(search->checkpoints) == NULL)
-        entry.recorded = (Standing){0};
-    LIST_PUSH(&search->roll->entries, entry);
-    search->checkpoints->row_count++;
-}
-
-/* A rewrite may part a checkpoint's rows, so only their count tells that all were seen. */
-static bool visit_rows(void *context, const Batch *rows)
-{
-    Search *search = context;
-    const Column *columns = rows->columns;
-
-    for (size_t row = 0; row < rows->count; row++) {
-        if (column_int64(&columns[CHECKPOINT_NUMBER], row) != search->checkpoints->last_number ||
-            !slice_is(column_bytes(&columns[CHECKPOINT_PIPELINE], row),
-                      search->checkpoints->pipeline))
-            continue;
-        take_row(search, columns, row);
-    }
-    return search->wanted_count == 0 ||
-           (int64_t)search->checkpoints->row_count < search->wanted_count;
-}
-
-bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
-{
-    Search search = {checkpoints, roll, read_number(checkpoints->table, NOTE_ROW_COUNT)};
-
-    if (checkpoints->table == NULL)
-        return true;
-    if (checkpoints->last_number >= checkpoints->first_number &&
-        !table_scan(checkpoints->table, visit_rows, &search, err))
-        return error_wrap(err, "reading the last checkpoint");
     if (!roll_parse_behind(roll, table_note(checkpoints->table, NOTE_BEHIND), err) ||
         !roll_parse_joining(roll, table_note(checkpoints->table, NOTE_JOINING), err))
         return error_wrap(err, "reading %s.%s", checkpoints->name.space, checkpoints->name.name);
@@ -139,17 +116,51 @@ bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
     return true;
 }
 
+static bool read_last(const Checkpoints *checkpoints, Roll *roll, Error *err)
+{
+    CheckpointName name = {checkpoints->pipeline, checkpoints->last_number};
+
+    return checkpoints->last_number < checkpoints->first_number ||
+           checkpoint_rows_read(checkpoints->table, name, checkpoints->row_count, roll, err);
+}
+
+bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
+{
+    if (checkpoints->table == NULL)
+        return true;
+    if (!read_last(checkpoints, roll, err))
+        return false;
+    checkpoints->row_count = roll->entries.count;
+    checkpoints->own_count = roll->entries.count;
+    for (size_t i = 0; checkpoints->position == NULL && i < roll->entries.count; i++)
+        roll->entries.items[i].recorded = (Standing){0};
+    return read_lists(checkpoints, roll, err);
+}
+
+void checkpoints_adopt(Checkpoints *checkpoints, const Roll *own)
+{
+    peers_adopt_roll(&checkpoints->peers, own);
+    checkpoints->own_count = 0;
+    for (size_t i = 0; i < own->entries.count; i++)
+        checkpoints->own_count += own->entries.items[i].recorded.position != NULL;
+}
+
+static void list_joining(const Checkpoints *checkpoints, const MirrorList *enrolled, Roll *roll)
+{
+    for (size_t i = 0; i < enrolled->count; i++) {
+        const Mirror *mirror = enrolled->items[i];
+
+        if (mirror->recorded_in < MAX_OF(checkpoints->own_number, checkpoints->first_number))
+            LIST_PUSH(&roll->entries, (RollEntry){.label = mirror->label, .name = mirror->name});
+    }
+}
+
 static const char *format_joining(const Checkpoints *checkpoints, const MirrorList *enrolled,
                                   Arena *arena)
 {
     Roll roll = {0};
 
-    for (size_t i = 0; i < enrolled->count; i++) {
-        const Mirror *mirror = enrolled->items[i];
-
-        if (mirror->recorded_in < MAX_OF(checkpoints->last_number, checkpoints->first_number))
-            LIST_PUSH(&roll.entries, (RollEntry){.label = mirror->label, .name = mirror->name});
-    }
+    list_joining(checkpoints, enrolled, &roll);
     const char *note = roll_format_joining(&roll, arena);
 
     roll_free(&roll);
@@ -203,10 +214,12 @@ bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, c
     commit_plan_free(&plan, NULL);
     checkpoints->era = era;
     checkpoints->is_of_other_source = false;
+    note_start(checkpoints);
     return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }
 
-/* These must be in the lake before any table is made, retired or copied. */
+/* These must be in the lake before any table is made, retired or copied. Among peers nobody is to
+ * be fenced, and a table that is new is met again after a crash. */
 static bool claim(Checkpoints *checkpoints, Lake *lake, const MirrorList *enrolled, Error *err)
 {
     Table *table = checkpoints->table;
@@ -214,7 +227,9 @@ static bool claim(Checkpoints *checkpoints, Lake *lake, const MirrorList *enroll
     CommitPlan plan = {0};
     const Property notes[] = {{NOTE_OPTIONS, checkpoints->options},
                               {NOTE_SLOT, source_slot(checkpoints->source)},
-                              {NOTE_JOINING, format_joining(checkpoints, enrolled, &plan.arena)}};
+                              {NOTE_JOINING, checkpoints->is_shared
+                                                 ? table_note(table, NOTE_JOINING)
+                                                 : format_joining(checkpoints, enrolled, &plan.arena)}};
     bool is_stored = true;
 
     for (size_t i = 0; i < COUNT_OF(notes); i++)
@@ -222,10 +237,16 @@ static bool claim(Checkpoints *checkpoints, Lake *lake, const MirrorList *enroll
     if (!is_stored)
         commit_plan_add(&plan, STAGE_CHECKPOINT, table, NULL,
                         &(StampUpdate){stamp.position, stamp.source, {notes, COUNT_OF(notes)}});
-    bool ok = is_stored ? table_claim(table, err) : commit_plan_run(&plan, lake, err);
+    bool ok = is_stored ? (checkpoints->is_shared ? table_mend : table_claim)(table, err)
+                        : commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
     return ok;
+}
+
+static bool report_peer_began(Error *err)
+{
+    return error_set(err, ERROR_RETRY, "another process has just begun the pipeline");
 }
 
 bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *position,
@@ -234,24 +255,54 @@ bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *positio
     if (!system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table,
                               err))
         return false;
-    if (resuming && checkpoints_position(checkpoints) != NULL)
+    if (resuming && checkpoints->position != NULL)
         return claim(checkpoints, lake, enrolled, err);
+    if (checkpoints->is_shared &&
+        system_table_position(checkpoints->table, checkpoints->source) != NULL)
+        return report_peer_began(err);
     CommitPlan plan = {0};
 
     checkpoints->first_number = checkpoints->last_number + 1;
     checkpoints->row_count = 0;
+    checkpoints->own_count = 0;
     Lists lists = {.behind = table_note(checkpoints->table, NOTE_BEHIND),
                    .joining = format_joining(checkpoints, enrolled, &plan.arena)};
     bool ok = plan_stamp(checkpoints, position, evidence, lists, &plan, err) &&
               commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
+    note_start(checkpoints);
     return ok;
+}
+
+/* Takes in what peers have written since our last commit. */
+static bool follow_peers(Checkpoints *checkpoints, const Round *round, Error *err)
+{
+    const Table *table = checkpoints->table;
+    Peers *peers = &checkpoints->peers;
+    int64_t epoch = table_stamp(table).epoch;
+
+    peers_adopt_mirrors(peers, &round->enrolled);
+    peers_adopt_roll(peers, &round->behind);
+    read_numbers(checkpoints);
+    if (epoch == peers->epoch)
+        return true;
+    if (read_number(table, NOTE_ERA) != checkpoints->era ||
+        system_table_position(table, checkpoints->source) == NULL)
+        return report_peer_began(err);
+    roll_free(&peers->others);
+    peers->others = (Roll){0};
+    if (!system_table_check_reach(table, checkpoints->source, peers->reach, err) ||
+        !read_last(checkpoints, &peers->others, err) ||
+        !read_lists(checkpoints, &peers->others, err))
+        return false;
+    peers->epoch = epoch;
+    return true;
 }
 
 static bool is_due(const Checkpoints *checkpoints, const Round *round, const Standing *standings)
 {
-    bool moved = round->current.count != checkpoints->row_count;
+    bool moved = round->current.count != checkpoints->own_count;
 
     for (size_t i = 0; i < round->current.count; i++) {
         const Standing *recorded = &round->current.items[i]->recorded;
@@ -264,68 +315,96 @@ static bool is_due(const Checkpoints *checkpoints, const Round *round, const Sta
     return moved && !round->skips_checkpoint;
 }
 
-static void append_row(const Checkpoints *checkpoints, const Mirror *mirror, const char *position,
-                       int64_t now_us, Batch *rows)
-{
-    Column *columns = rows->columns;
-
-    system_append_text(&columns[CHECKPOINT_PIPELINE], checkpoints->pipeline);
-    column_append_int64(&columns[CHECKPOINT_NUMBER], checkpoints->last_number);
-    system_append_text(&columns[CHECKPOINT_POSITION], position);
-    column_append_int64(&columns[CHECKPOINT_CREATED_AT], now_us);
-    system_append_text(&columns[CHECKPOINT_SOURCE_TABLE], mirror->label);
-    system_append_text(&columns[CHECKPOINT_NAMESPACE], mirror->name.space);
-    system_append_text(&columns[CHECKPOINT_NAME], mirror->name.name);
-    system_append_text(&columns[CHECKPOINT_UUID], table_uuid(mirror->table));
-    column_append_int64(&columns[CHECKPOINT_SNAPSHOT], mirror->recorded.snapshot_id);
-    system_append_text(&columns[CHECKPOINT_TABLE_POSITION], mirror->recorded.position);
-    batch_end_row(rows);
-}
-
 /* A checkpoint of no tables has no rows. It then only ends the count of those before it. */
 static bool add_checkpoint(Checkpoints *checkpoints, const Round *round, const Standing *standings,
-                           Error *err)
+                           const Roll *others, Error *err)
 {
-    /* Snapshots are timed in milliseconds, and those of this round must not seem older. */
-    int64_t now_us = clock_wall_us() / 1000 * 1000;
-    Batch rows;
+    Roll rows = {0};
 
-    checkpoints->row_count = round->current.count;
-    if (round->current.count == 0)
+    for (size_t i = 0; i < others->entries.count; i++)
+        if (others->entries.items[i].recorded.position != NULL)
+            LIST_PUSH(&rows.entries, others->entries.items[i]);
+    checkpoints->own_count = round->current.count;
+    checkpoints->row_count = round->current.count + rows.entries.count;
+    if (checkpoints->row_count == 0)
         checkpoints->first_number = checkpoints->last_number + 1;
     else
         checkpoints->last_number++;
-    batch_init(&rows, &checkpoint_schema);
+    checkpoints->own_number = checkpoints->last_number;
     for (size_t i = 0; i < round->current.count; i++) {
         Mirror *mirror = round->current.items[i];
 
         text_replace(&mirror->recorded.position, standings[i].position);
         mirror->recorded.snapshot_id = standings[i].snapshot_id;
         mirror->recorded_in = checkpoints->last_number;
-        append_row(checkpoints, mirror, round->position, now_us, &rows);
+        LIST_PUSH(&rows.entries, (RollEntry){mirror->label, mirror->name, mirror->recorded,
+                                             .uuid = table_uuid(mirror->table)});
     }
-    bool ok = system_table_append(checkpoints->table, &rows, err);
+    char *position = system_table_merge(checkpoints->table, checkpoints->source, round->position);
+    CheckpointName name = {checkpoints->pipeline, checkpoints->last_number};
+    bool ok = checkpoint_rows_write(checkpoints->table, name, position, &rows, err);
 
-    batch_free(&rows);
+    free(position);
+    roll_free(&rows);
     return ok;
+}
+
+static Lists make_lists(const Checkpoints *checkpoints, const Round *round, const Roll *others,
+                        Arena *arena)
+{
+    Roll roll = {0};
+
+    for (size_t i = 0; i < round->behind.entries.count; i++)
+        LIST_PUSH(&roll.entries, round->behind.entries.items[i]);
+    list_joining(checkpoints, &round->enrolled, &roll);
+    for (size_t i = 0; i < others->entries.count; i++)
+        if (others->entries.items[i].is_behind || others->entries.items[i].recorded.position == NULL)
+            LIST_PUSH(&roll.entries, others->entries.items[i]);
+    Lists lists = {roll_format_behind(&roll, arena), roll_format_joining(&roll, arena),
+                   round->answers};
+
+    if (checkpoints->is_shared)
+        lists.answers = answers_merge(table_note(checkpoints->table, NOTE_ANSWERS),
+                                      checkpoints->peers.answers, round->answers, arena);
+    roll_free(&roll);
+    return lists;
+}
+
+static bool is_stored(const Checkpoints *checkpoints, const char *position, Lists lists)
+{
+    const Table *table = checkpoints->table;
+
+    return text_equal(position, system_table_position(table, checkpoints->source)) &&
+           text_equal(lists.behind, table_note(table, NOTE_BEHIND)) &&
+           text_equal(lists.joining, table_note(table, NOTE_JOINING)) &&
+           text_equal(lists.answers, table_note(table, NOTE_ANSWERS));
 }
 
 bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standing *standings,
                       CommitPlan *plan, Error *err)
 {
     const Foothold *foothold = &round->foothold;
-    const Table *table = checkpoints->table;
-    bool due = is_due(checkpoints, round, standings);
-    bool ok = !due || add_checkpoint(checkpoints, round, standings, err);
-    Lists lists = {roll_format_behind(&round->behind, &plan->arena),
-                   format_joining(checkpoints, &round->enrolled, &plan->arena), round->answers};
+    Roll others = {0};
 
-    if (!due && text_equal(foothold->position, checkpoints_position(checkpoints)) &&
-        text_equal(lists.behind, table_note(table, NOTE_BEHIND)) &&
-        text_equal(lists.joining, table_note(table, NOTE_JOINING)) &&
-        text_equal(lists.answers, table_note(table, NOTE_ANSWERS)))
-        return true;
-    return (ok &&
-            plan_stamp(checkpoints, foothold->position, foothold->evidence, lists, plan, err)) ||
-           error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
+    if (checkpoints->is_shared && !follow_peers(checkpoints, round, err))
+        return false;
+    peers_list_others(&checkpoints->peers, &others);
+    checkpoints->is_owed |= is_due(checkpoints, round, standings);
+    bool ok = !checkpoints->is_owed || add_checkpoint(checkpoints, round, standings, &others, err);
+    Lists lists = make_lists(checkpoints, round, &others, &plan->arena);
+    char *position = system_table_merge(checkpoints->table, checkpoints->source, foothold->position);
+
+    if (checkpoints->is_owed || !is_stored(checkpoints, position, lists))
+        ok = ok && plan_stamp(checkpoints, position, foothold->evidence, lists, plan, err);
+    free(position);
+    roll_free(&others);
+    return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
+}
+
+void checkpoints_note_commit(Checkpoints *checkpoints, const Round *round)
+{
+    checkpoints->is_owed = false;
+    checkpoints->peers.epoch = table_stamp(checkpoints->table).epoch;
+    text_replace(&checkpoints->peers.answers, round->answers);
+    note_reach(checkpoints);
 }

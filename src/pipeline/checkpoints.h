@@ -9,7 +9,7 @@
 #ifndef WALBERG_PIPELINE_CHECKPOINTS_H
 #define WALBERG_PIPELINE_CHECKPOINTS_H
 
-#include "pipeline/roll.h"
+#include "pipeline/peers.h"
 #include "pipeline/round.h"
 
 /* Zeroed is closed. For one thread at a time. */
@@ -22,9 +22,17 @@ typedef struct {
     int64_t last_number;  /* 0 if there is none */
     int64_t first_number; /* earlier ones are from before the pipeline started over */
     size_t row_count;     /* of the last one */
+    int64_t own_number;   /* the last that we wrote, or found at the start */
+    size_t own_count;     /* of our tables in that */
+    bool is_owed;         /* one has been planned, and not yet committed */
+    bool is_shared;
+    Peers peers; /* only if it is shared */
 
     /* These stay as they are once the session runs. */
     int64_t era; /* see gaps.h */
+    char *gap;
+    char *position;
+    int64_t start_number;
     bool is_of_other_source;
 } Checkpoints;
 
@@ -33,10 +41,11 @@ MUST_CHECK bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const Pip
                                  const Source *source, Error *err);
 void checkpoints_close(Checkpoints *checkpoints);
 
-/* NULL if there is none for this source. Valid until the next commit. */
+/* As the session began. NULL if there is none for this source. */
 const char *checkpoints_position(const Checkpoints *checkpoints);
-const char *
-checkpoints_evidence(const Checkpoints *checkpoints); /* the source's, for that position */
+
+/* The source's, for that position. Valid until the next commit. */
+const char *checkpoints_evidence(const Checkpoints *checkpoints);
 
 /* The slot that the pipeline last followed, or NULL. Valid until the next commit. */
 const char *checkpoints_slot(const Checkpoints *checkpoints);
@@ -51,6 +60,9 @@ const char *checkpoints_gap(const Checkpoints *checkpoints);
  * While it has no position, they have none either. */
 MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err);
 
+/* Where they are shared: says which of that roll are this process's. */
+void checkpoints_adopt(Checkpoints *checkpoints, const Roll *own);
+
 /* Begins the era, and gives up the position. `behind` is as roll_format_behind gives it. */
 MUST_CHECK bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era,
                                        const char *gap, const char *behind, Error *err);
@@ -63,8 +75,9 @@ MUST_CHECK bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const ch
 
 /* Plans to store the round's foothold, after commits that leave its current tables at `standings`.
  * It adds a checkpoint of those if one has moved since the last, and none is ahead of the round's
- * position. If the plan then fails, only closing is left. */
+ * position. If the plan then fails, only closing is left, unless they are shared. */
 MUST_CHECK bool checkpoints_plan(Checkpoints *checkpoints, const Round *round,
                                  const Standing *standings, CommitPlan *plan, Error *err);
+void checkpoints_note_commit(Checkpoints *checkpoints, const Round *round);
 
 #endif

@@ -20,6 +20,23 @@ bool commit_plan_seal(CommitPlan *plan, Stage stage, Table *table, const StampUp
     return true;
 }
 
+bool commit_plan_restamp(CommitPlan *plan, const Table *table, const StampUpdate *update)
+{
+    for (size_t i = 0; i < plan->commits.count; i++) {
+        if (plan->commits.items[i].table == table) {
+            plan->commits.items[i].update = stamp_update_copy(update, &plan->arena);
+            return true;
+        }
+    }
+    return false;
+}
+
+void commit_plan_clear(CommitPlan *plan)
+{
+    for (; plan->commits.count > 0; plan->commits.count--)
+        table_delta_free(plan->commits.items[plan->commits.count - 1].delta);
+}
+
 bool commit_plan_run(CommitPlan *plan, Lake *lake, Error *err)
 {
     return lake_commit(lake, plan->commits.items, plan->commits.count, err);

@@ -25,6 +25,12 @@ void commit_plan_add(CommitPlan *plan, Stage stage, Table *table, TableDelta *de
 MUST_CHECK bool commit_plan_seal(CommitPlan *plan, Stage stage, Table *table,
                                  const StampUpdate *update, Error *err);
 
+/* Gives the table's commit another update. Returns false if the plan has none for it. */
+bool commit_plan_restamp(CommitPlan *plan, const Table *table, const StampUpdate *update);
+
+/* Drops the commits, and removes their files. */
+void commit_plan_clear(CommitPlan *plan);
+
 MUST_CHECK bool commit_plan_run(CommitPlan *plan, Lake *lake, Error *err);
 
 /* Whether a commit of that stage was made, or may have been. */

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "pipeline/inspection.h"
 #include "pipeline/pace.h"
+#include "pipeline/round_commit.h"
 #include "pipeline/upkeep.h"
 
 enum {
@@ -26,84 +27,9 @@ struct Committer {
     atomic_size_t backlog;
 };
 
-static HistoryEntry entry_of(const Session *session, const RoundTable *table)
-{
-    const Mirror *mirror = table->mirror;
-    HistoryEntry entry = {.label = mirror->label, .name = mirror->name, .changes = &table->changes};
-
-    if (table->is_written) {
-        entry.uuid = table_uuid(mirror->table);
-        entry.first_number = mirror->change_count;
-    } else if (table->is_failing) {
-        entry.first_number = session->checkpoints.last_number;
-    }
-    return entry;
-}
-
-static bool plan_history(Session *session, const Round *round, CommitPlan *plan, Error *err)
-{
-    HistoryEntry *entries = ARENA_ARRAY(&plan->arena, HistoryEntry, round->tables.count);
-    size_t count = 0;
-
-    for (size_t i = 0; i < round->tables.count; i++)
-        if (round->tables.items[i].changes.count > 0)
-            entries[count++] = entry_of(session, &round->tables.items[i]);
-    return count == 0 || history_plan(&session->history, entries, count, plan, err);
-}
-
-static size_t rank_of(const Mirror *mirror)
-{
-    return 2 * mirror->index + (mirror->head != mirror);
-}
-
-/* Both of the round's lists are in the order of the tables, with a companion after its head. */
-static const Standing *list_standings(const Round *round, Arena *arena)
-{
-    Standing *standings = ARENA_ARRAY(arena, Standing, round->current.count);
-    const RoundTable *table = round->tables.items;
-    size_t left = round->tables.count;
-
-    for (size_t i = 0; i < round->current.count; i++) {
-        const Mirror *mirror = round->current.items[i];
-
-        for (; left > 0 && rank_of(table->mirror) < rank_of(mirror); left--)
-            table++;
-        standings[i] = mirror->standing;
-        if (left > 0 && table->mirror == mirror && table->is_written)
-            standings[i] = (Standing){arena_text(arena, table->update.position),
-                                      table_snapshot_id_after(mirror->table, table->delta)};
-    }
-    return standings;
-}
-
-static void plan_tables(const Session *session, Round *round, Stage stage, CommitPlan *plan)
-{
-    for (size_t i = 0; i < round->tables.count; i++) {
-        RoundTable *table = &round->tables.items[i];
-
-        if (!table->is_written || mirror_stage(table->mirror) != stage)
-            continue;
-        mirror_plan(table->mirror, session->source, table->delta, &table->update, plan);
-        table->delta = NULL;
-    }
-}
-
-static bool plan_round(Session *session, Round *round, CommitPlan *plan, Error *err)
-{
-    const Standing *standings = list_standings(round, &plan->arena);
-
-    if (!quarantine_plan(&session->quarantine, &round->quarantined, round->position, plan, err) ||
-        (round->position != NULL && !plan_history(session, round, plan, err)))
-        return false;
-    plan_tables(session, round, STAGE_COMPANIONS, plan);
-    plan_tables(session, round, STAGE_TABLES, plan);
-    return round->position == NULL ||
-           checkpoints_plan(&session->checkpoints, round, standings, plan, err);
-}
-
 static void conclude_table(Session *session, const RoundTable *table)
 {
-    HistoryEntry entry = entry_of(session, table);
+    HistoryEntry entry = round_history_entry(session, table);
 
     mirror_note_commit(table->mirror, &table->update);
     if (table->changes.count > 0) {
@@ -177,13 +103,9 @@ static void commit_round(Committer *committer, Round *round)
 {
     Session *session = committer->session;
     CommitPlan plan = {0};
-    uint64_t quarantined_count = round->quarantined.count;
     Error err;
-    bool ok =
-        plan_round(session, round, &plan, &err) && commit_plan_run(&plan, session->lake, &err);
+    bool ok = round_commit(session, round, &plan, &err);
 
-    if (quarantined_count > 0 && commit_plan_has_reached(&plan, STAGE_QUARANTINE))
-        quarantine_warn(&session->quarantine, quarantined_count);
     if (has_placed_a_table(round, &plan))
         atomic_store(&session->has_committed, true);
     if (ok) {

@@ -106,7 +106,7 @@ static void plan_log(const Session *session, Copy *copy)
         layout_put(&copy->layout, layout_hold(*layout));
 }
 
-static bool prepare(const Copier *copier, Copy *copy, Error *err)
+bool copier_prepare(const Copier *copier, Copy *copy, Error *err)
 {
     Mirror *mirror = copy->mirror;
     atomic_bool is_hopeless = false;
@@ -137,7 +137,7 @@ static bool prepare_one(void *context, size_t item, Error *err)
     const Preparation *preparation = context;
     Copy *copy = preparation->copies[item];
 
-    if (!atomic_load(&copy->is_void) && !prepare(preparation->copier, copy, err))
+    if (!atomic_load(&copy->is_void) && !copier_prepare(preparation->copier, copy, err))
         copy_fail(copy, err);
     return true;
 }

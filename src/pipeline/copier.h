@@ -15,6 +15,9 @@ MUST_CHECK bool copier_start(Session *session, Copier **out, Error *err);
  */
 void copier_order(Copier *copier, CopyList *copies);
 
+/* Fills an order for an empty copy at once, on the caller's thread. */
+MUST_CHECK bool copier_prepare(const Copier *copier, Copy *copy, Error *err);
+
 /* The receiver is woken when a copy becomes ready. */
 bool copier_has_ready(const Copier *copier);
 

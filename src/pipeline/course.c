@@ -215,11 +215,13 @@ void course_start_over(Courses *courses, Course *course, const char *cause)
     source_copy_anew(courses->session->source, course->mirror->index, cause);
     course_let_go(courses, course);
     course->status = TABLE_IS_STALE;
+    course->is_behind = !courses->session->traits.has_only_log;
 }
 
 void course_copy_after(Courses *courses, Course *course, const char *position, const char *cause)
 {
-    if (!course_follows(course) || mirror_log(course->mirror) == NULL) {
+    if (!course_follows(course) || mirror_log(course->mirror) == NULL ||
+ courses->session->traits.has_only_log) {
         source_copy_anew(courses->session->source, course->mirror->index, cause);
         return;
     }
@@ -233,7 +235,7 @@ void course_request_copy(Courses *courses, Course *course, const char *position,
     course->is_requested = true;
     atomic_store(&course->mirror->awaits_copy, true);
     course_clear_setback(course);
-    if (course->is_holding)
+    if (course->is_holding && !courses->session->traits.has_only_log)
         course_let_go(courses, course);
     course_copy_after(courses, course, position, cause);
 }
@@ -280,7 +282,7 @@ static void take_layouts(Courses *courses, Course *course, const Layout *layout,
     if (!is_parking && (is_first || course->has_work))
         encoder_evolve(courses->encoder, intake_round(courses->intake), mirror->index, layout,
                        log_layout, is_first ? NULL : course->position,
-                       course->state == MIRROR_STREAMING);
+                       course_is_complete(courses, course));
     layout_put(&course->layout, layout_hold(layout));
     layout_put(&course->log_layout, layout_hold(log_layout));
 }
@@ -353,6 +355,16 @@ static void end(Courses *courses, Course *course)
         course_clear_setback(course);
 }
 
+static void end_replay(Courses *courses, Course *course)
+{
+    course->is_requested = false;
+    course->growing_ms = 0;
+    free(course->report);
+    course->report = text_format("rebuilt %s from its log", course->mirror->label);
+    courses->has_copy = true;
+    want_rows(courses, course);
+}
+
 void course_take_news(Courses *courses, Course *course, const TableNews *news)
 {
     TableStatus before = course->status;
@@ -378,8 +390,10 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
     courses->is_stirred = true;
 
     bool takes_changes = news->status == TABLE_FOLLOWS || news->status == TABLE_DRAINS ||
-                         course_has_new_parts(course);
+                         news->status == TABLE_REPLAYS || course_has_new_parts(course);
 
+    if (news->starts_empty)
+        return; /* see order_restart */
     /* The next session will hear the same. Any other news voids what is being held. */
     if (course->is_holding &&
         (takes_changes || news->is_drained || news->status == TABLE_HAS_ENDED))
@@ -388,6 +402,10 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
         take_version_aside(courses, course);
     else if (takes_changes)
         take_version(courses, course, is_first);
+    if (before == TABLE_REPLAYS && course->status == TABLE_FOLLOWS)
+        end_replay(courses, course);
+    if (news->status == TABLE_IS_HALTED)
+        course->is_behind = false;
     if (course_has_new_parts(course))
         grow(courses, course, is_new_request);
     if (before == TABLE_DRAINS && news->is_drained) {

@@ -112,9 +112,16 @@ static inline bool course_follows(const Course *course)
     return course->status == TABLE_FOLLOWS && !course->is_failing;
 }
 
+/* Whether its table should have every row that a change can name. */
+static inline bool course_is_complete(const Courses *courses, const Course *course)
+{
+    return course->state == MIRROR_STREAMING && !courses->session->traits.has_only_log;
+}
+
 Course *course_create(Courses *courses, Mirror *mirror);
 void course_free(Course *course);
 
+/* If the table starts empty, order_restart must follow. */
 void course_take_news(Courses *courses, Course *course, const TableNews *news);
 
 /* Takes what the lake had of a table that has just been opened. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "pipeline/meeting.h"
 #include "pipeline/naming.h"
 #include "pipeline/order.h"
 
@@ -70,18 +71,35 @@ static void add_table(Courses *courses, const SourceTable *table)
     arena_free(&arena);
 }
 
+static bool meet(void *context, const SourceTable *table, StoredTable *out, Error *err)
+{
+    Courses *courses = context;
+    Session *session = courses->session;
+
+    CHECK(table->index == courses->list.count);
+    if (!meeting_open(session, table, out, err))
+        return false;
+    LIST_PUSH(&courses->list, course_create(courses, session->mirrors.items[table->index]));
+    return true;
+}
+
 static void take_news(void *context, const TableNews *news)
 {
     Courses *courses = context;
 
     if (news->table->index >= courses->list.count)
         add_table(courses, news->table);
-    course_take_news(courses, courses->list.items[news->table->index], news);
+    Course *course = courses->list.items[news->table->index];
+
+    course_take_news(courses, course, news);
+    if (news->starts_empty)
+        order_restart(courses, course);
 }
 
 ChangeSink courses_sink(Courses *courses)
 {
-    return (ChangeSink){.wants = wants,
+    return (ChangeSink){.meet = meet,
+.wants = wants,
                         .batch_for = batch_for,
                         .on_news = take_news,
                         .on_reject = take_reject,
@@ -227,7 +245,7 @@ static bool holds_too_much(const Courses *courses, const Course *course, const c
 {
     const Session *session = courses->session;
 
-    return course->is_holding && source_distance(session->source, courses->foothold.position,
+    return course->is_holding && !session->traits.has_only_log && source_distance(session->source, courses->foothold.position,
                                                  position) > session->config->max_held_bytes;
 }
 

@@ -1,8 +1,8 @@
 /* Each table is in one of three cases, so that a crash after this round loses nothing:
  *
  *   current  its changes up to the position are in this round or an earlier one;
- *   holding  it has new parts, drains, or has a change log that cannot be written. Its changes
- *            wait, so the foothold stays where it was;
+ *   holding  it has new parts, drains, replays, or cannot be written and gets no park. Its changes
+ *            wait, so the foothold stays where it was, in all that bears on the table;
  *   behind   it has missed changes, and is listed as such together with the foothold, and with
  *            a ticket for those changes if they are in a park with a name. */
 #include "pipeline/cut.h"
@@ -54,7 +54,7 @@ static void write_mark(Course *course, Round *round, RoundTable *table)
     const Error *error = course->setback.error;
 
     schema_changes_move(&course->notices, &table->changes);
-    if (!course->is_open || course->is_failing)
+    if (!course->is_open || course->is_failing || (course->has_copy && !course->is_behind))
         return;
     table->is_written = true;
     table->update.state = course->state;
@@ -83,6 +83,7 @@ static void add_companion(const Courses *courses, const Course *course, Round *r
     if (update.layout != NULL && log->floor != NULL) {
         char *position = source_merge(courses->session->source, update.position, log->floor);
 
+        update.is_past_floor = source_covers(courses->session->source, update.position, log->floor);
         update.position = keep(round, position);
         free(position);
     }
@@ -157,8 +158,19 @@ static void take_tickets(const Courses *courses, Round *round)
     }
 }
 
-/* Returns whether a table holds the log. */
-static bool call_roll(Courses *courses, Round *round)
+static void hold_back(const Courses *courses, const Course *course, char **reach)
+{
+    if (*reach == NULL)
+        return;
+    char *held = source_hold_back(courses->session->source, course->version, *reach,
+                                  courses->foothold.position);
+
+    free(*reach);
+    *reach = held;
+}
+
+/* Sets `*reach` back for the tables that hold the log, and returns whether there is one. */
+static bool call_roll(Courses *courses, Round *round, char **reach)
 {
     int64_t due_ms = 0;
     bool is_held = false;
@@ -172,6 +184,7 @@ static bool call_roll(Courses *courses, Round *round)
             mirror_list_add(&round->current, course->mirror);
         } else if (!course->is_behind) {
             is_held = true;
+            hold_back(courses, course, reach);
             due_ms = MAX_OF(due_ms, course->growing_ms + CHECKPOINT_PATIENCE_MS);
         } else if (is_listed_behind(course)) {
             for (const Mirror *mirror = course->mirror; mirror != NULL; mirror = mirror->companion)
@@ -192,10 +205,12 @@ Round *cut_make(Courses *courses, const char *position)
     round->position = keep(round, position);
     for (size_t i = 0; i < courses->list.count; i++)
         add_table(courses, courses->list.items[i], round);
-    if (!call_roll(courses, round) && position != NULL) {
-        text_replace(&foothold->position, position);
+    char *reach = position != NULL ? text_copy(position) : NULL;
+
+    if (!call_roll(courses, round, &reach) && position != NULL)
         text_replace(&foothold->evidence, source_evidence(courses->session->source));
-    }
+    free(foothold->position);
+    foothold->position = reach;
     if (position != NULL)
         round->foothold = (Foothold){arena_text(&round->arena, foothold->position),
                                      arena_text(&round->arena, foothold->evidence)};

@@ -1,5 +1,6 @@
 #include "pipeline/destination.h"
 
+#include "source/source.h"
 #include "store/remote.h"
 
 enum {
@@ -27,6 +28,7 @@ bool destination_open(Destination *destination, const PipelineConfig *config, St
         .target_file_bytes = config->target_file_bytes,
         .work_bytes = destination->budget.work_bytes,
         .background = destination->background,
+        .has_peers = source_traits(config->source).is_shared,
         .upkeep_bytes = destination->budget.upkeep_bytes,
         .idle_ms = MIN_OF(MAX_OF(IDLE_COMMIT_INTERVALS * config->commit_interval_ms, IDLE_MS_MIN),
                           IDLE_MS_MAX),

@@ -32,6 +32,13 @@ static bool read_notes(History *history, Error *err)
            refuse_note(history, NOTE_AHEAD, err);
 }
 
+bool history_reread(History *history, Error *err)
+{
+    history->last_id = 0;
+    history->ahead.count = 0;
+    return read_notes(history, err);
+}
+
 bool history_open(History *history, Lake *lake, const char *space, const char *pipeline,
                   const Source *source, Error *err)
 {

@@ -24,6 +24,9 @@ MUST_CHECK bool history_open(History *history, Lake *lake, const char *space, co
                              const Source *source, Error *err);
 void history_close(History *history);
 
+/* Goes on from the table as last seen, which a peer may have written. */
+MUST_CHECK bool history_reread(History *history, Error *err);
+
 /* One table's changes in one round. */
 typedef struct {
     const char *label;

@@ -275,10 +275,14 @@ bool intake_flush(Intake *intake, size_t table)
 
 char *intake_position(const Intake *intake, size_t table, const char *position)
 {
-    const char *floor = intake->inlets.items[table].floor;
+    const Source *source = intake->session->source;
+    const Inlet *inlet = &intake->inlets.items[table];
+    char *merged = source_merge(source, inlet->floor ? inlet->floor : position,
+                                position ? position : inlet->floor);
+    char *part = source_part(source, inlet->version, merged);
 
-    return source_merge(intake->session->source, floor ? floor : position,
-                        position ? position : floor);
+    free(merged);
+    return part;
 }
 
 Round *intake_end_round(Intake *intake)

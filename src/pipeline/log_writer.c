@@ -72,16 +72,18 @@ static bool is_plain(const LogWriter *writer, const Batch *rows)
     return writer->floor == NULL;
 }
 
-/* Transactions come in order, so the first that is new ends the need to ask. */
+/* Where positions are in one order, the first transaction that is new ends the need to ask. */
 static bool has_already(LogWriter *writer, size_t transaction, Buffer *text)
 {
     if (writer->floor == NULL)
         return false;
     text->size = 0;
     buffer_append_slice(text, column_bytes(&writer->changes->marks, transaction));
-    if (!source_covers(writer->source, writer->floor, buffer_text(text)))
+    if (source_covers(writer->source, writer->floor, buffer_text(text)))
+        return true;
+    if (source_covers(writer->source, buffer_text(text), writer->floor))
         writer->floor = NULL;
-    return writer->floor != NULL;
+    return false;
 }
 
 static void number_rows(LogWriter *writer)

@@ -49,6 +49,18 @@ static bool needs_its_park(const Session *session, const Member *member)
            member->entry->parked.ticket.token != 0;
 }
 
+/* Whether its position is as far as the pipeline's in all that bears on it. */
+static bool is_abreast(const Session *session, const Mirror *mirror)
+{
+    const Source *source = session->source;
+    char *part = source_part(source, source_table(source, mirror->index),
+                             checkpoints_position(&session->checkpoints));
+    bool is_so = part == NULL || source_covers(source, table_stamp(mirror->table).position, part);
+
+    free(part);
+    return is_so;
+}
+
 /* A run that leaves a table out takes it out of our publications, but not out of a DBA's. Nor does
  * one that follows it with another table of the lake. */
 static bool may_have_been_passed(const Session *session, const Member *member)
@@ -58,6 +70,8 @@ static bool may_have_been_passed(const Session *session, const Member *member)
     if (member->entry != NULL || checkpoints_position(&session->checkpoints) == NULL ||
         is_at_position(session, member->mirror))
         return false;
+    if (session->traits.has_only_log)
+        return !is_abreast(session, member->mirror);
     for (size_t i = 0; i < member->roll->entries.count; i++)
         if (text_equal(entries[i].label, member->mirror->label))
             return true;
@@ -138,7 +152,7 @@ static bool open_and_judge(const Session *session, Member *member, Error *err)
     if (member->entry != NULL && member->entry->recorded.position != NULL) {
         mirror->recorded = (Standing){text_copy(member->entry->recorded.position),
                                       member->entry->recorded.snapshot_id};
-        mirror->recorded_in = session->checkpoints.last_number;
+        mirror->recorded_in = session->checkpoints.start_number;
     }
     return true;
 }
@@ -271,6 +285,11 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
     Mirror *mirror = member->mirror;
     SourceDescription description = table->description;
 
+    if (session->traits.has_only_log) {
+        mirror->resumes = true;
+        *table = (StoredTable){description, .position = table->position, .has_rows = true};
+        return;
+    }
     if (member->failure != NULL)
         description = source_table(session->source, mirror->index)->description;
     else if (table->cause != NULL)
@@ -284,7 +303,7 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
         mirror->resumes =
             !member->is_former && aside_begin(session, mirror, description, member->entry);
     if (mirror->resumes)
-        *table = (StoredTable){description, NULL};
+        *table = (StoredTable){.description = description};
     else
         table->cause = CAUSE_BEHIND;
 }
@@ -294,9 +313,18 @@ StoredTable member_settle(const Session *session, const Member *member, Arena *a
     const Stored *stored = &member->mirror->stored;
     bool has_description =
         stored->layout != NULL && !member->mirror->is_foreign && !stored->is_of_other_source;
-    StoredTable table = {has_description ? stored->layout->description : (SourceDescription){0},
-                         member->cause ? arena_text(arena, member->cause) : NULL};
+    StoredTable table = {
+        .description = has_description ? stored->layout->description : (SourceDescription){0},
+        .cause = member->cause ? arena_text(arena, member->cause) : NULL,
+        .has_rows = stored->has_position || member->mirror->is_foreign ||
+                    mirror_holds_taken_rows(member->mirror),
+    };
 
+    table.is_new = !table.has_rows && member->entry == NULL;
+    if (has_description && stored->has_position)
+        table.position = arena_text(arena, table_stamp(member->mirror->table).position);
+    if (has_description && stored->state == MIRROR_RETIRED && stored->cause != NULL)
+        table.end_cause = arena_text(arena, stored->cause);
     member->mirror->is_blocked = has_missed_changes(session, member) && member->entry->is_blocked;
     if (member->mirror->is_aside)
         set_aside(session, member, &table);

@@ -283,6 +283,8 @@ void mirror_note_commit(Mirror *mirror, const MirrorUpdate *update)
 
 bool mirror_seal(Mirror *mirror, MirrorUpdate *update, TableDelta **out, Error *err)
 {
+    if (update->is_past_floor)
+        log_writer_set_floor(mirror->log_writer, NULL, NULL);
     return mirror->is_log ? log_writer_seal(mirror->log_writer, out, &update->next_seq, err)
                           : table_seal(mirror->table, out, err);
 }

@@ -161,6 +161,7 @@ typedef struct {
     int64_t era;           /* stored with the position */
     const char *copied_at; /* NULL unless it swaps a whole copy in */
     bool has_copied_rows;  /* of a whole copy, or of parts */
+    bool is_past_floor;    /* of a companion: its head has caught up with it */
     int64_t next_seq;      /* of a log; set by the encoder */
     const char *cause;     /* NULL while it follows */
     const char *cure;

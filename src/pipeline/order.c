@@ -37,29 +37,37 @@ static const Course *find_holder(const Courses *courses, const Mirror *head, con
     return NULL;
 }
 
+static bool check_name(const Courses *courses, const Course *course, Error *err)
+{
+    const Mirror *wanted;
+    const Course *holder = find_holder(courses, course->mirror, &wanted);
+    Arena arena = {0};
+    bool ok =
+        naming_apply_all(courses->session->config, course->version, &arena, &(LakeNames){0}, err) &&
+        (holder == NULL ||
+         naming_refuse_both(mirror_named(holder->mirror, wanted->name), wanted, err));
+
+    arena_free(&arena);
+    return ok;
+}
+
 /* The name of a table that is on its way out is worth waiting for. */
 static bool claim_name(Courses *courses, Course *course)
 {
     const Mirror *wanted;
     const Course *holder = find_holder(courses, course->mirror, &wanted);
-    Arena arena = {0};
-    LakeNames names;
     Error err;
 
     if (holder != NULL && (course_is_over(holder) ||
                            text_equal(holder->version->identity, course->version->identity)))
         return false;
-    course->has_name =
-        naming_apply_all(courses->session->config, course->version, &arena, &names, &err) &&
-        (holder == NULL ||
-         naming_refuse_both(mirror_named(holder->mirror, wanted->name), wanted, &err));
+    course->has_name = check_name(courses, course, &err);
     if (!course->has_name) {
         fail(courses, course, &err, 0);
     } else if (session_has_stream(courses->session)) {
         course->enrolled_by = courses->round_count + 1;
         courses->checkpoint_due_ms = clock_monotonic_ms();
     }
-    arena_free(&arena);
     return course->has_name;
 }
 
@@ -109,6 +117,16 @@ static CopyScope scope_of(const Course *course)
     return course->status == TABLE_WANTS_PARTS ? SCOPE_PARTS : SCOPE_NONE;
 }
 
+static Copy *create_copy(Course *course, CopyScope scope)
+{
+    Copy *copy = copy_create(course->mirror, course->version, scope);
+
+    copy->layout = layout_hold(course->is_open ? course->layout : NULL);
+    copy->log.layout = layout_hold(course->is_open ? course->log_layout : NULL);
+    atomic_store(&copy->log.next_seq, course->is_open ? course->copied_seq : 0);
+    return copy;
+}
+
 void order_place(Courses *courses, Course *course)
 {
     CopyScope scope = scope_of(course);
@@ -121,7 +139,7 @@ void order_place(Courses *courses, Course *course)
     if ((!course->has_name && !claim_name(courses, course)) ||
         atomic_load(&courses->session->round_count) < course->enrolled_by)
         return;
-    Copy *copy = copy_create(course->mirror, course->version, scope);
+    Copy *copy = create_copy(course, scope);
     const Course *forerunner = course->is_open ? NULL : find_forerunner(courses, course);
 
     copy->is_empty = never || scope == SCOPE_NONE;
@@ -129,9 +147,6 @@ void order_place(Courses *courses, Course *course)
     copy->tries_table = course->is_failing || (course->is_open && course->setback.is_final);
     copy->is_impatient = copy->tries_table && course->setback.error != NULL;
     copy->model = layout_hold(forerunner ? forerunner->layout : NULL);
-    copy->layout = layout_hold(course->is_open ? course->layout : NULL);
-    copy->log.layout = layout_hold(course->is_open ? course->log_layout : NULL);
-    atomic_store(&copy->log.next_seq, course->is_open ? course->copied_seq : 0);
     if (forerunner != NULL && !course->has_position) {
         free(course->cause);
         course->cause = text_format("it was renamed from %s", forerunner->mirror->label);
@@ -160,7 +175,7 @@ static void cut_log(Course *course, Copy *copy)
 {
     copy->log.keeps_changes = course->is_drained;
     course->is_drained = false;
-    if (copy->log.block != 0)
+    if (copy->log.block != 0 && !copy->is_empty)
         log_warn("the change log of %s is cut at _seq %" PRId64 ", as %s. Of any changes between "
                  "its last row and %s, it gets only the result",
                  course->mirror->label, copy->log.block, course->cause, copy->position);
@@ -177,16 +192,15 @@ static void take_whole(Courses *courses, Course *course, Copy *copy)
         record_whole(courses, course, copy);
     cut_log(course, copy);
     course->state = session_has_stream(session) ? MIRROR_STREAMING : MIRROR_COPIED;
-    if (copy->is_empty)
+    if (copy->is_empty && !session->traits.has_only_log)
         course->state = MIRROR_PARTIAL;
     course->has_copy = true;
     course->is_requested = false;
     course->next_copy_ms = session->config->once ? INT64_MAX : now_ms + rest_ms;
     text_replace(&course->copied_at, copy->position);
-    intake_set_floor(courses->intake, course->mirror->index, copy->position);
 }
 
-static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSink *sink)
+static void swap_in(Courses *courses, Course *course, Copy *copy)
 {
     Mirror *mirror = course->mirror;
     Trouble *trouble = troubles_find(courses->session->troubles, mirror->name);
@@ -223,9 +237,19 @@ static void swap_in(Courses *courses, Course *course, Copy *copy, const ChangeSi
     layout_put(&course->log_layout, layout_hold(copy->log.layout));
     intake_direct(courses->intake, mirror->index, FLOW_APPLY, course->version);
     encoder_swap(courses->encoder, intake_round(courses->intake), copy,
-                 course->state == MIRROR_STREAMING);
+                 course_is_complete(courses, course));
+}
+
+static void take_copy(Courses *courses, Course *course, Copy *copy, const ChangeSink *sink)
+{
+    size_t index = course->mirror->index;
+    CopyScope scope = copy->scope;
+
+    if (scope == SCOPE_WHOLE)
+        intake_set_floor(courses->intake, index, copy->position);
+    swap_in(courses, course, copy);
     if (scope != SCOPE_NONE)
-        source_note_copied(courses->session->source, mirror->index, sink);
+        source_note_copied(courses->session->source, index, sink);
 }
 
 /* For a table that has passed its trial. Returns whether its park is to be swapped in. It may have
@@ -296,8 +320,58 @@ void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
         end_hold(courses, course);
     } else if (is_wanted && (copy->scope != SCOPE_NONE || come_back(courses, course, copy)) &&
                course_evolve_layouts(courses, course, &copy->layout, &copy->log.layout)) {
-        swap_in(courses, course, copy, sink);
+        take_copy(courses, course, copy, sink);
         return;
     }
     copy_free(copy);
+}
+
+static bool make_empty(Courses *courses, Course *course, Error *err)
+{
+    Copy *copy = create_copy(course, SCOPE_WHOLE);
+
+    copy->is_empty = true;
+    copy->position = text_copy(course->position);
+    if (!copier_prepare(courses->copier, copy, err)) {
+        copy_free(copy);
+        return false;
+    }
+    if (!course->is_open)
+        course_note_opened(course);
+    course->is_failing = false;
+    swap_in(courses, course, copy);
+    return true;
+}
+
+/* A replay gives a change log again what it loses here. A table that was dropped and made again
+ * gets no replay, so its log keeps the changes that it has. */
+void order_restart(Courses *courses, Course *course)
+{
+    Session *session = courses->session;
+    size_t index = course->mirror->index;
+    Error err;
+
+    course->is_drained =
+        course->status == TABLE_FOLLOWS && intake_flow(courses->intake, index) == FLOW_APPLY;
+    if (course->is_drained)
+        (void)intake_flush(courses->intake, index);
+    course_let_go(courses, course);
+    if (!course->has_name && !check_name(courses, course, &err)) {
+        fault_report(&session->fault, &err);
+        return;
+    }
+    course->has_name = true;
+    if (!make_empty(courses, course, &err)) {
+        if (err.kind == ERROR_USAGE)
+            fault_report(&session->fault, &err);
+        else
+            session_blame_commit(session, course->mirror, &err);
+        return;
+    }
+    course->is_behind = false;
+    if (course->status == TABLE_REPLAYS)
+        course->growing_ms = clock_monotonic_ms();
+    else
+        courses->has_copy = false; /* its first rows are worth waiting for */
+    intake_note_work(courses->intake);
 }

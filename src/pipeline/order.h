@@ -11,6 +11,10 @@ void order_place(Courses *courses, Course *course);
  * the lake needs none. */
 bool order_needs_as_model(const Courses *courses, const Course *course);
 
+/* For news that the table starts empty: makes or clears it at once, though only a later round shows
+ * that. A failure is the session's fault. */
+void order_restart(Courses *courses, Course *course);
+
 /* Takes over a copy that the copier has given back, right after a check of the source. */
 void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink);
 

@@ -31,6 +31,7 @@ typedef struct {
     bool has_found_source; /* so a failure to connect is an outage, and not a wrong address */
     bool has_connected;
     bool is_blamed; /* the last session failed only for some tables */
+    bool is_redealt; /* or since the shares have changed */
     bool is_standby;
     Standby standby;
     bool has_committed; /* in the last session */
@@ -50,6 +51,9 @@ SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *
                            .publication = config->publication,
                            .selection = &config->selection,
                            .topics = &config->topics,
+.on_gap = config->on_gap,
+.memory_bytes = budget_source_bytes(config),
+.cache_folder = config->cache_folder,
                            .wants_stream = config->copy != COPY_ONLY,
                            .cancel = stop};
 }
@@ -113,6 +117,8 @@ static bool run_session(Pipeline *pipeline, Error *err)
     pipeline->has_connected |= session.source != NULL;
     pipeline->source.is_reconnect |= session.started_at != NULL;
     pipeline->is_blamed = !ok && take_blame(pipeline, &session);
+    pipeline->is_redealt = !ok && err->kind == ERROR_RETRY && session.source != NULL &&
+                           source_is_redealt(session.source);
     if (!ok && err->kind == ERROR_GAP && session.is_cleared)
         pass_on_gap(pipeline, err);
     pipeline->has_committed = atomic_load(&session.has_committed);
@@ -137,7 +143,7 @@ static bool run_in_turn(Pipeline *pipeline, Error *err)
             return false;
         if (run_session(pipeline, err))
             return true;
-        if (pipeline->is_blamed && !flag_is_raised(pipeline->stop))
+        if ((pipeline->is_blamed || pipeline->is_redealt) && !flag_is_raised(pipeline->stop))
             continue;
         if (!pipeline->is_standby || pipeline->config->requests.count > 0)
             return false;
@@ -160,10 +166,11 @@ bool pipeline_excuse_stop(const Patience *patience, Error *err)
 }
 
 /* A call that has given up while the lake answers may leave a commit in doubt. The next session
- * sees whether that was made, and fences it if not. */
-static bool is_worth_retrying(const Error *err)
+ * sees whether that was made, and fences it if not. So may a peer, by committing on top of it. */
+static bool is_worth_retrying(const Pipeline *pipeline, const Error *err)
 {
-    return err->kind == ERROR_RETRY || (err->kind == ERROR_UNKNOWN && err->is_lasting);
+    return err->kind == ERROR_RETRY ||
+           (err->kind == ERROR_UNKNOWN && (err->is_lasting || pipeline->source.membership != NULL));
 }
 
 static bool run_sessions(Pipeline *pipeline, Error *err)
@@ -177,7 +184,7 @@ static bool run_sessions(Pipeline *pipeline, Error *err)
 
         if (run_in_turn(pipeline, err) || pipeline_excuse_stop(pipeline->patience, err))
             return true;
-        if (!is_worth_retrying(err) || !pipeline->has_found_source ||
+        if (!is_worth_retrying(pipeline, err) || !pipeline->has_found_source ||
             atomic_load(&pipeline->patience->has_passed_limit))
             return false;
 
@@ -222,10 +229,12 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
     };
 
     budget_prepare_heap();
-    bool ok = destination_open(&pipeline.destination, config, store, patience, err)
+    bool ok = source_join(&pipeline.source, &pipeline.source.membership, err) &&
+                      destination_open(&pipeline.destination, config, store, patience, err)
                   ? run_sessions(&pipeline, err)
                   : pipeline_excuse_stop(patience, err);
 
+    source_quit(pipeline.source.membership);
     destination_close(&pipeline.destination);
 
     bool is_stuck =

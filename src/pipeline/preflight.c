@@ -98,6 +98,8 @@ static bool check_patterns(Tables tables, const Selection *selection, Error *err
 {
     bool ok = true;
 
+    if (tables.session->traits.has_only_log)
+        return true; /* the others are yet to be met */
     for (size_t i = 0; ok && i < selection->partitionings.count; i++)
         ok = check_terms(tables, "partition", selection->partitionings.items[i], err);
     for (size_t i = 0; ok && i < selection->orders.count; i++)

@@ -59,7 +59,8 @@ bool quarantine_open(Quarantine *quarantine, Lake *lake, const char *space, cons
         return false;
     if (!resuming)
         return forget_position(quarantine, lake, err);
-    text_replace(&quarantine->floor, system_table_position(quarantine->table, source));
+    quarantine->floor = system_table_own_position(quarantine->table, source);
+    text_replace(&quarantine->reach, quarantine->floor);
     return true;
 }
 
@@ -67,6 +68,7 @@ void quarantine_close(Quarantine *quarantine)
 {
     table_close(quarantine->table);
     free(quarantine->floor);
+    free(quarantine->reach);
 }
 
 bool quarantine_plan(Quarantine *quarantine, Quarantined *records, const char *position,
@@ -77,24 +79,30 @@ bool quarantine_plan(Quarantine *quarantine, Quarantined *records, const char *p
 
     if (records->count == 0)
         return true;
-    if (position == NULL)
-        position = system_table_position(table, source);
-    char *stored = NULL;
-
-    if (position != NULL)
-        stored = source_merge(source, position, quarantine->floor ? quarantine->floor : position);
+    if (!system_table_check_reach(table, source, quarantine->reach, err))
+        return false;
+    char *stored = system_table_merge(table, source, position);
     StampUpdate update = {.position = stored, .source = source_identity(source)};
-    bool ok = loads_adopt(&records->loads, table, err) &&
-              commit_plan_seal(plan, STAGE_QUARANTINE, table, &update, err);
+    bool ok = commit_plan_restamp(plan, table, &update) ||
+              (loads_adopt(&records->loads, table, err) &&
+               commit_plan_seal(plan, STAGE_QUARANTINE, table, &update, err));
 
     free(stored);
     return ok || error_wrap(err, "writing %s.%s", quarantine->name.space, quarantine->name.name);
 }
 
-void quarantine_warn(const Quarantine *quarantine, uint64_t count)
+void quarantine_note_commit(Quarantine *quarantine)
 {
-    log_warn("%" PRIu64 " value%s could not be carried exactly: see the table %s.%s", count,
-             count == 1 ? "" : "s", quarantine->name.space, quarantine->name.name);
+    free(quarantine->reach);
+    quarantine->reach = system_table_own_position(quarantine->table, quarantine->source);
+}
+
+void quarantine_warn(const Quarantine *quarantine, uint64_t count, bool has_messages)
+{
+    const char *plural = count == 1 ? "" : "s";
+
+    log_warn("%" PRIu64 " value%s%s%s could not be carried exactly: see the table %s.%s", count,
+             plural, has_messages ? " or message" : "", has_messages ? plural : "", quarantine->name.space, quarantine->name.name);
 }
 
 void reject_buffer_init(RejectBuffer *buffer, const Quarantine *quarantine)
@@ -122,7 +130,7 @@ void reject_buffer_add(RejectBuffer *buffer, const Reject *reject)
     const Quarantine *quarantine = buffer->quarantine;
     const Source *source = quarantine->source;
 
-    if (quarantine->floor != NULL && source_covers(source, quarantine->floor, reject->position))
+    if (!reject->is_new && quarantine->floor != NULL && source_covers(source, quarantine->floor, reject->position))
         return;
     if (buffer->rows.columns == NULL)
         batch_init(&buffer->rows, &schema);

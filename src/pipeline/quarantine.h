@@ -9,13 +9,14 @@
 #include "pipeline/loads.h"
 #include "pipeline/system_table.h"
 
-/* Zeroed is closed. Only quarantine_plan changes anything once the session runs. */
+/* Zeroed is closed. Once the session runs, only the committer changes anything. */
 typedef struct {
     TableName name;
     const char *pipeline;
     const Source *source;
     Table *table;
     char *floor; /* it has the stream's values up to here; NULL if none */
+    char *reach; /* likewise, as of our last commit */
 } Quarantine;
 
 /* Makes the table if need be. `resuming` says that the stream goes on from an earlier session's. */
@@ -32,12 +33,14 @@ typedef struct {
 
 void quarantined_move(Quarantined *from, Quarantined *to);
 
-/* Adds the records to the plan. `position` is the stream's, or NULL if there is no stream. */
+/* Adds the records to the plan. `position` is the stream's, or NULL if there is no stream. A plan
+ * that has them already, and that a peer has overtaken, gets a new stamp. */
 MUST_CHECK bool quarantine_plan(Quarantine *quarantine, Quarantined *records, const char *position,
                                 CommitPlan *plan, Error *err);
+void quarantine_note_commit(Quarantine *quarantine);
 
 /* Tells of records that were committed. */
-void quarantine_warn(const Quarantine *quarantine, uint64_t count);
+void quarantine_warn(const Quarantine *quarantine, uint64_t count, bool has_messages);
 
 /* Records on their way to the table. For one thread at a time. */
 typedef struct {

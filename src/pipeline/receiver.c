@@ -66,9 +66,7 @@ static bool is_between_transactions(const Receiver *receiver)
 
 static bool has_caught_up(const Receiver *receiver)
 {
-    const Session *session = receiver->session;
-
-    return source_covers(session->source, source_position(session->source), session->started_at);
+    return source_has_caught_up(receiver->session->source);
 }
 
 static bool stream_is_done(const Receiver *receiver)

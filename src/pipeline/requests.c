@@ -21,6 +21,7 @@ typedef struct Errand {
     Request request;
     Answer answer; /* as the last round had it; its failure is the first so far, or NULL */
     bool is_taken; /* by this session's courses */
+    bool is_of_peer; /* they have no such table, and another process may */
     LIST(Course *) waiting;
     size_t copied_count;
     size_t failure_count;
@@ -120,6 +121,7 @@ bool requests_begin(const Session *session, Error *err)
             continue;
         errand->answer = (Answer){.id = errand->answer.id};
         errand->is_taken = false;
+        errand->is_of_peer = false;
         errand->waiting.count = 0;
         errand->copied_count = 0;
         errand->failure_count = 0;
@@ -176,8 +178,16 @@ static bool has_failed_for_good(const Courses *courses, const Errand *errand, co
 
 static void take_up_course(Courses *courses, Errand *errand, Course *course)
 {
+    const Session *session = courses->session;
+    Error err;
+
     if (has_failed_for_good(courses, errand, course)) {
         fail_for_setback(errand, course);
+        return;
+    }
+    if (session->traits.has_only_log && !course_is_over(course) &&
+        !source_check_table(session->source, course->mirror->index, true, &err)) {
+        fail(errand, &err);
         return;
     }
     if (!has_been_copied(courses, course, errand->request.position))
@@ -216,6 +226,9 @@ static void take_up(Courses *courses, Errand *errand)
         take_up_course(courses, errand, course);
         return;
     }
+    errand->is_of_peer = source_has_peers(courses->session->source);
+    if (errand->is_of_peer)
+        return;
     error_set(&err, ERROR_USAGE, "%s.%s is not among the tables that the pipeline \"%s\" mirrors",
               table.space, table.name, courses->session->config->name);
     error_hint(&err, "check --name, that the source has the table, and that sync selects it");
@@ -251,7 +264,7 @@ static bool is_settled(const Course *course)
 static bool has_news(const Errand *errand)
 {
     if (errand->answer.kind != ANSWER_UNDER_WAY)
-        return errand->answer.kind == ANSWER_NONE && errand->is_taken;
+        return errand->answer.kind == ANSWER_NONE && errand->is_taken && !errand->is_of_peer;
     for (size_t i = 0; i < errand->waiting.count; i++)
         if (!is_settled(errand->waiting.items[i]))
             return false;
@@ -326,12 +339,12 @@ const char *requests_answer(Courses *courses, Arena *arena)
     for (size_t i = 0; i < requests->list.count; i++) {
         Errand *errand = requests->list.items[i];
 
-        if (is_answered(errand) && now_ms - errand->heard_ms > ANSWER_LIFE_MS &&
+        if ((is_answered(errand) || errand->is_of_peer) && now_ms - errand->heard_ms > ANSWER_LIFE_MS &&
             !courses->session->config->once) {
             errand_free(errand);
             continue;
         }
-        if (errand->is_taken && !is_answered(errand))
+        if (errand->is_taken && !errand->is_of_peer && !is_answered(errand))
             review(errand);
         answers[kept] = errand->answer;
         requests->list.items[kept++] = errand;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "pipeline/answers.h"
+#include "pipeline/layout.h"
 #include "pipeline/naming.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/request.h"
@@ -24,6 +25,8 @@ typedef struct {
     const char *label; /* as it was given */
     TableName table;   /* as in a request */
 } Target;
+
+typedef LIST(const char *) Descriptions;
 
 typedef struct {
     const Resync *resync;
@@ -186,10 +189,53 @@ static bool add_target(Wait *wait, TableName given, Error *err)
                            "counts; a new table is copied by sync itself");
 }
 
+/* A change log goes with its mirror, which has the same description. */
+static bool is_new_target(const Wait *wait, const TableVersion *version, Descriptions *seen,
+                          Arena *arena)
+{
+    const char *description = version_note(version, NULL, NOTE_DESCRIPTION);
+
+    if (description == NULL ||
+        !text_equal(version_stamp(version, NULL, NULL).owner, wait->config.name) ||
+        text_equal(version_note(version, NULL, NOTE_STATE), STATE_RETIRED))
+        return false;
+    for (size_t i = 0; i < seen->count; i++)
+        if (text_equal(seen->items[i], description))
+            return false;
+    LIST_PUSH(seen, arena_text(arena, description));
+    return true;
+}
+
+/* Where processes share the tables, none could answer for all. */
+static bool add_each_table(Wait *wait, Error *err)
+{
+    Arena *arena = &wait->arena;
+    Descriptions seen = {0};
+    TableNames all = {0};
+    bool ok = lake_reader_list(wait->resync->reader, &all, err);
+
+    for (size_t i = 0; ok && i < all.names.count; i++) {
+        TableName name = {arena_text(arena, all.names.items[i].space),
+                          arena_text(arena, all.names.items[i].name)};
+        const TableVersion *version;
+
+        ok = load(wait, name, &version, err);
+        if (version != NULL && is_new_target(wait, version, &seen, arena))
+            LIST_PUSH(&wait->targets,
+                      (Target){arena_printf(arena, "%s.%s", name.space, name.name), name});
+        cached_release(version);
+    }
+    table_names_free(&all);
+    free(seen.items);
+    return ok;
+}
+
 static bool find_targets(Wait *wait, Error *err)
 {
     const Resync *resync = wait->resync;
 
+    if (resync->table_count == 0 && source_traits(wait->config.source).is_shared)
+        return add_each_table(wait, err);
     if (resync->table_count == 0)
         LIST_PUSH(&wait->targets, (Target){.label = "each table"});
     for (size_t i = 0; i < resync->table_count; i++)

@@ -29,12 +29,32 @@ void roll_sort(Roll *roll)
             entries[++kept] = entries[i];
         entries[kept].is_behind |= entries[i].is_behind;
         entries[kept].is_blocked |= entries[i].is_blocked;
-        if (entries[i].recorded.position != NULL)
+        if (entries[i].recorded.position != NULL) {
             entries[kept].recorded = entries[i].recorded;
+            entries[kept].uuid = entries[i].uuid;
+        }
         if (entries[i].parked.ticket.token != 0)
             entries[kept].parked = entries[i].parked;
     }
     roll->entries.count = kept + 1;
+}
+
+void roll_add(Roll *roll, const RollEntry *entry)
+{
+    Arena *arena = &roll->arena;
+    RollEntry copy = {
+        .label = arena_text(arena, entry->label),
+        .name = {arena_text(arena, entry->name.space), arena_text(arena, entry->name.name)},
+        .is_behind = entry->is_behind,
+        .is_blocked = entry->is_blocked,
+    };
+
+    if (entry->recorded.position != NULL) {
+        copy.recorded =
+            (Standing){arena_text(arena, entry->recorded.position), entry->recorded.snapshot_id};
+        copy.uuid = arena_text(arena, entry->uuid);
+    }
+    LIST_PUSH(&roll->entries, copy);
 }
 
 const RollEntry *roll_find(const Roll *roll, TableName name)

@@ -8,6 +8,7 @@ typedef struct {
     const char *label;
     TableName name;
     Standing recorded; /* in the last checkpoint; zeroed if it was not in that */
+    const char *uuid;  /* of the table there */
     /* The position has moved on without it. That counts even if it could not be marked itself. */
     bool is_behind;
     bool is_blocked;   /* the history says so */
@@ -24,6 +25,9 @@ typedef struct {
 
 /* Makes one entry of those with the same name in the lake. Call it before roll_find. */
 void roll_sort(Roll *roll);
+
+/* Adds a copy of the entry, with no cause, cure or park. */
+void roll_add(Roll *roll, const RollEntry *entry);
 
 /* NULL if there is none. */
 const RollEntry *roll_find(const Roll *roll, TableName name);

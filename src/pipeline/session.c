@@ -17,6 +17,7 @@ bool session_open(Session *session, const Destination *destination, const Source
 {
     *session = (Session){
         .config = destination->config,
+        .traits = source_traits(source->address),
         .troubles = troubles,
         .requests = requests,
         .budget = destination->budget,
@@ -61,6 +62,7 @@ void session_close(Session *session)
         mirror_free(session->mirrors.items[i]);
     free(session->mirrors.items);
     sentinel_stop(session->sentinel);
+    roll_free(&session->unrecalled);
     history_close(&session->history);
     checkpoints_close(&session->checkpoints);
     quarantine_close(&session->quarantine);

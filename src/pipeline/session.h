@@ -21,12 +21,14 @@ typedef struct {
     Lake *lake;
     Sentinel *sentinel;
     Source *source;
+    SourceTraits traits;
     MirrorList mirrors; /* a head for each of the source's tables; the list is the receiver's */
     Troubles *troubles; /* so are these two */
     Requests *requests;
     Checkpoints checkpoints;
     Quarantine quarantine;
     History history;
+    Roll unrecalled; /* the tables that could not be read at the start, to tell the source of */
     const char *park_folder; /* for those with a name; NULL if the pipeline had no position */
     size_t first_count;      /* of the mirrors that it began with */
     bool is_resuming;        /* some table of the lake has followed the stream */

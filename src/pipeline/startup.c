@@ -10,6 +10,8 @@
 /* On a first start, a table that cannot be mirrored is most likely a slip in the set-up. */
 static bool check_tables(const Session *session, Error *err)
 {
+    if (session->traits.has_only_log)
+        return true;
     for (size_t i = 0; !session->is_resuming && i < session->mirrors.count; i++)
         if (!source_check_table(session->source, i, session->config->copy != COPY_NEVER, err))
             return false;
@@ -45,7 +47,7 @@ static bool ready_table(Session *session, Mirror *mirror, Error *err)
         return mirror_make_ready(mirror, err) || blame(session, mirror, err);
     const SourceTable *source = source_table(session->source, mirror->index);
 
-    return session->is_resuming || source->schema.count == 0 ||
+    return session->is_resuming || session->traits.has_only_log || source->schema.count == 0 ||
            mirror_make(mirror, session->lake, source, NULL, err);
 }
 
@@ -105,6 +107,11 @@ static Resumption find_resumption(const Session *session, const Muster *muster)
                        checkpoints_evidence(&session->checkpoints), !muster->has_positions,
                        is_of_other_source(session, muster)};
 
+    /* Such a source passes over much that no table has, and knows where to begin by itself. */
+    if (session->traits.has_only_log) {
+        from.is_first = from.position == NULL;
+        return from;
+    }
     if (from.is_first || from.position == NULL) {
         from.position = earliest;
         from.evidence = NULL;
@@ -221,7 +228,7 @@ static bool begin_checkpoints(Session *session, bool continues, Error *err)
                 LIST_PUSH(&enrolled, table);
     }
     bool ok =
-        checkpoints_begin(&session->checkpoints, session->lake, source_position(session->source),
+        checkpoints_begin(&session->checkpoints, session->lake, source_origin(session->source),
                           source_evidence(session->source), &enrolled, continues, err);
 
     free(enrolled.items);

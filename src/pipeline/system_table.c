@@ -37,6 +37,32 @@ const char *system_table_position(const Table *table, const Source *source)
     return is_usable ? stamp.position : NULL;
 }
 
+char *system_table_own_position(const Table *table, const Source *source)
+{
+    const char *position = system_table_position(table, source);
+
+    return position != NULL ? source_part(source, NULL, position) : NULL;
+}
+
+char *system_table_merge(const Table *table, const Source *source, const char *position)
+{
+    const char *stored = system_table_position(table, source);
+
+    if (stored == NULL && position == NULL)
+        return NULL;
+    return source_merge(source, stored ? stored : position, position ? position : stored);
+}
+
+bool system_table_check_reach(const Table *table, const Source *source, const char *reach,
+                              Error *err)
+{
+    char *own = system_table_own_position(table, source);
+    bool ok = own == NULL || (reach != NULL && source_covers(source, reach, own));
+
+    free(own);
+    return ok || error_set(err, ERROR_RETRY, "another process has read on in this one's share");
+}
+
 bool system_table_append(Table *table, const Batch *rows, Error *err)
 {
     if (rows->count == 0)

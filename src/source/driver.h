@@ -13,9 +13,24 @@ typedef struct {
     bool (*send)(SourceLine *line, TextList messages, bool *is_attended, Error *err);
 } LineDriver;
 
+/* For a source that is shared, whose positions have parts. */
+typedef struct {
+    bool (*join)(const SourceOptions *options, SourceMembership **out, Error *err);
+    void (*quit)(SourceMembership *membership);
+    bool (*has_peers)(const Source *source);
+    bool (*is_redealt)(const Source *source);
+    char *(*part)(const Source *source, const SourceTable *table, const char *position);
+    char *(*hold_back)(const Source *source, const SourceTable *table, const char *position,
+                       const char *earlier);
+    const char *(*origin)(const Source *source);
+} SharingDriver;
+
+/* One that has only a log has `recall`, and nothing that is about standing by, leaving, auditing,
+ * or snapshots. */
 typedef struct {
     const LineDriver *line;
     const AuditDriver *audit;
+    const SharingDriver *sharing; /* NULL unless it is shared */
     bool (*accepts)(const char *address);
     bool (*open)(const SourceOptions *options, Source **out, Error *err);
     void (*close)(Source *source);
@@ -31,11 +46,12 @@ typedef struct {
 
     size_t (*table_count)(const Source *source);
     const SourceTable *(*table)(const Source *source, size_t table);
+    bool (*recall)(Source *source, SourceDescription description);
     bool (*add_former)(Source *source, SourceDescription description, bool *is_added, Error *err);
     bool (*resume)(Source *source, const Resumption *from, Error *err);
     bool (*check_table)(const Source *source, size_t table, bool needs_copy, Error *err);
     bool (*start)(Source *source, SourceFootprint *footprint, char **now, Error *err);
-    bool (*now)(Source *source, char **position, Error *err);
+    bool (*has_caught_up)(const Source *source);
 
     bool (*read)(Source *source, const ChangeSink *sink, const ReadLimits *limits, bool *received,
                  Error *err);
@@ -62,6 +78,10 @@ struct Source {
     const SourceDriver *driver;
     const char *identity;
     const char *slot;
+};
+
+struct SourceMembership {
+    const SharingDriver *driver;
 };
 
 struct SourceLine {

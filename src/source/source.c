@@ -1,9 +1,11 @@
 #include "source/source.h"
 
+#include "base/text.h"
 #include "source/driver.h"
+#include "source/kafka/kafka.h"
 #include "source/postgres/postgres.h"
 
-static const SourceDriver *const drivers[] = {&postgres_driver};
+static const SourceDriver *const drivers[] = {&postgres_driver, &kafka_driver};
 
 static const SourceDriver *find_driver(const char *address, Error *err)
 {
@@ -11,7 +13,7 @@ static const SourceDriver *find_driver(const char *address, Error *err)
         if (drivers[i]->accepts(address))
             return drivers[i];
     error_set(err, ERROR_USAGE, "--source names a kind of source that walberg cannot read");
-    error_hint(err, "write it as postgres://user:password@host:5432/database");
+    error_hint(err, "write it as postgres://user:password@host:5432/database, or kafka://host:9092");
     return NULL;
 }
 
@@ -20,7 +22,72 @@ bool source_find_audit(const char *address, const AuditDriver **out, Error *err)
     const SourceDriver *driver = find_driver(address, err);
 
     *out = driver != NULL ? driver->audit : NULL;
-    return driver != NULL;
+    if (driver == NULL || *out != NULL)
+        return driver != NULL;
+    error_set(err, ERROR_USAGE, "--source has only changes, and no rows to compare the lake with");
+    return error_hint(err, "compare the lake with the database itself, in an engine that reads both");
+}
+
+SourceTraits source_traits(const char *address)
+{
+    const SourceDriver *driver = find_driver(address, &(Error){0});
+
+    if (driver == NULL)
+        return (SourceTraits){0};
+    return (SourceTraits){.has_only_log = driver->recall != NULL,
+                          .is_shared = driver->sharing != NULL};
+}
+
+bool source_join(const SourceOptions *options, SourceMembership **out, Error *err)
+{
+    const SourceDriver *driver = find_driver(options->address, err);
+
+    *out = NULL;
+    if (driver == NULL || driver->sharing == NULL)
+        return driver != NULL;
+    if (!driver->sharing->join(options, out, err))
+        return false;
+    (*out)->driver = driver->sharing;
+    return true;
+}
+
+void source_quit(SourceMembership *membership)
+{
+    if (membership != NULL)
+        membership->driver->quit(membership);
+}
+
+bool source_has_peers(const Source *source)
+{
+    return source->driver->sharing != NULL && source->driver->sharing->has_peers(source);
+}
+
+bool source_is_redealt(const Source *source)
+{
+    return source->driver->sharing != NULL && source->driver->sharing->is_redealt(source);
+}
+
+char *source_part(const Source *source, const SourceTable *table, const char *position)
+{
+    const SharingDriver *sharing = source->driver->sharing;
+
+    return sharing != NULL ? sharing->part(source, table, position) : text_copy(position);
+}
+
+char *source_hold_back(const Source *source, const SourceTable *table, const char *position,
+                       const char *earlier)
+{
+    const SharingDriver *sharing = source->driver->sharing;
+
+    return sharing != NULL ? sharing->hold_back(source, table, position, earlier)
+                           : text_copy(earlier);
+}
+
+const char *source_origin(const Source *source)
+{
+    const SharingDriver *sharing = source->driver->sharing;
+
+    return sharing != NULL ? sharing->origin(source) : source_position(source);
 }
 
 bool source_open(const SourceOptions *options, Source **out, Error *err)
@@ -51,7 +118,7 @@ bool source_leave(const SourceOptions *options, const SourceFootprint *footprint
 {
     const SourceDriver *driver = find_driver(options->address, err);
 
-    return driver != NULL && driver->leave(options, footprint, err);
+    return driver != NULL && (driver->leave == NULL || driver->leave(options, footprint, err));
 }
 
 const char *source_slot(const Source *source)
@@ -100,6 +167,11 @@ uint64_t source_distance(const Source *source, const char *from, const char *to)
     return source->driver->distance(from, to);
 }
 
+bool source_recall(Source *source, SourceDescription description)
+{
+    return source->driver->recall(source, description);
+}
+
 bool source_add_former(Source *source, SourceDescription description, bool *is_added, Error *err)
 {
     return source->driver->add_former(source, description, is_added, err);
@@ -121,9 +193,9 @@ bool source_start(Source *source, SourceFootprint *footprint, char **now, Error 
     return source->driver->start(source, footprint, now, err);
 }
 
-bool source_now(Source *source, char **position, Error *err)
+bool source_has_caught_up(const Source *source)
 {
-    return source->driver->now(source, position, err);
+    return source->driver->has_caught_up(source);
 }
 
 bool source_read(Source *source, const ChangeSink *sink, const ReadLimits *limits, bool *received,

@@ -4,6 +4,7 @@
  * A Source lasts for one connection. The order of calls is:
  *
  *   source_open       locks out other processes, and reads; the caller then reads the lake
+ *   source_recall     if it has only a log, tells it of the lake's tables
  *   source_resume     checks that the lake's tables can go on from where they are
  *   source_start      the first call that changes anything
  *   source_read ...   with source_check before each commit, and source_acknowledge after it
@@ -22,6 +23,21 @@
 
 typedef struct Source Source;
 
+/* How kinds of sources differ. */
+typedef struct {
+    /* It has no tables to read, and learns of them from their changes, which may come twice. Its
+     * copy of a table is a replay of the log, which it keeps whatever is acknowledged. */
+    bool has_only_log;
+    /* The processes of a pipeline run side by side, each with a share of the tables. */
+    bool is_shared;
+} SourceTraits;
+
+/* Zeroed for an address that no kind accepts. */
+SourceTraits source_traits(const char *address);
+
+/* A process's place among those that share a source. It outlives a connection. */
+typedef struct SourceMembership SourceMembership;
+
 /* What a process has made in the source. It outlives a connection. */
 typedef struct {
     uint64_t token; /* random, to tell this process's work from another's */
@@ -38,23 +54,34 @@ typedef struct {
     const char *publication; /* one to use as it is; NULL for our own */
     const Selection *selection;
     const TopicOptions *topics;
+    SourceMembership *membership; /* for source_open, if the source is shared */
+    OnGap on_gap;                 /* one that has only a log mends its gaps itself */
+    size_t memory_bytes;          /* for what it reads ahead, and holds back */
+    const char *cache_folder;
     bool wants_stream;  /* without it, no one is locked out, and source_start is not called */
     bool is_reconnect;  /* the options have been checked, and the notices given */
     const Flag *cancel; /* ends the waits of the calls that take no flag of their own */
 } SourceOptions;
 
-/* A value that its column could not hold exactly. */
+/* A value that its column could not hold exactly, or a message that could not be used. */
 typedef struct {
-    const char *table; /* its label */
+    const char *table; /* its label; this and the column are NULL where they are not known */
     const char *position;
     const char *key; /* a JSON object; NULL where the table has no key */
     const char *column;
     const char *reason;
     Slice original;      /* its data is NULL if the source did not send the value */
     Slice original_text; /* as valid UTF-8 */
+    bool is_new;         /* although the stream has been past its position before */
 } Reject;
 
 typedef void RejectHandler(void *context, const Reject *reject);
+
+/* Leaves `*out` NULL unless the source is shared. `options` must outlive it. */
+MUST_CHECK bool source_join(const SourceOptions *options, SourceMembership **out, Error *err);
+
+/* With its sources closed. Takes NULL. */
+void source_quit(SourceMembership *membership);
 
 /* ERROR_CONFLICT if another process of the pipeline has the stream, or is about to open it. */
 MUST_CHECK bool source_open(const SourceOptions *options, Source **out, Error *err);
@@ -82,6 +109,12 @@ const char *source_identity(const Source *source);
 /* The name of what keeps the log for the pipeline. It stays as it is, and any thread may ask. */
 const char *source_slot(const Source *source);
 
+/* Whether other processes have a share. It stays as it is, and any thread may ask. */
+bool source_has_peers(const Source *source);
+
+/* Whether the shares have been dealt anew since it was opened, which has ended it. */
+bool source_is_redealt(const Source *source);
+
 /* The tables so far. A version is valid until the next call that is not one of these. */
 size_t source_table_count(const Source *source);
 const SourceTable *source_table(const Source *source, size_t table);
@@ -97,6 +130,19 @@ bool source_covers(const Source *source, const char *a, const char *b); /* a inc
 char *source_merge(const Source *source, const char *a, const char *b); /* the caller frees it */
 uint64_t source_distance(const Source *source, const char *from, const char *to); /* for progress */
 
+/* The part of a position that bears on the table, or with NULL on this process's share; NULL if
+ * none does. The caller frees it. Any thread. */
+char *source_part(const Source *source, const SourceTable *table, const char *position);
+
+/* `position`, but as at `earlier` in whatever bears on the table. The caller frees it. */
+char *source_hold_back(const Source *source, const SourceTable *table, const char *position,
+                       const char *earlier);
+
+/* For a source that has only a log, before all else: tells it of a table that the lake has
+ * followed. Returns whether that is of this process's share. If so, and it is still selected, it is
+ * one of the source's tables from here on. */
+bool source_recall(Source *source, SourceDescription description);
+
 /* Before source_resume: takes up a table that the lake has followed, so that news can tell what has
  * become of it. Unless its name is there already, it gets the next index. */
 MUST_CHECK bool source_add_former(Source *source, SourceDescription description, bool *is_added,
@@ -105,6 +151,10 @@ MUST_CHECK bool source_add_former(Source *source, SourceDescription description,
 typedef struct {
     SourceDescription description; /* zeroed if the lake has no table for it */
     const char *cause; /* why it needs a copy; NULL if it has all its changes up to the position */
+    const char *position;  /* its own; NULL if it has none */
+    const char *end_cause; /* as the source gave it, if the table is retired; else NULL */
+    bool has_rows;         /* for all that we know */
+    bool is_new;           /* the lake has never followed it */
 } StoredTable;
 
 typedef struct {
@@ -121,20 +171,25 @@ typedef struct {
 MUST_CHECK bool source_resume(Source *source, const Resumption *from, Error *err);
 
 /* Fails if the table cannot be mirrored, or a copy that it needs would be refused or short. Any
- * thread, before source_start. */
+ * thread before source_start, and then the reading one if the source has only a log. */
 MUST_CHECK bool source_check_table(const Source *source, size_t table, bool needs_copy, Error *err);
 
 /* Makes what it needs in the source, noting that in `footprint`, and opens the stream. From here on
- * the source keeps its connection alive by itself, however long the caller is away. `*now` is as
- * source_now gives it. */
+ * the source keeps its connection alive by itself, however long the caller is away. `*now`, which
+ * the caller frees, is a position that covers all that has been committed. */
 MUST_CHECK bool source_start(Source *source, SourceFootprint *footprint, char **now, Error *err);
 
-/* A position that covers all that has been committed, and that the stream will reach. The caller
- * frees it. */
-MUST_CHECK bool source_now(Source *source, char **position, Error *err);
+/* After source_start: where a pipeline that starts afresh begins, in all shares. */
+const char *source_origin(const Source *source);
 
-/* The calls must not block. */
+/* Whether the stream has given all that it can of what was there at source_start. */
+bool source_has_caught_up(const Source *source);
+
+/* The calls must not block, unless the source has only a log. */
 typedef struct {
+    /* For such a source, before the first news of a table that it did not recall: looks for it in
+     * the lake. The table has the next index. `out` is valid until the next call. */
+    bool (*meet)(void *context, const SourceTable *table, StoredTable *out, Error *err);
     /* Whether batch_for would give a batch. */
     bool (*wants)(void *context, size_t table, const char *mark);
     /* Where the table's next change goes, already marked; or NULL if the caller has no use for it.

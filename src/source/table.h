@@ -73,6 +73,11 @@ typedef enum {
     TABLE_IS_STALE,
     /* The same up to here. A snapshot from now on, and the changes after it, make it equal. */
     TABLE_WANTS_COPY,
+    /* Its changes come again from the start of the log. Nothing may be committed, and the log is
+     * held for it. This and the next are of a source that has only a log. */
+    TABLE_REPLAYS,
+    /* It cannot go past some change. What was not committed never will be, and the log is held. */
+    TABLE_IS_HALTED,
     /* No table to mirror has its name. It has had its last changes. */
     TABLE_HAS_ENDED,
     /* The same, but what was not committed is void. */
@@ -89,6 +94,7 @@ typedef struct {
     uint64_t request;         /* rises whenever a copy or parts need a new snapshot */
     bool is_doubted;          /* it follows, but may have had changes that the log cannot give */
     bool is_drained; /* the changes that came until it stopped draining are right for its log */
+    bool starts_empty; /* its rows so far are void, and the changes from here on make it equal */
 } TableNews;
 
 #endif

@@ -70,6 +70,7 @@ static bool open_lake(const LakeOptions *options, Lake **out, Error *err)
                         .pool = pool_create("commit", COMMIT_THREADS),
                         .pipeline = options->pipeline,
                         .merges_manifests = options->upkeep_bytes > 0,
+.has_peers = options->has_peers,
                         .table_properties = options->table_properties};
     lake->trash = trash_create(options->store);
     lake->crew = crew_create(options->upkeep_bytes);
@@ -214,6 +215,11 @@ static int64_t snapshot_id_after(const Table *table, const TableDelta *delta)
 static bool inspect(Table *table, int64_t *snapshot_id, Error *err)
 {
     return ledger_inspect(ledger_of(table), snapshot_id, err);
+}
+
+static bool refresh(Table *table, Error *err)
+{
+    return ledger_refresh(ledger_of(table), err);
 }
 
 static bool check_history(const Table *table, Error *err)
@@ -382,6 +388,7 @@ const Format iceberg_format = {
     .snapshot_id_after = snapshot_id_after,
     .check_history = check_history,
     .inspect = inspect,
+    .refresh = refresh,
     .needs_mending = needs_mending,
     .scan = scan,
     .claim = claim,

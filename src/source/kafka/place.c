@@ -16,6 +16,7 @@ typedef struct {
     Slice name;
     uint64_t generation;
     uint64_t commit_ts;
+    bool has_left_out;
 } TopicText;
 
 typedef struct {
@@ -66,9 +67,12 @@ static bool is_of_mark(char c)
 static bool scan_topic(const char **at, TopicText *out)
 {
     *out = (TopicText){.name = scan_run(at, is_of_name)};
-    return out->name.size > 0 && out->name.size <= TOPIC_NAME_MAX &&
+    bool ok = out->name.size > 0 && out->name.size <= TOPIC_NAME_MAX &&
            (!skip(at, '~') || scan_number(at, INT32_MAX, &out->generation)) &&
-           (!skip(at, '@') || scan_number(at, UINT64_MAX, &out->commit_ts)) && skip(at, ':');
+           (!skip(at, '@') || scan_number(at, UINT64_MAX, &out->commit_ts));
+
+    out->has_left_out = skip(at, '+');
+    return ok && skip(at, ':');
 }
 
 static bool has_partition(const char *at)
@@ -133,11 +137,11 @@ bool places_parse(const char *text, Places *out)
         if (!scan_topic(&text, &topic) || slice_compare(last_name, topic.name) >= 0)
             return false;
         TopicPlace place = {copy_slice(topic.name), (uint32_t)topic.generation,
-                            .commit_ts = topic.commit_ts};
+                            .commit_ts = topic.commit_ts, .has_left_out = topic.has_left_out};
 
         ok = parse_partitions(&text, &place);
         if (ok)
-            place_merge(places_require(out, place.topic), &place);
+            places_add(out, &place);
         place_free(&place);
         last_name = topic.name;
     } while (ok && skip(&text, ';'));
@@ -212,7 +216,7 @@ static void append_topic(Buffer *out, const TopicPlace *place)
     append_name(out, place);
     if (place->commit_ts > 0)
         append_number(out, '@', place->commit_ts);
-    buffer_append_byte(out, ':');
+    buffer_append_text(out, place->has_left_out ? "+:" : ":");
     for (size_t i = 0; i < place->partitions.count; i++) {
         const PartitionPlace *at = &place->partitions.items[i];
 
@@ -347,6 +351,7 @@ void place_merge(TopicPlace *place, const TopicPlace *other)
         place->commit_ts = 0;
     }
     place->generation = other->generation;
+    place->has_left_out |= other->has_left_out;
     place->commit_ts = MAX_OF(place->commit_ts, other->commit_ts);
     for (size_t i = 0; i < other->partitions.count; i++) {
         const PartitionPlace *from = &other->partitions.items[i];
@@ -358,6 +363,11 @@ void place_merge(TopicPlace *place, const TopicPlace *other)
         to->witness = from->witness;
         text_replace(&to->mark, from->mark);
     }
+}
+
+void places_add(Places *places, const TopicPlace *place)
+{
+    place_merge(places_require(places, place->topic), place);
 }
 
 bool place_covers(const TopicPlace *place, const TopicPlace *other)

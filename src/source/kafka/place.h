@@ -1,6 +1,6 @@
 /* How far topics have been read. As text, that is the source's position:
  *
- *   TOPIC[~GENERATION][@COMMIT_TS]:PARTITION=OFFSET[#WITNESS][/MARK],...;TOPIC...
+ *   TOPIC[~GENERATION][@COMMIT_TS][+]:PARTITION=OFFSET[#WITNESS][/MARK],...;TOPIC...
  *
  * An offset is that of the last message which has been dealt with, as have all before it. So the
  * mark of a change is the message's own address, or with TiCDC its commit timestamp. */
@@ -23,6 +23,7 @@ typedef struct {
     char *topic;
     uint32_t generation; /* how often the topic was found to have been made anew */
     uint64_t commit_ts;  /* all changes up to this one have been dealt with, wherever they are */
+    bool has_left_out;   /* the plus: changes of tables that were not selected */
     LIST(PartitionPlace) partitions; /* in the order of their numbers */
 } TopicPlace;
 
@@ -41,6 +42,9 @@ TopicPlace *places_find(const Places *places, const char *topic);
 TopicPlace *places_require(Places *places, const char *topic);
 PartitionPlace *place_find_partition(const TopicPlace *place, int32_t partition);
 PartitionPlace *place_require_partition(TopicPlace *place, int32_t partition);
+
+/* Adds a copy of the place, or raises the one of its topic to it. */
+void places_add(Places *places, const TopicPlace *place);
 
 /* Raises `place` to `other`, which is of the same topic. */
 void place_merge(TopicPlace *place, const TopicPlace *other);

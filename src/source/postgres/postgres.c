@@ -20,6 +20,7 @@ typedef struct {
     SlotState slot;
     Tracker tracker;
     Lsn start; /* 0 until known */
+    Lsn now;   /* at the start */
     const char *evidence;
     bool is_first;
     SourceFootprint *footprint; /* NULL until the start */
@@ -152,7 +153,6 @@ static char *copy_lsn(Lsn lsn)
 static bool start(Source *source, SourceFootprint *footprint, char **now, Error *err)
 {
     Postgres *self = (Postgres *)source;
-    Lsn mark;
 
     self->footprint = footprint;
     if (!setup_begin(&self->tracker, &self->slot, self->is_first, &self->start, footprint, err))
@@ -163,15 +163,17 @@ static bool start(Source *source, SourceFootprint *footprint, char **now, Error 
 
     if (!stream_open(&self->replication, &self->tracker, &recheck, &self->stream, err) ||
         !setup_end(&self->server, self->start, err) || !channel_listen(&self->server, err) ||
-        !tracker_look(&self->tracker, &look, &mark, err))
+        !tracker_look(&self->tracker, &look, &self->now, err))
         return false;
-    *now = copy_lsn(mark);
+    *now = copy_lsn(self->now);
     return true;
 }
 
-static bool now(Source *source, char **position, Error *err)
+static bool has_caught_up(const Source *source)
 {
-    return server_now(&((Postgres *)source)->server, position, err);
+    const Postgres *self = (const Postgres *)source;
+
+    return to_lsn(stream_position(self->stream)) >= self->now;
 }
 
 static bool read_changes(Source *source, const ChangeSink *sink, const ReadLimits *limits,
@@ -266,7 +268,7 @@ const SourceDriver postgres_driver = {
     .resume = resume,
     .check_table = check_table,
     .start = start,
-    .now = now,
+    .has_caught_up = has_caught_up,
     .read = read_changes,
     .position = position,
     .in_transaction = in_transaction,

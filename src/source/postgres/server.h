@@ -55,7 +55,7 @@ MUST_CHECK bool server_connect(const Server *server, Connection *connection, Con
  */
 MUST_CHECK bool server_mark(Server *server, Lsn *out, Error *err);
 
-/* As source_now. */
+/* As source_line_now. */
 MUST_CHECK bool server_now(Server *server, char **position, Error *err);
 
 /* The value of pgoutput's option of that name, as a literal. */

@@ -67,7 +67,7 @@ bool commit_adopt(Commit *commit, TableMetadata *metadata, Error *err)
         follow_change(commit, &next);
     commit_note_ids(commit);
     ledger_view_install(ledger, &next);
-    ledger->is_claimed |= has_stamp;
+    ledger->is_claimed |= has_stamp && !ledger_is_joint(ledger);
     commit->is_made = true;
     return true;
 }
@@ -192,11 +192,13 @@ static bool judge(Commit *commit, LedgerView *fresh, Error *err)
     Ledger *ledger = commit->ledger;
     bool is_old_owner = commit->purpose == PURPOSE_TAKEOVER &&
                         text_equal(fresh->stored.stamp.owner, ledger_stamp(ledger).owner);
+    bool minds_stamp =
+        !is_old_owner && !(commit->purpose == PURPOSE_ASIDE && ledger_is_joint(ledger));
 
     if (text_equal(fresh->stored.commit_id, commit->id) && commit->is_prepared)
         return commit_adopt_found(commit, fresh->metadata, err);
     if (ledger->sharing != TABLE_GUEST &&
-        ((!is_old_owner && !ledger_view_check_stamp(ledger, fresh, err)) ||
+        ((minds_stamp && !ledger_view_check_stamp(ledger, fresh, err)) ||
          !ledger_view_check_columns(ledger, fresh, err) || !check_format(ledger, fresh, err)))
         return false;
     commit->is_unsettled = false;

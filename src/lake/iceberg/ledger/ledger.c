@@ -179,7 +179,7 @@ bool ledger_create(const LedgerOptions *options, TableName name, TableSharing sh
         (err->kind == ERROR_UNKNOWN && find_created(ledger, commit_id, err));
 
     arena_free(&arena);
-    ledger->is_claimed = true;
+    ledger->is_claimed = !ledger_is_joint(ledger);
     if (!finish_opening(created, ledger, out, err))
         return false;
     if (keep_ids(ledger, schema, err))

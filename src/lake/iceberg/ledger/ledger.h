@@ -21,6 +21,7 @@ typedef struct {
     const char *pipeline;
     Properties table_properties;
     bool merges_manifests; /* in every commit that finds too many small ones */
+    bool has_peers;        /* as in LakeOptions */
 } LedgerOptions;
 
 /* Fails with ERROR_USAGE for a property that is reserved, by Iceberg or by us. */

@@ -135,7 +135,7 @@ bool ledger_view_check_stamp(const Ledger *ledger, const LedgerView *view, Error
         return true;
     if (found->owner != NULL && !text_equal(found->owner, ledger->options.pipeline))
         return report_new_owner(ledger, found->owner, err);
-    if (!ledger->is_claimed)
+    if (!ledger->is_claimed || (ledger->options.has_peers && found->epoch > known->epoch))
         return error_set(err, ERROR_RETRY, "another process has just written to %s.%s",
                          ledger->name.space, ledger->name.name);
     if (found->owner != NULL && found->epoch <= known->epoch) {

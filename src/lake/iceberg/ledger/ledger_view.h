@@ -51,6 +51,12 @@ enum {
     VIEW_TRIES_MAX = 4 /* another engine can expire a snapshot as we go to read it */
 };
 
+/* Whether several processes write its stamp. None claims it, so each commit raises the epoch. */
+static inline bool ledger_is_joint(const Ledger *ledger)
+{
+    return ledger->options.has_peers && ledger->sharing == TABLE_SHARED;
+}
+
 void ledger_view_free(LedgerView *view);
 
 /* Checks that `view->metadata` is of a table that we can write, and reads its stamp. The first time

@@ -1,0 +1,142 @@
+#include "pipeline/meeting.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "pipeline/aside.h"
+#include "pipeline/gaps.h"
+#include "pipeline/member.h"
+#include "pipeline/naming.h"
+
+typedef struct {
+    const Roll *roll;
+    char **descriptions; /* NULL for a table that has none to be read */
+} Recall;
+
+static bool read_description(Session *session, void *context, size_t item, Error *err)
+{
+    const Recall *recall = context;
+    TableName name = recall->roll->entries.items[item].name;
+    bool is_failing = troubles_say_failing(session->troubles, name);
+    Errand errand = aside_errand();
+    const Errand *before = errand_switch(is_failing ? &errand : errand_current());
+    Table *table;
+    bool is_open = lake_open_table(session->lake, name, TABLE_OWNED, &table, err);
+
+    errand_switch(before);
+    if (!is_open)
+        return is_failing || err->is_lasting || err->kind == ERROR_NOT_FOUND ||
+               err->kind == ERROR_FATAL || err->kind == ERROR_DECISION;
+    text_replace(&recall->descriptions[item], table_note(table, NOTE_DESCRIPTION));
+    table_close(table);
+    return true;
+}
+
+bool meeting_recall(Session *session, Roll *roll, Error *err)
+{
+    size_t count = roll->entries.count;
+    Recall recall = {roll, NEW_ARRAY(char *, count)};
+    bool ok = session_for_each(session, count, read_description, &recall, err);
+
+    roll->entries.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        RollEntry entry = roll->entries.items[i];
+        SourceDescription description = {.table = recall.descriptions[i]};
+
+        if (description.table == NULL)
+            roll_add(&session->unrecalled, &entry);
+        else if (source_recall(session->source, description))
+            roll->entries.items[roll->entries.count++] = entry;
+        free(recall.descriptions[i]);
+    }
+    free(recall.descriptions);
+    checkpoints_adopt(&session->checkpoints, roll);
+    return ok;
+}
+
+static bool check_name_is_free(const Session *session, const Mirror *head, Error *err)
+{
+    for (size_t i = 0; i < head->index; i++) {
+        for (const Mirror *wanted = head; wanted != NULL; wanted = wanted->companion) {
+            const Mirror *holder = mirror_named(session->mirrors.items[i], wanted->name);
+
+            if (holder != NULL)
+                return naming_refuse_both(holder, wanted, err);
+        }
+    }
+    return true;
+}
+
+static bool weigh_gap(const Session *session, const Member *member, Error *err)
+{
+    if (member->gap == NULL)
+        return true;
+    *err = *member->gap;
+    if (!gaps_may_copy(session, member->mirror))
+        return false;
+    gaps_warn(err, "that table");
+    return true;
+}
+
+/* One that cannot be mended fails its first commit too, and is dealt with then. */
+static void mend(Mirror *head)
+{
+    Error err;
+
+    for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion)
+        if (!mirror_make_ready(mirror, &err))
+            log_error(LOG_DEBUG, &err);
+}
+
+/* A table that does not go on from its position is opened again, and readied, as it restarts. */
+static void settle(Session *session, const Member *member, StoredTable *out)
+{
+    Mirror *head = member->mirror;
+
+    if (member->failure != NULL && !troubles_say_failing(session->troubles, head->name))
+        troubles_add(session->troubles, head->name, member->failure);
+    *out = member_settle(session, member, &head->arena);
+    if (out->description.table != NULL)
+        out->description = (SourceDescription){
+            .table = arena_text(&head->arena, out->description.table)};
+    if (head->is_aside)
+        aside_close(session, head);
+    else if (head->resumes)
+        mend(head);
+    else
+        mirror_close(head);
+}
+
+static Member member_of(const Session *session, Mirror *mirror)
+{
+    return (Member){.mirror = mirror,
+                    .roll = &session->unrecalled,
+                    .entry = roll_find(&session->unrecalled, mirror->name)};
+}
+
+bool meeting_open(Session *session, const SourceTable *table, StoredTable *out, Error *err)
+{
+    LakeNames names;
+
+    if (!naming_apply_all(session->config, table, &session->arena, &names, err))
+        return false;
+    Mirror *mirror = session_add_mirror(session, table->label, names);
+    Member head = member_of(session, mirror);
+    Member log = {0};
+
+    if (mirror->companion != NULL) {
+        log = member_of(session, mirror->companion);
+        log.partner = &head;
+        head.partner = &log;
+    }
+    bool ok = check_name_is_free(session, mirror, err) && member_open(session, &head, err) &&
+              weigh_gap(session, &head, err) && weigh_gap(session, &log, err);
+
+    if (ok)
+        settle(session, &head, out);
+    else
+        fault_report(&session->fault, err); /* it has no course, so no round may be cut */
+    free(head.failure);
+    free(head.gap);
+    free(log.gap);
+    return ok;
+}

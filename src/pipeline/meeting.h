@@ -1,0 +1,15 @@
+/* A source that has only a log cannot list its tables. It is told of those that the lake has, and
+ * meets the others as their changes come. */
+#ifndef WALBERG_PIPELINE_MEETING_H
+#define WALBERG_PIPELINE_MEETING_H
+
+#include "pipeline/session.h"
+
+/* At the start. Leaves in the roll only the tables that are known to be of this process's share. */
+MUST_CHECK bool meeting_recall(Session *session, Roll *roll, Error *err);
+
+/* As `meet` in a ChangeSink. It adds a mirror to the session, as the start would have left it. */
+MUST_CHECK bool meeting_open(Session *session, const SourceTable *table, StoredTable *out,
+                             Error *err);
+
+#endif
