@@ -87,7 +87,7 @@ struct Lake {
 struct Table {
     const Format *format;
     TableSharing sharing;
-    bool is_joint; /* shared with peers, so no round builds on another */
+    bool is_joint;               /* shared with peers, so no round builds on another */
     size_t column_count;         /* the row side's */
     bool rows_failed;            /* the row side's: its round may be half applied */
     _Atomic(Error *) lost_round; /* why a round was not committed; no later one may be */

@@ -52,7 +52,9 @@ bool lake_is_atomic(const Lake *lake)
 
 static void init_table(const Lake *lake, Table *table, TableSharing sharing)
 {
-    *table = (Table){.format = lake->format, .sharing = sharing, .is_joint = lake->has_peers && sharing == TABLE_SHARED};
+    *table = (Table){.format = lake->format,
+                     .sharing = sharing,
+                     .is_joint = lake->has_peers && sharing == TABLE_SHARED};
     table->column_count = table_schema(table)->count;
 }
 

@@ -79,8 +79,7 @@ static json_t *load_answers(const char *note)
     return answers;
 }
 
-const char *answers_merge(const char *stored, const char *own_before, const char *own,
-                          Arena *arena)
+const char *answers_merge(const char *stored, const char *own_before, const char *own, Arena *arena)
 {
     json_t *answers = load_answers(stored);
     json_t *gone = load_answers(own_before);

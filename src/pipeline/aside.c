@@ -106,7 +106,7 @@ void aside_close(const Session *session, Mirror *mirror)
         if (table->table != NULL && !table->is_foreign && mirror_state_follows(table->stored.state))
             mark(session, table, &trouble->error);
     mirror_close(mirror);
-    mirror->is_holding = 
+    mirror->is_holding =
         mirror->resumes && (mirror_log(mirror) != NULL || session->traits.has_only_log);
     if (!mirror->resumes) {
         park_close(&mirror->park);

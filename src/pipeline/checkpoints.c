@@ -225,11 +225,12 @@ static bool claim(Checkpoints *checkpoints, Lake *lake, const MirrorList *enroll
     Table *table = checkpoints->table;
     Stamp stamp = table_stamp(table);
     CommitPlan plan = {0};
-    const Property notes[] = {{NOTE_OPTIONS, checkpoints->options},
-                              {NOTE_SLOT, source_slot(checkpoints->source)},
-                              {NOTE_JOINING, checkpoints->is_shared
-                                                 ? table_note(table, NOTE_JOINING)
-                                                 : format_joining(checkpoints, enrolled, &plan.arena)}};
+    const Property notes[] = {
+        {NOTE_OPTIONS, checkpoints->options},
+        {NOTE_SLOT, source_slot(checkpoints->source)},
+        {NOTE_JOINING, checkpoints->is_shared
+                           ? table_note(table, NOTE_JOINING)
+                           : format_joining(checkpoints, enrolled, &plan.arena)}};
     bool is_stored = true;
 
     for (size_t i = 0; i < COUNT_OF(notes); i++)
@@ -358,7 +359,8 @@ static Lists make_lists(const Checkpoints *checkpoints, const Round *round, cons
         LIST_PUSH(&roll.entries, round->behind.entries.items[i]);
     list_joining(checkpoints, &round->enrolled, &roll);
     for (size_t i = 0; i < others->entries.count; i++)
-        if (others->entries.items[i].is_behind || others->entries.items[i].recorded.position == NULL)
+        if (others->entries.items[i].is_behind ||
+            others->entries.items[i].recorded.position == NULL)
             LIST_PUSH(&roll.entries, others->entries.items[i]);
     Lists lists = {roll_format_behind(&roll, arena), roll_format_joining(&roll, arena),
                    round->answers};
@@ -392,7 +394,8 @@ bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standi
     checkpoints->is_owed |= is_due(checkpoints, round, standings);
     bool ok = !checkpoints->is_owed || add_checkpoint(checkpoints, round, standings, &others, err);
     Lists lists = make_lists(checkpoints, round, &others, &plan->arena);
-    char *position = system_table_merge(checkpoints->table, checkpoints->source, foothold->position);
+    char *position =
+        system_table_merge(checkpoints->table, checkpoints->source, foothold->position);
 
     if (checkpoints->is_owed || !is_stored(checkpoints, position, lists))
         ok = ok && plan_stamp(checkpoints, position, foothold->evidence, lists, plan, err);

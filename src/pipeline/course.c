@@ -221,7 +221,7 @@ void course_start_over(Courses *courses, Course *course, const char *cause)
 void course_copy_after(Courses *courses, Course *course, const char *position, const char *cause)
 {
     if (!course_follows(course) || mirror_log(course->mirror) == NULL ||
- courses->session->traits.has_only_log) {
+        courses->session->traits.has_only_log) {
         source_copy_anew(courses->session->source, course->mirror->index, cause);
         return;
     }

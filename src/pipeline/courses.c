@@ -99,7 +99,7 @@ static void take_news(void *context, const TableNews *news)
 ChangeSink courses_sink(Courses *courses)
 {
     return (ChangeSink){.meet = meet,
-.wants = wants,
+                        .wants = wants,
                         .batch_for = batch_for,
                         .on_news = take_news,
                         .on_reject = take_reject,
@@ -245,8 +245,9 @@ static bool holds_too_much(const Courses *courses, const Course *course, const c
 {
     const Session *session = courses->session;
 
-    return course->is_holding && !session->traits.has_only_log && source_distance(session->source, courses->foothold.position,
-                                                 position) > session->config->max_held_bytes;
+    return course->is_holding && !session->traits.has_only_log &&
+           source_distance(session->source, courses->foothold.position, position) >
+               session->config->max_held_bytes;
 }
 
 static void tend(Courses *courses, Course *course, const char *position, int64_t now_ms)

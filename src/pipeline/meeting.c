@@ -96,8 +96,8 @@ static void settle(Session *session, const Member *member, StoredTable *out)
         troubles_add(session->troubles, head->name, member->failure);
     *out = member_settle(session, member, &head->arena);
     if (out->description.table != NULL)
-        out->description = (SourceDescription){
-            .table = arena_text(&head->arena, out->description.table)};
+        out->description =
+            (SourceDescription){.table = arena_text(&head->arena, out->description.table)};
     if (head->is_aside)
         aside_close(session, head);
     else if (head->resumes)

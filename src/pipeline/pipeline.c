@@ -30,7 +30,7 @@ typedef struct {
     Requests requests;
     bool has_found_source; /* so a failure to connect is an outage, and not a wrong address */
     bool has_connected;
-    bool is_blamed; /* the last session failed only for some tables */
+    bool is_blamed;  /* the last session failed only for some tables */
     bool is_redealt; /* or since the shares have changed */
     bool is_standby;
     Standby standby;
@@ -51,9 +51,9 @@ SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *
                            .publication = config->publication,
                            .selection = &config->selection,
                            .topics = &config->topics,
-.on_gap = config->on_gap,
-.memory_bytes = budget_source_bytes(config),
-.cache_folder = config->cache_folder,
+                           .on_gap = config->on_gap,
+                           .memory_bytes = budget_source_bytes(config),
+                           .cache_folder = config->cache_folder,
                            .wants_stream = config->copy != COPY_ONLY,
                            .cancel = stop};
 }

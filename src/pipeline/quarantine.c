@@ -102,7 +102,8 @@ void quarantine_warn(const Quarantine *quarantine, uint64_t count, bool has_mess
     const char *plural = count == 1 ? "" : "s";
 
     log_warn("%" PRIu64 " value%s%s%s could not be carried exactly: see the table %s.%s", count,
-             plural, has_messages ? " or message" : "", has_messages ? plural : "", quarantine->name.space, quarantine->name.name);
+             plural, has_messages ? " or message" : "", has_messages ? plural : "",
+             quarantine->name.space, quarantine->name.name);
 }
 
 void reject_buffer_init(RejectBuffer *buffer, const Quarantine *quarantine)
@@ -130,7 +131,8 @@ void reject_buffer_add(RejectBuffer *buffer, const Reject *reject)
     const Quarantine *quarantine = buffer->quarantine;
     const Source *source = quarantine->source;
 
-    if (!reject->is_new && quarantine->floor != NULL && source_covers(source, quarantine->floor, reject->position))
+    if (!reject->is_new && quarantine->floor != NULL &&
+        source_covers(source, quarantine->floor, reject->position))
         return;
     if (buffer->rows.columns == NULL)
         batch_init(&buffer->rows, &schema);

@@ -19,8 +19,8 @@ enum {
 typedef struct Errand {
     Arena arena;
     Request request;
-    Answer answer; /* as the last round had it; its failure is the first so far, or NULL */
-    bool is_taken; /* by this session's courses */
+    Answer answer;   /* as the last round had it; its failure is the first so far, or NULL */
+    bool is_taken;   /* by this session's courses */
     bool is_of_peer; /* they have no such table, and another process may */
     LIST(Course *) waiting;
     size_t copied_count;
@@ -339,8 +339,8 @@ const char *requests_answer(Courses *courses, Arena *arena)
     for (size_t i = 0; i < requests->list.count; i++) {
         Errand *errand = requests->list.items[i];
 
-        if ((is_answered(errand) || errand->is_of_peer) && now_ms - errand->heard_ms > ANSWER_LIFE_MS &&
-            !courses->session->config->once) {
+        if ((is_answered(errand) || errand->is_of_peer) &&
+            now_ms - errand->heard_ms > ANSWER_LIFE_MS && !courses->session->config->once) {
             errand_free(errand);
             continue;
         }

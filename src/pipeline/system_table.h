@@ -16,8 +16,8 @@ MUST_CHECK bool system_table_require(Lake *lake, TableName name, const Schema *s
 /* This pipeline's position in the table, if that is one of this source's. Otherwise NULL. */
 const char *system_table_position(const Table *table, const Source *source);
 
-/* The caller frees these two, which are NULL for none: its part in this process's share, and all of it
- * merged with `position`, which may be NULL too. */
+/* The caller frees these two, which are NULL for none: its part in this process's share, and all of
+ * it merged with `position`, which may be NULL too. */
 char *system_table_own_position(const Table *table, const Source *source);
 char *system_table_merge(const Table *table, const Source *source, const char *position);
 

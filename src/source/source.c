@@ -13,7 +13,8 @@ static const SourceDriver *find_driver(const char *address, Error *err)
         if (drivers[i]->accepts(address))
             return drivers[i];
     error_set(err, ERROR_USAGE, "--source names a kind of source that walberg cannot read");
-    error_hint(err, "write it as postgres://user:password@host:5432/database, or kafka://host:9092");
+    error_hint(err,
+               "write it as postgres://user:password@host:5432/database, or kafka://host:9092");
     return NULL;
 }
 
@@ -25,7 +26,8 @@ bool source_find_audit(const char *address, const AuditDriver **out, Error *err)
     if (driver == NULL || *out != NULL)
         return driver != NULL;
     error_set(err, ERROR_USAGE, "--source has only changes, and no rows to compare the lake with");
-    return error_hint(err, "compare the lake with the database itself, in an engine that reads both");
+    return error_hint(err,
+                      "compare the lake with the database itself, in an engine that reads both");
 }
 
 SourceTraits source_traits(const char *address)

@@ -93,7 +93,7 @@ typedef struct {
     const Error *obstacle;    /* what keeps it stale or growing, or NULL */
     uint64_t request;         /* rises whenever a copy or parts need a new snapshot */
     bool is_doubted;          /* it follows, but may have had changes that the log cannot give */
-    bool is_drained; /* the changes that came until it stopped draining are right for its log */
+    bool is_drained;   /* the changes that came until it stopped draining are right for its log */
     bool starts_empty; /* its rows so far are void, and the changes from here on make it equal */
 } TableNews;
 

@@ -70,7 +70,7 @@ static bool open_lake(const LakeOptions *options, Lake **out, Error *err)
                         .pool = pool_create("commit", COMMIT_THREADS),
                         .pipeline = options->pipeline,
                         .merges_manifests = options->upkeep_bytes > 0,
-.has_peers = options->has_peers,
+                        .has_peers = options->has_peers,
                         .table_properties = options->table_properties};
     lake->trash = trash_create(options->store);
     lake->crew = crew_create(options->upkeep_bytes);

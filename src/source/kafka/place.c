@@ -68,8 +68,8 @@ static bool scan_topic(const char **at, TopicText *out)
 {
     *out = (TopicText){.name = scan_run(at, is_of_name)};
     bool ok = out->name.size > 0 && out->name.size <= TOPIC_NAME_MAX &&
-           (!skip(at, '~') || scan_number(at, INT32_MAX, &out->generation)) &&
-           (!skip(at, '@') || scan_number(at, UINT64_MAX, &out->commit_ts));
+              (!skip(at, '~') || scan_number(at, INT32_MAX, &out->generation)) &&
+              (!skip(at, '@') || scan_number(at, UINT64_MAX, &out->commit_ts));
 
     out->has_left_out = skip(at, '+');
     return ok && skip(at, ':');

@@ -1,0 +1,61 @@
+/* The tables that a session knows, and how each stands. For the reading thread. */
+#ifndef WALBERG_SOURCE_KAFKA_REGISTRY_H
+#define WALBERG_SOURCE_KAFKA_REGISTRY_H
+
+#include "source/kafka/follower.h"
+
+#define CAUSE_DROPPED "it was dropped or renamed"
+
+typedef struct {
+    Slice space; /* these two come first, for the search */
+    Slice name;
+    TableAddress address;
+    const char *label;
+    bool is_selected;
+    Follower *follower; /* NULL for one that is left out, and that the lake does not have */
+    size_t index;
+
+    TableStatus status;
+    const char *cause;
+    Error *obstacle;
+    bool starts_empty;       /* with the next news that has columns */
+    bool wants_replay;       /* as soon as its topic is free for one */
+    bool has_rows;           /* in the lake, which only its whole history can replace */
+    const SourceTable *told; /* the version of the last news; NULL before the first */
+    char *known_until;       /* how far its version is of the messages; NULL for nowhere */
+    bool is_frozen;          /* a replay has not yet come that far */
+    bool repeats_misfits;    /* a replay may find others than were recorded */
+} Entry;
+
+/* Set the options, and leave the rest zeroed. */
+typedef struct {
+    const SourceOptions *options;
+    LIST(Entry *) tables; /* those with a follower, by index */
+    void *by_name;
+    Entry *last; /* that was found */
+    Arena arena;
+} Registry;
+
+void registry_free(Registry *registry);
+
+/* NULL if there is none. */
+Entry *registry_find(Registry *registry, Slice space, Slice name);
+
+/* For a name that it does not have. */
+Entry *registry_add(Registry *registry, Slice space, Slice name, const char *topic);
+
+/* Makes it one of the source's tables. */
+void registry_enlist(Registry *registry, Entry *entry);
+
+/* Decides from what the lake has whether it goes on, begins, or needs a replay. `is_first_sight`
+ * says that no change to it can have passed before. */
+MUST_CHECK bool registry_restore(Registry *registry, Entry *entry, const StoredTable *stored,
+                                 bool is_first_sight, Error *err);
+
+/* Gives news of how it stands. */
+void entry_tell(Entry *entry, const char *position, const ChangeSink *sink);
+
+/* It takes no more changes. */
+void entry_halt(Entry *entry, const Error *obstacle, const char *position, const ChangeSink *sink);
+
+#endif
