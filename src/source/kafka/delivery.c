@@ -99,8 +99,10 @@ bool delivery_excuse(Delivery *delivery, Entry *entry, const Message *message, c
         return false;
     error_wrap(err, "%s cannot go past " ADDRESS_FORMAT, entry->label, message->topic,
                message->partition, message->offset);
-    if (!entry->is_frozen)
-        text_replace(&entry->known_until, mark);
+    if (entry->status == TABLE_FOLLOWS) {
+        free(entry->known_until);
+        entry->known_until = places_format(delivery->position);
+    }
     entry_halt(entry, err, mark, delivery->sink);
     return true;
 }

@@ -302,6 +302,7 @@ static bool find_start(Kafka *self, const char *position, Error *err)
                               .origin = given,
                               .stored = &stored,
                               .ahead = &self->ahead,
+                              .is_first = position == NULL,
                               .on_gap = self->options->on_gap,
                               .cancel = self->options->cancel};
 

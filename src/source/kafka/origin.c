@@ -54,7 +54,8 @@ bool origin_parse(const TopicOptions *options, Origin *out, Error *err)
     int64_t number;
 
     *out = (Origin){.time_ms = text_equal(text, "latest") ? TIME_LATEST : TIME_EARLIEST};
-    if (text == NULL || text_equal(text, "earliest") || text_equal(text, "latest"))
+    out->is_default = text == NULL || text_equal(text, "earliest");
+    if (out->is_default || text_equal(text, "latest"))
         return true;
     if (text_to_int64(text, &number))
         return take_commit_ts(options, number, out, err);

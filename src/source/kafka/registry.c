@@ -45,6 +45,7 @@ Entry *registry_find(Registry *registry, Slice space, Slice name)
 
 Entry *registry_add(Registry *registry, Slice space, Slice name, const char *topic)
 {
+    const Selection *selection = registry->options->selection;
     Arena *arena = &registry->arena;
     Entry *entry = ARENA_NEW(arena, Entry);
 
@@ -53,7 +54,8 @@ Entry *registry_add(Registry *registry, Slice space, Slice name, const char *top
     entry->space = slice_of_text(entry->address.space);
     entry->name = slice_of_text(entry->address.name);
     entry->label = arena_printf(arena, "%s.%s", entry->address.space, entry->address.name);
-    entry->is_selected = selection_includes(registry->options->selection, entry->label);
+    entry->is_selected =
+        selection_includes(selection, entry->label) && !selection_excludes(selection, entry->label);
     entry->status = TABLE_HAS_ENDED;
     entry->cause = "it is no longer selected";
     memory_require(tsearch(entry, &registry->by_name, by_name));

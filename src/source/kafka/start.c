@@ -18,10 +18,14 @@ static bool is_within(const TopicPlace *place, const TopicPlace *ends)
 
 static void begin_topic(const StartQuestion *question, const TopicPlace *earliest, Start *start)
 {
-    const PartitionPlace *loss = extent_first_loss(earliest);
-
     places_add(&start->from, earliest);
     places_find(&start->from, earliest->topic)->commit_ts = question->origin->commit_ts;
+}
+
+static void warn_of_late_start(const TopicPlace *earliest)
+{
+    const PartitionPlace *loss = extent_first_loss(earliest);
+
     if (loss != NULL)
         log_warn("the topic %s is new to the pipeline, and begins at offset %" PRId64
                  " in partition %" PRId32 ": its tables lack what came before",
@@ -112,9 +116,12 @@ static void take_stored(const StartQuestion *question, const Places *earliest, S
 static bool settle_topic(const StartQuestion *question, const TopicPlace *earliest, Start *start,
                          Error *err)
 {
+    bool is_new = places_find(question->stored, earliest->topic) == NULL;
     bool ok = true;
 
-    if (places_find(question->stored, earliest->topic) == NULL)
+    if (is_new || (question->is_first && question->origin->is_default))
+        warn_of_late_start(earliest);
+    if (is_new)
         begin_topic(question, earliest, start);
     else if (places_find(&start->renewed, earliest->topic) != NULL)
         ok = renew_topic(question, earliest, start, err);

@@ -11,6 +11,7 @@ typedef struct {
     const Origin *origin;
     const Places *stored; /* the pipeline's position */
     const Places *ahead;  /* and its tables' */
+    bool is_first;        /* the former is only the origin */
     OnGap on_gap;
     const Flag *cancel;
 } StartQuestion;
