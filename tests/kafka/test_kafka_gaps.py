@@ -1,0 +1,125 @@
+"""Messages that a topic has lost are never skipped in silence, and resync needs them all."""
+
+import pytest
+
+from testbed.change_logs import ChangeLog
+from testbed.envelopes import PostgresSource
+
+COLUMNS = {"id": "int64", "note": "string"}
+
+
+@pytest.fixture
+def t(stream):
+    """It has the rows 1 and 2 in the lake."""
+    table = PostgresSource().table("t", COLUMNS)
+    stream.send(rows(table, 1, 2))
+    stream.once()
+    return table
+
+
+def rows(table, *ids):
+    return [message for n in ids for message in table.insert({"id": n, "note": str(n)})]
+
+
+def ids_of(stream, table="public.t"):
+    return [row[0] for row in stream.rows(table)]
+
+
+def test_offsets_lost_to_retention_are_a_gap(stream, t):
+    stream.send(rows(t, 3, 4))
+    stream.delete_records("public.t", before=3)
+    stream.start("--once").expect_failure(3, "offsets 2 to 2 .* gap", "--on-gap skip")
+    assert ids_of(stream) == [1, 2]
+
+    stream.once("--on-gap", "skip")
+    assert ids_of(stream) == [1, 2, 4]
+    (record,) = stream.quarantine()
+    assert "offsets 2 to 2" in record["reason"]
+
+    stream.resync("--table", "public.t").expect_failure(3, "no longer holds its whole history")
+    assert ids_of(stream) == [1, 2, 4]
+
+
+@pytest.mark.variant
+def test_retention_of_what_was_read_is_no_gap(stream, t):
+    stream.produce("public.t", "of no table")
+    stream.once()
+    stream.delete_records("public.t", before=3)
+    stream.send(rows(t, 3))
+    stream.once()
+    assert ids_of(stream) == [1, 2, 3]
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("ids", [[7], [7, 8, 9]], ids=["shorter", "longer"])
+@pytest.mark.parametrize("cure", ["copy", "skip", "resync"])
+def test_a_topic_that_was_made_anew_is_a_gap(stream, t, ids, cure):
+    stream.delete_topic("public.t")
+    stream.send(rows(t, *ids))
+    stream.start("--once").expect_failure(3, "made anew", "resync --all")
+    if cure == "resync":
+        stream.resync("--all").expect_success()
+    else:
+        stream.once("--on-gap", cure)
+    stream.send(rows(t, 10))
+    stream.once()
+    assert ids_of(stream) == [*([1, 2] if cure == "skip" else []), *ids, 10]
+
+
+@pytest.mark.sanitize
+@pytest.mark.threads
+def test_resync_rebuilds_a_table_beside_the_stream(stream):
+    source = PostgresSource()
+    t, other = source.table("t", COLUMNS), source.table("other", COLUMNS, key=())
+
+    def routed(messages):
+        return [message._replace(topic="all") for message in messages]
+
+    stream.options["--mode"] = "both"
+    stream.send(routed(rows(t, 1, 2) + rows(other, 1) + t.delete({"id": 1})))
+    stream.produce("all", "bad")
+    sync = stream.start()
+    stream.wait_for_rows(sync, "public.t", [(2, "2")])
+    before = stream.lake.table("public.t").snapshot_ids
+
+    stream.resync("--table", "public.t").expect_success()
+    assert sync.said("rebuilt public.t")
+    stream.send(routed(rows(t, 3) + rows(other, 2)))
+    stream.wait_for_rows(sync, "public.t", [(2, "2"), (3, "3")])
+    stream.wait_for_rows(sync, "public.other", [(1, "1"), (2, "2")])
+    sync.stop()
+    assert set(before) < set(stream.lake.table("public.t").snapshot_ids)
+    history = [("I", 1), ("I", 2), ("D", 1)]
+    expected = [*history, ("T", None), *history, ("I", 3)]
+    assert ChangeLog(stream, "public.t").listed("_op", "id") == expected
+    assert len(stream.quarantine()) == 1
+
+
+@pytest.mark.variant
+def test_resync_mends_rows_that_another_engine_has_deleted(stream, t):
+    for file in (stream.lake.table("public.t").folder / "data").rglob("*.parquet"):
+        file.unlink()
+    stream.resync("--all").expect_success()
+    assert ids_of(stream) == [1, 2]
+
+
+@pytest.mark.variant
+def test_a_narrower_type_rebuilds_the_table_or_is_refused(stream, t):
+    stream.configure({"table-options": {"public.t": {"types": {"note": "int"}}}})
+    stream.once()
+    assert stream.rows("public.t") == [(1, 1), (2, 2)]
+
+    stream.delete_records("public.t", before=1)
+    stream.configure({"table-options": {"public.t": {"types": {"note": "date"}}}})
+    stream.start("--once").expect_failure(3, "no longer holds its whole history")
+    stream.configure({"table-options": {"public.t": {"types": {"note": "int"}}}})
+    stream.send(rows(t, 3))
+    stream.once()
+    assert stream.rows("public.t") == [(1, 1), (2, 2), (3, 3)]
+
+
+@pytest.mark.variant
+def test_verify_says_that_it_has_nothing_to_compare_with(stream, t):
+    source = ("--source", stream.options["--source"], "--name", stream.name)
+    verify = stream.run("verify", *source, "--warehouse", stream.options["--warehouse"])
+    verify.expect_failure(2, "only changes|Kafka")
