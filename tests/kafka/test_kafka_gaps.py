@@ -91,7 +91,7 @@ def test_resync_rebuilds_a_table_beside_the_stream(stream):
     assert set(before) < set(stream.lake.table("public.t").snapshot_ids)
     history = [("I", 1), ("I", 2), ("D", 1)]
     expected = [*history, ("T", None), *history, ("I", 3)]
-    assert ChangeLog(stream, "public.t").listed("_op", "id") == expected
+    assert ChangeLog(stream, "public.t").listed("id") == expected
     assert len(stream.quarantine()) == 1
 
 

@@ -62,7 +62,10 @@ def share_of(process):
 @pytest.mark.threads
 @pytest.mark.parametrize(
     "backend",
-    ["folder", *[pytest.param(name, marks=pytest.mark.soak) for name in ("s3", "rest", "glue")]],
+    [
+        "folder",
+        *[pytest.param(name, marks=pytest.mark.soak) for name in ("hadoop", "rest", "glue")],
+    ],
 )
 def test_three_share_twelve_topics_through_a_kill_and_a_pause(stream):
     load = Load(stream)

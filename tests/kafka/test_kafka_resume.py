@@ -35,7 +35,7 @@ def test_it_goes_on_from_the_lake_whatever_the_group_says(stream):
     stream.delete_cache()
     stream.once()
     assert stream.rows("public.t") == [(1, "a"), (2, "b")]
-    assert ChangeLog(stream, "public.t").listed("_op", "id") == [
+    assert ChangeLog(stream, "public.t").listed("id") == [
         ("R", 1),
         ("I", 2),
         ("I", 3),
@@ -147,7 +147,7 @@ def test_a_new_change_log_gets_the_whole_topic(stream):
     stream.once()
     stream.once("--mode", "both")
     assert stream.rows("public.t") == [(1, "b")]
-    assert ChangeLog(stream, "public.t").listed("_op", "note") == [("I", "a"), ("U", "b")]
+    assert ChangeLog(stream, "public.t").listed("note") == [("I", "a"), ("U", "b")]
 
 
 @pytest.mark.variant
@@ -203,7 +203,7 @@ def test_a_table_that_cannot_be_written_catches_up_from_its_topic(stream):
         ("folder", 4),
         pytest.param("folder", 60, marks=pytest.mark.soak),
         pytest.param("rest", 15, marks=pytest.mark.soak),
-        pytest.param("s3", 15, marks=pytest.mark.soak),
+        pytest.param("hadoop", 15, marks=pytest.mark.soak),
     ],
 )
 def test_kills_double_nothing_and_lose_nothing(stream, kills):
@@ -231,6 +231,6 @@ def test_kills_double_nothing_and_lose_nothing(stream, kills):
     stream.once()
     for name, ids in sent.items():
         assert ids_of(stream, name) == ids
-        assert sorted(n for (n,) in ChangeLog(stream, name).listed("id") if n is not None) == ids
+        assert sorted(n for _, n in ChangeLog(stream, name).listed("id")) == ids
     texts = sorted(record["original_text"] for record in stream.quarantine())
     assert texts == sorted(f"bad {n}" for n in range(bad_count))
