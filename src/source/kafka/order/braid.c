@@ -229,7 +229,7 @@ bool braid_prepare(Braid *braid, size_t *budget, Error *err)
         return false;
     if (braid->is_rewound && braid->hungry.count == 0 && braid->lineup.count == 0) {
         for (size_t i = 0; i < braid->width; i++)
-            track_resume(&braid->plies[i].track);
+            track_read_on(&braid->plies[i].track);
         braid->is_rewound = false;
         unsettle_all(braid);
         if (!feed(braid, budget, err))

@@ -48,7 +48,7 @@ Gate *gate_create(const SequencerOptions *options, const TopicPlace *transaction
 void gate_free(Gate *gate)
 {
     agenda_free(gate->agenda);
-    tally_free(&gate->tally);
+    tally_clear_all(&gate->tally);
     collections_free(&gate->collections);
     free(gate->carriers.items);
     free(gate->lineup.items);

@@ -1,6 +1,6 @@
 #include "source/kafka/order/tally.h"
 
-void tally_free(Tally *tally)
+void tally_clear_all(Tally *tally)
 {
     free(tally->transactions.items);
     free(tally->collections.items);

@@ -14,7 +14,7 @@ typedef struct {
     int64_t change_sent_ms; /* the same */
 } Tally;
 
-void tally_free(Tally *tally);
+void tally_clear_all(Tally *tally);
 
 /* `announcement` may be NULL. */
 void tally_open(Tally *tally, const Sighting *first, const Announcement *announcement);

@@ -246,7 +246,7 @@ void track_rewind(Track *track, const Floor *floor, int64_t earliest)
     track->has_former = false;
 }
 
-void track_resume(Track *track)
+void track_read_on(Track *track)
 {
     track->lane.offset = track->resumed.offset;
     track->lane.witness = track->resumed.witness;

@@ -73,6 +73,6 @@ bool track_has_overrun(const Track *track, const Floor *floor);
 /* Goes back to before those, but not before the offset `earliest`. Once it is drained it must be
  * resumed, and until then it cannot report. */
 void track_rewind(Track *track, const Floor *floor, int64_t earliest);
-void track_resume(Track *track);
+void track_read_on(Track *track);
 
 #endif
