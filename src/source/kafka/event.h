@@ -70,6 +70,7 @@ typedef struct {
     /* Of Debezium. Each is NULL where the message has none. */
     const Datum *origin;      /* `source` */
     const Datum *transaction; /* that member of a change, or all of a BEGIN or an END */
+    const Datum *added;       /* an object of the fields that flattening added to the row */
 
     /* Of TiCDC. */
     uint64_t commit_ts; /* or the watermark */

@@ -193,6 +193,8 @@ static void test_flattened_rows(void **state)
     assert_int_equal(event.commit.id, 3);
     assert_int_equal(event.commit.time_us, 4000);
     assert_null(event.origin);
+    assert_int_equal(event.added->count, 4);
+    assert_int_equal(datum_member(event.added, "__txId")->integer, 3);
     expect(KEY, "{'id':1,'__deleted':'true'}", "delete a.b key{'id':1} before{'id':1}");
     expect(KEY, "{'id':1,'__op':'d'}", "delete a.b key{'id':1} before{'id':1}");
     expect(NULL,

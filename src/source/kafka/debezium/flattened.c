@@ -58,31 +58,41 @@ bool flattened_is_metadata(Slice name)
            skip_prefix(&name, "transaction_");
 }
 
-static void drop_metadata(Datum *row)
+/* Moves it into an object of its own. NULL if there is none. */
+static const Datum *take_metadata(Datum *row, Arena *arena)
 {
+    Datum *taken = NULL;
     uint32_t kept = 1;
 
     for (uint32_t at = 1, span; at < row->span; at += span) {
         span = row[at].span;
-        if (flattened_is_metadata(row[at].name)) {
-            row->count--;
+        if (!flattened_is_metadata(row[at].name)) {
+            if (kept != at)
+                memmove(&row[kept], &row[at], span * sizeof(Datum));
+            kept += span;
             continue;
         }
-        if (kept != at)
-            memmove(&row[kept], &row[at], span * sizeof(Datum));
-        kept += span;
+        if (taken == NULL) {
+            taken = ARENA_ARRAY(arena, Datum, 1 + row->span - at);
+            *taken = (Datum){.kind = DATUM_OBJECT, .span = 1};
+        }
+        memcpy(&taken[taken->span], &row[at], span * sizeof(Datum));
+        taken->span += span;
+        taken->count++;
+        row->count--;
     }
     row->span = kept;
+    return taken;
 }
 
 /* Empty if it is not told. A header is bare, or a string of JSON. */
-static Slice find_op(const Datum *row, const Message *message)
+static Slice find_op(const Datum *added, const Message *message)
 {
-    const Datum *deleted = datum_member(row, PREFIX "deleted");
-    Slice op = member_text(row, PREFIX "op");
+    const Datum *deleted = datum_member(added, PREFIX "deleted");
+    Slice op = member_text(added, PREFIX "op");
 
     if (datum_is(deleted, DATUM_BOOLEAN) ? deleted->boolean
-                                         : slice_is(member_text(row, PREFIX "deleted"), "true"))
+                                         : slice_is(member_text(added, PREFIX "deleted"), "true"))
         return slice_of_text("d");
     if (op.size > 0 || !message_header(message, PREFIX "op", &op))
         return op;
@@ -91,11 +101,11 @@ static Slice find_op(const Datum *row, const Message *message)
     return op.size == 1 ? op : (Slice){0};
 }
 
-static const Datum *find_source_field(const Datum *row, const char *name, const char *short_name)
+static const Datum *find_source_field(const Datum *added, const char *name, const char *short_name)
 {
-    const Datum *field = datum_member(row, name);
+    const Datum *field = datum_member(added, name);
 
-    return field != NULL ? field : datum_member(row, short_name);
+    return field != NULL ? field : datum_member(added, short_name);
 }
 
 /* An object that shares nothing with its key is more likely a stray message than a row. */
@@ -114,17 +124,18 @@ static bool has_key_column(const Datum *row, const Datum *key)
 
 bool flattened_read(Datum *row, Event *event, Error *err)
 {
-    Slice op = find_op(row, event->message);
+    const Datum *added = take_metadata(row, &event->arena);
+    Slice op = find_op(added, event->message);
 
+    event->added = added;
     event->kind = event->key != NULL ? EVENT_UPDATE : EVENT_INSERT;
     if (op.size > 0 && !envelope_read_op(op, event, err))
         return false;
-    envelope_set_commit(find_source_field(row, PREFIX "source_txId", PREFIX "txId"),
-                        datum_member(row, PREFIX "source_ts_us"),
-                        datum_member(row, PREFIX "source_ts_ms"), event);
+    envelope_set_commit(find_source_field(added, PREFIX "source_txId", PREFIX "txId"),
+                        datum_member(added, PREFIX "source_ts_us"),
+                        datum_member(added, PREFIX "source_ts_ms"), event);
     if (event->kind == EVENT_TRUNCATE || event->kind == EVENT_NOTICE)
         return true;
-    drop_metadata(row);
     if (row->count == 0)
         return error_set(err, ERROR_FATAL, "it is no envelope of Debezium's, and has no columns");
     if (event->key != NULL && !has_key_column(row, event->key))
