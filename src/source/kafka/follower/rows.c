@@ -76,7 +76,7 @@ static bool gather(RowMaker *maker, const Event *event, Cell *cells)
     maker->row = bindings_get(bindings, event->shape, PART_ROW);
     maker->key = NULL;
     memcpy(cells, maker->row->blank, edition_of(maker)->count * sizeof *cells);
-    bool fits = (row == NULL || binding_gather(bindings, maker->row, row, cells)) &
+    bool fits = (row == NULL || binding_gather(bindings, maker->row, row, cells)) &&
                 is_followed(maker->row, event->age);
 
     /* Of a delete, only the message's key is sure to be real. */
