@@ -11,19 +11,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from bench import orders, rounds
+from bench import kafka, orders, rounds, workloads
 from bench.compact import compact
 from bench.measure import Measurement, measure
 from bench.reports import reports
 from bench.result import Result, say
 from bench.rig import new_rig
 from bench.steady import steady
-from bench.workloads import FULL_SIZE, QUICK_SIZE, WORKLOADS, Workload
+from bench.workloads import FULL_SIZE, QUICK_SIZE, Workload
 from tools import program
 from tools.cloud import environment
 from tools.program import RunError
 
 MEMORY_ALLOWANCE_MIB = 64
+WORKLOADS = workloads.WORKLOADS | kafka.WORKLOADS
 MEASURES = rounds.MEASURES | {"reports": reports, "steady": steady, "compact": compact}
 NAMES = [*WORKLOADS, *MEASURES]
 
@@ -80,6 +81,7 @@ def run_workload(name: str, workload: Workload, options: argparse.Namespace) -> 
         yield Result(
             f"{name}: against {workload.baseline_name}", seconds / baseline, limit, "times"
         )
+        yield from workload.compare_further(name, seconds, options.runs, quick=options.quick)
     yield Result(
         f"{name}: peak memory, with --memory {workload.memory_mib}MiB",
         max(run.peak_mib for run in runs),

@@ -27,6 +27,7 @@ class Rig:
     walberg: Path
     spark_jars: Path
     folder: Path
+    stack: ExitStack
 
 
 @contextmanager
@@ -37,4 +38,4 @@ def new_rig(options: argparse.Namespace) -> Iterator[Rig]:
         ExitStack() as stack,
     ):
         cloud = Cloud(stack, options.minio, options.rest_jars)
-        yield Rig(server, cloud, options.walberg.resolve(), options.spark_jars, Path(folder))
+        yield Rig(server, cloud, options.walberg.resolve(), options.spark_jars, Path(folder), stack)

@@ -2,11 +2,13 @@
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bench import orders
 from bench.cloud import hadoop_metadata, s3_flags
 from bench.measure import Command, measure
+from bench.result import Result
 from bench.rig import Rig
 from tools.duckdb_reader import latest_metadata
 
@@ -74,6 +76,12 @@ class Workload(ABC):
 
     def baseline_command(self) -> Command | None:
         return None
+
+    def compare_further(
+        self, name: str, seconds: float, runs: int, *, quick: bool
+    ) -> Iterator[Result]:
+        """Sets walberg's median against rivals that are not commands."""
+        return iter(())
 
     def once_command(self, *flags: str) -> Command:
         return [
