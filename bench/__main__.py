@@ -107,9 +107,8 @@ def keep(workload: Workload) -> None:
 
 def parse_options() -> argparse.Namespace:
     parser = program.argument_parser("bench", __doc__)
-    parser.add_argument("--minio", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--rest-jars", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--spark-jars", type=Path, required=True, help=argparse.SUPPRESS)
+    for name in ("minio", "rest-jars", "spark-jars", "spark-kafka-jars", "kafka-jars", "debezium"):
+        parser.add_argument(f"--{name}", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=NAMES, help="run this workload alone")
     parser.add_argument("--runs", type=int, default=5, help="runs to take the median of (5)")
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows; no time targets")

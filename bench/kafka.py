@@ -1,6 +1,5 @@
 """Draining a topic that Debezium has filled with the reference table and then its backlog."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -42,11 +41,12 @@ class Drain(Workload):
     has_schemas = True
 
     def prepare(self) -> None:
-        broker = KafkaBroker(os.environ["WALBERG_KAFKA_JARS"], jvm_flags=SERVER_JVM)
+        broker = KafkaBroker(self.rig.kafka_jars, jvm_flags=SERVER_JVM)
         self.broker = self.rig.stack.enter_context(closing(broker))
         rows = self.size.backlog_rows
         orders.create(self.server, rows)
-        with closing(KafkaConnect(broker, [self.connector()], jvm_flags=SERVER_JVM)) as connect:
+        connect = KafkaConnect(broker, self.rig.debezium, [self.connector()], SERVER_JVM)
+        with closing(connect):
             self._wait_for(connect, rows)
             orders.write_backlog(self.server, rows, self.size.backlog_transactions)
             self.message_count = int(self.server.psql(MESSAGE_COUNT))

@@ -26,6 +26,9 @@ class Rig:
     cloud: Cloud
     walberg: Path
     spark_jars: Path
+    spark_kafka_jars: Path
+    kafka_jars: Path
+    debezium: Path
     folder: Path
     stack: ExitStack
 
@@ -38,4 +41,14 @@ def new_rig(options: argparse.Namespace) -> Iterator[Rig]:
         ExitStack() as stack,
     ):
         cloud = Cloud(stack, options.minio, options.rest_jars)
-        yield Rig(server, cloud, options.walberg.resolve(), options.spark_jars, Path(folder), stack)
+        yield Rig(
+            server,
+            cloud,
+            options.walberg.resolve(),
+            options.spark_jars,
+            options.spark_kafka_jars,
+            options.kafka_jars,
+            options.debezium,
+            Path(folder),
+            stack,
+        )

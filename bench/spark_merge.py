@@ -42,7 +42,7 @@ when not matched and changes.op <> 'd' then insert *
 class SparkMerge:
     def __init__(self, rig: Rig, address: str, topic: str, *, has_schemas: bool) -> None:
         cores = len(os.sched_getaffinity(0))
-        jars = f"{rig.spark_jars}/*:{os.environ['WALBERG_SPARK_KAFKA_JARS']}/*"
+        jars = f"{rig.spark_jars}/*:{rig.spark_kafka_jars}/*"
         settings = {
             "spark.driver.extraClassPath": jars,
             "spark.driver.memory": "4g",
