@@ -49,10 +49,13 @@ static void conclude_round(Session *session, const Round *round)
     if (round->position == NULL)
         return;
     source_acknowledge(session->source, round->foothold.position);
+    char *position = source_abridge(session->source, round->position);
+
     log_write(round->change_count > 0 ? LOG_INFO : LOG_DEBUG,
               "committed %" PRIu64 " change%s to %zu table%s, up to %s", round->change_count,
               round->change_count == 1 ? "" : "s", round->tables.count,
-              round->tables.count == 1 ? "" : "s", round->position);
+              round->tables.count == 1 ? "" : "s", position);
+    free(position);
 }
 
 static void report_failure(Session *session, const Round *round, const CommitPlan *plan,

@@ -254,6 +254,15 @@ static bool open_system_tables(Session *session, bool continues, Error *err)
                         source, err);
 }
 
+static void announce(const Session *session)
+{
+    char *position = source_abridge(session->source, source_position(session->source));
+    size_t count = session->mirrors.count;
+
+    log_info("streaming from %s, for %zu table%s", position, count, count == 1 ? "" : "s");
+    free(position);
+}
+
 bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, Error *err)
 {
     bool has_stream = session_has_stream(session);
@@ -268,11 +277,9 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
         open_system_tables(session, continues, err) &&
         session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&
         session_for_each(session, muster.strays.count, retire_stray, muster.strays.items, err);
-    size_t count = session->mirrors.count;
 
     muster_free(&muster);
     if (ok && has_stream)
-        log_info("streaming from %s, for %zu table%s", source_position(session->source), count,
-                 count == 1 ? "" : "s");
+        announce(session);
     return ok;
 }

@@ -43,6 +43,7 @@ typedef struct {
     bool (*covers)(const char *a, const char *b);
     char *(*merge)(const char *a, const char *b);
     uint64_t (*distance)(const char *from, const char *to);
+    char *(*abridge)(const char *position);
 
     size_t (*table_count)(const Source *source);
     const SourceTable *(*table)(const Source *source, size_t table);

@@ -169,6 +169,11 @@ uint64_t source_distance(const Source *source, const char *from, const char *to)
     return source->driver->distance(from, to);
 }
 
+char *source_abridge(const Source *source, const char *position)
+{
+    return source->driver->abridge(position);
+}
+
 bool source_recall(Source *source, SourceDescription description)
 {
     return source->driver->recall(source, description);

@@ -130,6 +130,9 @@ bool source_covers(const Source *source, const char *a, const char *b); /* a inc
 char *source_merge(const Source *source, const char *a, const char *b); /* the caller frees it */
 uint64_t source_distance(const Source *source, const char *from, const char *to); /* for progress */
 
+/* For the log: without what only the source can read. The caller frees it. Any thread. */
+char *source_abridge(const Source *source, const char *position);
+
 /* The part of a position that bears on the table, or with NULL on this process's share; NULL if
  * none does. The caller frees it. Any thread. */
 char *source_part(const Source *source, const SourceTable *table, const char *position);

@@ -41,7 +41,7 @@ class QueryServer:
 
 def run_on_lake(mirror, command, *flags, environment=None):
     """Start a command that reads the mirror's lake, with those of its options that apply."""
-    of_sync = ("--source", "--topics", "--mode", "--commit-interval", *flags)
+    of_sync = ("--source", "--name", "--topics", "--mode", "--commit-interval", *flags)
     usual = [part for pair in mirror.options.items() if pair[0] not in of_sync for part in pair]
     return mirror.run(command, *usual, *flags, environment=environment)
 

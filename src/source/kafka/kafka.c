@@ -196,6 +196,7 @@ const SourceDriver kafka_driver = {
     .covers = places_cover,
     .merge = position_merge,
     .distance = position_distance,
+    .abridge = position_abridge,
     .table_count = count_tables,
     .table = get_table,
     .recall = kafka_recall,

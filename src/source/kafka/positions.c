@@ -1,5 +1,11 @@
 #include "source/kafka/positions.h"
 
+#include "base/text.h"
+
+enum {
+    ABRIDGED_TOPICS_MAX = 3
+};
+
 bool position_is_valid(const char *text)
 {
     Places places = {0};
@@ -18,6 +24,30 @@ char *position_merge(const char *a, const char *b)
 
     places_free(&places);
     return merged;
+}
+
+char *position_abridge(const char *text)
+{
+    Places places = {0};
+
+    CHECK(places_parse(text, &places));
+    Places shown = {places.items, MIN_OF(places.count, ABRIDGED_TOPICS_MAX), 0};
+
+    for (TopicPlace *topic = shown.items; topic != NULL && topic < shown.items + shown.count;
+         topic++) {
+        for (size_t i = 0; i < topic->partitions.count; i++) {
+            topic->partitions.items[i].witness = 0;
+            text_replace(&topic->partitions.items[i].mark, NULL);
+        }
+    }
+    char *first = places_format(&shown);
+    char *brief = shown.count < places.count
+                      ? text_format("%s and %zu more", first, places.count - shown.count)
+                      : text_copy(first);
+
+    free(first);
+    places_free(&places);
+    return brief;
 }
 
 static uint64_t count_between(const TopicPlace *from, const TopicPlace *to)

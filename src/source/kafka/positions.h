@@ -10,6 +10,9 @@ bool position_is_valid(const char *text);
 
 char *position_merge(const char *a, const char *b);
 
+/* Only the offsets and commit timestamps, of the first few topics. */
+char *position_abridge(const char *text);
+
 /* In messages. */
 uint64_t position_distance(const char *from, const char *to);
 

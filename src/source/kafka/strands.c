@@ -153,16 +153,16 @@ static bool take_turns(Strands *strands, bool stop_at_commit, size_t *budget, Er
 {
     for (size_t turns = 0; turns<strands->list.count && * budget> 0; turns++) {
         Strand *strand = strands->list.items[strands->turn];
-        bool was_open = is_in_transaction(strand);
+        bool stops = stop_at_commit && is_in_transaction(strand);
 
         strands->delivery.is_rewound = is_rewound(strand);
-        bool ok = strand->sequencer->kind->step(strand->sequencer, budget, stop_at_commit, err);
+        bool ok = strand->sequencer->kind->step(strand->sequencer, budget, stops, err);
 
         if (is_in_transaction(strand))
             return ok;
         take_stock(strands, strand);
         strands->turn = (strands->turn + 1) % strands->list.count;
-        if (!ok || (stop_at_commit && was_open))
+        if (!ok || stops)
             return ok;
     }
     return true;

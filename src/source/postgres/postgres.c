@@ -262,6 +262,7 @@ const SourceDriver postgres_driver = {
     .covers = covers,
     .merge = merge,
     .distance = distance,
+    .abridge = text_copy,
     .table_count = count_tables,
     .table = get_table,
     .add_former = add_former,
