@@ -63,11 +63,11 @@ static const char *types_for(TransformKind kind)
 {
     switch (kind) {
     case TRANSFORM_IDENTITY:
-        return "any type but a list";
+        return "any type but a list or a struct";
     case TRANSFORM_HOUR:
         return "a timestamp";
     case TRANSFORM_BUCKET:
-        return "any type but boolean, float, double and lists";
+        return "any type but boolean, float, double, lists and structs";
     case TRANSFORM_TRUNCATE:
         return "an int, a long, a decimal, a string or a binary";
     default:
@@ -217,7 +217,7 @@ static Terms order_by_key(const Schema *schema, Arena *arena)
     size_t count = 0;
 
     for (size_t i = 0; i < schema->count && count < TERMS_MAX; i++)
-        if (schema->fields[i].is_key && !schema->fields[i].type.is_list)
+        if (schema->fields[i].is_key && type_is_primitive(schema->fields[i].type))
             items[count++] = (Term){.field_id = schema->fields[i].id};
     return (Terms){items, count};
 }

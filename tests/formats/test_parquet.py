@@ -17,8 +17,10 @@ from testbed.parquet import (
     ParquetTool,
     RefusedError,
     assert_same,
+    field,
     field_id,
     held,
+    nested_table,
     sample_table,
     table_of,
 )
@@ -97,10 +99,10 @@ def test_others_read_our_smallest_files(tool, path, duck, count):
 def test_columns_have_iceberg_ids_and_storage(tool, path, sample):
     tool.write(path, sample, SMALL_MEMORY)
 
-    for number, field in enumerate(pq.read_schema(path), 1):
-        assert field_id(field) == number
-        if pa.types.is_list(field.type):
-            assert field_id(field.type.value_field) == number + ELEMENT_ID_OFFSET
+    for number, column in enumerate(pq.read_schema(path), 1):
+        assert field_id(column) == number
+        if pa.types.is_list(column.type):
+            assert field_id(column.type.value_field) == number + ELEMENT_ID_OFFSET
     storage = {each.path: (each.physical_type, each.length) for each in pq.ParquetFile(path).schema}
     assert storage["a_decimal92"] == ("INT32", 0)
     assert storage["a_decimal180"] == ("INT64", 0)
@@ -351,6 +353,32 @@ def test_we_skip_nested_columns_that_are_not_asked_for(tool, path):
             tool.read(path, [table.schema.field(name).with_type(pa.list_(pa.int64()))])
 
 
+@pytest.mark.sanitize
+def test_nested_columns_go_to_pyarrow_and_duckdb_and_come_back(tool, path, tmp_path, duck):
+    table, copy = nested_table(600), tmp_path / "copy.parquet"
+    tool.write(path, table, 150_000)
+
+    numbered = pq.read_table(path, page_checksum_verification=True)
+    assert numbered.equals(table)
+    assert pq.read_metadata(path).num_row_groups > 1
+    assert_same(held(duck.read_parquet(str(path)).to_arrow_table()), held(table))
+    for version, has_index in ("1.0", False), ("2.0", True):
+        options = {"data_page_version": version, "write_page_index": has_index}
+        pq.write_table(numbered, copy, 250, data_page_size=200, write_batch_size=30, **options)
+        tool.assert_reads(copy, table)
+
+
+def test_we_read_members_and_elements_that_are_required(tool, path):
+    def parts(nullable):
+        numbers = pa.list_(field("element", pa.int32(), 1003, nullable))
+        return pa.list_(field("element", pa.struct([field("a", numbers, 1002, nullable)]), 1001))
+
+    rows = [None, [], [None], [{"a": []}, None, {"a": [1, 2]}]]
+    pq.write_table(pa.table([rows], pa.schema([field("parts", parts(False), 1)])), path)
+
+    tool.assert_reads(path, pa.table([rows], pa.schema([field("parts", parts(True), 1)])))
+
+
 def test_we_read_empty_files_and_row_groups(tool, path):
     table = sample_table(10)
     pq.write_table(table.slice(0, 0), path)
@@ -431,3 +459,15 @@ def test_we_read_what_spark_writes(tool, path, tmp_path, spark, version, codec, 
     assert "INT96" in {chunk.physical_type for chunk in chunks(written)}
     assert ("DELTA_BINARY_PACKED" in encodings(written)) == (version == "v2")
     tool.assert_reads(written, table)
+
+
+@pytest.mark.variant
+def test_spark_finds_nested_rows_through_our_page_indexes(tool, path, spark):
+    table = nested_table(600)
+    tool.write(path, table, 400_000)
+    frame = spark.read.parquet(str(path))
+
+    assert_same(held(frame.toArrow().sort_by("id")), held(table))
+    assert_same(held(frame.filter("id = 333").toArrow()), held(table.slice(333, 1)))
+    small = table.filter(pc.field("record", "inner", "int") < 0)
+    assert_same(held(frame.filter("record.inner.int < 0").toArrow().sort_by("id")), held(small))

@@ -2,7 +2,7 @@
 
 Dates are days and timestamps are microseconds since 1970, because datetime ends at the years 1
 and 9999. Floats are hexadecimal text, so that -0 differs from 0 and NaN equals NaN. Lists are
-tuples.
+tuples, and structs are tuples of (name, value).
 """
 
 import reprlib
@@ -39,6 +39,10 @@ def _plain_values(array):
     kind = array.type
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):
         return [tuple(_plain_values(item.values)) if item.is_valid else None for item in array]
+    if pa.types.is_struct(kind):
+        members = zip(*map(_plain_values, array.flatten()), strict=True)
+        named = (tuple(zip(kind.names, each, strict=True)) for each in members)
+        return [each if item.is_valid else None for each, item in zip(named, array, strict=True)]
     if pa.types.is_floating(kind):
         return [None if number is None else plain_float(number) for number in array.to_pylist()]
     if pa.types.is_date32(kind):

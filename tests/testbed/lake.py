@@ -31,6 +31,9 @@ def local_path(location):
 
 
 def _type_name(kind):
+    if isinstance(kind, dict) and kind["type"] == "struct":
+        members = (f"{member['name']}: {_type_name(member['type'])}" for member in kind["fields"])
+        return f"struct<{', '.join(members)}>"
     if isinstance(kind, dict):
         return f"list<{_type_name(kind['element'])}>"
     return kind.replace(" ", "")

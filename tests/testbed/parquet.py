@@ -114,8 +114,42 @@ def sample_table(count, without=(), lists=True):
     return table_of(columns)
 
 
+def random_nested(rng, arrow_type):
+    """With NULL at every level, and empty lists."""
+    if rng.random() < 0.15:
+        return None
+    if pa.types.is_struct(arrow_type):
+        return {member.name: random_nested(rng, member.type) for member in arrow_type}
+    if pa.types.is_list(arrow_type):
+        length = 100 if rng.random() < 0.002 else rng.randrange(4)
+        return [random_nested(rng, arrow_type.value_type) for _ in range(length)]
+    return random_value(rng, arrow_type)
+
+
+@functools.cache
+def nested_table(count):
+    rng = random.Random(count)
+    every = pa.struct({name: kind for name, kind in TYPES.items() if name not in ("time", "uuid")})
+    part = pa.struct({"a b.c": pa.list_(pa.string()), "list": pa.struct({"element": pa.int32()})})
+    types = {
+        "record": pa.struct({"inner": every, "n": pa.int64()}),
+        "parts": pa.list_(part),
+        "lone": pa.list_(pa.struct({"only": pa.bool_()})),
+        "cube": pa.list_(pa.list_(pa.list_(pa.int32()))),
+        "mixed": pa.struct({"grid": pa.list_(pa.list_(part)), "text": pa.string()}),
+    }
+    columns = {"id": pa.array(range(count), pa.int64())}
+    for name, kind in types.items():
+        columns[name] = pa.array([random_nested(rng, kind) for _ in range(count)], kind)
+    return table_of(columns)
+
+
 def held_array(array):
     arrow_type = array.type
+    if pa.types.is_struct(arrow_type):
+        members = zip(*map(held_array, array.flatten()), strict=True)
+        present = array.is_valid().to_pylist()
+        return [list(m) if there else None for m, there in zip(members, present, strict=True)]
     if pa.types.is_list(arrow_type):
         elements = iter(held_array(array.flatten()))
         lengths = array.value_lengths().to_pylist()
@@ -148,12 +182,19 @@ def assert_same(actual, expected):
             assert (column, row, found[row]) == (column, row, wanted[row])
 
 
+def type_name(arrow_type):
+    if pa.types.is_list(arrow_type):
+        return f"list<{type_name(arrow_type.value_type)}>"
+    if pa.types.is_struct(arrow_type):
+        members = (f'"{member.name}": {type_name(member.type)}' for member in arrow_type)
+        return f"struct<{', '.join(members)}>"
+    return TYPE_NAMES[str(arrow_type)]
+
+
 def describe_field(arrow_field):
-    is_list = pa.types.is_list(arrow_field.type)
-    name = TYPE_NAMES[str(arrow_field.type.value_type if is_list else arrow_field.type)]
     return {
         "name": arrow_field.name,
-        "type": f"list<{name}>" if is_list else name,
+        "type": type_name(arrow_field.type),
         "required": not arrow_field.nullable,
         "id": field_id(arrow_field),
         "element_id": field_id(arrow_field) + ELEMENT_ID_OFFSET,

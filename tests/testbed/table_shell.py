@@ -19,19 +19,18 @@ class TableError(Exception):
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is Iceberg's name for the type, with [] after it for a list."""
+    """`kind` is Iceberg's JSON for the type. A name with [] after it is a list."""
 
     id: int
     name: str
-    kind: str
+    kind: str | dict
     is_key: bool = False
     is_required: bool = False
 
     def json(self):
         kind = self.kind
-        if kind.endswith("[]"):
-            element = {"element-id": ELEMENT_IDS_FROM + self.id, "element-required": False}
-            kind = {"type": "list", "element": kind[:-2]} | element
+        if isinstance(kind, str) and kind.endswith("[]"):
+            kind = list_of(ELEMENT_IDS_FROM + self.id, kind[:-2])
         return {"id": self.id, "name": self.name, "required": self.is_required, "type": kind}
 
 
@@ -39,11 +38,21 @@ def key(*given):
     return Column(*given, is_key=True, is_required=True)
 
 
+def list_of(element_id, kind):
+    return {"type": "list", "element": kind, "element-id": element_id, "element-required": False}
+
+
+def struct_of(*members):
+    return {"type": "struct", "fields": [member.json() for member in members]}
+
+
 def _plain(kind, value):
     if value is None:
         return None
-    if kind.endswith("[]"):
-        return tuple(_plain(kind[:-2], element) for element in value)
+    if isinstance(kind, dict) and kind["type"] == "list":
+        return tuple(_plain(kind["element"], element) for element in value)
+    if isinstance(kind, dict):
+        return tuple((m["name"], _plain(m["type"], value.get(m["name"]))) for m in kind["fields"])
     if kind.startswith("decimal"):
         return Decimal(value).scaleb(-int(kind[:-1].partition(",")[2]))
     return plain_float(float(value)) if kind in ("float", "double") else value
@@ -116,7 +125,8 @@ class TableShell:
     def rows(self):
         columns = self._columns
         rows = [
-            tuple(_plain(c.kind, row.get(c.id)) for c in columns) for row in self._rows.values()
+            tuple(_plain(c.json()["type"], row.get(c.id)) for c in columns)
+            for row in self._rows.values()
         ]
         return Rows([column.name for column in columns], rows)
 

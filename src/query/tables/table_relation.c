@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "lake/log_layout.h"
 #include "lake/source_columns.h"
+#include "row/decimal.h"
 
 enum {
-    ENUM_LENGTH = 4,
-    MODIFIER_HEADER = 4, /* Postgres adds it to a numeric's precision and scale */
+    ENUM_LENGTH = 4
 };
 
 static const uint32_t oids_by_kind[] = {
@@ -45,7 +45,8 @@ static RelationColumn column_of_lake(const TableColumn *column)
     out.type = sql_type(table_kind_oid(out.stored.kind));
     out.type.is_array = out.stored.is_list;
     if (out.stored.kind == TYPE_DECIMAL)
-        out.type.modifier = (out.stored.precision << 16 | out.stored.scale) + MODIFIER_HEADER;
+        out.type.modifier =
+            decimal_modifier((DecimalDigits){out.stored.precision, out.stored.scale});
     return out;
 }
 

@@ -5,7 +5,8 @@
  *                             {"columns": [...], "bytes_read": N}
  *   parquet_tool unpack FILE  takes {"fields": [], "to": PATH}
  *
- * A value is null, a list of values, or the bytes that a Column holds, in hex. */
+ * A value is null, a list of its elements or members, or the bytes that a Column holds, in hex.
+ * What lies deeper than a field's elements gets its id from schema_assign_ids. */
 #include <fcntl.h>
 #include <jansson.h>
 #include <unistd.h>
@@ -53,9 +54,10 @@ static Schema parse_schema(json_t *fields, Arena *arena)
         CHECK(json_unpack(json_array_get(fields, i), "{s:s, s:s, s:b, s:i, s:i}", "name",
                           &field->name, "type", &type, "required", &required, "id", &field->id,
                           "element_id", &field->element_id) == 0);
-        CHECK(type_parse(type, &field->type, &err));
+        CHECK(type_parse_nested(type, arena, &field->type, &err));
         field->required = required;
     }
+    (void)schema_assign_ids(&schema, 0);
     return schema;
 }
 
@@ -67,6 +69,12 @@ static void append_value(json_t *value, Column *column)
 
     if (json_is_null(value)) {
         column_append_absent(column, VALUE_NULL);
+        return;
+    }
+    if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            append_value(json_array_get(value, i), &column->members[i]);
+        column_end_struct(column);
         return;
     }
     if (json_is_array(value)) {
@@ -103,22 +111,29 @@ static json_t *describe_bytes(Slice bytes)
     return text;
 }
 
+static json_t *describe_rows(const Column *column, size_t start, size_t end);
+
+static json_t *describe_value(const Column *column, size_t row)
+{
+    if (column_state(column, row) != VALUE_PRESENT)
+        return json_null();
+    if (column->elements != NULL)
+        return describe_rows(column->elements, column_start(column, row), column_end(column, row));
+    if (column->members == NULL)
+        return describe_bytes(column_bytes(column, row));
+    json_t *members = json_array();
+
+    for (size_t i = 0; i < column->member_count; i++)
+        json_array_append_new(members, describe_value(&column->members[i], row));
+    return members;
+}
+
 static json_t *describe_rows(const Column *column, size_t start, size_t end)
 {
     json_t *values = json_array();
 
-    for (size_t row = start; row < end; row++) {
-        json_t *value;
-
-        if (column_state(column, row) != VALUE_PRESENT)
-            value = json_null();
-        else if (column->elements != NULL)
-            value =
-                describe_rows(column->elements, column_start(column, row), column_end(column, row));
-        else
-            value = describe_bytes(column_bytes(column, row));
-        json_array_append_new(values, value);
-    }
+    for (size_t row = start; row < end; row++)
+        json_array_append_new(values, describe_value(column, row));
     return values;
 }
 

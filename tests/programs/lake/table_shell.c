@@ -7,12 +7,14 @@
  *   {"do": "evolve", "schema", "key"}
  *   {"do": "apply", "changes": [["insert", "update" or "delete", VALUE...]]}
  *   {"do": "clear"}
- *   {"do": "commit", "source-columns"}    with "seals": false, of no delta
+ *   {"do": "commit", "source-columns", "state"}    with "seals": false, of no delta
  *
- * A decimal is given unscaled, and an unchanged value as {}. */
+ * A decimal is given unscaled, and a struct as an object with a member at least, and an unchanged
+ * value as {}. */
 #include <stdio.h>
 
 #include "base/text.h"
+#include "lake/checkpoint_layout.h"
 #include "lake/iceberg/metadata/json_builder.h"
 #include "lake/iceberg/metadata/json_text.h"
 #include "lake/iceberg/metadata/schema_json.h"
@@ -32,8 +34,15 @@ static void append_value(Column *column, const json_t *json) /* NOLINT(misc-no-r
     double wide = json_number_value(json);
     float narrow = (float)wide;
 
-    if (json_is_null(json) || json_is_object(json)) {
-        column_append_absent(column, json_is_null(json) ? VALUE_NULL : VALUE_UNCHANGED);
+    if (json == NULL || json_is_null(json)) {
+        column_append_absent(column, VALUE_NULL);
+    } else if (json_is_object(json) && json_object_size(json) == 0) {
+        column_append_absent(column, VALUE_UNCHANGED);
+    } else if (column->members != NULL) {
+        for (size_t i = 0; i < column->member_count; i++)
+            append_value(&column->members[i],
+                         json_object_get(json, column->type.members->fields[i].name));
+        column_end_struct(column);
     } else if (column->elements != NULL) {
         for (size_t i = 0; i < json_array_size(json); i++)
             append_value(column->elements, json_array_get(json, i));
@@ -75,8 +84,13 @@ static bool apply(Shell *shell, const json_t *list, Error *err)
 
 static bool commit(Shell *shell, const json_t *request, Error *err)
 {
-    Property note = {NOTE_SOURCE_COLUMNS, json_text_at(request, NOTE_SOURCE_COLUMNS)};
-    StampUpdate update = {"0/1", "source", {&note, note.value != NULL}};
+    static const char *const names[] = {NOTE_SOURCE_COLUMNS, NOTE_STATE};
+    Property notes[COUNT_OF(names)];
+    StampUpdate update = {"0/1", "source", {notes, 0}};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (json_text_at(request, names[i]) != NULL)
+            notes[update.notes.count++] = (Property){names[i], json_text_at(request, names[i])};
     bool seals = !json_is_false(json_object_get(request, "seals"));
     TableDelta *delta = NULL;
     bool ok = (!seals || table_seal(shell->table, &delta, err)) &&

@@ -37,7 +37,7 @@ static bool find_key(Listing *listing, int64_t id, Field *out)
     }
     out->required = false;
     out->is_key = false;
-    return is_found && !out->type.is_list;
+    return is_found && type_is_primitive(out->type);
 }
 
 static bool has_keys_of(const Schema *keys, const ManifestEntry *entry)
