@@ -73,11 +73,11 @@ def table_shell(backend, new_cloud_lake, tmp_path, build_dir):
     """Makes shells, each on a new lake unless it is given one. `uri` stands in for its catalog."""
     with contextlib.ExitStack() as stack:
 
-        def make(lake=None, uri=None):
+        def make(lake=None, uri=None, pipeline="main"):
             if lake is None:
                 is_local = backend == "folder"
                 lake = FolderLake(tmp_path / "lake") if is_local else new_cloud_lake(backend)
-            shell = TableShell(build_dir, lake, tmp_path / "cache", uri)
+            shell = TableShell(build_dir, lake, tmp_path / "cache", uri, pipeline)
             return stack.enter_context(contextlib.closing(shell))
 
         yield make

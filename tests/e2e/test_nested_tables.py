@@ -139,7 +139,9 @@ def assert_filters(table, duckdb, pyiceberg):
 @pytest.mark.sanitize
 @backends("folder", soak=CATALOGS)
 def test_members_evolve_and_are_compacted_and_served(mirror, table_shell, duckdb, pyiceberg):
-    shell = table_shell(mirror.lake)
+    mirror.execute("create table other (id int primary key)")
+    mirror.catch_up()  # maintain takes only the tables of a pipeline that has run
+    shell = table_shell(mirror.lake, pipeline=mirror.options["--name"])
     evolve(shell)
     assert_history(shell, [duckdb])
     assert_current(shell, duckdb, pyiceberg)
@@ -147,7 +149,7 @@ def test_members_evolve_and_are_compacted_and_served(mirror, table_shell, duckdb
     with session_on(mirror, shell) as session:
         assert_queries(session)
 
-    maintain(mirror, "--name", "main", "--table", "public.t")
+    maintain(mirror, "--table", "public.t")
 
     assert len(live_files(shell.table)) == 1
     assert_filters(shell.table, duckdb, pyiceberg)
@@ -175,6 +177,7 @@ def test_the_deepest_and_wide_columns_are_served(mirror, table_shell, duckdb):
 
     assert_history(shell, [duckdb])
     with session_on(mirror, shell) as session:
+        session.execute("set statement_timeout = '20s'")
         assert session.execute("select * from t").fetchall() == [tuple(row)]
 
 

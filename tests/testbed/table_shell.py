@@ -61,11 +61,11 @@ def _plain(kind, value):
 class TableShell:
     """One table with a key, whose first column is all of that. A decimal is given unscaled."""
 
-    def __init__(self, build_dir, lake, cache, uri=None):
+    def __init__(self, build_dir, lake, cache, uri=None, pipeline="main"):
         options = lake.options()
         uri = uri or options.get("--catalog-uri")
         command = [build_dir / "tests/table_shell", options.get("--catalog", "hadoop")]
-        command += [options["--warehouse"], cache, *([uri] if uri else [])]
+        command += [options["--warehouse"], cache, pipeline, *([uri] if uri else [])]
         variables = os.environ | lake.environment() | {"AWS_REGION": REGION}
         if "--s3-endpoint" in options:
             variables["AWS_ENDPOINT_URL_S3"] = options["--s3-endpoint"]

@@ -87,13 +87,27 @@ static void append_plain(Buffer *out, Value value)
                   value.sql, table_kind_oid(kind));
 }
 
+/* Not array_to_string: that macro has its list twice, so each level would double the expression. */
+static void begin_joining(Buffer *out, Value value, char opening, const char *function)
+{
+    buffer_printf(out,
+                  "CASE WHEN %s IS NOT NULL THEN concat('%c', list_aggr(list_transform(%s(%s), "
+                  "lambda e%u: ",
+                  value.sql, opening, function, value.sql, value.depth);
+}
+
+static void end_joining(Buffer *out, char closing)
+{
+    buffer_printf(out, "), 'string_agg', ','), '%c') END", closing);
+}
+
 static void append_list(Buffer *out, Value list)
 {
     char *item = text_format("e%u", list.depth);
 
-    buffer_printf(out, "'[' || array_to_string(list_transform(%s, lambda %s: ", list.sql, item);
+    begin_joining(out, list, '[', "");
     append_or_null(out, member_of(list, 0, item));
-    buffer_append_text(out, "), ',') || ']'");
+    end_joining(out, ']');
     free(item);
 }
 
@@ -115,13 +129,11 @@ static void append_map(Buffer *out, Value map)
     char *key = text_format("struct_extract(e%u, 'key')", map.depth);
     char *value = text_format("struct_extract(e%u, 'value')", map.depth);
 
-    buffer_printf(out,
-                  "'{' || array_to_string(list_transform(map_entries(%s), lambda e%u: ", map.sql,
-                  map.depth);
+    begin_joining(out, map, '{', "map_entries");
     append_key(out, member_of(map, 0, key));
     buffer_append_text(out, " || ':' || ");
     append_or_null(out, member_of(map, 1, value));
-    buffer_append_text(out, "), ',') || '}'");
+    end_joining(out, '}');
     free(key);
     free(value);
 }

@@ -1,4 +1,4 @@
-/* Drives one table through the format seam: table_shell KIND WAREHOUSE CACHE [URI]. Each line of
+/* Drives one table through the format seam: table_shell KIND WAREHOUSE CACHE PIPELINE [URI]. Each line of
  * input is a JSON request, and is answered by a line: {"snapshot", "ids"}, with the field ids that
  * the table had at its opening, or {"error", "is_retry"}.
  *
@@ -182,11 +182,11 @@ static void run(const LakeOptions *options)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 4 || argc == 5);
+    CHECK(argc == 5 || argc == 6);
     Patience patience = {.limit_ms = 60000};
-    LakeOptions options = {.catalog.uri = argv[4],
+    LakeOptions options = {.catalog.uri = argv[5],
                            .patience = &patience,
-                           .pipeline = "main",
+                           .pipeline = argv[4],
                            .cache_folder = argv[3],
                            .target_file_bytes = 128 * MIB,
                            .work_bytes = 16 * MIB,
