@@ -141,7 +141,9 @@ def assert_filters(table, duckdb, pyiceberg):
 def test_members_evolve_and_are_compacted_and_served(mirror, table_shell, duckdb, pyiceberg):
     mirror.execute("create table other (id int primary key)")
     mirror.catch_up()  # maintain takes only the tables of a pipeline that has run
-    shell = table_shell(mirror.lake, pipeline=mirror.options["--name"])
+    shell = table_shell(
+        mirror.lake, pipeline=mirror.lake.table("other").properties["walberg.owner"]
+    )
     evolve(shell)
     assert_history(shell, [duckdb])
     assert_current(shell, duckdb, pyiceberg)

@@ -1,6 +1,6 @@
-/* Drives one table through the format seam: table_shell KIND WAREHOUSE CACHE PIPELINE [URI]. Each line of
- * input is a JSON request, and is answered by a line: {"snapshot", "ids"}, with the field ids that
- * the table had at its opening, or {"error", "is_retry"}.
+/* Drives one table through the format seam: table_shell KIND WAREHOUSE CACHE PIPELINE [URI]. Each
+ * line of input is a JSON request, and is answered by a line: {"snapshot", "ids"}, with the field
+ * ids that the table had at its opening, or {"error", "is_retry"}.
  *
  *   {"do": "create", "name", "schema": Iceberg's JSON, "key": names, as JSON text}
  *   {"do": "open", "name"}
