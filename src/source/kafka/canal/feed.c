@@ -31,7 +31,8 @@ void feed_open(Feed *feed, const SequencerOptions *options, const TopicPlace *to
     *feed = (Feed){
         .options = options,
         .topic = topic,
-        .taps = {NEW_ARRAY(Tap, topic->partitions.count), topic->partitions.count},
+        .taps.items = NEW_ARRAY(Tap, topic->partitions.count),
+        .taps.count = topic->partitions.count,
         .queue.spool = spool,
         .applied = topic->commit_ts,
         .until = MAX_OF(until, topic->commit_ts),
