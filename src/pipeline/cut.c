@@ -169,6 +169,23 @@ static void hold_back(const Courses *courses, const Course *course, char **reach
     *reach = held;
 }
 
+static const char *find_examined(const Courses *courses, Round *round)
+{
+    char *reach = round->position != NULL ? text_copy(round->position) : NULL;
+
+    for (size_t i = 0; i < courses->list.count; i++) {
+        const Course *course = courses->list.items[i];
+
+        if (!course->is_behind &&
+            (course->status == TABLE_IS_HALTED || intake_flow(courses->intake, i) == FLOW_DROP))
+            hold_back(courses, course, &reach);
+    }
+    const char *examined = keep(round, reach);
+
+    free(reach);
+    return examined;
+}
+
 /* Sets `*reach` back for the tables that hold the log, and returns whether there is one. */
 static bool call_roll(Courses *courses, Round *round, char **reach)
 {
@@ -205,6 +222,7 @@ Round *cut_make(Courses *courses, const char *position)
     round->position = keep(round, position);
     for (size_t i = 0; i < courses->list.count; i++)
         add_table(courses, courses->list.items[i], round);
+    round->examined = find_examined(courses, round);
     char *reach = position != NULL ? text_copy(position) : NULL;
 
     if (!call_roll(courses, round, &reach) && position != NULL)

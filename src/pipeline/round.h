@@ -36,6 +36,8 @@ typedef struct {
     const char *position; /* NULL where there is no stream */
     /* Where a new session would start. That is the position, unless a table holds the log. */
     Foothold foothold;
+    /* How far all values have been looked at. A table that holds may have passed over some. */
+    const char *examined;
     LIST(RoundTable) tables;
     LIST(RoundUpkeep) upkeep;
     MirrorList current;    /* the tables that are equal to the source at the position */

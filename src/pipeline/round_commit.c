@@ -87,7 +87,7 @@ static void plan_tables(const Session *session, Round *round, Stage stage, Commi
 static bool plan_quarantine(const Work *work, CommitPlan *plan, Error *err)
 {
     return quarantine_plan(&work->session->quarantine, &work->round->quarantined,
-                           work->round->position, plan, err);
+                           work->round->examined, plan, err);
 }
 
 static bool plan_checkpoint(const Work *work, CommitPlan *plan, Error *err)

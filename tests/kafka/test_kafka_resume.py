@@ -189,12 +189,15 @@ def test_a_table_that_cannot_be_written_catches_up_from_its_topic(stream):
     sync = stream.start()
     stream.send(notes(t, 2))
     sync.wait_for_log("public.t is behind")
-    stream.send(notes(t, 3), notes(other, 2))
+    stream.send(t.insert({"id": 3, "note": [1]}), notes(other, 2))
+    stream.produce("public.other", "bad")
     stream.wait_for_rows(sync, "public.other", [(1, "a"), (2, "a")])
+    sync.wait_until(stream.quarantine, "the bad message")
     data.unlink()
     away.rename(data)
-    stream.wait_for_rows(sync, "public.t", [(1, "a"), (2, "a"), (3, "a")])
+    stream.wait_for_rows(sync, "public.t", [(1, "a"), (2, "a"), (3, None)])
     assert not sync.said("rebuilding")
+    assert {record["column_name"] for record in stream.quarantine()} == {None, "note"}
 
 
 @pytest.mark.parametrize(

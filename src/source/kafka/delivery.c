@@ -178,6 +178,7 @@ bool delivery_is_due(Delivery *delivery, Entry *entry, const char *mark, bool re
         entry->status = TABLE_FOLLOWS;
         entry->cause = "it was made anew";
         entry->starts_empty = true;
+        follower_start_anew(entry->follower);
     }
     if (entry->status != TABLE_REPLAYS && (entry->status != TABLE_FOLLOWS || delivery->is_rewound))
         return false;
@@ -216,6 +217,18 @@ static bool learn_columns(Delivery *delivery, Entry *entry, const Event *event, 
     return true;
 }
 
+/* Where other tables were left out, it may be theirs. */
+static Entry *find_buried(Delivery *delivery, const Event *tombstone)
+{
+    const char *topic = tombstone->message->topic;
+    Entry *entry =
+        registry_find_in_topic(delivery->registry, tombstone->space, tombstone->table, topic);
+
+    if (entry == NULL || !places_find(delivery->position, topic)->has_left_out)
+        return entry;
+    return slice_equal(entry->name, tombstone->table) ? entry : NULL;
+}
+
 static bool deliver(void *context, const Event *event, const Event *former, const char *mark,
                     Error *err)
 {
@@ -226,7 +239,10 @@ static bool deliver(void *context, const Event *event, const Event *former, cons
 
     if (event->kind == EVENT_DDL)
         return ddl_deliver(delivery, event, err);
-    if (!delivery_find(delivery, event->space, event->table, message->topic, mark, &entry, err))
+    if (event->kind == EVENT_TOMBSTONE)
+        entry = find_buried(delivery, event);
+    else if (!delivery_find(delivery, event->space, event->table, message->topic, mark, &entry,
+                            err))
         return false;
     if (entry == NULL)
         return true;

@@ -43,6 +43,23 @@ Entry *registry_find(Registry *registry, Slice space, Slice name)
     return registry->last;
 }
 
+Entry *registry_find_in_topic(Registry *registry, Slice space, Slice name, const char *topic)
+{
+    Entry *found = registry_find(registry, space, name);
+
+    if (found != NULL && text_equal(found->address.topic, topic))
+        return found->is_selected ? found : NULL;
+    found = NULL;
+    for (size_t i = 0; i < registry->tables.count; i++) {
+        if (!text_equal(registry->tables.items[i]->address.topic, topic))
+            continue;
+        if (found != NULL)
+            return NULL;
+        found = registry->tables.items[i];
+    }
+    return found != NULL && found->is_selected ? found : NULL;
+}
+
 Entry *registry_add(Registry *registry, Slice space, Slice name, const char *topic)
 {
     const Selection *selection = registry->options->selection;

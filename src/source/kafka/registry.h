@@ -41,6 +41,10 @@ void registry_free(Registry *registry);
 /* NULL if there is none. */
 Entry *registry_find(Registry *registry, Slice space, Slice name);
 
+/* For an event that has only its topic to be named by: the selected table of that name in the
+ * topic, or else the topic's only table. NULL if there is neither. */
+Entry *registry_find_in_topic(Registry *registry, Slice space, Slice name, const char *topic);
+
 /* For a name that it does not have. */
 Entry *registry_add(Registry *registry, Slice space, Slice name, const char *topic);
 
