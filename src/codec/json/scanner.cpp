@@ -89,7 +89,7 @@ JsonScan walk_elements(Walk &walk, ondemand::array array, size_t &count)
     for (auto element : array) {
         if (element.error())
             return scan_of(element.error());
-        ondemand::value value = element.value_unsafe();
+        ondemand::value &&value = std::move(element).value_unsafe();
 
         if (JsonScan scan = walk_value(walk, {}, value))
             return scan;
@@ -103,7 +103,7 @@ JsonScan walk_fields(Walk &walk, ondemand::object object, size_t &count)
     for (auto member : object) {
         if (member.error())
             return scan_of(member.error());
-        ondemand::field field = member.value_unsafe();
+        ondemand::field &&field = std::move(member).value_unsafe();
         const char *colon = token_end(field.value().raw_json_token().data()) - 1;
         const char *quote = token_end(colon) - 1;
         JsonText name = borrow(walk, field.key().raw(), quote);
