@@ -21,6 +21,7 @@ struct Braid {
     Ply *plies;
     size_t width;
     Floors floors;
+    Recents recents;
     Courier courier;
 
     Lineup lineup; /* those that have a front */
@@ -69,7 +70,7 @@ Braid *braid_create(const SequencerOptions *options, const TopicPlace *topic)
     courier_init(&braid->courier, options, topic);
     for (size_t i = 0; i < braid->width; i++)
         track_open(&braid->plies[i].track, options, topic, &topic->partitions.items[i],
-                   braid->width > 1 ? &braid->floors : NULL);
+                   braid->width > 1 ? &braid->floors : NULL, &braid->recents);
     unsettle_all(braid);
     return braid;
 }
@@ -79,6 +80,7 @@ void braid_free(Braid *braid)
     for (size_t i = 0; i < braid->width; i++)
         track_close(&braid->plies[i].track);
     floors_free(&braid->floors);
+    recents_free(&braid->recents);
     courier_free(&braid->courier);
     free(braid->plies);
     free(braid->lineup.items);
@@ -337,11 +339,14 @@ bool braid_take(Braid *braid, Error *err)
     if (next->event == NULL) {
         if (!lane_reject(&braid->next->track.lane, &braid->courier.mark, err))
             return false;
-    } else if (!floor_buries(floor, next)) {
+    } else if (!floor_buries(floor, next) && !recents_have(&braid->recents, next)) {
+        if (next->event->kind == EVENT_TRUNCATE)
+            recents_free(&braid->recents);
         if (next->event->kind == EVENT_TRUNCATE && braid->width > 1)
             return take_truncate(braid, next, err);
         if (!deliver(braid, next, floor, err))
             return false;
+        recents_add(&braid->recents, next);
     }
     if (braid->next_is_half) {
         braid->has_lone_half = !is_other_half_gone(braid, next);

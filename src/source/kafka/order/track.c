@@ -35,11 +35,11 @@ static void add_milestone(Track *track)
 
 /* To forget a mark that cannot be read, as one of a later version, can only repeat changes. */
 void track_open(Track *track, const SequencerOptions *options, const TopicPlace *topic,
-                const PartitionPlace *start, Floors *floors)
+                const PartitionPlace *start, Floors *floors, const Recents *recents)
 {
     Slice text = slice_of_text(start->mark != NULL ? start->mark : "");
 
-    *track = (Track){.floors = floors};
+    *track = (Track){.floors = floors, .recents = recents};
     lane_open(&track->lane, options, topic, start);
     if (!mark_scan(&text, &track->mark) ||
         (floors != NULL && !floors_scan(&text, start->partition, floors)))
@@ -111,12 +111,12 @@ static bool judge_head(Track *track)
         track->head_mark.tombstones == TOMBSTONES_DELETE &&
         slice_equal(head->message->key, track->former.message.key))
         return false;
-    if (track->floors == NULL)
-        return mark_admit(&track->head_mark, head, false);
-    if (!sighting_is(head, EVENT_TRUNCATE))
-        return mark_admit(&track->head_mark, head, head->message->key.data == NULL);
-    return !floor_buries(floors_find(track->floors, head->event), head) &&
-           mark_admit(&track->head_mark, head, true);
+    bool is_stray = track->floors != NULL && (head->message->key.data == NULL || sighting_is(head, EVENT_TRUNCATE));
+
+    if (track->floors != NULL && sighting_is(head, EVENT_TRUNCATE) &&
+        floor_buries(floors_find(track->floors, head->event), head))
+        return false;
+    return mark_admit(&track->head_mark, head, is_stray) && !recents_have(track->recents, head);
 }
 
 static Slice copy_part(Buffer *bytes, Slice part)

@@ -5,6 +5,7 @@
 #include "source/kafka/order/floors.h"
 #include "source/kafka/order/lane.h"
 #include "source/kafka/order/mark.h"
+#include "source/kafka/order/recents.h"
 
 /* Where a track could go on from. */
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     Lane lane;
     Floors *floors; /* its topic's; NULL if that has no other partition */
+    const Recents *recents; /* its topic's */
     Mark mark;      /* as of the last message that was popped */
     int64_t pointless_ms;
 
@@ -44,7 +46,7 @@ typedef struct {
 
 /* It must not move afterwards. */
 void track_open(Track *track, const SequencerOptions *options, const TopicPlace *topic,
-                const PartitionPlace *start, Floors *floors);
+                const PartitionPlace *start, Floors *floors, const Recents *recents);
 void track_close(Track *track);
 
 /* Looks for a head, if there is none. What it passes over is counted off the budget. */
