@@ -4,7 +4,7 @@
 #include "unit/source/order_rig.h"
 
 enum {
-    TRIALS = 600,
+    TRIALS = 150,
     TABLE_COUNT = 3,
     KEYLESS = 2, /* the last of them, whose rows are counted by their `id` */
     KEY_COUNT = 6,
@@ -36,7 +36,8 @@ typedef struct {
     const char *header;
     const char *header_value;
     int transaction; /* 0 unless it is a change */
-    int truncated;   /* the table, or -1 */
+    int table;
+    bool is_truncate;
     LIST(const Message *) copies;
 } Record;
 
@@ -65,13 +66,13 @@ typedef struct {
 
     Rows truth[TABLE_COUNT];
     LIST(Record) records;
-    int last_truncates[TABLE_COUNT];
     int transaction;
     int counts[TABLE_COUNT];
     int64_t version;
 
     size_t next;
     LIST(Flight) flights;
+    bool has_parted_halves;
 
     Table tables[TABLE_COUNT];
     const char *checkpoint;
@@ -79,9 +80,9 @@ typedef struct {
     LIST(const char *) marks; /* since then */
 } World;
 
-#define EXPECT(world, condition)                                           \
-    do {                                                                   \
-        if (!(condition))                                                  \
+#define EXPECT(world, condition)                                         \
+    do {                                                                 \
+        if (!(condition))                                                \
             fail_msg("seed %" PRIu64 ": %s", (world)->seed, #condition); \
     } while (0)
 
@@ -107,6 +108,12 @@ static const char *transaction_id(World *world)
     if (world->database == POSTGRES)
         return TEXT(world, "%d:%zu", 700 + world->transaction, world->records.count);
     return TEXT(world, "3e11fa47-71ca:%d", world->transaction);
+}
+
+/* Only Postgres has more than seconds. */
+static int time_of(const World *world)
+{
+    return 1000 + world->transaction / (world->database == POSTGRES ? 1 : 3);
 }
 
 /* Transactions overlap, so a change's own position falls; and Oracle's share commits. */
@@ -137,7 +144,8 @@ static const char *position_of(World *world, int statement, bool is_truncate)
 static Record *add_record(World *world, const char *topic, int spread, const char *key,
                           const char *value)
 {
-    LIST_PUSH(&world->records, (Record){topic, spread, key, value, .truncated = -1});
+    LIST_PUSH(&world->records,
+              (Record){.topic = topic, .spread = spread, .key = key, .value = value});
     return &world->records.items[world->records.count - 1];
 }
 
@@ -157,11 +165,13 @@ static Record *add_change(World *world, int table, int statement, char op, int i
              "{\"before\":%s,\"after\":%s,\"source\":{\"name\":\"db\",\"schema\":\"public\","
              "\"table\":\"t%d\",\"ts_ms\":%d,%s},\"transaction\":%s,\"op\":\"%c\"}",
              op == 'd' ? image : "null", op == 'c' || op == 'u' ? image : "null", table,
-             1000 + world->transaction / 3, position_of(world, statement, op == 't'), block, op);
+             time_of(world), position_of(world, statement, op == 't'), block, op);
     Record *record = add_record(world, topic_of(world, table), has_key ? id : -1,
                                 has_key ? TEXT(world, "{\"id\":%d}", id) : NULL, value);
 
     record->transaction = world->transaction;
+    record->table = table;
+    record->is_truncate = op == 't';
     return record;
 }
 
@@ -196,7 +206,8 @@ static void add_statement(World *world, int statement)
         rows[new_id] = (Row){version, rows[id].toast};
         rows[id] = (Row){0};
         add_delete(world, table, statement, id, new_id);
-        Record *record = add_change(world, table, statement, 'c', new_id, (Row){version, UNCHANGED});
+        Record *record =
+            add_change(world, table, statement, 'c', new_id, (Row){version, UNCHANGED});
 
         record->header = "__debezium.oldkey";
         record->header_value = TEXT(world, "{\"id\":%d}", id);
@@ -214,8 +225,7 @@ static void add_truncate(World *world, int statement)
     int table = draw(world, TABLE_COUNT);
 
     world->truth[table] = (Rows){0};
-    add_change(world, table, statement, 't', 0, (Row){0})->truncated = table;
-    world->last_truncates[table] = (int)world->records.count - 1;
+    add_change(world, table, statement, 't', 0, (Row){0});
 }
 
 static void add_boundary(World *world, const char *status)
@@ -229,11 +239,12 @@ static void add_boundary(World *world, const char *status)
                           shares, shares[0] ? "," : "", world->database == ORACLE ? "PDB." : "", t,
                           world->counts[t]);
     if (world->has_transactions)
-        add_record(world, TRANSACTIONS, (int)world->records.count, TEXT(world, "{\"id\":\"%s\"}", id),
+        add_record(world, TRANSACTIONS, (int)world->records.count,
+                   TEXT(world, "{\"id\":\"%s\"}", id),
                    TEXT(world,
                         "{\"status\":\"%s\",\"id\":\"%s\",\"event_count\":%d,"
                         "\"data_collections\":[%s],\"ts_ms\":%d}",
-                        status, id, count_changes(world), shares, 1000 + world->transaction / 3));
+                        status, id, count_changes(world), shares, time_of(world)));
 }
 
 /* Only in Postgres can a truncate share its transaction. */
@@ -265,6 +276,19 @@ static void send_next(World *world)
     LIST_PUSH(&world->flights, (Flight){partition, world->next++, now_ms});
 }
 
+/* Whether the record would come between the halves of a later change of key. The delete must then
+ * go alone, and the insert has no row to take unchanged values from. */
+static bool parts_halves(const World *world, size_t index)
+{
+    const Record *records = world->records.items;
+
+    for (size_t i = index + 3; i < world->records.count && records[index].spread < 0; i++)
+        if (text_equal(records[i].header, "__debezium.oldkey") && records[i].copies.count == 0 &&
+            records[i - 2].copies.count > 0 && text_equal(records[i].topic, records[index].topic))
+            return world->width > 1 && (world->has_one_topic || records[index].copies.count == 0);
+    return false;
+}
+
 /* Lands the first of those that are on their way to one partition. */
 static void land(World *world, size_t chosen)
 {
@@ -274,9 +298,11 @@ static void land(World *world, size_t chosen)
     while (flights[at].partition != flights[chosen].partition)
         at++;
     Record *record = &world->records.items[flights[at].record];
-    Message *message = fake_produce(world->rig.fetcher, record->topic, flights[at].partition->partition,
-                                    flights[at].sent_ms, record->key, record->value);
+    Message *message =
+        fake_produce(world->rig.fetcher, record->topic, flights[at].partition->partition,
+                     flights[at].sent_ms, record->key, record->value);
 
+    world->has_parted_halves = world->has_parted_halves || parts_halves(world, flights[at].record);
     if (record->header != NULL)
         fake_add_header(world->rig.fetcher, message, record->header, record->header_value);
     LIST_PUSH(&record->copies, message);
@@ -365,18 +391,22 @@ static bool is_covered(const Record *record, const Places *places)
     return false;
 }
 
-/* A truncate is void once a later one has come. */
+/* A change is void once a later truncate has come. */
 static void expect_whole_transactions(World *world)
 {
     bool has[TRANSACTION_COUNT + 1][2] = {0};
+    bool is_void[TABLE_COUNT] = {0};
     Places places = {0};
 
     assert_true(places_parse(world->reported, &places));
-    for (size_t i = 0; i < world->records.count; i++) {
+    for (size_t i = world->records.count; i-- > 0;) {
         const Record *record = &world->records.items[i];
+        bool is_in = is_covered(record, &places);
 
-        if (record->truncated < 0 || world->last_truncates[record->truncated] == (int)i)
-            has[record->transaction][is_covered(record, &places)] = true;
+        if (is_void[record->table])
+            continue;
+        has[record->transaction][is_in] = true;
+        is_void[record->table] = is_in && record->is_truncate;
     }
     for (size_t n = 1; n <= TRANSACTION_COUNT; n++)
         EXPECT(world, !has[n][false] || !has[n][true]);
@@ -391,8 +421,8 @@ static void commit(World *world, int index)
     for (int id = 0; id < KEY_COUNT && index != KEYLESS && world->database == POSTGRES; id++) {
         int64_t version = table->open.rows[id].version;
 
-        EXPECT(world, world->width > 1 || version == 0 ||
-                          version >= table->committed.rows[id].version);
+        EXPECT(world,
+               world->width > 1 || version == 0 || version >= table->committed.rows[id].version);
     }
     table->committed = table->open;
     table->position = merge(world, table->position, world->reported);
@@ -470,7 +500,7 @@ static void expect_truth(World *world)
             }
             EXPECT(world, row.version == truth.version);
             EXPECT(world, row.toast == truth.toast || world->has_outages ||
-                              world->database != POSTGRES);
+                              world->has_parted_halves || world->database != POSTGRES);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "source/kafka/order/courier.h"
 #include "source/kafka/order/key_change.h"
 #include "source/kafka/order/lineup.h"
+#include "source/kafka/order/recents.h"
 #include "source/kafka/order/track.h"
 #include "source/kafka/order/vigil.h"
 
@@ -70,7 +71,7 @@ Braid *braid_create(const SequencerOptions *options, const TopicPlace *topic)
     courier_init(&braid->courier, options, topic);
     for (size_t i = 0; i < braid->width; i++)
         track_open(&braid->plies[i].track, options, topic, &topic->partitions.items[i],
-                   braid->width > 1 ? &braid->floors : NULL, &braid->recents);
+                   braid->width > 1 ? &braid->floors : NULL);
     unsettle_all(braid);
     return braid;
 }
@@ -89,9 +90,9 @@ void braid_free(Braid *braid)
     free(braid);
 }
 
-const char *braid_topic(const Braid *braid)
+const TopicPlace *braid_topic(const Braid *braid)
 {
-    return braid->topic->topic;
+    return braid->topic;
 }
 
 void braid_wake(Braid *braid)
@@ -101,7 +102,15 @@ void braid_wake(Braid *braid)
     braid->drained.count = 0;
 }
 
-static bool feed(Braid *braid, size_t *budget, Error *err)
+static void pop(Braid *braid, Ply *ply)
+{
+    if (ply == braid->lineup.items[0].owner)
+        vigil_end(&braid->vigil);
+    unsettle(braid, ply);
+    track_pop(&ply->track);
+}
+
+static bool look(Braid *braid, size_t *budget, Error *err)
 {
     for (size_t i = braid->hungry.count; i-- > 0 && *budget > 0;) {
         Ply *ply = braid->hungry.items[i];
@@ -121,6 +130,28 @@ static bool feed(Braid *braid, size_t *budget, Error *err)
             LIST_PUSH(&braid->drained, ply);
     }
     return true;
+}
+
+/* What has no key may have come by another partition before. */
+static bool is_repeat(const Braid *braid, const Sighting *sighting)
+{
+    if (sighting_is(sighting, EVENT_TRUNCATE))
+        return floor_buries(floors_find(&braid->floors, sighting->event), sighting);
+    return sighting->event != NULL && recents_have(&braid->recents, sighting);
+}
+
+static bool feed(Braid *braid, size_t *budget, Error *err)
+{
+    for (;; *budget -= MIN_OF(*budget, 1)) {
+        if (!look(braid, budget, err))
+            return false;
+        Ply *first = braid->lineup.count > 0 ? braid->lineup.items[0].owner : NULL;
+
+        if (first == NULL || !first->track.has_head || !is_repeat(braid, &first->track.head))
+            return true;
+        unsettle(braid, first);
+        track_pop_head(&first->track);
+    }
 }
 
 static bool joins(const Braid *braid, const Ply *former, const Ply *insert)
@@ -198,7 +229,8 @@ static BraidState choose(Braid *braid)
         Contender contender = braid->lineup.items[i];
 
         if (i > 0 && (is_later(contender.sighting, first) ||
-                      sighting_is(contender.sighting, EVENT_TRUNCATE)))
+                      sighting_is(contender.sighting, EVENT_TRUNCATE) ||
+                      is_repeat(braid, contender.sighting)))
             break;
         if (!is_half(braid, i)) {
             braid->next = contender.owner;
@@ -261,17 +293,11 @@ const Sighting *braid_next(const Braid *braid)
     return braid->next_former != NULL ? &track->head : track_front(track);
 }
 
-bool braid_next_is_pair(const Braid *braid)
+int64_t braid_next_count(const Braid *braid)
 {
-    return braid->next_former != NULL;
-}
+    const Ply *former = braid->next_former;
 
-static void pop(Braid *braid, Ply *ply)
-{
-    if (ply == braid->lineup.items[0].owner)
-        vigil_end(&braid->vigil);
-    unsettle(braid, ply);
-    track_pop(&ply->track);
+    return !braid_next(braid)->is_echo + (former != NULL && !former->track.former.sighting.is_echo);
 }
 
 static bool has_overrun(const Braid *braid, const Sighting *truncate)
@@ -339,7 +365,7 @@ bool braid_take(Braid *braid, Error *err)
     if (next->event == NULL) {
         if (!lane_reject(&braid->next->track.lane, &braid->courier.mark, err))
             return false;
-    } else if (!floor_buries(floor, next) && !recents_have(&braid->recents, next)) {
+    } else if (!floor_buries(floor, next)) {
         if (next->event->kind == EVENT_TRUNCATE)
             recents_free(&braid->recents);
         if (next->event->kind == EVENT_TRUNCATE && braid->width > 1)

@@ -21,7 +21,7 @@ typedef enum {
 Braid *braid_create(const SequencerOptions *options, const TopicPlace *topic);
 void braid_free(Braid *braid);
 
-const char *braid_topic(const Braid *braid);
+const TopicPlace *braid_topic(const Braid *braid);
 
 /* After a poll: has the next braid_prepare look at the partitions that were drained. */
 void braid_wake(Braid *braid);
@@ -33,9 +33,9 @@ MUST_CHECK bool braid_prepare(Braid *braid, size_t *budget, Error *err);
 BraidState braid_state(const Braid *braid);
 bool braid_has_drained_partition(const Braid *braid);
 
-/* While it is ready: what is next, and whether that is both halves of a change of key. */
+/* While it is ready: what is next, and for how many changes of its transaction that counts. */
 const Sighting *braid_next(const Braid *braid);
-bool braid_next_is_pair(const Braid *braid);
+int64_t braid_next_count(const Braid *braid);
 
 /* Hands that to the outlet. It must then be prepared again. */
 MUST_CHECK bool braid_take(Braid *braid, Error *err);

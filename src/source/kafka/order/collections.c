@@ -66,7 +66,7 @@ static void find_topic(const Collections *collections, Collection *collection, C
     for (size_t i = 0; i < collections->carriers->count; i++) {
         Carrier *carrier = &collections->carriers->items[i];
 
-        if (strcmp(braid_topic(carrier->braid), buffer_text(&topic)) == 0)
+        if (strcmp(braid_topic(carrier->braid)->topic, buffer_text(&topic)) == 0)
             collection->carrier = carrier;
     }
     collection->is_missed = collection->carrier == NULL && name.space.size > 0 &&

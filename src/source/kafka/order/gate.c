@@ -17,6 +17,8 @@ struct Gate {
     Carriers carriers;
     Collections collections;
     Agenda *agenda;
+    bool
+        has_ordered_ends; /* they come by one partition, so none is lost while a later one is not */
     Tally tally;
 
     Lineup lineup;             /* those that are ready */
@@ -38,6 +40,7 @@ Gate *gate_create(const SequencerOptions *options, const TopicPlace *transaction
     Gate *gate = NEW(Gate);
 
     gate->options = options;
+    gate->has_ordered_ends = transactions->partitions.count == 1;
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(&gate->carriers, (Carrier){.braid = braids[i]});
     gate->collections = (Collections){.options = options, .carriers = &gate->carriers};
@@ -66,7 +69,7 @@ static void warn(Gate *gate, const Carrier *carrier, const char *what)
     log_warn("a transaction in topic %s %s in %s, so a checkpoint may hold only a part of it; see "
              "that the connector is running, and that no filter, compaction or retention takes "
              "messages from either topic",
-             braid_topic(carrier->braid), what, gate->options->transactions);
+             braid_topic(carrier->braid)->topic, what, gate->options->transactions);
 }
 
 static bool is_open(const Gate *gate)
@@ -83,7 +86,7 @@ static void close_all(Gate *gate)
 static bool take(Gate *gate, Carrier *carrier, size_t *budget, Error *err)
 {
     const Sighting *next = braid_next(carrier->braid);
-    int64_t count = braid_next_is_pair(carrier->braid) ? 2 : 1;
+    int64_t count = braid_next_count(carrier->braid);
     Message sent = {.timestamp_ms = next->message->timestamp_ms};
     Sighting taken = *next;
 
@@ -138,7 +141,7 @@ static bool settle(Gate *gate, size_t *budget, Error *err)
 static int64_t end_limit_ms(const Gate *gate, const Sighting *change, const Announcement *begin)
 {
     int64_t time_ms = MAX_OF((int64_t)(change->point.time_us / 1000), begin ? begin->time_ms : 0);
-    int64_t limit_ms = begin != NULL ? -1 : VIGIL_RESTART_MS;
+    int64_t limit_ms = begin != NULL && !is_open(gate) ? -1 : VIGIL_RESTART_MS;
     const Announcement *other;
 
     for (uint64_t number = agenda_newest(gate->agenda);
@@ -148,7 +151,7 @@ static int64_t end_limit_ms(const Gate *gate, const Sighting *change, const Anno
         if (other->is_done || other->time_ms < time_ms)
             continue;
         if (other->time_ms > time_ms)
-            return VIGIL_RACE_MS;
+            return gate->has_ordered_ends ? VIGIL_RACE_MS : VIGIL_RESTART_MS;
         limit_ms = VIGIL_RESTART_MS;
     }
     return limit_ms;
@@ -286,6 +289,22 @@ static bool is_fetching(const Gate *gate)
     return false;
 }
 
+/* Which topic must go on for the debtor to come to what it owes, or NULL if it is past that. A
+ * change with no key that was lost may be sent again to any partition, behind later ones. */
+static Carrier *find_detour(const Gate *gate, Carrier *debtor)
+{
+    const Sighting *next = braid_next(debtor->braid);
+
+    if (gate->tally.transactions.count == OPEN_TRANSACTIONS_MAX)
+        return NULL;
+    if (next->transaction == 0 || !tally_ends_before(&gate->tally, next))
+        return debtor;
+    bool may_be_behind = braid_topic(debtor->braid)->partitions.count > 1 &&
+                         next->message->timestamp_ms - VIGIL_RESTART_MS < gate->tally.sent_ms;
+
+    return may_be_behind ? gate->lineup.items[0].owner : NULL;
+}
+
 /* For open transactions of which no topic has a change next. Gives the topic that may have some
  * behind what it has, or else closes them, or else leaves them to wait. */
 static Carrier *pursue(Gate *gate)
@@ -302,10 +321,10 @@ static Carrier *pursue(Gate *gate)
 
         if (state == BRAID_LINGERING)
             return NULL;
-        if (state == BRAID_READY && gate->tally.transactions.count < OPEN_TRANSACTIONS_MAX &&
-            (braid_next(debtor->braid)->transaction == 0 ||
-             !tally_ends_before(&gate->tally, braid_next(debtor->braid))))
-            return debtor;
+        Carrier *detour = state == BRAID_READY ? find_detour(gate, debtor) : NULL;
+
+        if (detour != NULL)
+            return detour;
         short_of = debtor;
         may_come = may_come || braid_has_drained_partition(debtor->braid);
     }

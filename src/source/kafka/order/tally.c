@@ -19,12 +19,11 @@ void tally_open(Tally *tally, const Sighting *first, const Announcement *announc
     if (tally->transactions.count == 0) {
         tally->point = first->point;
         tally->change_sent_ms = first->message->timestamp_ms;
-        tally->sent_ms = -1;
+        tally->sent_ms = announcement ? announcement->sent_ms : tally->change_sent_ms;
     }
     LIST_PUSH(&tally->transactions, first->transaction);
     if (announcement == NULL)
         return;
-    tally->sent_ms = MAX_OF(tally->sent_ms, announcement->sent_ms);
     for (size_t i = 0; i < announcement->shares.count; i++)
         owe(tally, announcement->shares.items[i].collection, announcement->shares.items[i].count);
 }

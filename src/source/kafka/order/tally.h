@@ -9,7 +9,7 @@
 typedef struct {
     LIST(uint64_t) transactions;
     LIST(Collection *) collections;
-    int64_t sent_ms;        /* of the latest END */
+    int64_t sent_ms;        /* of the first one's END */
     LogPoint point;         /* of the latest change */
     int64_t change_sent_ms; /* the same */
 } Tally;

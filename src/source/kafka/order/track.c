@@ -35,11 +35,11 @@ static void add_milestone(Track *track)
 
 /* To forget a mark that cannot be read, as one of a later version, can only repeat changes. */
 void track_open(Track *track, const SequencerOptions *options, const TopicPlace *topic,
-                const PartitionPlace *start, Floors *floors, const Recents *recents)
+                const PartitionPlace *start, Floors *floors)
 {
     Slice text = slice_of_text(start->mark != NULL ? start->mark : "");
 
-    *track = (Track){.floors = floors, .recents = recents};
+    *track = (Track){.floors = floors};
     lane_open(&track->lane, options, topic, start);
     if (!mark_scan(&text, &track->mark) ||
         (floors != NULL && !floors_scan(&text, start->partition, floors)))
@@ -57,7 +57,7 @@ void track_close(Track *track)
     free(track->milestones.items);
 }
 
-static void pop_head(Track *track)
+void track_pop_head(Track *track)
 {
     track->mark = track->head_mark;
     track->has_head = false;
@@ -73,10 +73,14 @@ void track_pop(Track *track)
 
     if (front->event != NULL && front->point.kind == POINT_NONE)
         track->pointless_ms = MAX_OF(track->pointless_ms, front->message->timestamp_ms);
+    if (front->transaction != 0 && !front->is_echo && front->message->key.data != NULL) {
+        track->transaction = front->transaction;
+        track->total_order = front->total_order;
+    }
     if (track->has_former)
         track->has_former = false;
     else
-        pop_head(track);
+        track_pop_head(track);
 }
 
 static bool is_change(EventKind kind)
@@ -111,12 +115,14 @@ static bool judge_head(Track *track)
         track->head_mark.tombstones == TOMBSTONES_DELETE &&
         slice_equal(head->message->key, track->former.message.key))
         return false;
-    bool is_stray = track->floors != NULL && (head->message->key.data == NULL || sighting_is(head, EVENT_TRUNCATE));
+    bool is_stray = track->floors != NULL &&
+                    (head->message->key.data == NULL || sighting_is(head, EVENT_TRUNCATE));
 
-    if (track->floors != NULL && sighting_is(head, EVENT_TRUNCATE) &&
-        floor_buries(floors_find(track->floors, head->event), head))
+    if (!mark_admit(&track->head_mark, head, is_stray))
         return false;
-    return mark_admit(&track->head_mark, head, is_stray) && !recents_have(track->recents, head);
+    head->is_echo = !is_stray && head->transaction == track->transaction && head->total_order > 0 &&
+                    head->total_order <= track->total_order;
+    return true;
 }
 
 static Slice copy_part(Buffer *bytes, Slice part)
@@ -144,6 +150,7 @@ static bool hold_head(Track *track, Error *err)
     copy->find_header = NULL;
     copy->handle = NULL;
     sighting_read(&former->sighting, copy, &former->event);
+    former->sighting.is_echo = track->head.is_echo;
     former->before = stand_of(track);
     track->has_former = true;
     return true;
@@ -161,7 +168,7 @@ bool track_look(Track *track, size_t *budget, Error *err)
             return true;
         if (track->has_head && !hold_head(track, err))
             return false;
-        pop_head(track);
+        track_pop_head(track);
     }
     return true;
 }

@@ -5,7 +5,6 @@
 #include "source/kafka/order/floors.h"
 #include "source/kafka/order/lane.h"
 #include "source/kafka/order/mark.h"
-#include "source/kafka/order/recents.h"
 
 /* Where a track could go on from. */
 typedef struct {
@@ -27,9 +26,10 @@ typedef struct {
 typedef struct {
     Lane lane;
     Floors *floors; /* its topic's; NULL if that has no other partition */
-    const Recents *recents; /* its topic's */
     Mark mark;      /* as of the last message that was popped */
     int64_t pointless_ms;
+    uint64_t transaction; /* the latest, and the highest total_order in it */
+    uint64_t total_order;
 
     bool has_head; /* the lane's head is to be delivered, or rejected */
     Sighting head;
@@ -46,7 +46,7 @@ typedef struct {
 
 /* It must not move afterwards. */
 void track_open(Track *track, const SequencerOptions *options, const TopicPlace *topic,
-                const PartitionPlace *start, Floors *floors, const Recents *recents);
+                const PartitionPlace *start, Floors *floors);
 void track_close(Track *track);
 
 /* Looks for a head, if there is none. What it passes over is counted off the budget. */
@@ -60,6 +60,9 @@ static inline const Sighting *track_front(const Track *track)
 
 /* Removes the front. */
 void track_pop(Track *track);
+
+/* For one that is not delivered. It may be behind the former. */
+void track_pop_head(Track *track);
 
 /* Whether no head can be expected soon. */
 bool track_is_drained(const Track *track);
