@@ -1,7 +1,6 @@
 """A broker as its producers and its administrator see it."""
 
 import json
-import logging
 
 from confluent_kafka import (
     OFFSET_BEGINNING,
@@ -35,7 +34,8 @@ class KafkaClient:
     def __init__(self, address):
         self._settings = {
             "bootstrap.servers": address,
-            "logger": logging.getLogger("librdkafka"),
+            # Or it reports each try at a broker that a test has killed.
+            "log_level": 2,
             "reconnect.backoff.max.ms": 200,
             "retry.backoff.ms": 20,
             "topic.metadata.refresh.fast.interval.ms": 20,
