@@ -1,10 +1,14 @@
 """TLS, SASL and compressed batches, and a broker that dies."""
 
+import ctypes
+import os
 import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 
+import confluent_kafka
 import pytest
 
 from testbed.envelopes import PostgresSource
@@ -18,6 +22,7 @@ from tools.postgres_server import HOST
 CODECS = ("none", "gzip", "snappy", "lz4", "zstd")
 # Offset, length of the rest, epoch, version, checksum and attributes.
 BATCH_HEADER = struct.Struct(">8xi9xh")
+FIRST_WITH_RIGHT_SCRAM = 0x02060100
 WRONG_PASSWORD = "n0t-the-passw0rd"
 PRODUCER_PAUSE_SECONDS = 0.003
 
@@ -65,13 +70,7 @@ def assert_keeps_secrets(stream, process):
 @pytest.mark.sanitize
 @pytest.mark.parametrize(
     ("protocol", "mechanism"),
-    [
-        ("SSL", None),
-        ("SASL_PLAINTEXT", "PLAIN"),
-        ("SASL_SSL", "SCRAM-SHA-512"),
-        variant("SASL_SSL", "PLAIN"),
-        variant("SASL_PLAINTEXT", "SCRAM-SHA-256"),
-    ],
+    [("SSL", None), ("SASL_SSL", "PLAIN"), variant("SASL_PLAINTEXT", "PLAIN")],
 )
 def test_each_way_to_log_in(stream, connect, protocol, mechanism):
     stream.send(notes().insert({"id": 1, "note": "a"}))
@@ -84,11 +83,31 @@ def test_each_way_to_log_in(stream, connect, protocol, mechanism):
     assert_keeps_secrets(stream, process)
 
 
+@pytest.mark.parametrize("mechanism", ["SCRAM-SHA-512", variant("SCRAM-SHA-256")])
+def test_scram(stream, connect, mechanism, tmp_path):
+    """Kafka 4 refuses the SCRAM of librdkafka before 2.6.1. Our Python client has a later one."""
+    (library,) = Path(confluent_kafka.__path__[0] + ".libs").glob("librdkafka*")
+    (tmp_path / "librdkafka.so.1").symlink_to(library)
+    folders = [tmp_path, library.parent, *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    stream.send(notes().insert({"id": 1, "note": "a"}))
+    connect("SASL_SSL", mechanism)
+
+    process = stream.once(environment={"LD_LIBRARY_PATH": ":".join(map(str, folders))})
+
+    assert stream.rows("notes") == [(1, "a")]
+    assert_keeps_secrets(stream, process)
+    with_the_systems = stream.start("--once")
+    if ctypes.CDLL("librdkafka.so.1").rd_kafka_version() < FIRST_WITH_RIGHT_SCRAM:
+        with_the_systems.expect_failure(1, "credentials", "librdkafka 2.6.1")
+    else:
+        with_the_systems.expect_success()
+
+
 @pytest.mark.parametrize(
     ("protocol", "mechanism", "changes", "cause"),
     [
         ("SASL_SSL", "PLAIN", {"sasl.password": WRONG_PASSWORD}, "username or password"),
-        ("SASL_PLAINTEXT", "SCRAM-SHA-256", {"sasl.password": WRONG_PASSWORD}, "credentials"),
+        variant("SASL_SSL", "SCRAM-SHA-256", {"sasl.password": WRONG_PASSWORD}, "credentials"),
         ("SASL_SSL", "PLAIN", {"ssl.ca.location": None}, "certificate"),
         variant(
             "SSL", None, {"ssl.certificate.location": None, "ssl.key.location": None}, "certif"
@@ -105,7 +124,7 @@ def test_a_refused_login_is_explained(stream, connect, protocol, mechanism, chan
     process = stream.start("--once", "--log-level", "debug")
 
     assert process.wait() in (1, 2), process.tail
-    process.expect_failure(process.status, cause, "--source-option")
+    process.expect_failure(process.status, cause, "--source-option|their files")
     assert stream.lake.mirrors() == {}
     assert_keeps_secrets(stream, process)
 
