@@ -85,17 +85,31 @@ class Run:
     def name(self, table):
         return self.workload.schema, table
 
-    def difference(self, readers):
+    def differences(self, readers):
         mirrors = self.stream.lake.mirrors()
         for table in self.workload.tables:
             if self.name(table) not in mirrors:
-                return f"{table} is not in the lake"
+                yield f"{table} is not in the lake"
+                continue
             expected = self.workload.rows(table)
             for reader in readers:
                 found = reader.read(mirrors[self.name(table)])
                 if difference := describe_difference(expected, found):
-                    return f"{self.case}, {table} as {reader.name} reads it: {difference}"
-        return None
+                    yield f"{self.case}, {table} as {reader.name} reads it: {difference}"
+
+    def catch_up(self, process):
+        """If it never does, check() says what is wrong."""
+        with contextlib.suppress(TimeoutError):
+            process.wait_until(lambda: not any(self.differences([self.stream.reader])), "the lake")
+        process.stop()
+
+    def check(self, readers):
+        differences = "\n".join(self.differences(readers))
+        assert not differences, differences
+        assert self.stream.quarantine() == []
+        self.assert_logs_replay()
+        if self.case.transactions:
+            self.assert_whole_transactions()
 
     def assert_logs_replay(self):
         """A change that is logged twice, or not at all, makes a replay go wrong."""
@@ -118,6 +132,7 @@ class Run:
             sums = [balance(r) for r in rows if r["table_name"] in BANK and r["snapshot_id"]]
             assert sum(sums) == 0, f"{self.case}: half a transfer in {rows}"
             debts.add(min(sums, default=0))
+        assert stream.said("may hold only a part") == []
         assert len(debts) >= 3, "too few checkpoints for this to test much"
 
     @property
@@ -171,7 +186,7 @@ def mysql():
 
 
 @pytest.fixture
-def run_connectors(new_stream, shared_server, mysql, broker, duckdb):
+def run_connectors(new_stream, shared_server, mysql, broker):
     stack = contextlib.ExitStack()
 
     def new_database(kind):
@@ -196,17 +211,11 @@ def run_connectors(new_stream, shared_server, mysql, broker, duckdb):
 
         processes = [run.stream.start() for run in runs]
         for run, process in zip(runs, processes, strict=True):
-            with contextlib.suppress(TimeoutError):
-                process.wait_until(
-                    lambda run=run: connect.is_running() and not run.difference([duckdb]),
-                    "the lake",
-                )
-            process.stop()
-            assert run.difference(readers) is None
-            assert run.stream.quarantine() == []
-            run.assert_logs_replay()
-            if run.case.transactions:
-                run.assert_whole_transactions()
+            run.catch_up(process)
+        assert connect.is_running()
+        connect.kill()
+        for run in runs:
+            run.check(readers)
 
     with stack:
         yield run_all

@@ -20,6 +20,8 @@ STEPS_BETWEEN_MIGRATIONS = 25
 BULK_ROWS = 400
 TOAST_BYTES = 3000
 
+TOUCH_EVERY_ROW = "update evolving set balance = balance + 1"
+
 # Each transfer leaves the sum of the balances in these at 0.
 BANK = ("debtors", "creditors")
 COLUMNS = "id int not null, tag varchar(40) not null, n int, body text"
@@ -162,7 +164,8 @@ class Workload:
             if self._schemas:
                 first_id = next(self._sample_ids)
                 steps += [
-                    [f"{alter} add {other} int not null default 7", fill.format(1, 2)],
+                    # No event tells that the older rows have the default too.
+                    [f"{alter} add {other} int not null default 7", TOUCH_EVERY_ROW],
                     [self.samples.insert("types", first_id=first_id)],
                     [f"update types set id = id + 50 where id >= {first_id} and id % 2 = 0"],
                     [f"delete from types where id < {first_id} and id >= 100"],

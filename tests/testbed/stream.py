@@ -84,6 +84,10 @@ class Stream(Pipeline):
         settings = itertools.chain.from_iterable(pairs)
         return super().start(*settings, *flags, environment=environment, command=command)
 
+    def said(self, pattern):
+        """The records that match, of every start."""
+        return [record for process in self._processes for record in process.said(pattern)]
+
     def records(self, table, reader=None):
         """The rows as dicts, ordered by their first column."""
         found = (reader or self.reader).read(self.lake.table(table))
