@@ -60,8 +60,11 @@ def test_types_grow_across_a_restart_and_bad_values_are_kept_once(records, duckd
         {"n": 5},
     ]
     blank = dict.fromkeys(["n", "score", "big", "user", "grid", "late", "N_2"])
-    for reader in duckdb, pyiceberg:
-        assert records.records("web.clicks", reader) == [blank | row for row in given]
+    assert records.records("web.clicks", duckdb) == [blank | row for row in given]
+    # PyIceberg rebuilds a list of structs from its offsets alone, which makes a NULL one empty.
+    for row in given[:2]:
+        row["user"]["visits"] = []
+    assert records.records("web.clicks", pyiceberg) == [blank | row for row in given]
     assert quarantined(records) == [
         ("", "[3]"),
         ("", "{not json"),
@@ -122,7 +125,7 @@ def test_a_change_log_of_records_has_an_insert_for_each(records, duckdb):
     produce(records, "web.clicks", {"n": 1, "o": {"a": 1}}, {"n": 2, "o": {"b": "x"}})
     records.once("--mode", "append")
 
-    log = duckdb.read(records.lake.load("web", "clicks_changes")).records()
+    log = duckdb.read(records.lake.load(("web",), "clicks_changes")).records()
     assert sorted((row["n"], row["_op"], row["o"]) for row in log) == [
         (1, "I", {"a": 1, "b": None}),
         (2, "I", {"a": None, "b": "x"}),

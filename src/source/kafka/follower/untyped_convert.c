@@ -58,18 +58,21 @@ static Fit append_time(Column *out, int64_t time_us)
     return FIT_EXACT;
 }
 
-/* Each unit gives these days a range of numbers of its own. Applications use the first and the last
- * day of the calendar for "always". */
-static bool is_likely(int64_t day)
+/* Each unit gives these seconds a range of numbers of its own. Applications use the ends of the
+ * calendar for "always". */
+static bool is_likely(int64_t second)
 {
+    int64_t day = floor_divide(second, DAY_SECONDS);
+
     return (day >= YEAR_1900 && day < YEAR_1969) || (day >= YEAR_1971 && day < YEAR_2200) ||
-           day == YEAR_1 || day == END_OF_9999;
+           second == YEAR_1 * DAY_SECONDS || second == END_OF_9999 * DAY_SECONDS ||
+           second == (END_OF_9999 + 1) * DAY_SECONDS - 1;
 }
 
 static Fit append_moment(Column *out, int64_t count)
 {
     for (int64_t unit_ns = SECOND_NS; unit_ns > 0; unit_ns /= 1000) {
-        if (count != 0 && !is_likely(floor_divide(count, DAY_SECONDS * (SECOND_NS / unit_ns))))
+        if (count != 0 && !is_likely(floor_divide(count, SECOND_NS / unit_ns)))
             continue;
         column_append_int64(out,
                             unit_ns > 1 ? count * (unit_ns / 1000) : floor_divide(count, 1000));
