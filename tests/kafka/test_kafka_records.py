@@ -1,6 +1,7 @@
 """Plain JSON records, and the types that are inferred for them."""
 
 import datetime
+import json
 from decimal import Decimal
 
 import pytest
@@ -20,6 +21,10 @@ def records(stream):
 def produce(stream, topic, *values):
     for value in values:
         stream.produce(topic, value)
+
+
+def struct(**members):
+    return tuple(members.items())
 
 
 def quarantined(stream):
@@ -48,23 +53,25 @@ def test_types_grow_across_a_restart_and_bad_values_are_kept_once(records, duckd
     )
     records.once()
 
-    def user(**members):
-        return dict.fromkeys(["name", "tags", "visits"]) | members
+    def expected(no_visits):
+        def user(name=None, tags=None, visits=no_visits):
+            return struct(name=name, tags=tags, visits=visits)
 
-    given = [
-        {"n": 1, "score": plain_float(2.0), "big": 2**53 + 1, "user": user(name="a")},
-        {"n": 2, "user": user(tags=["x", None]), "grid": ((1,), (), None)},
-        {"n": 3, "score": plain_float(0.5), "big": 1, "late": True, "N_2": "upper"},
-        {"n": 4, "user": user(name='{"b":1}', visits=[{"at": 7}, {"at": None}]), "big": 2**64},
-        {"n": 5},
-        {"n": 5},
-    ]
-    blank = dict.fromkeys(["n", "score", "big", "user", "grid", "late", "N_2"])
-    assert records.records("web.clicks", duckdb) == [blank | row for row in given]
+        visits = (struct(at=7), struct(at=None))
+        rows = [
+            {"n": 1, "score": plain_float(2.0), "big": 2**53 + 1, "user": user(name="a")},
+            {"n": 2, "user": user(tags=("x", None)), "grid": ((1,), (), None)},
+            {"n": 3, "score": plain_float(0.5), "big": 1, "late": True, "N_2": "upper"},
+            {"n": 4, "user": user(name='{"b":1}', visits=visits), "big": 2**64},
+            {"n": 5},
+            {"n": 5},
+        ]
+        blank = dict.fromkeys(["n", "score", "big", "user", "grid", "late", "N_2"])
+        return [blank | row for row in rows]
+
+    assert records.records("web.clicks", duckdb) == expected(no_visits=None)
     # PyIceberg rebuilds a list of structs from its offsets alone, which makes a NULL one empty.
-    for row in given[:2]:
-        row["user"]["visits"] = []
-    assert records.records("web.clicks", pyiceberg) == [blank | row for row in given]
+    assert records.records("web.clicks", pyiceberg) == expected(no_visits=())
     assert quarantined(records) == [
         ("", "[3]"),
         ("", "{not json"),
@@ -127,6 +134,24 @@ def test_a_change_log_of_records_has_an_insert_for_each(records, duckdb):
 
     log = duckdb.read(records.lake.load(("web",), "clicks_changes")).records()
     assert sorted((row["n"], row["_op"], row["o"]) for row in log) == [
-        (1, "I", {"a": 1, "b": None}),
-        (2, "I", {"a": None, "b": "x"}),
+        (1, "I", struct(a=1, b=None)),
+        (2, "I", struct(a=None, b="x")),
+    ]
+
+
+@pytest.mark.variant
+def test_a_pin_and_a_replay_bring_in_a_record_that_had_too_many_members(records):
+    wide = {f"k{number}": number for number in range(2001)}
+    produce(records, "web.clicks", {"n": 1}, {"n": 2, "note": "kept", "by_id": wide})
+    records.once()
+    assert records.rows("web.clicks") == [(1,)]
+    assert "more than 2000" in records.quarantine()[0]["reason"]
+
+    records.configure({"table-options": {"web.clicks": {"types": {"by_id": "string"}}}})
+    records.once()
+    records.resync("--table", "web.clicks").expect_success()
+    text = json.dumps(wide, separators=(",", ":"))
+    assert records.records("web.clicks") == [
+        {"n": 1, "note": None, "by_id": None},
+        {"n": 2, "note": "kept", "by_id": text},
     ]

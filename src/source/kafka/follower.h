@@ -38,8 +38,9 @@ MUST_CHECK bool follower_restore(Follower *follower, SourceDescription descripti
                                  const char **cause, Error *err);
 
 /* For a replay into an empty table: takes a version with the columns that the source has now, and
- * the options in full. It stays, whatever older events and DDL say, until the replay has ended.
- * Both forget the shapes so far, which a decoder that is freed takes with it. */
+ * the options in full. Unless its types are inferred, it stays until the replay has ended, whatever
+ * older events and DDL say. Both forget the shapes so far, which a decoder that is freed takes with
+ * it. */
 void follower_begin_replay(Follower *follower);
 void follower_end_replay(Follower *follower);
 

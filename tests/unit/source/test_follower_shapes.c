@@ -63,6 +63,25 @@ static void bad_keys_harm_nothing(void **state)
     following_free(&f);
 }
 
+static void a_stray_object_is_no_flattened_row(void **state)
+{
+    Following f;
+
+    (void)state;
+    following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
+    SEND("PUT 1|x", .key = "{'id':1}", .after = "{'id':1,'a':'x'}");
+    REFUSED("bad: it is neither", .after = "{'a':'x'}");
+    REFUSED("halt: the key", .after = "{'id':2,'a':'x'}");
+    following_free(&f);
+
+    following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
+    SEND("PUT x", .after = "{'a':'x','b':null}");
+    SEND("PUT NULL|1", .after = "{'a':null,'b':1}");
+    REFUSED("bad: it is neither", .after = "{'no':'key'}");
+    REFUSED("bad: it is neither", .after = "{}");
+    following_free(&f);
+}
+
 static void old_values_are_never_made_up(void **state)
 {
     const char *shape = "id long, a string, n int, s string default";
@@ -476,6 +495,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_of_a_keyed_table),
         cmocka_unit_test(bad_keys_harm_nothing),
+        cmocka_unit_test(a_stray_object_is_no_flattened_row),
         cmocka_unit_test(old_values_are_never_made_up),
         cmocka_unit_test(rows_of_a_keyless_table),
         cmocka_unit_test(the_key_may_be_only_in_the_message_key),

@@ -135,7 +135,16 @@ bool follower_restore(Follower *follower, SourceDescription description, const c
     return ok;
 }
 
-/* A table that has had no row has nothing to keep as it is. */
+/* Only schemas and DDL say which columns the source has now. Without them, a record that was bad
+ * before may need a column. */
+static bool stays_in_replay(const Edition *edition)
+{
+    for (size_t i = 0; edition->is_settled && i < edition->count; i++)
+        if (edition->columns[i].is_declared)
+            return true;
+    return false;
+}
+
 void follower_begin_replay(Follower *follower)
 {
     Revision revision = revise(follower, follower->version);
@@ -154,7 +163,7 @@ void follower_begin_replay(Follower *follower)
     CHECK(edition_finish(revision.edition, &err));
     adopt(follower, &revision);
     revision_free(&revision);
-    hold(&follower->reading, follower->version->is_settled ? follower->version : NULL);
+    hold(&follower->reading, stays_in_replay(follower->version) ? follower->version : NULL);
     reset_rows(follower);
 }
 
@@ -203,12 +212,23 @@ static bool admit_anew(Follower *follower, const Event *event, Error *err)
     return ok;
 }
 
+/* To Debezium's decoder, any object with no envelope, schema or key is a flattened row. */
+static bool is_stray(const Follower *follower, const Event *event)
+{
+    return event->origin == NULL && event->shape == NULL && event->key == NULL &&
+           follower->rows.bindings.placeholder != NULL && follower->version->is_settled &&
+           !row_maker_knows_row(&follower->rows);
+}
+
 bool follower_admit(Follower *follower, const Event *event, Error *err)
 {
     if (event->kind == EVENT_TRUNCATE)
         return true;
     bool fits = row_maker_gather(&follower->rows, event);
 
+    if (UNLIKELY(is_stray(follower, event)))
+        return error_set(err, ERROR_FATAL, "it is neither a change event nor a row of %s",
+                         follower->version->base.label);
     if (LIKELY(fits && follower->version->is_settled &&
                (follower->options.key.count > 0 || event->age == AGE_OLDER ||
                 key_is_as_before(follower->version, event))))

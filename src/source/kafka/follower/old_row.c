@@ -54,3 +54,30 @@ bool old_row_cell_is_real(const Event *event, Cell cell)
            !cell.feed->has_default && !is_like_zero(cell.datum) &&
            !key_of_event_has(event, cell.feed->name);
 }
+
+static bool is_spelled_alike(const Datum *a, const Datum *b)
+{
+    bool is_same = a->span == b->span;
+
+    for (const Datum *end = a + a->span; is_same && a < end; a++, b++) {
+        if (a->kind != b->kind)
+            is_same = false;
+        else if (a->kind == DATUM_BOOLEAN)
+            is_same = a->boolean == b->boolean;
+        else if (a->kind == DATUM_INTEGER || a->kind == DATUM_REAL)
+            is_same = a->integer == b->integer;
+        else if (a->kind == DATUM_NUMBER || a->kind == DATUM_STRING || a->kind == DATUM_BYTES)
+            is_same = slice_equal(a->text, b->text);
+    }
+    return is_same;
+}
+
+bool old_row_differs(const Datum *before, const Datum *member)
+{
+    DATUM_FOR_EACH(old, before)
+    {
+        if (slice_equal(old->name, member->name))
+            return old->kind != DATUM_NULL && !is_spelled_alike(old, member);
+    }
+    return false;
+}

@@ -12,4 +12,7 @@ bool old_row_may_be_made_up(const Event *event);
 /* Whether a cell of `before` is outside the message's key, and has a value that is not made up. */
 bool old_row_cell_is_real(const Event *event, Cell cell);
 
+/* Whether `before` has another value, and not NULL, for a member of the new row. */
+bool old_row_differs(const Datum *before, const Datum *member);
+
 #endif

@@ -95,6 +95,16 @@ bool row_maker_gather(RowMaker *maker, const Event *event)
     return gather(maker, event, maker->cells);
 }
 
+bool row_maker_knows_row(const RowMaker *maker)
+{
+    if (edition_of(maker)->key_count > 0)
+        return has_key(maker, maker->cells);
+    for (size_t i = 0; i < edition_of(maker)->count; i++)
+        if (maker->cells[i].datum != NULL)
+            return true;
+    return false;
+}
+
 void row_maker_note_followed(RowMaker *maker)
 {
     maker->row->followed_ages |= 1U << maker->gathered->age;
@@ -294,39 +304,14 @@ static bool remove_row(RowMaker *maker, const Event *event, Cell *cells, ChangeB
     return true;
 }
 
-static bool is_spelled_alike(const Datum *a, const Datum *b)
-{
-    bool is_same = a->span == b->span;
-
-    for (const Datum *end = a + a->span; is_same && a < end; a++, b++) {
-        if (a->kind != b->kind)
-            is_same = false;
-        else if (a->kind == DATUM_BOOLEAN)
-            is_same = a->boolean == b->boolean;
-        else if (a->kind == DATUM_INTEGER || a->kind == DATUM_REAL)
-            is_same = a->integer == b->integer;
-        else if (a->kind == DATUM_NUMBER || a->kind == DATUM_STRING || a->kind == DATUM_BYTES)
-            is_same = slice_equal(a->text, b->text);
-    }
-    return is_same;
-}
-
 /* It spares most updates the gathering of their old row. */
 static bool shows_other_key(const RowMaker *maker, const Datum *before)
 {
     for (size_t i = 0; i < edition_of(maker)->key_count; i++) {
         Cell cell = maker->cells[maker->keys[i]];
 
-        if (is_null(cell) || cell.feed->part != PART_ROW)
-            continue;
-        DATUM_FOR_EACH(old, before)
-        {
-            if (!slice_equal(old->name, cell.feed->name))
-                continue;
-            if (old->kind != DATUM_NULL && !is_spelled_alike(old, cell.datum))
-                return true;
-            break;
-        }
+        if (!is_null(cell) && cell.feed->part == PART_ROW && old_row_differs(before, cell.datum))
+            return true;
     }
     return false;
 }
