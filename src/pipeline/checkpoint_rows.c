@@ -63,7 +63,8 @@ bool checkpoint_rows_write(Table *table, CheckpointName name, const char *positi
 
         system_append_text(&columns[CHECKPOINT_PIPELINE], name.pipeline);
         column_append_int64(&columns[CHECKPOINT_NUMBER], name.number);
-        system_append_text(&columns[CHECKPOINT_POSITION], position);
+        system_append_text(&columns[CHECKPOINT_POSITION],
+                           position != NULL ? position : entry->recorded.position);
         column_append_int64(&columns[CHECKPOINT_CREATED_AT], now_us);
         system_append_text(&columns[CHECKPOINT_SOURCE_TABLE], entry->label);
         system_append_text(&columns[CHECKPOINT_NAMESPACE], entry->name.space);

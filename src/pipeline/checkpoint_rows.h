@@ -13,7 +13,7 @@ typedef struct {
 MUST_CHECK bool checkpoint_rows_read(Table *table, CheckpointName name, size_t count, Roll *roll,
                                      Error *err);
 
-/* Writes a row for each entry, for the table's next commit. */
+/* Writes a row for each entry, for the table's next commit. With no `position` each has its own. */
 MUST_CHECK bool checkpoint_rows_write(Table *table, CheckpointName name, const char *position,
                                       const Roll *roll, Error *err);
 

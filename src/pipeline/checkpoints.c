@@ -341,11 +341,10 @@ static bool add_checkpoint(Checkpoints *checkpoints, const Round *round, const S
         LIST_PUSH(&rows.entries, (RollEntry){mirror->label, mirror->name, mirror->recorded,
                                              .uuid = table_uuid(mirror->table)});
     }
-    char *position = system_table_merge(checkpoints->table, checkpoints->source, round->position);
     CheckpointName name = {checkpoints->pipeline, checkpoints->last_number};
+    const char *position = checkpoints->is_shared ? NULL : round->position;
     bool ok = checkpoint_rows_write(checkpoints->table, name, position, &rows, err);
 
-    free(position);
     roll_free(&rows);
     return ok;
 }

@@ -195,7 +195,7 @@ def test_a_table_that_cannot_be_written_catches_up_from_its_topic(stream):
     sync.wait_until(stream.quarantine, "the bad message")
     data.unlink()
     away.rename(data)
-    stream.wait_for_rows(sync, "public.t", [(1, "a"), (2, "a"), (3, None)])
+    stream.wait_for_rows(sync, "public.t", [(1, "a"), (2, "a"), (3, "[1]")])
     assert not sync.said("rebuilding")
     assert {record["column_name"] for record in stream.quarantine()} == {None, "note"}
 

@@ -93,6 +93,8 @@ static bool add_snapshot(Commit *commit, Error *err)
     Properties summary = {&(Property){SIDE_COMMIT_KEY, "true"}, 1};
     TableShape shape;
 
+    if (ledger_is_joint(ledger))
+        stored.stamp.position = NULL; /* that of all peers is too long to keep for each snapshot */
     if (commit->purpose != PURPOSE_ASIDE)
         summary = stamp_summary(&stored.stamp, ledger->prefix, &commit->arena);
     if (!commit_plan_shape(commit, &shape, err))
