@@ -63,7 +63,7 @@ def test_a_partitioned_table_stays_equal_while_it_is_maintained(stream, pyiceber
     stream.send(table.transaction())
     stream.once()
 
-    assert stream.lake.table("public.t").partitioning == ["shard"]
+    assert stream.lake.table("public.t").partitioning == ["identity(shard)"]
     assert stream.rows("public.t") == sorted(table.rows.values())
     if kind != "equality":
         assert stream.records("public.t", pyiceberg) == stream.records("public.t")
