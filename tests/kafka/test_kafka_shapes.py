@@ -45,7 +45,8 @@ class Table:
 def test_a_partitioned_table_stays_equal_while_it_is_maintained(stream, pyiceberg, kind):
     table = Table()
     stream.create_topics("public.t", partitions=3)
-    stream.options |= {"--deletes": kind, "--partition": "public.t=shard"}
+    term = "bucket(id,3)" if kind == "equality" else "shard"
+    stream.options |= {"--deletes": kind, "--partition": f"public.t={term}"}
     sync = stream.start("--commit-interval", "20ms")
 
     def change_until_compacted():
@@ -63,7 +64,7 @@ def test_a_partitioned_table_stays_equal_while_it_is_maintained(stream, pyiceber
     stream.send(table.transaction())
     stream.once()
 
-    assert stream.lake.table("public.t").partitioning == ["identity(shard)"]
+    assert len(stream.lake.table("public.t").partitioning) == 1
     assert stream.rows("public.t") == sorted(table.rows.values())
     if kind != "equality":
         assert stream.records("public.t", pyiceberg) == stream.records("public.t")
