@@ -161,6 +161,12 @@ def test_every_converter_gives_the_same_values(stream, registry, duckdb, pyicebe
             assert stream.records(name, reader) == [dict.fromkeys(full) | {"id": 2}, full], name
     assert stream.quarantine() == []
 
+    sums = "variable + 1, wide < 0, t.interval * 2, milli_time + duration, enum, numbers, bits"
+    query = "-c", f"select {sums} from avro t where id = 4", "--csv"
+    answer = stream.run("query", "--warehouse", stream.options["--warehouse"], *query)
+    shown = '1.015,t,2 mons 4 days 00:00:03,01:03:33.5,b,"{1.50,NULL}",0000000101'
+    assert answer.expect_success().stdout.splitlines()[1:] == [shown]
+
 
 ORACLE_COLUMNS = {
     "ID": (VARIABLE, {"scale": 0, "value": unscaled(1)}, "string", "1"),

@@ -135,6 +135,8 @@ static void test_tombstones_and_keys(void **state)
     expect(KEY, "null", "tombstone a.b key{'id':1}");
     expect("{'schema':" ROW_SCHEMA("") "},'payload':" KEY "}", "{'schema':null,'payload':null}",
            "tombstone a.b key{'id':1}/id");
+    expect("{'schema':" ROW_SCHEMA(",{'type':'int8','field':'__row'}") "},'payload':" KEY "}", NULL,
+           "tombstone a.b key{'id':1}/id/__row");
     expect(NULL, NULL, "notice");
     expect("7", NULL, "tombstone a.b key{'':7}");
     expect("007", NULL, "tombstone a.b key{'':'007'}");

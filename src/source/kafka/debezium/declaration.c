@@ -42,16 +42,27 @@ static bool check_names(const ConnectType *record, Error *err)
     return true;
 }
 
-static const Shape *make_shape(const ConnectField *fields, size_t count, bool is_flattened,
+static const Shape *make_shape(const ConnectField *fields, size_t count,
                                const MeaningContext *context)
 {
     Shape *shape = ARENA_NEW(context->arena, Shape);
     ShapeField *made = ARENA_ARRAY(context->arena, ShapeField, count);
 
-    shape->fields = made;
-    for (size_t i = 0; i < count; i++) {
-        if (!is_flattened || !flattened_is_metadata(fields[i].name))
-            made[shape->count++] = meaning_of(&fields[i], context);
+    for (size_t i = 0; i < count; i++)
+        made[i] = meaning_of(&fields[i], context);
+    *shape = (Shape){made, count};
+    return shape;
+}
+
+static const Shape *without_metadata(const Shape *whole, Arena *arena)
+{
+    Shape *shape = ARENA_NEW(arena, Shape);
+    ShapeField *kept = ARENA_ARRAY(arena, ShapeField, whole->count);
+
+    shape->fields = kept;
+    for (size_t i = 0; i < whole->count; i++) {
+        if (!flattened_is_metadata(slice_of_text(whole->fields[i].name)))
+            kept[shape->count++] = whole->fields[i];
     }
     return shape;
 }
@@ -66,7 +77,7 @@ bool declaration_make(const ConnectField *root, const Placeholder *placeholder, 
                               .arena = arena};
 
     if (!meaning_is_record(root->type)) {
-        *out = (Declaration){.is_plain = true, .shape = make_shape(root, 1, false, &context)};
+        *out = (Declaration){.is_plain = true, .shape = make_shape(root, 1, &context)};
         return true;
     }
     if (row == NULL)
@@ -78,6 +89,7 @@ bool declaration_make(const ConnectField *root, const Placeholder *placeholder, 
         return true;
     if (!check_names(row, err))
         return false;
-    out->shape = make_shape(row->fields, row->field_count, !out->is_envelope, &context);
+    out->shape = make_shape(row->fields, row->field_count, &context);
+    out->row_shape = out->is_envelope ? out->shape : without_metadata(out->shape, arena);
     return true;
 }

@@ -9,9 +9,10 @@
 typedef struct {
     bool is_envelope;
     bool is_plain; /* one value, and no struct of them */
-    /* Of an envelope's rows, and NULL if it has none. Of any other struct it lacks the fields that
-     * flattening added. A plain value is one field with no name. */
+    /* Of an envelope's rows, and NULL if it has none. Otherwise of the struct itself, or one field
+     * with no name for a plain value. */
     const Shape *shape;
+    const Shape *row_shape; /* the same, but for the fields that flattening added */
 } Declaration;
 
 /* It borrows from the arena and the placeholder only. Fails with ERROR_FATAL. */

@@ -64,7 +64,7 @@ static bool read_object(Payload value, Converter *converter, Event *event, Error
     bool is_envelope =
         value.declared != NULL ? value.declared->is_envelope : envelope_is_likely(&envelope);
 
-    event->shape = value.declared != NULL ? value.declared->shape : NULL;
+    event->shape = value.declared != NULL ? value.declared->row_shape : NULL;
     if (LIKELY(is_envelope && envelope.op != NULL))
         return read_envelope(&envelope, converter, event, err);
     /* Those that are no rows need no key, but a heartbeat may be known by it. */
