@@ -126,7 +126,7 @@ def reordered(schema, payload):
 
 
 @pytest.mark.sanitize
-def test_every_converter_gives_the_same_values(stream, registry, duckdb, pyiceberg):
+def test_every_converter_gives_the_same_values(stream, registry, pyiceberg):
     def mixed(schema, payload):
         return (with_schema if "op" in payload else registry.converter)(schema, payload)
 
@@ -139,6 +139,7 @@ def test_every_converter_gives_the_same_values(stream, registry, duckdb, pyicebe
     }
     large = {f"large_{name}": case for name, case in LARGE_VALUES.items()}
     source = PostgresSource()
+    stream.create_topics(*(f"public.{name}" for name in converters))
     for name, source.converter in converters.items():
         table = source.table(name, {"id": "int64"} | part(VALUES | large, 0))
         row = part(VALUES | large, 1)
@@ -157,8 +158,8 @@ def test_every_converter_gives_the_same_values(stream, registry, duckdb, pyicebe
     full = {"id": 4} | part(VALUES, 3) | part(large, 2)
     for name in converters:
         assert part(VALUES, 2).items() <= types_of(stream, name).items()
-        for reader in (duckdb, pyiceberg):
-            assert stream.records(name, reader) == [dict.fromkeys(full) | {"id": 2}, full], name
+        assert stream.records(name) == [dict.fromkeys(full) | {"id": 2}, full], name
+    assert stream.records("json", pyiceberg) == stream.records("json")
     assert stream.quarantine() == []
 
     sums = "variable + 1, wide < 0, t.interval * 2, milli_time + duration, enum, numbers, bits"
@@ -175,6 +176,7 @@ ORACLE_COLUMNS = {
     "INTEGER": (decimal(38, 0), unscaled(10**38 - 1), "decimal(38,0)", Decimal(10**38 - 1)),
     "HUNDREDS": (decimal(20, -2), unscaled(-12), "decimal(22,0)", Decimal(-1200)),
     "FLOAT": (VARIABLE, {"scale": -120, "value": unscaled(15)}, "string", str(15 * 10**120)),
+    "PINNED": (VARIABLE, {"scale": 1, "value": unscaled(15)}, "decimal(9,2)", Decimal("1.50")),
     "DATE": (time_type("int64", "Timestamp"), 1000, "timestamp", 10**6),
     "TIMESTAMP_9": (time_type("int64", "NanoTimestamp"), 5000, "timestamp", 5),
     "WITH_ZONE": (
@@ -217,6 +219,10 @@ def oracle_change(op, before, after, scn, commit_scn):
     )
 
 
+FLAT_ROW = {"id": 1, "op": "d", "after": "noon", "payload": "{}"}
+SHARD = "__dbz__physicalTableIdentifier"
+
+
 def flattened(topic, converter, row, **added):
     """With no more than an id and no added fields, it is a tombstone."""
     columns = {"id": "int32", "op": "string", "after": "string", "payload": "string"}
@@ -227,52 +233,62 @@ def flattened(topic, converter, row, **added):
     return Message(f"public.{topic}", key, value if added or len(row) > 1 else None)
 
 
-def send_flattened(stream, form, converter):
-    """Each of its tables ends with the row that is returned."""
-    first = {"id": 1, "op": "d", "after": "noon", "payload": "{}"}
-    second, last = first | {"id": 2}, first | {"op": "x"}
-    for row in (first, second, last, {"id": 2}):
-        stream.send(flattened(f"tombstone_{form}", converter, row))
-    for op, row in zip("rcud", (first, second, last, second), strict=True):
+def flattened_changes(form, converter):
+    """Each of its tables ends with FLAT_ROW."""
+    first, second = FLAT_ROW | {"op": "x"}, FLAT_ROW | {"id": 2}
+    for row in (first, second, FLAT_ROW, {"id": 2}):
+        yield flattened(f"tombstone_{form}", converter, row)
+    for op, row in zip("rcud", (first, second, FLAT_ROW, second), strict=True):
         deleted = str(op == "d").lower()
-        stream.send(
-            flattened(f"rewrite_{form}", converter, row, deleted=deleted),
-            flattened(f"added_{form}", converter, row, deleted=deleted, op=op, source_ts_ms=5),
-        )
-    stream.send(flattened(f"added_{form}", converter, {"id": 2}))
-    return {f"{mode}_{form}": [last] for mode in ("tombstone", "rewrite", "added")}
+        yield flattened(f"rewrite_{form}", converter, row, deleted=deleted)
+        yield flattened(f"added_{form}", converter, row, deleted=deleted, op=op, source_ts_ms=5)
+    yield flattened(f"added_{form}", converter, {"id": 2})
 
 
 def test_other_forms_and_messages(stream, registry):
     staff = part(ORACLE_COLUMNS, 1)
     other = staff | {"ID": {"scale": 0, "value": unscaled(2)}}
     unread = staff | {"CLOB": UNAVAILABLE, "BLOB": b64(UNAVAILABLE.encode())}
-    stream.send(
+    messages = [
         oracle_change("c", None, other, scn=20, commit_scn=21),
         oracle_change("c", None, staff | {"NUMBER_2": 0}, scn=10, commit_scn=22),
         oracle_change("u", unread | {"NUMBER_2": 0}, unread, scn=23, commit_scn=25),
         oracle_change("d", other, None, scn=24, commit_scn=25),
-    )
+    ]
     expected = {"HR.STAFF": [part(ORACLE_COLUMNS, 3)]}
     forms = {"json": with_schema, "bare": without_schema, "avro": registry.converter}
     for form, converter in forms.items():
-        expected |= send_flattened(stream, form, converter)
+        messages += flattened_changes(form, converter)
+        expected |= {f"{mode}_{form}": [FLAT_ROW] for mode in ("tombstone", "rewrite", "added")}
 
-    stream.configure({"table-options": {"public.plain_key": {"key": ["id"]}}})
     for key, value in [("1", {"id": 1}), ("2", {"id": 2}), ("1", None)]:
-        stream.produce("public.plain_key", value, key)
+        messages.append(Message("public.plain_key", key, value))
     expected["plain_key"] = [{"id": 2}]
 
+    shards = PostgresSource(without_schema)
+    for shard in "abc":
+        (insert,) = shards.table(shard, {"id": "int32"}).insert({"id": 1})
+        messages.append(Message("public.merged", {"id": 1, SHARD: shard}, insert.value))
+    (delete,) = shards.table("b", {"id": "int32"}).delete({"id": 1}, tombstone=False)
+    messages.append(Message("public.merged", {"id": 1, SHARD: "b"}, delete.value))
+
     source = {"connector": "mysql", "db": "shop", "table": "t", "ts_ms": 1}
-    stream.produce("beats", {"ts_ms": 1}, {"serverName": "pg"})
-    stream.produce("ddl", {"source": source, "ddl": "DROP TABLE t"}, {"databaseName": "shop"})
-    stream.produce("message", {"op": "m", "source": source, "message": {"prefix": "p"}})
-    stream.produce("signals", {"type": "execute-snapshot", "data": {}}, "pg")
+    messages += [
+        Message("beats", {"serverName": "pg"}, {"ts_ms": 1}),
+        Message("ddl", {"databaseName": "shop"}, {"source": source, "ddl": "DROP TABLE t"}),
+        Message("message", None, {"op": "m", "source": source, "message": {"prefix": "p"}}),
+        Message("signals", "pg", {"type": "execute-snapshot", "data": {}}),
+    ]
+    stream.create_topics(*{message.topic for message in messages})
+    stream.send(messages)
+    pin, key = {"types": {"PINNED": "decimal(9,2)"}}, {"key": ["id"]}
+    stream.configure({"table-options": {"HR.STAFF": pin, "public.plain_key": key}})
 
     stream.once()
 
     assert types_of(stream, "HR.STAFF") == part(ORACLE_COLUMNS, 2)
-    assert len(stream.lake.mirrors()) == len(expected)
+    assert len(stream.lake.mirrors()) == len(expected) + 1
+    assert sorted(record[SHARD] for record in stream.records("merged")) == ["a", "c"]
     assert {table: stream.records(table) for table in expected} == expected
     assert stream.quarantine() == []
 
