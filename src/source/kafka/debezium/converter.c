@@ -173,7 +173,9 @@ static Slice find_own_head(Slice text, const Datum *root, const Datum *payload)
 
 static const Known *learn_spelling(KnownSet *set, Slice head, const Known *known, Error *err)
 {
-    const Known *spelled = head.size > 0 ? known_find(set, head) : known;
+    if (head.size == 0)
+        return known;
+    const Known *spelled = known_find(set, head);
 
     if (spelled == NULL && known_has_room(set, head.size, err))
         spelled = known_add(set, head, known->declared);

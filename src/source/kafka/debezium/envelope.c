@@ -67,7 +67,7 @@ bool envelope_is_likely(const Envelope *envelope)
 
 bool envelope_read_op(Slice op, Event *event, Error *err)
 {
-    static const char letters[] = "crudtm";
+    static const uint8_t letters[] = "crudtm";
     static const EventKind kinds[] = {EVENT_INSERT, EVENT_READ,     EVENT_UPDATE,
                                       EVENT_DELETE, EVENT_TRUNCATE, EVENT_NOTICE};
 
