@@ -10,7 +10,7 @@ from testbed.comparison import Rows, describe_difference
 from testbed.evolution import assert_history
 from testbed.maintaining import live_files, maintain
 from testbed.query_server import serve
-from testbed.table_shell import UNCHANGED, Column, key, list_of, struct_of
+from testbed.table_shell import UNCHANGED, Column, TableError, key, list_of, struct_of
 
 DEPTH_MAX = 16
 ODD = 'it\'s "x"'
@@ -225,3 +225,20 @@ def test_a_catalog_keeps_the_ids_comments_and_names_of_members(table_shell, back
         listed = shell.lake.client.get_table(DatabaseName="public", Name="t")["Table"]
         types = [column["Type"] for column in listed["StorageDescriptor"]["Columns"]]
         assert types[2:] == ["array<struct<new:string,tags:array<double>>>", "array<array<bigint>>"]
+
+
+def test_structs_that_other_engines_may_make_are_refused(table_shell):
+    shell, member = table_shell(), Column(3, "a", "int")
+    too_deep = "int"
+    for depth in range(DEPTH_MAX + 1):
+        too_deep = list_of(10 + depth, too_deep)
+
+    for kind in (
+        struct_of(),
+        struct_of(Column(3, "a", "int", is_required=True)),
+        struct_of(member, Column(4, "a", "int")),
+        {"type": "struct", "fields": [member.json() | {"initial-default": 1}]},
+        too_deep,
+    ):
+        with pytest.raises(TableError, match='column "c" has a type that walberg cannot write'):
+            shell.create(key(1, "id", "long"), Column(2, "c", kind))
