@@ -71,7 +71,8 @@ def test_growing_structs_survive_rounds_recasts_and_compaction(stream, duckdb, m
     last_type = table().types["cart"]
     assert any((each["new_value"] or "").endswith(last_type) for each in stream.history())
 
-    stream.maintain().expect_success()
+    lake_flags = [part for pair in stream.lake.options().items() for part in pair]
+    stream.run("maintain", "--name", stream.name, *lake_flags).expect_success()
 
     assert len(live_files(table())) == 1
     assert_rows(duckdb.query, duckdb.scan(table()))
