@@ -69,6 +69,7 @@ Braid *braid_create(const SequencerOptions *options, const TopicPlace *topic)
     braid->plies = NEW_ARRAY(Ply, braid->width);
     braid->is_behind_tables = braid->width > 1;
     courier_init(&braid->courier, options, topic);
+    braid->recents = (Recents){.newest = braid->courier.newest, .horizon = braid->courier.newest};
     for (size_t i = 0; i < braid->width; i++)
         track_open(&braid->plies[i].track, options, topic, &topic->partitions.items[i],
                    braid->width > 1 ? &braid->floors : NULL);
@@ -81,7 +82,7 @@ void braid_free(Braid *braid)
     for (size_t i = 0; i < braid->width; i++)
         track_close(&braid->plies[i].track);
     floors_free(&braid->floors);
-    recents_free(&braid->recents);
+    recents_forget(&braid->recents);
     courier_free(&braid->courier);
     free(braid->plies);
     free(braid->lineup.items);
@@ -293,11 +294,9 @@ const Sighting *braid_next(const Braid *braid)
     return braid->next_former != NULL ? &track->head : track_front(track);
 }
 
-int64_t braid_next_count(const Braid *braid)
+const Sighting *braid_next_former(const Braid *braid)
 {
-    const Ply *former = braid->next_former;
-
-    return !braid_next(braid)->is_echo + (former != NULL && !former->track.former.sighting.is_echo);
+    return braid->next_former != NULL ? &braid->next_former->track.former.sighting : NULL;
 }
 
 static bool has_overrun(const Braid *braid, const Sighting *truncate)
@@ -345,14 +344,13 @@ static bool take_truncate(Braid *braid, const Sighting *truncate, Error *err)
 
 static bool deliver(Braid *braid, const Sighting *next, const Floor *floor, Error *err)
 {
-    const Ply *former = braid->next_former;
+    const Sighting *former = braid_next_former(braid);
     bool may_be_taken =
         floor != NULL && floor->under.topic != NULL &&
         (braid->is_rewound || next->message->offset <= braid->next->track.lane.ahead);
 
     return courier_deliver(&braid->courier, (size_t)(braid->next - braid->plies), next,
-                           former != NULL ? &former->track.former.event : NULL,
-                           may_be_taken ? floor : NULL, err);
+                           former != NULL ? former->event : NULL, may_be_taken ? floor : NULL, err);
 }
 
 bool braid_take(Braid *braid, Error *err)
@@ -367,7 +365,7 @@ bool braid_take(Braid *braid, Error *err)
             return false;
     } else if (!floor_buries(floor, next)) {
         if (next->event->kind == EVENT_TRUNCATE)
-            recents_free(&braid->recents);
+            recents_forget(&braid->recents);
         if (next->event->kind == EVENT_TRUNCATE && braid->width > 1)
             return take_truncate(braid, next, err);
         if (!deliver(braid, next, floor, err))

@@ -33,9 +33,9 @@ MUST_CHECK bool braid_prepare(Braid *braid, size_t *budget, Error *err);
 BraidState braid_state(const Braid *braid);
 bool braid_has_drained_partition(const Braid *braid);
 
-/* While it is ready: what is next, and for how many changes of its transaction that counts. */
+/* While it is ready: what is next, and the delete that goes with it or NULL. */
 const Sighting *braid_next(const Braid *braid);
-int64_t braid_next_count(const Braid *braid);
+const Sighting *braid_next_former(const Braid *braid);
 
 /* Hands that to the outlet. It must then be prepared again. */
 MUST_CHECK bool braid_take(Braid *braid, Error *err);

@@ -51,7 +51,7 @@ Gate *gate_create(const SequencerOptions *options, const TopicPlace *transaction
 void gate_free(Gate *gate)
 {
     agenda_free(gate->agenda);
-    tally_clear_all(&gate->tally);
+    tally_release(&gate->tally);
     collections_free(&gate->collections);
     free(gate->carriers.items);
     free(gate->lineup.items);
@@ -83,21 +83,23 @@ static void close_all(Gate *gate)
     vigil_end(&gate->for_changes);
 }
 
+/* A change is counted first, as it does not outlast its taking. It does not count twice. */
 static bool take(Gate *gate, Carrier *carrier, size_t *budget, Error *err)
 {
+    const Sighting *former = braid_next_former(carrier->braid);
     const Sighting *next = braid_next(carrier->braid);
-    int64_t count = braid_next_count(carrier->braid);
-    Message sent = {.timestamp_ms = next->message->timestamp_ms};
-    Sighting taken = *next;
 
-    taken.message = &sent;
+    if (next->event == NULL) {
+        carrier->bad_count++;
+    } else if (tally_has(&gate->tally, next->transaction)) {
+        Collection *collection = collections_meet(&gate->collections, next, carrier);
+
+        if (former != NULL)
+            tally_count(&gate->tally, former, collection);
+        tally_count(&gate->tally, next, collection);
+    }
     if (!braid_take(carrier->braid, err))
         return false;
-    if (taken.event == NULL)
-        carrier->bad_count++;
-    else if (tally_has(&gate->tally, taken.transaction))
-        tally_count(&gate->tally, &taken, collections_meet(&gate->collections, &taken, carrier),
-                    count);
     if (!gate->for_changes.is_over && is_open(gate))
         vigil_end(&gate->for_changes);
     lineup_remove(&gate->lineup, carrier);

@@ -7,11 +7,11 @@ enum {
     SET_SLOTS = 1 << 17,
 };
 
-void recents_free(Recents *recents)
+void recents_forget(Recents *recents)
 {
     free(recents->sets[0]);
     free(recents->sets[1]);
-    *recents = (Recents){0};
+    *recents = (Recents){.newest = recents->newest, .horizon = recents->newest};
 }
 
 static bool is_kept(const Sighting *sighting)
@@ -38,18 +38,35 @@ static uint64_t *find_slot(uint64_t *set, uint64_t identity)
     return &set[at];
 }
 
+static void begin_set(Recents *recents)
+{
+    if (recents->sets[1] != NULL)
+        recents->horizon = recents->older_end;
+    free(recents->sets[1]);
+    recents->sets[1] = recents->sets[0];
+    recents->sets[0] = NEW_ARRAY(uint64_t, SET_SLOTS);
+    recents->count = 0;
+    recents->older_end = recents->newest;
+}
+
+/* If a change may have been applied twice, all that followed it must be as well. */
 void recents_add(Recents *recents, const Sighting *sighting)
 {
     if (!is_kept(sighting))
         return;
+    PointOrder order = log_point_order(&sighting->point, &recents->horizon);
     uint64_t identity = identify(sighting);
 
-    if (recents->sets[0] == NULL || recents->count == SET_CHANGES_MAX) {
-        free(recents->sets[1]);
-        *recents = (Recents){.sets = {NEW_ARRAY(uint64_t, SET_SLOTS), recents->sets[0]}};
+    if (order == POINT_SAME || log_point_is_behind(&sighting->point, &recents->horizon)) {
+        recents_forget(recents);
+        return;
     }
+    if (recents->sets[0] == NULL || recents->count == SET_CHANGES_MAX)
+        begin_set(recents);
     *find_slot(recents->sets[0], identity) = identity;
     recents->count++;
+    if (!log_point_is_behind(&sighting->point, &recents->newest))
+        recents->newest = sighting->point;
 }
 
 bool recents_have(const Recents *recents, const Sighting *sighting)

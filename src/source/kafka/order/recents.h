@@ -9,10 +9,13 @@
 typedef struct {
     uint64_t *sets[2]; /* the newer first; either may be NULL */
     size_t count;      /* in the newer */
+    LogPoint newest;
+    LogPoint older_end; /* `newest` as it was when the newer set was begun */
+    LogPoint horizon;   /* changes up to here may have been applied, and are not remembered */
 } Recents;
 
-/* Leaves it empty. */
-void recents_free(Recents *recents);
+/* For when those that it has must be applied again, should they come. It also frees it. */
+void recents_forget(Recents *recents);
 
 /* Only the number in its transaction tells a change from one that is just like it, so those that
  * have none are never found. */

@@ -47,9 +47,9 @@ static void take_member(Origin *origin, Slice name, const Datum *value)
 }
 
 /* A bare __ts_ms is the connector's time, not the database's. */
-static void take_added_fields(Origin *origin, const Datum *row)
+static void take_added_fields(Origin *origin, const Datum *added)
 {
-    DATUM_FOR_EACH(member, row)
+    DATUM_FOR_EACH(member, added)
     {
         Slice name = member->name;
 
@@ -198,7 +198,6 @@ void sighting_read(Sighting *sighting, const Message *message, Event *event)
     *sighting = (Sighting){.message = message, .event = event};
     if (event == NULL || event->kind == EVENT_TOMBSTONE)
         return;
-    const Datum *row = event->after != NULL ? event->after : event->before;
     bool has_envelope = datum_is(event->origin, DATUM_OBJECT);
 
     if (has_envelope) {
@@ -206,8 +205,8 @@ void sighting_read(Sighting *sighting, const Message *message, Event *event)
         {
             take_member(&origin, member->name, member);
         }
-    } else if (row != NULL) {
-        take_added_fields(&origin, row);
+    } else if (event->added != NULL) {
+        take_added_fields(&origin, event->added);
     }
     sighting->spells_deletes = has_envelope || origin.deleted != NULL;
     if (is_of_snapshot(&origin, event)) {

@@ -19,8 +19,6 @@ typedef struct {
     uint64_t collection;  /* digest_collection, if it is in one */
     uint64_t total_order; /* its number there, or 0 */
     uint64_t row;         /* its number in a binlog's event */
-
-    bool is_echo; /* its number in its transaction has been seen, so it is not to be counted */
 } Sighting;
 
 /* From a change's `source`, or from the fields that were added when it was flattened. */

@@ -1,7 +1,10 @@
 #include "source/kafka/order/tally.h"
 
-void tally_clear_all(Tally *tally)
+#define BITMAP_BYTES_MAX (16 * MIB)
+
+void tally_release(Tally *tally)
 {
+    tally_close(tally);
     free(tally->transactions.items);
     free(tally->collections.items);
 }
@@ -21,7 +24,7 @@ void tally_open(Tally *tally, const Sighting *first, const Announcement *announc
         tally->change_sent_ms = first->message->timestamp_ms;
         tally->sent_ms = announcement ? announcement->sent_ms : tally->change_sent_ms;
     }
-    LIST_PUSH(&tally->transactions, first->transaction);
+    LIST_PUSH(&tally->transactions, (OpenTransaction){.transaction = first->transaction});
     if (announcement == NULL)
         return;
     for (size_t i = 0; i < announcement->shares.count; i++)
@@ -38,25 +41,57 @@ void tally_close(Tally *tally)
         if (collection->carrier != NULL)
             collection->carrier->bad_count = 0;
     }
+    for (size_t i = 0; i < tally->transactions.count; i++)
+        buffer_free(&tally->transactions.items[i].counted);
+    tally->bitmap_bytes = 0;
     tally->collections.count = 0;
     tally->transactions.count = 0;
 }
 
-bool tally_has(const Tally *tally, uint64_t transaction)
+static OpenTransaction *find(const Tally *tally, uint64_t transaction)
 {
     for (size_t i = tally->transactions.count; i-- > 0;)
-        if (tally->transactions.items[i] == transaction)
-            return true;
-    return false;
+        if (tally->transactions.items[i].transaction == transaction)
+            return &tally->transactions.items[i];
+    return NULL;
 }
 
-void tally_count(Tally *tally, const Sighting *change, Collection *collection, int64_t count)
+bool tally_has(const Tally *tally, uint64_t transaction)
+{
+    return find(tally, transaction) != NULL;
+}
+
+/* Says whether it is new, as it is taken to be past the limit of memory. */
+static bool note_order(Tally *tally, OpenTransaction *open, uint64_t order)
+{
+    uint8_t *bits = (uint8_t *)&open->first_counted;
+    uint8_t bit = (uint8_t)(1U << (order % 8));
+    uint64_t at = order / 8;
+
+    if (at >= sizeof open->first_counted) {
+        size_t more = at < open->counted.size ? 0 : at + 1 - open->counted.size;
+
+        if (more > BITMAP_BYTES_MAX - tally->bitmap_bytes)
+            return true;
+        memset(buffer_extend(&open->counted, more), 0, more);
+        tally->bitmap_bytes += more;
+        bits = open->counted.data;
+    }
+    bool is_new = order == 0 || (bits[at] & bit) == 0;
+
+    bits[at] |= bit;
+    return is_new;
+}
+
+void tally_count(Tally *tally, const Sighting *change, Collection *collection)
 {
     if (log_point_order(&change->point, &tally->point) != POINT_EARLIER)
         tally->point = change->point;
     tally->change_sent_ms = MAX_OF(tally->change_sent_ms, change->message->timestamp_ms);
-    if (collection != NULL)
-        owe(tally, collection, -count);
+    OpenTransaction *open = find(tally, change->transaction);
+
+    if (open != NULL && collection != NULL && note_order(tally, open, change->total_order))
+        owe(tally, collection, -1);
 }
 
 Carrier *tally_debtor(const Tally *tally, size_t index)

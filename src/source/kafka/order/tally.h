@@ -5,16 +5,24 @@
 
 #include "source/kafka/order/agenda.h"
 
+typedef struct {
+    uint64_t transaction;
+    /* A bit for each total_order that has been counted: 64 here, and the rest on the heap. */
+    uint64_t first_counted;
+    Buffer counted;
+} OpenTransaction;
+
 /* Zeroed has none. */
 typedef struct {
-    LIST(uint64_t) transactions;
+    LIST(OpenTransaction) transactions;
+    size_t bitmap_bytes; /* of them all */
     LIST(Collection *) collections;
     int64_t sent_ms;        /* of the first one's END */
     LogPoint point;         /* of the latest change */
     int64_t change_sent_ms; /* the same */
 } Tally;
 
-void tally_clear_all(Tally *tally);
+void tally_release(Tally *tally);
 
 /* `announcement` may be NULL. */
 void tally_open(Tally *tally, const Sighting *first, const Announcement *announcement);
@@ -22,8 +30,8 @@ void tally_close(Tally *tally);
 
 bool tally_has(const Tally *tally, uint64_t transaction);
 
-/* `collection` may be NULL. */
-void tally_count(Tally *tally, const Sighting *change, Collection *collection, int64_t count);
+/* Passes over one that it has counted before. `collection` may be NULL. */
+void tally_count(Tally *tally, const Sighting *change, Collection *collection);
 
 /* The topic that owes changes of the collection at that index, or NULL. */
 Carrier *tally_debtor(const Tally *tally, size_t index);

@@ -73,10 +73,6 @@ void track_pop(Track *track)
 
     if (front->event != NULL && front->point.kind == POINT_NONE)
         track->pointless_ms = MAX_OF(track->pointless_ms, front->message->timestamp_ms);
-    if (front->transaction != 0 && !front->is_echo && front->message->key.data != NULL) {
-        track->transaction = front->transaction;
-        track->total_order = front->total_order;
-    }
     if (track->has_former)
         track->has_former = false;
     else
@@ -118,11 +114,7 @@ static bool judge_head(Track *track)
     bool is_stray = track->floors != NULL &&
                     (head->message->key.data == NULL || sighting_is(head, EVENT_TRUNCATE));
 
-    if (!mark_admit(&track->head_mark, head, is_stray))
-        return false;
-    head->is_echo = !is_stray && head->transaction == track->transaction && head->total_order > 0 &&
-                    head->total_order <= track->total_order;
-    return true;
+    return mark_admit(&track->head_mark, head, is_stray);
 }
 
 static Slice copy_part(Buffer *bytes, Slice part)
@@ -150,7 +142,6 @@ static bool hold_head(Track *track, Error *err)
     copy->find_header = NULL;
     copy->handle = NULL;
     sighting_read(&former->sighting, copy, &former->event);
-    former->sighting.is_echo = track->head.is_echo;
     former->before = stand_of(track);
     track->has_former = true;
     return true;

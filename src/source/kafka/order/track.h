@@ -28,8 +28,6 @@ typedef struct {
     Floors *floors; /* its topic's; NULL if that has no other partition */
     Mark mark;      /* as of the last message that was popped */
     int64_t pointless_ms;
-    uint64_t transaction; /* the latest, and the highest total_order in it */
-    uint64_t total_order;
 
     bool has_head; /* the lane's head is to be delivered, or rejected */
     Sighting head;
