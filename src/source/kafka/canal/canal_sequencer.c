@@ -36,7 +36,7 @@ typedef struct {
 } CanalSequencer;
 
 #define FOR_EACH_FEED(feed, self) \
-    for (Feed *feed = (self)->feeds; (feed) < (self)->feeds + (self)->feed_count; (feed)++)
+    for (Feed * (feed) = (self)->feeds; (feed) < (self)->feeds + (self)->feed_count; (feed)++)
 
 Sequencer *canal_sequencer_create(const SequencerOptions *options, int64_t (*now_ms)(void))
 {

@@ -74,10 +74,9 @@ static void take_options(MysqlTokens *tokens, Arena *arena, DdlColumn *column)
             mysql_skip(tokens);
             is_computed = true;
             column->is_virtual = !mysql_take(tokens, "stored");
-        } else if (mysql_take(tokens, "after")) {
-            mysql_skip(tokens);
         } else if (!mysql_take(tokens, look_alikes) &&
                    !mysql_type_take_attribute(tokens, &column->type)) {
+            (void)mysql_take(tokens, "after"); /* a name follows, which may be a word above */
             mysql_skip(tokens);
         }
     }

@@ -15,7 +15,7 @@ enum {
 };
 
 #define FOR_EACH_TAP(tap, feed) \
-    for (Tap *tap = (feed)->taps.items; (tap) < (feed)->taps.items + (feed)->taps.count; (tap)++)
+    for (Tap * (tap) = (feed)->taps.items; (tap) < (feed)->taps.items + (feed)->taps.count; (tap)++)
 
 static uint64_t commit_ts_in(const Places *places, const TopicPlace *topic)
 {

@@ -75,8 +75,10 @@ void held_queue_push(HeldQueue *queue, Held head, Slice identity, const Message 
 
     buffer_append(bytes, &held, sizeof held);
     buffer_append_slice(bytes, identity);
-    buffer_append_slice(bytes, message->key);
-    buffer_append_slice(bytes, message->value);
+    if (held.has_key)
+        buffer_append_slice(bytes, message->key);
+    if (held.has_value)
+        buffer_append_slice(bytes, message->value);
     while (bytes->size < place + held_size(&held))
         buffer_append_byte(bytes, 0);
     queue->spool->bytes_in_memory += held_size(&held);
