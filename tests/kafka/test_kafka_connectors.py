@@ -18,7 +18,7 @@ import pytest
 
 from testbed.change_logs import ChangeLog
 from testbed.comparison import describe_difference
-from testbed.connector_workloads import BANK, MysqlWorkload, PostgresWorkload
+from testbed.connector_workloads import BANK, LAST_ACCOUNT, MysqlWorkload, PostgresWorkload
 from testbed.database import Database
 from testbed.model import SEED
 from testbed.mysql import MysqlDatabase, MysqlServer
@@ -139,18 +139,24 @@ class Run:
     def _debtors_topic(self):
         return self.stream.topic(".".join(self.name(BANK[0])))
 
-    def wait_for_events(self):
-        def count():
-            return sum(self.stream.client.end_offsets(self._debtors_topic).values())
+    def count_sent(self):
+        return sum(self.stream.client.end_offsets(self._debtors_topic).values())
 
-        wanted = count() + EVENTS_BEFORE_A_KILL
-        wait_until(lambda: count() >= wanted, "the connector to send events")
+    def wait_for_events(self):
+        wanted = self.count_sent() + EVENTS_BEFORE_A_KILL
+        wait_until(lambda: self.count_sent() >= wanted, "the connector to send events")
+
+    def _sent_debtors(self):
+        values = [json.loads(m.value()) for m in self.stream.client.read(self._debtors_topic)]
+        return [tuple(value.get("payload", value)["after"].values()) for value in values]
 
     def has_resent(self):
         """A debtor's balance only falls, so the same row twice is the same event."""
-        values = [json.loads(m.value()) for m in self.stream.client.read(self._debtors_topic)]
-        rows = [tuple(value.get("payload", value)["after"].values()) for value in values]
+        rows = self._sent_debtors()
         return len(set(rows)) < len(rows)
+
+    def has_sent_all(self):
+        return (LAST_ACCOUNT, 0) in self._sent_debtors()
 
 
 def kill_at_random(runs, connect, chance, connect_kills, least_lives):
@@ -206,11 +212,12 @@ def run_connectors(new_stream, shared_server, mysql, broker):
 
         with contextlib.ExitStack() as load:
             for run in runs:
-                load.enter_context(run.workload.running())
+                load.enter_context(run.workload.running(run.count_sent))
             kill_at_random(runs, connect, random.Random(SEED), connect_kills, least_lives)
 
         processes = [run.stream.start() for run in runs]
         for run, process in zip(runs, processes, strict=True):
+            wait_until(run.has_sent_all, "the connector to catch up")
             run.catch_up(process)
         assert connect.is_running()
         connect.kill()

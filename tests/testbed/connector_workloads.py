@@ -15,9 +15,12 @@ from testbed import mysql_types, oracle, type_samples
 WRITERS = 2
 KEYS = 60
 ACCOUNTS = 20
-LONGEST_PAUSE_SECONDS = 0.05
-STEPS_BETWEEN_MIGRATIONS = 25
-BULK_ROWS = 400
+LAST_ACCOUNT = 999
+LONGEST_PAUSE_SECONDS = 0.1
+STEPS_BETWEEN_MIGRATIONS = 15
+STEPS_BETWEEN_LOOKS = 10
+MOST_UNSENT_DEBITS = 150
+BULK_ROWS = 150
 TOAST_BYTES = 3000
 
 TOUCH_EVERY_ROW = "update evolving set balance = balance + 1"
@@ -43,6 +46,7 @@ class Workload:
         self._seed = seed
         self._schemas = schemas
         self._finished = threading.Event()
+        self._debits = []
         self._migrations = self._migrate()
         self._sample_ids = itertools.count(0, 100)
         for name in (*BANK, "evolving"):
@@ -59,29 +63,39 @@ class Workload:
             database.execute(self.samples.insert("types", first_id=next(self._sample_ids)))
 
     @contextlib.contextmanager
-    def running(self):
-        """At its end, every step of the migration has been made at least once."""
+    def running(self, count_sent):
+        """`count_sent` says how many debits the connector has sent, so that it is not outrun.
+
+        At the end a migration is completed, and the last change adds the debtor LAST_ACCOUNT.
+        """
         with ThreadPoolExecutor(WRITERS) as pool:
-            writers = [pool.submit(self._write, number) for number in range(WRITERS)]
+            writers = [pool.submit(self._write, number, count_sent) for number in range(WRITERS)]
             try:
                 yield
             finally:
                 self._finished.set()
             for writer in writers:
                 writer.result()
+        self.database.execute(f"insert into {BANK[0]} values ({LAST_ACCOUNT}, 0)")
 
-    def _write(self, number):
+    def _write(self, number, count_sent):
         chance = random.Random(f"{self._seed}/{number}")
         with contextlib.closing(self.database.connect()) as session:
             session.execute(self.SESSION)
             for step in itertools.count(1):
                 if self._finished.wait(chance.uniform(0, LONGEST_PAUSE_SECONDS)):
                     break
+                while step % STEPS_BETWEEN_LOOKS == 0 and self._is_far_ahead(count_sent()):
+                    if self._finished.wait(LONGEST_PAUSE_SECONDS):
+                        break
                 self._transaction(session, chance)
                 if number == 0 and step % STEPS_BETWEEN_MIGRATIONS == 0:
                     self._interlude(session, chance)
             while number == 0 and not self._interlude(session, chance):
                 continue
+
+    def _is_far_ahead(self, sent):
+        return len(self._debits) - sent > MOST_UNSENT_DEBITS
 
     def _transaction(self, session, chance):
         amount = chance.randint(1, 1000)
@@ -92,7 +106,8 @@ class Workload:
         )
         others = [self._statement(chance) for _ in range(chance.randint(0, 4))]
         ending = "commit" if chance.random() < 0.95 else "rollback"
-        self._try(session, "begin", debit, *others, credit, ending)
+        if self._try(session, "begin", debit, *others, credit, ending) and ending == "commit":
+            self._debits.append(amount)
 
     def _try(self, session, *statements):
         try:
@@ -102,6 +117,8 @@ class Workload:
             if not self.is_conflict(error):
                 raise
             session.execute("rollback")
+            return False
+        return True
 
     def _body(self, chance, table):
         if table == "toasted":
@@ -140,16 +157,9 @@ class Workload:
         )
         statements, is_last = next(self._migrations)
         for statement in statements:
-            self._insist(session, statement)
+            while not self._try(session, statement):
+                continue
         return is_last
-
-    def _insist(self, session, statement):
-        while True:
-            try:
-                return session.execute(statement)
-            except Exception as error:
-                if not self.is_conflict(error):
-                    raise
 
     def _migrate(self):
         """A change of schema shows in the stream with the table's next row."""

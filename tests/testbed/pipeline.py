@@ -9,6 +9,7 @@ from tools.cloud.fault_proxy import FaultProxy
 
 LOGS_SHOWN = 3
 SYNC_FLAGS = ("--commit-interval", "--deletes", "--partition", "--sort")
+SOURCE_FLAGS = ("--source", "--topics", "--message-format", "--schema-registry")
 ENDPOINT_FLAGS = {"s3": "--s3-endpoint", "catalog": "--catalog-uri"}
 
 
@@ -102,7 +103,7 @@ class Pipeline:
         return self.run(command, *usual, *flags, environment=environment)
 
     def maintain(self, *flags, environment=None):
-        return self._start_without((*SYNC_FLAGS, "--source"), "maintain", flags, environment)
+        return self._start_without(SYNC_FLAGS + SOURCE_FLAGS, "maintain", flags, environment)
 
     def resync(self, *flags, environment=None):
         return self.start(*flags, environment=environment, command="resync")
