@@ -123,8 +123,7 @@ bool following_restart(Following *following, const char *key, const char *types)
     return ok;
 }
 
-/* Single quotes stand for double ones. */
-static const Datum *parse(Following *following, const char *text, Document *document)
+const Datum *following_parse(Following *following, const char *text, Document *document)
 {
     Error err;
 
@@ -153,11 +152,11 @@ static Event make_event(Following *following, const Sent *sent, Document documen
                    .age = sent->age,
                    .shape = shape_of(following, sent->shape),
                    .key_shape = shape_of(following, sent->key_shape),
-                   .key = parse(following, sent->key, &documents[0]),
-                   .key_names = parse(following, sent->key_names, &documents[1]),
-                   .before = parse(following, sent->before, &documents[2]),
-                   .after = parse(following, sent->after, &documents[3]),
-                   .origin = parse(following, origin, &documents[4]),
+                   .key = following_parse(following, sent->key, &documents[0]),
+                   .key_names = following_parse(following, sent->key_names, &documents[1]),
+                   .before = following_parse(following, sent->before, &documents[2]),
+                   .after = following_parse(following, sent->after, &documents[3]),
+                   .origin = following_parse(following, origin, &documents[4]),
                    .has_sparse_before = sent->has_sparse_before};
 }
 
@@ -267,7 +266,7 @@ bool following_alter(Following *following, DdlKind kind, const char *column, con
     DdlStep step = {.kind = kind,
                     .column = column,
                     .field = has_type ? shape_of(following, field)->fields : NULL,
-                    .initial = parse(following, initial, &document),
+                    .initial = following_parse(following, initial, &document),
                     .detail = has_type ? NULL : field};
     bool ok = follower_alter(following->follower, &step, &following->err);
 

@@ -43,6 +43,9 @@ void following_start(Following *following, MessageFormat format, const char *key
                      const char *types);
 void following_free(Following *following);
 
+/* Takes NULL. */
+const Datum *following_parse(Following *following, const char *text, Document *document);
+
 /* Another follower goes on from the description, with these options. */
 bool following_restart(Following *following, const char *key, const char *types);
 

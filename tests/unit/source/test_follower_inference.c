@@ -7,6 +7,7 @@
 #include "source/kafka/decoder.h"
 #include "source/kafka/follower/form.h"
 #include "source/kafka/follower/round_trip.h"
+#include "source/kafka/follower/untyped.h"
 #include "support/seeded.h"
 
 #define RECORD(expected, record) SEND(expected, .after = (record))
@@ -114,6 +115,111 @@ static void doubles_round_trip_as_they_print(void **state)
             assert_false(holds(buffer_text(&text)));
     }
     buffer_free(&text);
+}
+
+static void draw_value(Buffer *out, unsigned depth, uint64_t *seed)
+{
+    static const char *const leaves[] = {
+        "null", "true", "1",    "-7",    "9007199254740993",     "18446744073709551615", "0.5",
+        "1e2",  "'a'",  "'12'", "1e400", "0.1234567890123456789"};
+    uint32_t kind = depth > 0 ? seeded_draw(seed, 4) : 0;
+    const char *separator = "";
+
+    if (kind == 0) {
+        buffer_append_text(out, leaves[seeded_draw(seed, COUNT_OF(leaves))]);
+        return;
+    }
+    buffer_append_byte(out, kind == 1 ? '[' : '{');
+    for (const char *name = "abc"; *name != '\0'; name++) {
+        if (seeded_draw(seed, 2) == 0)
+            continue;
+        buffer_append_text(out, separator);
+        if (kind > 1)
+            buffer_printf(out, "'%c':", *name);
+        draw_value(out, depth - 1, seed);
+        separator = ",";
+    }
+    buffer_append_byte(out, kind == 1 ? ']' : '}');
+}
+
+static bool is_same_number(Slice a, Slice b)
+{
+    NumberText left;
+    NumberText right;
+
+    return number_text_parse(a, &left) && number_text_parse(b, &right) &&
+           left.is_negative == right.is_negative && left.exponent == right.exponent &&
+           number_text_leading(&left, left.digit_count) ==
+               number_text_leading(&right, right.digit_count);
+}
+
+/* `stored` is NULL for a member that the table lacks. */
+static void assert_kept(const Datum *sent, const Datum *stored)
+{
+    if (!form_is_told_by(sent))
+        return;
+    if (stored == NULL)
+        STOP_TEST("a value was left out");
+    if (sent->kind == stored->kind && sent->span > 1) {
+        const Datum *element = stored + 1;
+
+        assert_true(sent->kind == DATUM_OBJECT || sent->count == stored->count);
+        DATUM_FOR_EACH(member, sent)
+        {
+            char name[] = {member->name.size > 0 ? (char)member->name.data[0] : '\0', '\0'};
+
+            assert_kept(member, sent->kind == DATUM_OBJECT ? datum_member(stored, name) : element);
+            element += sent->kind == DATUM_ARRAY ? element->span : 0;
+        }
+        return;
+    }
+    Buffer texts[2] = {0};
+
+    untyped_spell(sent, &texts[0]);
+    untyped_spell(stored, &texts[1]);
+    assert_true(sent->kind != DATUM_STRING || stored->kind == DATUM_STRING);
+    if (!is_same_number(buffer_slice(&texts[0]), buffer_slice(&texts[1])))
+        assert_string_equal(buffer_text(&texts[0]), buffer_text(&texts[1]));
+    buffer_free(&texts[0]);
+    buffer_free(&texts[1]);
+}
+
+static void a_value_is_kept_or_reported(void **state)
+{
+    uint64_t seed = seeded_start();
+    Document documents[2] = {0};
+    Buffer record = {0};
+    unsigned kept = 0;
+
+    (void)state;
+    for (unsigned round = 0; round < 150; round++) {
+        Following f;
+
+        following_start(&f, MESSAGES_JSON, NULL, NULL);
+        for (unsigned step = 0; step < 6; step++) {
+            record.size = 0;
+            buffer_append_text(&record, "{'o':{'n':1,'v':");
+            draw_value(&record, round % 4, &seed);
+            buffer_append_text(&record, "}}");
+            Sent sent = {.after = buffer_text(&record)};
+            const char *row = arena_text(&f.arena, following_send(&f, sent));
+            assert_true(following_restart(&f, NULL, NULL));
+            const SourceTable *version = follower_version(f.follower);
+
+            assert_string_equal(following_send(&f, sent), row);
+            assert_ptr_equal(follower_version(f.follower), version);
+            if (strchr(row, '!') != NULL)
+                continue;
+            assert_kept(following_parse(&f, sent.after, &documents[0]) + 1,
+                        following_parse(&f, row + strlen("PUT "), &documents[1]));
+            kept++;
+        }
+        following_free(&f);
+    }
+    assert_true(kept > 300);
+    document_free(&documents[0]);
+    document_free(&documents[1]);
+    buffer_free(&record);
 }
 
 static void names_differ_for_every_engine(void **state)
@@ -321,6 +427,7 @@ int main(void)
         cmocka_unit_test(another_kind_is_a_misfit),
         cmocka_unit_test(no_number_is_altered_in_silence),
         cmocka_unit_test(doubles_round_trip_as_they_print),
+        cmocka_unit_test(a_value_is_kept_or_reported),
         cmocka_unit_test(names_differ_for_every_engine),
         cmocka_unit_test(a_record_past_a_limit_harms_nothing),
         cmocka_unit_test(the_placeholder_is_never_stored),
