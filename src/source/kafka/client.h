@@ -12,6 +12,7 @@ typedef struct {
     const char *pipeline;
     const TopicOptions *topics;
     const Flag *cancel; /* ends waits with ERROR_CANCELLED; may be NULL */
+    const char *cache_folder;
 } ClientOptions;
 
 /* Fails with ERROR_USAGE for what is wrong on its face. It connects to nothing. */

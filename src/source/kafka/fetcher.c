@@ -2,7 +2,10 @@
  * full. We empty it into the cursors' stocks when they run low, or when the caller is stuck: it
  * then waits for one partition while others are full. Only that can fill the memory. So what has
  * been left lying while half the budget came in is settled, and a partition that has more than its
- * share of the other half is not fetched until it has used some. */
+ * share of the other half is not fetched until it has used that.
+ *
+ * The excess goes to the disk. A broker sends whole batches, so fetching it again could take a
+ * megabyte for each message. */
 #include "source/kafka/fetcher.h"
 
 #include <inttypes.h>
@@ -44,6 +47,8 @@ struct Fetcher {
     char *cluster;
     size_t memory_bytes;
     size_t queue_bytes; /* at which librdkafka's queue is full */
+    bool may_pin;       /* as in a Stock */
+    Scratch scratch;
     LIST(Cursor *) cursors;
     Cursor *recent; /* that had the last arrival */
     uint64_t arrived_bytes;
@@ -64,6 +69,7 @@ static bool configure(Fetcher *fetcher, const ClientOptions *options, size_t cur
     Arena arena = {0};
 
     fetcher->queue_bytes = 2 * answer;
+    fetcher->may_pin = find_share(fetcher, cursor_count) >= 2 * answer;
     const Property defaults[] = {
         {"fetch.max.bytes", arena_printf(&arena, "%zu", answer)},
         {"max.partition.fetch.bytes", arena_printf(&arena, "%zu", part)},
@@ -110,6 +116,7 @@ bool fetcher_open(const ClientOptions *options, size_t memory_bytes, size_t curs
     Fetcher *fetcher = NEW(Fetcher);
 
     fetcher->memory_bytes = memory_bytes;
+    fetcher->scratch.folder = options->cache_folder;
     if (!connect_fetcher(fetcher, options, cursor_count, err)) {
         fetcher_close(fetcher);
         return false;
@@ -127,6 +134,7 @@ void fetcher_close(Fetcher *fetcher)
         rd_kafka_queue_destroy(fetcher->queue);
     link_close(&fetcher->link);
     flag_destroy(&fetcher->has_arrivals);
+    scratch_close(&fetcher->scratch);
     free(fetcher->cursors.items);
     free(fetcher->cluster);
     free(fetcher);
@@ -218,6 +226,7 @@ static void stop_fetching(Cursor *cursor)
     if (cursor->is_fetching)
         (void)rd_kafka_consume_stop(cursor->topic, cursor->partition);
     cursor->is_fetching = false;
+    cursor->has_met_end = false;
 }
 
 static bool is_for(const Cursor *cursor, const rd_kafka_message_t *message)
@@ -287,7 +296,7 @@ static void look_for_end(Cursor *cursor)
                           end == cursor->next_offset;
 }
 
-static void settle_cursors(Fetcher *fetcher)
+static bool settle_cursors(Fetcher *fetcher, Error *err)
 {
     size_t window = fetcher->memory_bytes / 2;
     uint64_t stale = fetcher->arrived_bytes - MIN_OF(window, fetcher->arrived_bytes);
@@ -295,17 +304,16 @@ static void settle_cursors(Fetcher *fetcher)
 
     for (size_t i = 0; i < fetcher->cursors.count; i++) {
         Cursor *cursor = fetcher->cursors.items[i];
-        int64_t dropped = stock_settle(&cursor->stock, stale, share);
 
         if (cursor->has_grown && !cursor->has_met_end)
             look_for_end(cursor);
         cursor->has_grown = false;
-        if (dropped < 0)
-            continue;
-        stop_fetching(cursor);
-        cursor->next_offset = dropped;
-        cursor->has_met_end = false;
+        if (!stock_settle(&cursor->stock, stale, share, err))
+            return false;
+        if (cursor->stock.spilled_bytes > 0)
+            stop_fetching(cursor);
     }
+    return true;
 }
 
 static bool take_arrivals(Fetcher *fetcher, Error *err)
@@ -332,25 +340,32 @@ static bool take_arrivals(Fetcher *fetcher, Error *err)
         fetcher->woken_bytes = fetcher->arrived_bytes;
         link_wake(&fetcher->link);
     }
-    if (was_busy)
-        settle_cursors(fetcher);
-    return ok;
+    return ok && (!was_busy || settle_cursors(fetcher, err));
 }
 
-/* Returns how much they have on loan. */
-static size_t tend_cursors(Fetcher *fetcher)
+/* `*has_fed` is set if one that was empty has got messages back from the disk. */
+static bool tend_cursors(Fetcher *fetcher, size_t *lent_bytes, bool *has_fed, Error *err)
 {
     size_t share = find_share(fetcher, fetcher->cursors.count);
-    size_t lent_bytes = 0;
+    uint64_t spilled_bytes = 0;
 
     for (size_t i = 0; i < fetcher->cursors.count; i++) {
         Cursor *cursor = fetcher->cursors.items[i];
+        Stock *stock = &cursor->stock;
 
-        lent_bytes += cursor->stock.lent_bytes;
-        if (!cursor->is_fetching && cursor->stock.copied_bytes <= share / 2)
-            start_fetching(cursor);
+        if (!cursor->is_fetching && stock->copied_bytes <= share / 2) {
+            *has_fed |= stock->spilled_bytes > 0 && stock->copied_bytes == 0;
+            if (!stock_restore(stock, share, err))
+                return false;
+            if (stock->spilled_bytes == 0)
+                start_fetching(cursor);
+        }
+        *lent_bytes += stock->lent_bytes;
+        spilled_bytes += stock->spilled_bytes;
     }
-    return lent_bytes;
+    if (spilled_bytes == 0 && fetcher->scratch.size > 0)
+        scratch_close(&fetcher->scratch);
+    return true;
 }
 
 /* Returns whether the wait should go on. */
@@ -372,10 +387,15 @@ bool fetcher_poll(Fetcher *fetcher, int64_t timeout_ms, const Flag *wake, Error 
 {
     int64_t deadline_ms = clock_monotonic_ms() + timeout_ms;
     uint64_t arrived_bytes = fetcher->arrived_bytes;
-    bool is_stuck = !fetcher->has_popped;
+    size_t lent_bytes = 0;
+    bool has_fed = false;
+
+    if (!tend_cursors(fetcher, &lent_bytes, &has_fed, err))
+        return false;
+    bool is_stuck = !fetcher->has_popped && !has_fed;
 
     fetcher->has_popped = false;
-    if (tend_cursors(fetcher) >= fetcher->queue_bytes && !is_stuck)
+    if (lent_bytes >= fetcher->queue_bytes && !is_stuck)
         return true;
     do {
         if (!take_arrivals(fetcher, err))
@@ -398,7 +418,10 @@ Cursor *cursor_open(Fetcher *fetcher, const char *topic, int32_t partition, int6
         .fetcher = fetcher,
         .topic = memory_require(rd_kafka_topic_new(fetcher->link.handle, topic, NULL)),
         .partition = partition,
-        .stock.topic = topic,
+        .stock = {.topic = topic,
+                  .partition = partition,
+                  .scratch = &fetcher->scratch,
+                  .may_pin = fetcher->may_pin},
         .next_offset = offset,
     };
     LIST_PUSH(&fetcher->cursors, cursor);

@@ -11,6 +11,7 @@ typedef struct Fetcher Fetcher;
 typedef struct Cursor Cursor;
 
 /* It holds about `memory_bytes` ahead of its cursors, and always lets an empty one have more.
+ * What a broker sends beyond that waits in the cache folder.
  * `cursor_count` is about how many there will be, by which it sizes its requests. */
 MUST_CHECK bool fetcher_open(const ClientOptions *options, size_t memory_bytes, size_t cursor_count,
                              Fetcher **out, Error *err);

@@ -198,7 +198,7 @@ static void read_attendance(Group *group)
         log_error(LOG_DEBUG, &err);
         if (err.kind == ERROR_FATAL)
             note_trouble(group, &group->has_refusal, &group->refusal, &err);
-        group->attendance_ms = clock_monotonic_ms() + COORDINATOR_PAUSE_MS;
+        group->attendance_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
     } else if (!attendance.is_stable || attendance.us == NULL) {
         attendance_free(&attendance);
         group->attendance_ms = clock_monotonic_ms() + UNSTABLE_PAUSE_MS;
@@ -313,7 +313,6 @@ static bool open_link(Group *group, Error *err)
     static const Property defaults[] = {
         {"session.timeout.ms", "10000"},
         {"heartbeat.interval.ms", "1000"},
-        {"metadata.max.age.ms", COORDINATOR_MEMORY_MS},
     };
     ClientOptions options = group->options;
     rd_kafka_conf_t *config;

@@ -5,10 +5,6 @@
 
 #include "base/text.h"
 
-enum {
-    DESCRIBE_TIMEOUT_MS = 5000
-};
-
 static const char *make_suffix(const TopicOptions *options, Arena *arena)
 {
     return arena_printf(arena, "-%08" PRIx32,
@@ -62,13 +58,13 @@ static void add_members(Link *link, const rd_kafka_ConsumerGroupDescription_t *g
     rd_kafka_mem_free(link->handle, our_id);
 }
 
-static bool read_result(Link *link, rd_kafka_event_t *event, const TopicFilter *filter,
-                        Attendance *out, Error *err)
+static rd_kafka_resp_err_t read_result(Link *link, rd_kafka_event_t *event,
+                                       const TopicFilter *filter, Attendance *out)
 {
     size_t count;
 
     if (rd_kafka_event_error(event) != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return link_error(rd_kafka_event_error(event), err);
+        return rd_kafka_event_error(event);
     const rd_kafka_ConsumerGroupDescription_t **groups =
         rd_kafka_DescribeConsumerGroups_result_groups(
             rd_kafka_event_DescribeConsumerGroups_result(event), &count);
@@ -77,30 +73,45 @@ static bool read_result(Link *link, rd_kafka_event_t *event, const TopicFilter *
     const rd_kafka_error_t *failure = rd_kafka_ConsumerGroupDescription_error(groups[0]);
 
     if (failure != NULL)
-        return link_error(rd_kafka_error_code(failure), err);
+        return rd_kafka_error_code(failure);
     out->is_stable =
         rd_kafka_ConsumerGroupDescription_state(groups[0]) == RD_KAFKA_CONSUMER_GROUP_STATE_STABLE;
     add_members(link, groups[0], filter, out);
-    return true;
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
-bool attendance_read(Link *link, const TopicFilter *filter, Attendance *out, Error *err)
+static bool ask(Link *link, rd_kafka_event_t **out, Error *err)
 {
     const char *name = link->options.pipeline;
     rd_kafka_queue_t *queue = rd_kafka_queue_new(link->handle);
     rd_kafka_AdminOptions_t *options =
-        rd_kafka_AdminOptions_new(link->handle, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS);
-    rd_kafka_event_t *event = NULL;
+        link_aim(link, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS, link->coordinator_turn);
 
-    *out = (Attendance){0};
-    (void)rd_kafka_AdminOptions_set_request_timeout(options, DESCRIBE_TIMEOUT_MS, NULL, 0);
     rd_kafka_DescribeConsumerGroups(link->handle, &name, 1, options, queue);
-    bool ok = link_await(link, queue, &event, err) && read_result(link, event, filter, out, err);
+    bool ok = link_await(link, queue, out, err);
 
-    rd_kafka_event_destroy(event);
     rd_kafka_AdminOptions_destroy(options);
     rd_kafka_queue_destroy(queue);
-    return ok || error_wrap(err, "cannot describe the consumer group %s", name);
+    return ok;
+}
+
+bool attendance_read(Link *link, const TopicFilter *filter, Attendance *out, Error *err)
+{
+    rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NOT_COORDINATOR;
+    rd_kafka_event_t *event;
+
+    *out = (Attendance){0};
+    for (size_t i = 0; i < link->brokers.count && code == RD_KAFKA_RESP_ERR_NOT_COORDINATOR; i++) {
+        if (!ask(link, &event, err))
+            return false;
+        code = read_result(link, event, filter, out);
+        rd_kafka_event_destroy(event);
+        if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
+            return true;
+        link->coordinator_turn++;
+    }
+    link_error(code, err);
+    return error_wrap(err, "cannot describe the consumer group %s", link->options.pipeline);
 }
 
 void attendance_free(Attendance *attendance)

@@ -61,7 +61,6 @@ static const Property reserved_keys[] = {
     {"enable.partition.eof", NEEDED},
     {"enabled_events", NEEDED},
     {"log.queue", NEEDED},
-    {"metadata.max.age.ms", NEEDED},
 };
 
 static const char *const secret_keys[] = {"*password", "*secret", "*passphrase", "*.pem",

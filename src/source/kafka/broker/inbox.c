@@ -8,7 +8,6 @@
 
 enum {
     LOOK_INTERVAL_MS = 500,
-    LOOK_TIMEOUT_MS = 5000,
     REFUSED_PAUSE_MS = 30000,
     MESSAGES_MAX = 1024, /* past which they are lost, and resync sends them again */
 };
@@ -21,6 +20,7 @@ struct Inbox {
     rd_kafka_queue_t *answers;
     bool is_looking;
     int64_t look_ms;
+    size_t turn;                           /* as in link_aim */
     rd_kafka_topic_partition_list_t *seen; /* NULL before the first look */
 
     Mutex mutex;
@@ -92,8 +92,11 @@ static void take_answer(Inbox *inbox, rd_kafka_event_t *event)
     } else {
         log_debug("cannot look for resync's requests in the group %s: %s", inbox->group,
                   rd_kafka_err2str(code));
-        pause_ms = code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED ? REFUSED_PAUSE_MS
-                                                                        : COORDINATOR_PAUSE_MS;
+        inbox->turn++;
+        if (code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED)
+            pause_ms = REFUSED_PAUSE_MS;
+        else if (code == RD_KAFKA_RESP_ERR_NOT_COORDINATOR)
+            pause_ms = 0;
     }
     inbox->look_ms = clock_monotonic_ms() + pause_ms;
     inbox->is_looking = false;
@@ -105,9 +108,8 @@ static void look(Inbox *inbox)
     rd_kafka_ListConsumerGroupOffsets_t *question =
         rd_kafka_ListConsumerGroupOffsets_new(inbox->group, NULL);
     rd_kafka_AdminOptions_t *options =
-        rd_kafka_AdminOptions_new(handle, RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS);
+        link_aim(inbox->link, RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS, inbox->turn);
 
-    (void)rd_kafka_AdminOptions_set_request_timeout(options, LOOK_TIMEOUT_MS, NULL, 0);
     rd_kafka_ListConsumerGroupOffsets(handle, &question, 1, options, inbox->answers);
     rd_kafka_AdminOptions_destroy(options);
     rd_kafka_ListConsumerGroupOffsets_destroy(question);

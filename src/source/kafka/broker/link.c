@@ -13,6 +13,8 @@ enum {
     /* librdkafka says that all are down before it has tried a host's other addresses. */
     DOWN_GRACE_MS = 1500,
     SILENCE_MS_MAX = 20000,
+    AIMED_TIMEOUT_MS = 5000,
+    FIRST_VERSION_WITH_GOOD_SCRAM = 0x020601ff,
 };
 
 /* On any of librdkafka's threads. Failed connections come to on_fault too, and are told there. */
@@ -68,7 +70,8 @@ void link_close(Link *link)
 {
     if (link->handle != NULL)
         rd_kafka_destroy_flags(link->handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
-    link->handle = NULL;
+    free(link->brokers.items);
+    *link = (Link){0};
 }
 
 void link_serve(Link *link)
@@ -84,6 +87,10 @@ bool link_check_cancel(const Link *link, Error *err)
 
 static const char *find_cure(const Link *link)
 {
+    if (link->fault == RD_KAFKA_RESP_ERR__AUTHENTICATION && strstr(link->fault_text, "SCRAM") &&
+        rd_kafka_version() < FIRST_VERSION_WITH_GOOD_SCRAM)
+        return "check sasl.mechanism, sasl.username and sasl.password in --source-option; with "
+               "Kafka 4, SCRAM needs librdkafka 2.6.1 or later, and this one is older";
     if (link->fault == RD_KAFKA_RESP_ERR__AUTHENTICATION)
         return "check sasl.mechanism, sasl.username and sasl.password in --source-option";
     if (link->fault == RD_KAFKA_RESP_ERR__SSL)
@@ -105,6 +112,27 @@ static bool explain_outage(Link *link, rd_kafka_resp_err_t code, Error *err)
     return error_hint(err, "%s", find_cure(link));
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+    int32_t a = *(const int32_t *)left;
+    int32_t b = *(const int32_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+static void note_answer(Link *link, const rd_kafka_metadata_t *metadata)
+{
+    link->has_answered = true;
+    link->is_down = false;
+    link->fault = RD_KAFKA_RESP_ERR_NO_ERROR;
+    link->brokers.count = 0;
+    for (int i = 0; i < metadata->broker_cnt; i++)
+        if (metadata->brokers[i].id >= 0)
+            LIST_PUSH(&link->brokers, metadata->brokers[i].id);
+    if (link->brokers.count > 0)
+        qsort(link->brokers.items, link->brokers.count, sizeof(int32_t), compare_ids);
+}
+
 bool link_list(Link *link, const rd_kafka_metadata_t **out, Error *err)
 {
     int64_t deadline_ms = clock_monotonic_ms() + SILENCE_MS_MAX;
@@ -116,9 +144,7 @@ bool link_list(Link *link, const rd_kafka_metadata_t **out, Error *err)
 
         link_serve(link);
         if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
-            link->has_answered = true;
-            link->is_down = false;
-            link->fault = RD_KAFKA_RESP_ERR_NO_ERROR;
+            note_answer(link, *out);
             return true;
         }
         if (code == RD_KAFKA_RESP_ERR__TIMED_OUT)
@@ -139,6 +165,16 @@ bool link_reach(Link *link, Error *err)
         return false;
     rd_kafka_metadata_destroy(metadata);
     return true;
+}
+
+rd_kafka_AdminOptions_t *link_aim(const Link *link, rd_kafka_admin_op_t request, size_t turn)
+{
+    rd_kafka_AdminOptions_t *options = rd_kafka_AdminOptions_new(link->handle, request);
+    int32_t broker = link->brokers.count > 0 ? link->brokers.items[turn % link->brokers.count] : 0;
+
+    CHECK(rd_kafka_AdminOptions_set_broker(options, broker, NULL, 0) == 0 &&
+          rd_kafka_AdminOptions_set_request_timeout(options, AIMED_TIMEOUT_MS, NULL, 0) == 0);
+    return options;
 }
 
 bool link_await(Link *link, rd_kafka_queue_t *queue, rd_kafka_event_t **out, Error *err)

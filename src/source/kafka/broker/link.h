@@ -3,13 +3,8 @@
 #ifndef WALBERG_SOURCE_KAFKA_BROKER_LINK_H
 #define WALBERG_SOURCE_KAFKA_BROKER_LINK_H
 
+#include "base/memory.h"
 #include "source/kafka/broker/config.h"
-
-/* For a description or a list of offsets, librdkafka keeps asking a group's former coordinator
- * until it has not done so for metadata.max.age.ms. So after a failure there must be a longer
- * pause. */
-#define COORDINATOR_MEMORY_MS "1500"
-#define COORDINATOR_PAUSE_MS 3000
 
 /* Zeroed is closed. It must not move while it is open. */
 typedef struct {
@@ -20,6 +15,8 @@ typedef struct {
     bool is_down;       /* all connections were, since the brokers last answered */
     rd_kafka_resp_err_t fault;
     char fault_text[512];
+    LIST(int32_t) brokers;   /* as last listed, in order */
+    size_t coordinator_turn; /* for the pipeline's group, as in link_aim */
 } Link;
 
 /* Takes `config`. It does not wait for the brokers. */
@@ -36,6 +33,12 @@ MUST_CHECK bool link_list(Link *link, const rd_kafka_metadata_t **out, Error *er
 
 /* The same, for a caller that only wants to know that they answer. */
 MUST_CHECK bool link_reach(Link *link, Error *err);
+
+/* Options for a request to a group's coordinator, after link_list. It goes to the broker whose turn
+ * it is, so the caller must count on until one does not answer NOT_COORDINATOR. librdkafka 2.0
+ * could find the coordinator, but aborts if a request times out meanwhile, and keeps to one that
+ * has moved. */
+rd_kafka_AdminOptions_t *link_aim(const Link *link, rd_kafka_admin_op_t request, size_t turn);
 
 /* Waits for an event that is sure to come, as the result of a request with a timeout is. */
 MUST_CHECK bool link_await(Link *link, rd_kafka_queue_t *queue, rd_kafka_event_t **out, Error *err);

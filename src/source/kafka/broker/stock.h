@@ -1,14 +1,15 @@
-/* The messages of one partition that have been fetched and not yet popped.
+/* The messages of one partition that have been fetched and not yet popped: copies, then what has
+ * been spilled to a file, or else loans.
  *
  * They come as loans from librdkafka, which cost no copy, but each of which keeps a broker's whole
- * answer in memory. So a loan that stays for long is settled: copied, or dropped to be fetched
- * again. The first message is always a copy, and so never moves. */
+ * answer in memory. So a loan that stays for long is settled: copied, or spilled. */
 #ifndef WALBERG_SOURCE_KAFKA_BROKER_STOCK_H
 #define WALBERG_SOURCE_KAFKA_BROKER_STOCK_H
 
 #include <librdkafka/rdkafka.h>
 
 #include "base/memory.h"
+#include "base/scratch.h"
 #include "source/kafka/message.h"
 
 enum {
@@ -22,13 +23,25 @@ typedef struct {
     uint64_t arrival; /* by any clock of the caller's that never falls */
 } Loan;
 
-/* Zeroed, but for its topic, is empty. */
+/* Set the first four, and leave the rest zeroed. */
 typedef struct {
     const char *topic;
-    Copy *first; /* the copies come before the loans */
+    int32_t partition;
+    Scratch *scratch; /* which it may share */
+    /* A message that has been peeked at cannot move, so it is copied first, unless its answer may
+     * stay in memory. */
+    bool may_pin;
+
+    Copy *first;
     Copy *last;
     Copy *spare;
     size_t copied_bytes;
+
+    uint64_t spilled_at;
+    uint64_t restored_at;
+    uint64_t spilled_bytes; /* from there on */
+    int64_t spilled_offset; /* where the first of those is at the earliest */
+
     LIST(Loan) loans;
     size_t next_loan;
     size_t lent_bytes;
@@ -41,21 +54,25 @@ static inline size_t stock_weigh(const rd_kafka_message_t *message)
 
 static inline bool stock_is_empty(const Stock *stock)
 {
-    return stock->first == NULL && stock->next_loan == stock->loans.count;
+    return stock->first == NULL && stock->spilled_bytes == 0 && stock->lent_bytes == 0;
 }
 
+/* Not while any are spilled. */
 void stock_push(Stock *stock, Loan loan);
 
-/* NULL if it is empty. */
+/* NULL if it is empty, or the next must be restored first. */
 const Message *stock_peek(Stock *stock);
-
-/* These two are not for an empty one. */
 void stock_pop(Stock *stock);
+
+/* Where the next is at the earliest. Not for an empty one. */
 int64_t stock_offset(const Stock *stock);
 
-/* Copies the loans that came before `arrival`. If that would take more than `bytes_max`, it drops
- * the rest, and returns the offset of the first that it dropped. Otherwise it returns -1. */
-int64_t stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max);
+/* Copies the loans that came before `arrival`. If that takes more than `bytes_max`, it spills all
+ * the others. */
+MUST_CHECK bool stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max, Error *err);
+
+/* Makes copies of spilled messages: up to `bytes_max`, but always enough for a peek. */
+MUST_CHECK bool stock_restore(Stock *stock, size_t bytes_max, Error *err);
 
 void stock_free(Stock *stock);
 
