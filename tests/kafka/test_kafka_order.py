@@ -154,7 +154,8 @@ def test_every_checkpoint_holds_whole_transactions(stream):
         ended = sum(m.value.get("status") == "END" for m in messages[: start + 101])
         stream.wait_for_rows(process, "public.credits", credits[:ended])
         if step == 13:
-            assert process.kill().records("warn") == []
+            process.kill()
+            assert process.records("warn") == []
             process = stream.start(*flags)
     assert process.stop().records("warn") == []
 

@@ -4,10 +4,9 @@
 #include "base/log.h"
 #include "source/kafka/order/lineup.h"
 #include "source/kafka/order/tally.h"
-#include "source/kafka/order/vigil.h"
+#include "source/kafka/order/usher.h"
 
 enum {
-    NEW_TOPIC_MS = 10000,
     WARNING_INTERVAL_MS = 60000,
     OPEN_TRANSACTIONS_MAX = 1024,
 };
@@ -17,20 +16,13 @@ struct Gate {
     Carriers carriers;
     Collections collections;
     Agenda *agenda;
-    bool
-        has_ordered_ends; /* they come by one partition, so none is lost while a later one is not */
+    Usher usher;
     Tally tally;
 
     Lineup lineup;             /* those that are ready */
     LIST(Carrier *) unsettled; /* those that are not that, nor idle */
 
-    uint64_t begun;       /* the highest number of an announcement that was */
     uint64_t unannounced; /* the last transaction that was begun with none */
-    Vigil for_end;
-    Vigil for_topic;
-    Vigil for_earlier;
-    Vigil for_changes;
-    bool awaits_later; /* nothing more can go through until the connector sends more */
     int64_t quiet_until_ms;
 };
 
@@ -40,11 +32,16 @@ Gate *gate_create(const SequencerOptions *options, const TopicPlace *transaction
     Gate *gate = NEW(Gate);
 
     gate->options = options;
-    gate->has_ordered_ends = transactions->partitions.count == 1;
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(&gate->carriers, (Carrier){.braid = braids[i]});
     gate->collections = (Collections){.options = options, .carriers = &gate->carriers};
     gate->agenda = agenda_create(options, transactions, &gate->collections);
+    gate->usher = (Usher){
+        .options = options,
+        .agenda = gate->agenda,
+        .collections = &gate->collections,
+        .has_ordered_ends = transactions->partitions.count == 1,
+    };
     return gate;
 }
 
@@ -80,7 +77,7 @@ static bool is_open(const Gate *gate)
 static void close_all(Gate *gate)
 {
     tally_close(&gate->tally);
-    vigil_end(&gate->for_changes);
+    vigil_end(&gate->usher.for_changes);
 }
 
 /* A change is counted first, as it does not outlast its taking. It does not count twice. */
@@ -100,8 +97,8 @@ static bool take(Gate *gate, Carrier *carrier, size_t *budget, Error *err)
     }
     if (!braid_take(carrier->braid, err))
         return false;
-    if (!gate->for_changes.is_over && is_open(gate))
-        vigil_end(&gate->for_changes);
+    if (!gate->usher.for_changes.is_over && is_open(gate))
+        vigil_end(&gate->usher.for_changes);
     lineup_remove(&gate->lineup, carrier);
     LIST_PUSH(&gate->unsettled, carrier);
     *budget -= MIN_OF(*budget, 1);
@@ -138,113 +135,14 @@ static bool settle(Gate *gate, size_t *budget, Error *err)
     return true;
 }
 
-/* How long an END may yet take, or -1 for as long as the connector is away. What has been announced
- * since with an earlier time was only sent again. */
-static int64_t end_limit_ms(const Gate *gate, const Sighting *change, const Announcement *begin)
-{
-    int64_t time_ms = MAX_OF((int64_t)(change->point.time_us / 1000), begin ? begin->time_ms : 0);
-    int64_t limit_ms = begin != NULL && !is_open(gate) ? -1 : VIGIL_RESTART_MS;
-    const Announcement *other;
-
-    for (uint64_t number = agenda_newest(gate->agenda);
-         (other = agenda_at(gate->agenda, number)) != begin && other != NULL &&
-         other->sent_ms >= change->message->timestamp_ms;
-         number--) {
-        if (other->is_done || other->time_ms < time_ms)
-            continue;
-        if (other->time_ms > time_ms)
-            return gate->has_ordered_ends ? VIGIL_RACE_MS : VIGIL_RESTART_MS;
-        limit_ms = VIGIL_RESTART_MS;
-    }
-    return limit_ms;
-}
-
-static bool awaits_end(Gate *gate, Carrier *carrier, const Sighting *change,
-                       const Announcement *begin)
-{
-    if (gate->options->until != NULL || (begin == NULL && carrier->lacks_ends))
-        return false;
-    int64_t limit_ms = end_limit_ms(gate, change, begin);
-
-    if (limit_ms >= 0 && vigil_is_over(&gate->for_end, change->message->timestamp_ms, limit_ms)) {
-        carrier->lacks_ends = limit_ms == VIGIL_RESTART_MS;
-        return false;
-    }
-    gate->awaits_later = limit_ms < 0 || gate->for_end.is_long;
-    return true;
-}
-
-/* A table's topic is made with its first change. */
-static bool awaits_topic(Gate *gate, const Announcement *announcement)
-{
-    for (size_t i = 0; i < announcement->shares.count; i++) {
-        Collection *collection = announcement->shares.items[i].collection;
-
-        if (!collection_is_missed(&gate->collections, collection))
-            continue;
-        if (!vigil_is_over(&gate->for_topic, -1, NEW_TOPIC_MS)) {
-            gate->options->outlet.miss_topic(gate->options->outlet.context);
-            return true;
-        }
-        collection->is_missed = false;
-    }
-    return false;
-}
-
-static bool lacks_changes(const Announcement *announcement)
-{
-    for (size_t i = 0; i < announcement->shares.count; i++) {
-        const Share *share = &announcement->shares.items[i];
-        const Carrier *carrier = share->collection->carrier;
-
-        if (carrier != NULL && braid_state(carrier->braid) == BRAID_IDLE &&
-            share->count > carrier->bad_count)
-            return true;
-    }
-    return false;
-}
-
-/* So that checkpoints follow the order of the commits, even if these share no table. */
-static bool awaits_earlier(Gate *gate, const Announcement *announcement)
-{
-    const Announcement *earlier;
-
-    for (uint64_t number = announcement->number - 1;
-         number > gate->begun && (earlier = agenda_at(gate->agenda, number)) != NULL; number--)
-        if (!earlier->is_done && lacks_changes(earlier))
-            return !vigil_is_over(&gate->for_earlier, announcement->sent_ms, VIGIL_RACE_MS);
-    return false;
-}
-
-/* It is better to wait before a transaction than in it, where no round can end. */
-static bool awaits_changes(Gate *gate, const Announcement *announcement)
-{
-    if (is_open(gate) || gate->options->until != NULL)
-        return false;
-    if (awaits_topic(gate, announcement) || awaits_earlier(gate, announcement))
-        return true;
-    if (!lacks_changes(announcement) ||
-        vigil_is_over(&gate->for_changes, announcement->sent_ms, VIGIL_RESTART_MS))
-        return false;
-    gate->awaits_later = gate->for_changes.is_long;
-    return true;
-}
-
 static void begin(Gate *gate, Carrier *carrier, const Sighting *change, Announcement *announcement)
 {
     tally_open(&gate->tally, change, announcement);
     if (announcement == NULL || !announcement->has_end)
         warn(gate, carrier, "has no END");
-    if (announcement == NULL) {
+    if (announcement == NULL)
         gate->unannounced = change->transaction;
-    } else {
-        carrier->lacks_ends = false;
-        gate->begun = MAX_OF(gate->begun, announcement->number);
-        agenda_tick_off(gate->agenda, announcement);
-    }
-    vigil_end(&gate->for_end);
-    vigil_end(&gate->for_topic);
-    vigil_end(&gate->for_earlier);
+    usher_let_in(&gate->usher, carrier, announcement);
 }
 
 /* Says whether what the topic has next may go through, and begins its transaction if need be. */
@@ -264,9 +162,11 @@ static bool admit(Gate *gate, Carrier *carrier, size_t *budget, bool *out, Error
     if (*out || state == AGENDA_FETCHING)
         return true;
     (void)collections_meet(&gate->collections, change, carrier);
-    *out = state == AGENDA_FOUND
-               ? !awaits_changes(gate, announcement)
-               : state == AGENDA_FULL || !awaits_end(gate, carrier, change, announcement);
+    if (state == AGENDA_FOUND)
+        *out = is_open(gate) || !usher_awaits_changes(&gate->usher, announcement);
+    else
+        *out = state == AGENDA_FULL ||
+               !usher_awaits_end(&gate->usher, carrier, change, announcement, is_open(gate));
     if (*out)
         begin(gate, carrier, change, announcement);
     return true;
@@ -330,7 +230,7 @@ static Carrier *pursue(Gate *gate)
         short_of = debtor;
         may_come = may_come || braid_has_drained_partition(debtor->braid);
     }
-    if (may_come && !vigil_is_over(&gate->for_changes, gate->tally.sent_ms, VIGIL_RESTART_MS))
+    if (may_come && !vigil_is_over(&gate->usher.for_changes, gate->tally.sent_ms, VIGIL_RESTART_MS))
         return NULL;
     if (short_of != NULL)
         warn(gate, short_of, "has fewer changes than were counted");
@@ -382,10 +282,10 @@ bool gate_step(Gate *gate, size_t *budget, bool stop_at_commit, Error *err)
     for (bool has_moved = true; has_moved && *budget > 0;) {
         if (stop_at_commit && !gate_in_transaction(gate))
             break;
-        gate->awaits_later = false;
+        gate->usher.awaits_later = false;
         if (!settle(gate, budget, err) || (*budget > 0 && !advance(gate, budget, &has_moved, err)))
             return false;
-        gate->awaits_later = gate->awaits_later && !has_moved;
+        gate->usher.awaits_later = gate->usher.awaits_later && !has_moved;
     }
     return true;
 }
@@ -411,7 +311,7 @@ bool gate_has_reached(const Gate *gate, const Places *places)
 
     if (gate_in_transaction(gate))
         return false;
-    if (gate->awaits_later)
+    if (gate->usher.awaits_later)
         return true;
     for (size_t i = 0; i < gate->carriers.count; i++) {
         const Braid *braid = gate->carriers.items[i].braid;
