@@ -1,6 +1,7 @@
 """Random transactions for Postgres and MySQL, and what the lake must hold after them."""
 
 import contextlib
+import dataclasses
 import itertools
 import random
 import threading
@@ -60,6 +61,7 @@ class Workload:
             database.execute(self._insert(random.Random(seed), name, range(KEYS // 2)))
         if schemas:
             database.execute(self.samples.create("types"))
+            database.execute(self.SET_UP_TYPES)
             database.execute(self.samples.insert("types", first_id=next(self._sample_ids)))
 
     @contextlib.contextmanager
@@ -188,12 +190,18 @@ class Workload:
                 yield step, step is steps[-1]
 
 
-# The other types have another text in Debezium's messages than in Postgres, or are left out.
-POSTGRES_TYPES = """
-    bool int2 int4 int8 oid float4 float8 decimal_9 decimal_18 decimal_19 decimal_38 fraction weight
-    counter date timestamp timestamptz bytea text numeric_39 uuid time varchar padded json jsonb xml
-    mood bit inet cidr macaddr macaddr8 int4range numrange daterange citext
+# Debezium alters the other types, or leaves them out. So it does with arrays of the second kind.
+WITH_ARRAYS = """
+    bool int2 int4 int8 oid float4 float8 decimal_9 decimal_18 decimal_19 decimal_38 fraction date
+    timestamp timestamptz bytea text uuid time varchar padded json jsonb inet cidr macaddr macaddr8
+    int4range numrange daterange citext
 """
+WITHOUT_ARRAYS = "weight counter xml mood bit"
+POSTGRES_SAMPLES = [
+    dataclasses.replace(sample, has_array=sample.column in WITH_ARRAYS.split())
+    for sample in type_samples.ALL
+    if sample.column in f"{WITH_ARRAYS} {WITHOUT_ARRAYS}".split()
+]
 
 
 class PostgresWorkload(Workload):
@@ -203,12 +211,12 @@ class PostgresWorkload(Workload):
         alter table toasted alter body set storage external;
         alter table multiset replica identity full
     """
+    # Or Debezium sends NULL for most kinds of array that are stored out of line and unchanged.
+    SET_UP_TYPES = "alter table types replica identity full"
     INSERT = "insert into {} values {} on conflict do nothing"
     WIDEN = "alter table evolving alter {} type bigint"
     schema = "public"
-    samples = type_samples.WideTable(
-        [sample for sample in type_samples.ALL if sample.column in POSTGRES_TYPES.split()]
-    )
+    samples = type_samples.WideTable(POSTGRES_SAMPLES)
 
     @staticmethod
     def is_conflict(error):
@@ -220,7 +228,7 @@ class PostgresWorkload(Workload):
 
 class MysqlWorkload(Workload):
     SESSION = "set transaction_isolation = 'READ-COMMITTED'"
-    SET_UP = "do 0"
+    SET_UP = SET_UP_TYPES = "do 0"
     INSERT = "insert ignore into {} values {}"
     WIDEN = "alter table evolving modify {} bigint"
     samples = mysql_types.WideTable()
