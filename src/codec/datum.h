@@ -72,8 +72,8 @@ static inline Datum *document_add(Document *document, Slice name, DatumKind kind
 }
 
 /* For an object or an array. */
-#define DATUM_FOR_EACH(member, parent)                                             \
-    for (const Datum *member = (parent) + 1; (member) < (parent) + (parent)->span; \
+#define DATUM_FOR_EACH(member, parent)                                               \
+    for (const Datum *(member) = (parent) + 1; (member) < (parent) + (parent)->span; \
          (member) += (member)->span)
 
 /* NULL unless `object`, which may be NULL, is an object with that member. */
