@@ -507,7 +507,7 @@ static void expect_truth(World *world)
 
 static void miss_topic(void *context)
 {
-    EXPECT((World *)context, !"a topic is missed");
+    fail_msg("seed %" PRIu64 ": a topic is missed", ((World *)context)->seed);
 }
 
 static void open_world(World *world, uint64_t seed)

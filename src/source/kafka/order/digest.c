@@ -1,5 +1,6 @@
 #include "source/kafka/order/digest.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "base/scan.h"

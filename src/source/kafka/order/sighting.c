@@ -3,6 +3,10 @@
 #include "base/scan.h"
 #include "source/kafka/order/digest.h"
 
+enum {
+    SAFE_DIGITS_MAX = 19
+};
+
 /* The members of `source` that matter. Each is NULL where it is absent or null. */
 typedef struct {
     const Datum *connector, *name, *db, *schema, *table, *snapshot, *ts_ms, *ts_us;
@@ -19,7 +23,7 @@ typedef struct {
         return;                                                                                   \
     }
 
-static void take_member(Origin *origin, Slice name, const Datum *value)
+static inline void take_member(Origin *origin, Slice name, const Datum *value)
 {
     if (value->kind == DATUM_NULL)
         return;
@@ -86,13 +90,19 @@ static uint64_t take_last_number(Slice *text)
     return scan_unsigned(&digits, UINT64_MAX, &number) ? number : 0;
 }
 
-static bool scan_lsn(Slice *text, uint64_t *out)
+/* There are two in each change, so it is made to be quick. One of 20 digits is not taken. */
+static inline bool scan_lsn(Slice *text, uint64_t *out)
 {
     bool is_quoted = scan_symbol(text, '"');
+    size_t most = MIN_OF(text->size, SAFE_DIGITS_MAX);
+    size_t count = 0;
+    uint64_t lsn = 0;
 
-    *out = 0;
-    return (scan_word(text, "null") || scan_unsigned(text, UINT64_MAX, out)) &&
-           (!is_quoted || scan_byte(text, '"'));
+    for (; count < most && ascii_is_digit(text->data[count]); count++)
+        lsn = 10 * lsn + (text->data[count] & 0xFU);
+    (void)scan_bytes(text, count);
+    *out = lsn;
+    return (count > 0 || scan_word(text, "null")) && (!is_quoted || scan_byte(text, '"'));
 }
 
 static bool read_postgres(const Origin *origin, Sighting *out)
@@ -241,8 +251,8 @@ uint64_t sighting_fingerprint(const Sighting *sighting)
     uint64_t digest = digest_number(sighting->detail + event->kind, sighting->total_order);
 
     digest = digest_text(digest_text(digest, event->space), event->table);
-    return digest_datum(digest_datum(digest_datum(digest, event->key), event->before),
-                        event->after);
+    digest = digest_datum(digest, event->before);
+    return digest_datum(digest, event->after != NULL ? event->after : event->key);
 }
 
 /* The rows of a COPY share their LSN. In a compressed transaction of MySQL's all share their
