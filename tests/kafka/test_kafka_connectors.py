@@ -18,7 +18,7 @@ import pytest
 
 from testbed.change_logs import ChangeLog
 from testbed.comparison import describe_difference
-from testbed.connector_workloads import BANK, LAST_ACCOUNT, MysqlWorkload, PostgresWorkload
+from testbed.connector_workloads import BANK, KEYLESS, LAST_ACCOUNT, MysqlWorkload, PostgresWorkload
 from testbed.database import Database
 from testbed.model import SEED
 from testbed.mysql import MysqlDatabase, MysqlServer
@@ -61,6 +61,8 @@ class Run:
             stream.name, database.server.port, database.name, case.partitions, case.schemas
         )
         self.connector["provide.transaction.metadata"] = case.transactions
+        # Messages with no key have an order only within one partition.
+        stream.create_topics(*(".".join(self.name(table)) for table in KEYLESS))
         # Beside the tables' topics: MySQL's for schemas, and the heartbeats'.
         self.connector["heartbeat.interval.ms"] = 1000
         stream.options["--topics"] = rf"^(__debezium-heartbeat\.)?{stream.name}(\..*)?$"

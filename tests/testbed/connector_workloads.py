@@ -34,7 +34,12 @@ TABLES = {
     "long_keyed": f"{COLUMNS}, primary key (tag, id)",
     "toasted": f"{COLUMNS}, primary key (id)",
     "multiset": COLUMNS,
+    "emptied": f"{COLUMNS}, primary key (id)",
+    "emptied_multiset": COLUMNS,
 }
+KEYLESS = ("multiset", "emptied_multiset")
+# Only these, since a truncate would hide what went wrong before it.
+TRUNCATED = ("emptied", "emptied_multiset")
 
 
 class Workload:
@@ -151,7 +156,7 @@ class Workload:
 
     def _interlude(self, session, chance):
         """What MySQL cannot do in a transaction, and rare work. True at the end of a migration."""
-        table = chance.choice(list(TABLES))
+        table = chance.choice(TRUNCATED)
         self._try(session, f"truncate {table}", self._insert(chance, table, range(KEYS // 2)))
         bulk = self._insert(chance, "keyed", range(1000, 1000 + BULK_ROWS))
         self._try(
@@ -209,7 +214,8 @@ class PostgresWorkload(Workload):
     SET_UP = f"""
         {type_samples.DEFINITIONS};
         alter table toasted alter body set storage external;
-        alter table multiset replica identity full
+        alter table multiset replica identity full;
+        alter table emptied_multiset replica identity full
     """
     # Or Debezium sends NULL for most kinds of array that are stored out of line and unchanged.
     SET_UP_TYPES = "alter table types replica identity full"
