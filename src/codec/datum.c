@@ -4,6 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/cache.h"
 #include "base/text.h"
 #include "codec/base64.h"
 #include "row/print.h"
@@ -19,7 +20,17 @@ void document_free(Document *document)
     free(document->nodes.items);
     buffer_free(&document->texts);
     buffer_free(&document->slots);
+    cached_release(document->lender);
     *document = (Document){0};
+}
+
+void document_hold(Document *document, const void *lender)
+{
+    if (document->lender == lender)
+        return;
+    cached_hold(lender);
+    cached_release(document->lender);
+    document->lender = lender;
 }
 
 void document_clear(Document *document)

@@ -40,11 +40,15 @@ typedef struct {
  * empty. */
 typedef struct {
     LIST(Datum) nodes;
-    Buffer texts; /* those that could not be borrowed */
-    Buffer slots; /* for finding names that repeat */
+    Buffer texts;       /* those that could not be borrowed */
+    Buffer slots;       /* for finding names that repeat */
+    const void *lender; /* a Cached that it holds, since the tree may borrow from that too */
 } Document;
 
 void document_free(Document *document);
+
+/* Holds a Cached in place of the last. It is for a tree that has just been built. */
+void document_hold(Document *document, const void *lender);
 
 /* To build a tree: clear the document, and add the values in order. Close each array and object,
  * by its index among the nodes, after its `count` members. Of those that share a name the last

@@ -120,5 +120,8 @@ bool schema_registry_read(SchemaRegistry *registry, const Message *message, Mess
             return error_set(err, ERROR_FATAL, "%s", entry->absence);
     }
     *schema = &entry->schema;
-    return avro_read_datum(entry->type, frame.body, out, err);
+    if (!avro_read_datum(entry->type, frame.body, out, err))
+        return false;
+    document_hold(out, entry);
+    return true;
 }

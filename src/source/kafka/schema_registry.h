@@ -24,8 +24,8 @@ MUST_CHECK bool schema_registry_create(const char *url, const Flag *cancel, Sche
 /* Takes NULL. */
 void schema_registry_free(SchemaRegistry *registry);
 
-/* For a part that message_is_framed. The tree is as avro_read_datum makes it. It and `*schema` last
- * as long as the message, until the same part of another is read.
+/* For a part that message_is_framed. The tree is as avro_read_datum makes it. It lasts as long as
+ * the message, whatever else is read, and `*schema` as long as the tree.
  *
  * Errors are a Decoder's: only ERROR_FATAL is the message's fault. With no URL it is ERROR_USAGE,
  * unless the frame looks like an accident. */

@@ -14,6 +14,7 @@ typedef struct {
     JsonParser *parser;
     Document request;
     Document datum;
+    bool has_datum;
     Buffer bytes;
     Buffer header;
     Buffer reply;
@@ -55,6 +56,7 @@ static void answer(Shell *shell, const char *line)
     const WriterSchema *schema;
     Error err;
 
+    shell->has_datum = false;
     CHECK(json_parse(shell->parser, slice_of_text(line), &shell->request, &err));
     const Datum *key = datum_member(shell->request.nodes.items, "key");
     MessagePart part = key != NULL ? MESSAGE_KEY : MESSAGE_VALUE;
@@ -70,6 +72,7 @@ static void answer(Shell *shell, const char *line)
         format_error(&err, &shell->reply);
         return;
     }
+    shell->has_datum = true;
     buffer_printf(&shell->reply, "\"serial\":%" PRIu64 ",\"texts\":%zu,\"datum\":", schema->serial,
                   schema->text_count);
     datum_format(shell->datum.nodes.items, &shell->reply);
@@ -90,6 +93,10 @@ int main(int count, char **arguments)
             format_error(&err, &shell.reply);
         CHECK(printf("{%s}\n", buffer_text(&shell.reply)) > 0 && fflush(stdout) == 0);
     }
+    /* The last tree must outlive the cache of schemas, which may drop any of them. */
+    schema_registry_free(shell.registry);
+    if (shell.has_datum)
+        datum_format(shell.datum.nodes.items, &shell.reply);
     free(line);
     buffer_free(&shell.reply);
     buffer_free(&shell.header);
@@ -97,6 +104,5 @@ int main(int count, char **arguments)
     document_free(&shell.datum);
     document_free(&shell.request);
     json_parser_free(shell.parser);
-    schema_registry_free(shell.registry);
     return 0;
 }
