@@ -343,29 +343,24 @@ static bool take_arrivals(Fetcher *fetcher, Error *err)
     return ok && (!was_busy || settle_cursors(fetcher, err));
 }
 
-/* `*has_fed` is set if one that was empty has got messages back from the disk. */
-static bool tend_cursors(Fetcher *fetcher, size_t *lent_bytes, bool *has_fed, Error *err)
+/* Returns how much they have on loan. */
+static size_t tend_cursors(Fetcher *fetcher)
 {
-    size_t share = find_share(fetcher, fetcher->cursors.count);
-    uint64_t spilled_bytes = 0;
+    size_t lent_bytes = 0;
+    bool has_spilled = false;
 
     for (size_t i = 0; i < fetcher->cursors.count; i++) {
         Cursor *cursor = fetcher->cursors.items[i];
-        Stock *stock = &cursor->stock;
 
-        if (!cursor->is_fetching && stock->copied_bytes <= share / 2) {
-            *has_fed |= stock->spilled_bytes > 0 && stock->copied_bytes == 0;
-            if (!stock_restore(stock, share, err))
-                return false;
-            if (stock->spilled_bytes == 0)
-                start_fetching(cursor);
-        }
-        *lent_bytes += stock->lent_bytes;
-        spilled_bytes += stock->spilled_bytes;
+        if (cursor->stock.spilled_bytes > 0)
+            has_spilled = true;
+        else if (!cursor->is_fetching)
+            start_fetching(cursor);
+        lent_bytes += cursor->stock.lent_bytes;
     }
-    if (spilled_bytes == 0 && fetcher->scratch.size > 0)
+    if (!has_spilled && fetcher->scratch.size > 0)
         scratch_close(&fetcher->scratch);
-    return true;
+    return lent_bytes;
 }
 
 /* Returns whether the wait should go on. */
@@ -387,15 +382,14 @@ bool fetcher_poll(Fetcher *fetcher, int64_t timeout_ms, const Flag *wake, Error 
 {
     int64_t deadline_ms = clock_monotonic_ms() + timeout_ms;
     uint64_t arrived_bytes = fetcher->arrived_bytes;
-    size_t lent_bytes = 0;
-    bool has_fed = false;
+    bool is_stuck = !fetcher->has_popped;
 
-    if (!tend_cursors(fetcher, &lent_bytes, &has_fed, err))
+    if (fetcher->has_failed) {
+        *err = fetcher->failure;
         return false;
-    bool is_stuck = !fetcher->has_popped && !has_fed;
-
+    }
     fetcher->has_popped = false;
-    if (lent_bytes >= fetcher->queue_bytes && !is_stuck)
+    if (tend_cursors(fetcher) >= fetcher->queue_bytes && !is_stuck)
         return true;
     do {
         if (!take_arrivals(fetcher, err))
