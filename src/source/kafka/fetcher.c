@@ -54,6 +54,8 @@ struct Fetcher {
     uint64_t arrived_bytes;
     uint64_t woken_bytes; /* as that was when librdkafka was last woken */
     bool has_popped;      /* since the last poll */
+    bool has_failed;      /* in a peek, of which the next poll tells */
+    Error failure;
 };
 
 static size_t find_share(const Fetcher *fetcher, size_t cursor_count)
@@ -319,13 +321,15 @@ static bool settle_cursors(Fetcher *fetcher, Error *err)
 static bool take_arrivals(Fetcher *fetcher, Error *err)
 {
     uint64_t enough_bytes = fetcher->arrived_bytes + fetcher->queue_bytes;
-    size_t queued = (size_t)rd_kafka_queue_length(fetcher->queue);
-    bool was_busy = queued > 0;
+    ssize_t unseen_count = (ssize_t)rd_kafka_queue_length(fetcher->queue);
     rd_kafka_message_t *batch[BATCH_COUNT];
     bool ok = true;
 
+    if (unseen_count == 0)
+        return true;
     for (ssize_t count = 1; ok && count > 0 && fetcher->arrived_bytes < enough_bytes;) {
-        count = was_busy ? rd_kafka_consume_batch_queue(fetcher->queue, 0, batch, BATCH_COUNT) : 0;
+        count = rd_kafka_consume_batch_queue(fetcher->queue, 0, batch, BATCH_COUNT);
+        unseen_count -= count;
         for (ssize_t i = 0; i < count; i++) {
             if (ok)
                 ok = take_message(fetcher, batch[i], err);
@@ -334,13 +338,13 @@ static bool take_arrivals(Fetcher *fetcher, Error *err)
         }
     }
     /* A thread that has found the queue full sleeps for a second, however soon there is room. What
-     * filled it may also have been dropped unseen, so all but a trickle wakes them. */
-    if (queued > fetcher->cursors.count ||
+     * filled it may also have been dropped unseen, as the messages of a stopped partition are. */
+    if (unseen_count != 0 ||
         fetcher->arrived_bytes - fetcher->woken_bytes >= fetcher->queue_bytes) {
         fetcher->woken_bytes = fetcher->arrived_bytes;
         link_wake(&fetcher->link);
     }
-    return ok && (!was_busy || settle_cursors(fetcher, err));
+    return ok && settle_cursors(fetcher, err);
 }
 
 /* Returns how much they have on loan. */
@@ -440,7 +444,12 @@ void cursor_close(Cursor *cursor)
 
 const Message *cursor_peek(Cursor *cursor)
 {
-    return stock_peek(&cursor->stock);
+    Fetcher *fetcher = cursor->fetcher;
+    Stock *stock = &cursor->stock;
+
+    if (UNLIKELY(stock->first == NULL && stock->spilled_bytes > 0))
+        fetcher->has_failed = fetcher->has_failed || !stock_restore(stock, &fetcher->failure);
+    return stock_peek(stock);
 }
 
 void cursor_pop(Cursor *cursor)

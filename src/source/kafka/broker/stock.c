@@ -233,17 +233,12 @@ static bool spill_loans(Stock *stock, Error *err)
     return true;
 }
 
-static bool has_room(const Stock *stock, size_t bytes_max)
-{
-    return stock->first == NULL || stock->copied_bytes < bytes_max;
-}
-
 bool stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max, Error *err)
 {
     if (stock->first != NULL && stock->first->loan.arrival < arrival)
         end_loan(stock->first);
     while (stock->lent_bytes > 0 && stock->loans.items[stock->next_loan].arrival < arrival) {
-        if (!has_room(stock, bytes_max))
+        if (stock->copied_bytes >= bytes_max)
             return spill_loans(stock, err);
         copy_loan(stock, false);
         end_loan(stock->last);
@@ -269,7 +264,7 @@ static void unpack(Copy *copy, size_t size)
     CHECK(!reader.failed);
 }
 
-static bool restore_one(Stock *stock, Error *err)
+bool stock_restore(Stock *stock, Error *err)
 {
     SpillHead head;
 
@@ -279,22 +274,16 @@ static bool restore_one(Stock *stock, Error *err)
     Copy *copy = add_copy(stock, head.size, head.offset, head.timestamp_ms);
 
     if (!scratch_read(stock->scratch, stock->restored_at + sizeof head, copy->bytes, head.size,
-                      err))
+                      err)) {
+        stock_pop(stock);
         return false;
+    }
     unpack(copy, head.size);
     stock->spilled_offset = head.offset + 1;
     stock->restored_at += sizeof head + head.size;
     stock->spilled_bytes -= sizeof head + head.size;
     if (stock->spilled_bytes == 0)
         scratch_forget(stock->scratch, stock->spilled_at, stock->restored_at - stock->spilled_at);
-    return true;
-}
-
-bool stock_restore(Stock *stock, size_t bytes_max, Error *err)
-{
-    while (stock->spilled_bytes > 0 && has_room(stock, bytes_max))
-        if (!restore_one(stock, err))
-            return false;
     return true;
 }
 

@@ -71,8 +71,8 @@ int64_t stock_offset(const Stock *stock);
  * the others. */
 MUST_CHECK bool stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max, Error *err);
 
-/* Makes copies of spilled messages: up to `bytes_max`, but always enough for a peek. */
-MUST_CHECK bool stock_restore(Stock *stock, size_t bytes_max, Error *err);
+/* Brings back the first that was spilled, once there are no copies. */
+MUST_CHECK bool stock_restore(Stock *stock, Error *err);
 
 void stock_free(Stock *stock);
 
