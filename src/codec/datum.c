@@ -21,6 +21,8 @@ void document_free(Document *document)
     buffer_free(&document->texts);
     buffer_free(&document->slots);
     cached_release(document->lender);
+    for (size_t i = 0; i < COUNT_OF(document->stencils); i++)
+        free(document->stencils[i]);
     *document = (Document){0};
 }
 

@@ -36,6 +36,8 @@ typedef struct {
     DatumKind kind;
 } Datum;
 
+typedef struct Stencil Stencil; /* of json/stencil.h */
+
 /* Holds one tree at a time, which also borrows from the bytes that it was read from. Zeroed is
  * empty. */
 typedef struct {
@@ -43,6 +45,9 @@ typedef struct {
     Buffer texts;       /* those that could not be borrowed */
     Buffer slots;       /* for finding names that repeat */
     const void *lender; /* a Cached that it holds, since the tree may borrow from that too */
+
+    Stencil *stencils[4]; /* the latest first; each is one allocation */
+    unsigned stencil_debt;
 } Document;
 
 void document_free(Document *document);

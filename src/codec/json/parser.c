@@ -1,12 +1,10 @@
 #include "codec/json/parser.h"
 
 #include "codec/json/scanner.h"
+#include "codec/json/stencil.h"
+#include "codec/json/word.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-enum {
-    INT64_DIGITS = 19,
-};
 
 struct JsonParser {
     JsonScanner *scanner;
@@ -72,54 +70,6 @@ bool json_tree_add_string(JsonTree *tree, JsonText name, JsonText text)
     return datum != NULL;
 }
 
-static size_t skip_digits(Slice word, size_t at)
-{
-    while (at < word.size && word.data[at] >= '0' && word.data[at] <= '9')
-        at++;
-    return at;
-}
-
-/* Whether what follows a number's whole part, from `at`, is a fraction and an exponent at most. */
-static bool ends_number(Slice word, size_t at)
-{
-    if (at < word.size && word.data[at] == '.') {
-        size_t start = at + 1;
-
-        at = skip_digits(word, start);
-        if (at == start)
-            return false;
-    }
-    if (at == word.size)
-        return true;
-    if ((word.data[at++] | 0x20) != 'e')
-        return false;
-    at += at < word.size && (word.data[at] == '+' || word.data[at] == '-');
-    return at < word.size && skip_digits(word, at) == word.size;
-}
-
-static bool read_number(Slice word, Datum *out)
-{
-    bool is_negative = word.data[0] == '-';
-    size_t at = is_negative;
-    uint64_t size = 0; /* it wraps only past INT64_DIGITS */
-
-    for (; at < word.size && (unsigned)(word.data[at] - '0') <= 9; at++)
-        size = size * 10 + (unsigned)(word.data[at] - '0');
-    size_t digits = at - is_negative;
-
-    if (digits == 0 || (digits > 1 && word.data[is_negative] == '0'))
-        return false;
-    /* Minus zero wraps here, and so keeps its sign. */
-    if (at == word.size && digits <= INT64_DIGITS && size - is_negative <= INT64_MAX) {
-        out->kind = DATUM_INTEGER;
-        out->integer = (int64_t)(is_negative ? 0 - size : size);
-        return true;
-    }
-    out->kind = DATUM_NUMBER;
-    out->text = word;
-    return ends_number(word, at);
-}
-
 bool json_tree_add_word(JsonTree *tree, JsonText name, JsonText word)
 {
     Datum *datum = add(tree, name, DATUM_NULL);
@@ -127,12 +77,7 @@ bool json_tree_add_word(JsonTree *tree, JsonText name, JsonText word)
 
     if (datum == NULL)
         return false;
-    if (slice_is(text, "true") || slice_is(text, "false")) {
-        datum->kind = DATUM_BOOLEAN;
-        datum->boolean = text.data[0] == 't';
-        return true;
-    }
-    if (slice_is(text, "null") || read_number(text, datum))
+    if (json_read_word(text.data, text.data + text.size, datum) == text.data + text.size)
         return true;
     return error_set(tree->err, ERROR_FATAL, "it is not JSON: a value is missing at byte %td",
                      text.data - tree->text.data + 1);
@@ -189,6 +134,11 @@ bool json_parse(JsonParser *parser, Slice text, Document *out, Error *err)
     tree.depth = 0;
     if (text.size >= mark_size && memcmp(text.data, BYTE_ORDER_MARK, mark_size) == 0)
         text = slice_make(text.data + mark_size, text.size - mark_size);
-    return judge(json_scan(parser->scanner, (JsonText){(const char *)text.data, text.size}, &tree),
-                 err);
+    if (stencil_read(text, out))
+        return true;
+    if (!judge(json_scan(parser->scanner, (JsonText){(const char *)text.data, text.size}, &tree),
+               err))
+        return false;
+    stencil_learn(text, out);
+    return true;
 }
