@@ -1,6 +1,6 @@
 /* Reads one leaf's rows out of the pages of a row group, in order or by number, into a column of
- * its spine's type. After a failure
- * the column that it appended to may end in part of a row, and it must be opened again. */
+ * its spine's type. After a failure the column that it appended to may end in part of a row, and it
+ * must be opened again. */
 #ifndef WALBERG_CODEC_PARQUET_CHUNK_READER_H
 #define WALBERG_CODEC_PARQUET_CHUNK_READER_H
 
