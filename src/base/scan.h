@@ -39,6 +39,11 @@ static inline bool ascii_spells(Slice text, const char *word)
     return word[text.size] == '\0';
 }
 
+static inline bool slice_starts_with(Slice text, const char *prefix)
+{
+    return text.size >= strlen(prefix) && slice_is(slice_make(text.data, strlen(prefix)), prefix);
+}
+
 /* -1 at the end. */
 static inline int scan_peek(const Slice *text)
 {

@@ -104,6 +104,30 @@ static inline bool datum_is(const Datum *datum, DatumKind kind)
     return datum != NULL && datum->kind == kind;
 }
 
+/* Empty unless it is a string. Takes NULL. */
+static inline Slice datum_text(const Datum *datum)
+{
+    return datum_is(datum, DATUM_STRING) ? datum->text : (Slice){0};
+}
+
+/* Whether both have the same values in the same order, whatever their names. */
+static inline bool datum_is_spelled_as(const Datum *a, const Datum *b)
+{
+    bool is_same = a->span == b->span;
+
+    for (const Datum *end = a + a->span; is_same && a < end; a++, b++) {
+        if (a->kind != b->kind)
+            is_same = false;
+        else if (a->kind == DATUM_BOOLEAN)
+            is_same = a->boolean == b->boolean;
+        else if (a->kind == DATUM_INTEGER || a->kind == DATUM_REAL)
+            is_same = a->integer == b->integer;
+        else if (a->kind == DATUM_NUMBER || a->kind == DATUM_STRING || a->kind == DATUM_BYTES)
+            is_same = slice_equal(a->text, b->text);
+    }
+    return is_same;
+}
+
 /* Appends it as compact JSON, with bytes in base64, and NaN and the infinities as strings. */
 void datum_format(const Datum *datum, Buffer *out);
 

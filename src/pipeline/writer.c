@@ -66,6 +66,23 @@ static bool judge_missing(const Writer *writer, uint64_t count, Error *err)
     return true;
 }
 
+/* Such a source may send a delete twice, or begin after the row was added. A key makes that
+ * harmless. */
+static void warn_of_missing(const Writer *writer, uint64_t count)
+{
+    Error warning;
+
+    if (!writer->session->traits.has_only_log || schema_has_key(&writer->layout->schema))
+        return;
+    error_set(&warning, ERROR_DECISION,
+              "%" PRIu64 " updates or deletes found no row of %s with their old values; if the "
+              "rows are there with other values, as from before a change of columns, they stay",
+              count, writer->mirror->label);
+    error_hint(&warning, "if some of its columns name one row, set them as `key` under "
+                         "table-options");
+    log_error(LOG_WARN, &warning);
+}
+
 static LogWriter *log_of(const Writer *writer)
 {
     const Mirror *log = mirror_log(writer->mirror);
@@ -85,6 +102,8 @@ static bool apply_to_mirror(Writer *writer, const ChangeBatch *changes, RejectBu
     buffer_free(&filling.text);
     if (filling.has_failed)
         *err = filling.err;
+    if (ok && report.missing_rows > 0)
+        warn_of_missing(writer, report.missing_rows);
     return ok && !filling.has_failed &&
            (report.missing_rows == 0 || !writer->is_complete ||
             judge_missing(writer, report.missing_rows, err));

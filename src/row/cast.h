@@ -17,6 +17,13 @@ static inline Fit cast_refuse(Column *to)
     return FIT_NONE;
 }
 
+/* Ends a string that was written into the column's values. */
+static inline Fit cast_end_written(Column *to)
+{
+    column_end_value(to);
+    return FIT_EXACT;
+}
+
 /* Whether every value of `from` has an exact one in `to`: as type_promotes allows, an integer or a
  * decimal in a decimal with room, a date in a timestamp, anything as a string, and so within lists
  * and structs. It also allows an integer as a double, which is exact up to 2^53. */
@@ -30,6 +37,9 @@ Fit cast_append(Column *to, const Column *from, size_t row);
  * turned into that. A number out of range does not fit, and a float that is only rounded is exact.
  * `text` is valid UTF-8. */
 Fit cast_append_text(Column *to, Slice text);
+
+/* The same from a long, to a column of numbers or booleans. */
+Fit cast_integer(Column *to, int64_t value);
 
 /* Appends the string that a present value is cast to: as SQL writes it, and JSON for a list or a
  * struct. No two values of a type have the same, NaNs apart. */

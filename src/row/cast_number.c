@@ -3,6 +3,7 @@
 
 #include "base/scan.h"
 #include "row/cast_parts.h"
+#include "row/column_number.h"
 #include "row/number_text.h"
 #include "row/print.h"
 
@@ -42,7 +43,6 @@ static Fit append_boolean(Column *to, bool value, bool is_exact)
     return cast_fit(is_exact);
 }
 
-/* They are all two's complement, lowest byte first. */
 static Fit append_whole(Column *to, Int128 value, bool is_exact)
 {
     TypeKind kind = to->type.kind;
@@ -55,21 +55,15 @@ static Fit append_whole(Column *to, Int128 value, bool is_exact)
 
     if (value > highest || value < -highest - (kind != TYPE_DECIMAL))
         return cast_refuse(to);
-    column_append_fixed(to, &value, to->width);
+    column_append_whole(to, value);
     return cast_fit(is_exact);
 }
 
 /* Returns what the column holds. */
 static double append_real(Column *to, double value)
 {
-    if (to->type.kind == TYPE_DOUBLE) {
-        column_append_fixed(to, &value, sizeof value);
-        return value;
-    }
-    float narrow = (float)value;
-
-    column_append_fixed(to, &narrow, sizeof narrow);
-    return narrow;
+    column_append_real(to, value);
+    return cast_real_of(to, to->count - 1);
 }
 
 static Fit append_number(Column *to, const NumberText *number)
@@ -115,20 +109,31 @@ static Fit cast_by_digits(Column *to, const Column *from, size_t row)
     return cast_number_text(to, buffer_slice(&text));
 }
 
-static Fit cast_whole(Column *to, const Column *from, size_t row)
+static Fit append_shifted(Column *to, Int128 value, size_t shift)
 {
-    Int128 value = cast_whole_of(from, row);
-
-    if (type_kind_is_real(to->type.kind) && from->type.kind != TYPE_DECIMAL)
-        return cast_fit((Int128)append_real(to, (double)(int64_t)value) == value);
-    if (type_kind_is_real(to->type.kind) || to->type.scale < from->type.scale)
-        return cast_by_digits(to, from, row);
-    size_t shift = (size_t)(to->type.scale - from->type.scale);
     Int128 limit = (Int128)number_power_of_ten(DECIMAL_PRECISION_MAX - shift);
 
     if (value >= limit || value <= -limit)
         return cast_refuse(to);
     return append_whole(to, value * (Int128)number_power_of_ten(shift), true);
+}
+
+Fit cast_integer(Column *to, int64_t value)
+{
+    if (type_kind_is_real(to->type.kind))
+        return cast_fit((Int128)append_real(to, (double)value) == value);
+    return append_shifted(to, value, to->type.scale);
+}
+
+static Fit cast_whole(Column *to, const Column *from, size_t row)
+{
+    Int128 value = cast_whole_of(from, row);
+
+    if (from->type.kind != TYPE_DECIMAL)
+        return cast_integer(to, (int64_t)value);
+    if (type_kind_is_real(to->type.kind) || to->type.scale < from->type.scale)
+        return cast_by_digits(to, from, row);
+    return append_shifted(to, value, (size_t)(to->type.scale - from->type.scale));
 }
 
 Fit cast_number(Column *to, const Column *from, size_t row)

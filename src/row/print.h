@@ -1,4 +1,4 @@
-/* The text of numbers, as Postgres writes it. */
+/* The text of values, as Postgres writes it. */
 #ifndef WALBERG_ROW_PRINT_H
 #define WALBERG_ROW_PRINT_H
 
@@ -33,5 +33,8 @@ enum {
 /* With extra digits above 0, it is the shortest text that reads back the same. */
 void print_float(Buffer *out, float value, int extra_digits);
 void print_double(Buffer *out, double value, int extra_digits);
+
+/* A key or a value of an hstore. */
+void print_quoted(Buffer *out, Slice text);
 
 #endif

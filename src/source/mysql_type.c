@@ -153,6 +153,8 @@ bool mysql_type_take(MysqlTokens *tokens, Arena *arena, MysqlType *out)
     }
     while (mysql_type_take_attribute(tokens, out))
         continue;
+    if (out->kind == MYSQL_BIT)
+        return out->length <= MYSQL_BITS_MAX;
     return out->kind != MYSQL_DECIMAL ||
            (out->length <= MYSQL_DECIMAL_DIGITS_MAX && out->scale <= out->length);
 }
@@ -161,7 +163,7 @@ bool mysql_type_is_vague(const MysqlType *type)
 {
     if (type->kind == MYSQL_ENUM || type->kind == MYSQL_SET)
         return type->labels.count == 0;
-    return type->kind == MYSQL_DECIMAL && type->length == 0;
+    return (type->kind == MYSQL_DECIMAL || type->kind == MYSQL_BIT) && type->length == 0;
 }
 
 static Type integer_in_lake(unsigned bits, bool is_unsigned)
@@ -179,8 +181,6 @@ Type mysql_type_in_lake(const MysqlType *type)
     case MYSQL_INTEGER:
     case MYSQL_YEAR:
         return integer_in_lake(type->bits, type->is_unsigned);
-    case MYSQL_BIT: /* a stream may not say how many there are */
-        return integer_in_lake(64, true);
     case MYSQL_ENUM:
     case MYSQL_SET:
         if (is_vague)
@@ -204,6 +204,7 @@ Type mysql_type_in_lake(const MysqlType *type)
     case MYSQL_TIMESTAMP:
         return (Type){.kind = TYPE_TIMESTAMPTZ};
     case MYSQL_OTHER:
+    case MYSQL_BIT:
     case MYSQL_CHAR:
     case MYSQL_TEXT:
     case MYSQL_JSON:
@@ -251,6 +252,12 @@ SourceColumn mysql_type_shown(const MysqlType *type)
         SourceColumn shown = shown_as(type->kind == MYSQL_ENUM ? "enum" : "set", 'S');
 
         shown.labels = type->labels;
+        return shown;
+    }
+    if (type->kind == MYSQL_BIT) {
+        SourceColumn shown = shown_as("bit", 'V');
+
+        shown.modifier = type->length > 0 ? (int32_t)type->length : -1;
         return shown;
     }
     if (type->kind == MYSQL_DECIMAL)

@@ -30,6 +30,7 @@ typedef enum {
 enum {
     MYSQL_DECIMAL_DIGITS_MAX = 65,
     MYSQL_SET_LABELS_MAX = 64,
+    MYSQL_BITS_MAX = 64,
 };
 
 typedef struct {
@@ -48,7 +49,7 @@ MUST_CHECK bool mysql_type_take(MysqlTokens *tokens, Arena *arena, MysqlType *ou
 /* Takes UNSIGNED, a character set or the like, if one is next. */
 bool mysql_type_take_attribute(MysqlTokens *tokens, MysqlType *type);
 
-/* Whether it is a decimal with no precision, or lacks its labels. */
+/* Whether it is a decimal or a BIT with no length, or lacks its labels. */
 bool mysql_type_is_vague(const MysqlType *type);
 
 /* It holds each value of the type. Without labels that is the number which stands for them. */

@@ -29,6 +29,16 @@ Fit mysql_append_set(Column *out, TextList labels, uint64_t members)
     return FIT_EXACT;
 }
 
+Fit mysql_append_bits(Column *out, int32_t length, uint64_t bits)
+{
+    int32_t used = MYSQL_BITS_MAX - __builtin_clzll(bits | 1);
+
+    for (int32_t at = MAX_OF(used, MIN_OF(length, MYSQL_BITS_MAX)); at-- > 0;)
+        buffer_append_byte(&out->values, bits >> at & 1 ? '1' : '0');
+    column_end_value(out);
+    return length < 1 || used <= length ? FIT_EXACT : FIT_NEAREST;
+}
+
 static bool is_shown_once(const Zone *zone, int64_t local)
 {
     int32_t before = zone_offset_at(zone, local - DAY_SECONDS)->seconds;

@@ -10,6 +10,9 @@
 Fit mysql_append_enum(Column *out, TextList labels, uint64_t number);
 Fit mysql_append_set(Column *out, TextList labels, uint64_t members);
 
+/* As digits, with zeroes in front up to `length`, which is -1 if it is not known. */
+Fit mysql_append_bits(Column *out, int32_t length, uint64_t bits);
+
 /* From the text of a TIMESTAMP on the zone's clocks. A time that they show twice, or never, is
  * FIT_NEAREST. */
 Fit mysql_append_timestamp(Column *out, Slice text, const Zone *zone);

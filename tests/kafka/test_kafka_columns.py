@@ -78,3 +78,19 @@ def test_another_key_halts_the_table_until_one_is_named(stream, key):
     stream.once()
     assert stream.rows("public.t") == [(1, "a"), (2, "b")]
     assert stream.lake.table("public.t").key == {key}
+
+
+@pytest.mark.variant
+def test_a_keyless_delete_that_misses_its_row_is_told(stream):
+    source = PostgresSource()
+    table = source.table("t", {"n": "int32"}, key=[])
+    stream.send(table.insert({"n": 1}), table.insert({"n": 2}), source.commit())
+    stream.send(table.delete({"n": 2}), source.commit())
+    assert not stream.once().said("found no row")
+
+    table.columns["extra"] = {"type": "int32", "default": 7}
+    stream.send(table.delete({"n": 1, "extra": 7}), source.commit())
+    process = stream.once()
+
+    assert process.said("as the table has no key", "warn")
+    assert process.said("1 updates or deletes found no row of public.t", "warn")

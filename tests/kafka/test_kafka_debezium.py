@@ -24,6 +24,14 @@ from testbed.envelopes import (
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 VARIABLE = struct("io.debezium.data.VariableScaleDecimal", {"scale": "int32", "value": "bytes"})
 POINT = struct("io.debezium.data.geometry.Point", {"x": "double", "y": "double", "srid": "int32"})
+# With decimal.handling.mode=string and column.propagate.source.type.
+SPELLED_DECIMAL = {
+    "type": "string",
+    "parameters": {
+        f"__debezium.source.column.{name}": value
+        for name, value in {"type": "NUMERIC", "length": "12", "scale": "2"}.items()
+    },
+}
 HSTORE = {"type": "map", "keys": {"type": "string"}, "values": {"type": "string", "optional": True}}
 
 
@@ -68,6 +76,9 @@ VALUES = {
     "precise": (decimal(12, 2), unscaled(-1250), "decimal(12,2)", Decimal("-12.50")),
     "unsigned": (decimal(20, 0), unscaled(2**64 - 1), "decimal(20,0)", Decimal(2**64 - 1)),
     "wide": (decimal(65, 30), unscaled(-(10**60)), "string", f"-{10**30}.{'0' * 30}"),
+    "as_string": (SPELLED_DECIMAL, "-12.50", "decimal(12,2)", Decimal("-12.50")),
+    "as_bare_string": ("string", "-12.50", "string", "-12.50"),
+    "as_double": ("double", -12.5, "double", (-12.5).hex()),
     "variable": (VARIABLE, {"scale": 3, "value": unscaled(15)}, "string", "0.015"),
     "day": (time_type("int32", "Date"), -1, "date", -1),
     "last_day": (time_type("int32", "Date"), 2146033979, "date", days("9999-12-31")),

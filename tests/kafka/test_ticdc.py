@@ -20,7 +20,7 @@ TYPES = [
     ("mediumint(8) unsigned", 2**24 - 1, "int", 2**24 - 1),
     ("int(10) unsigned", 2**32 - 1, "long", 2**32 - 1),
     ("bigint(20) unsigned", LARGEST, "decimal(20,0)", LARGEST),
-    ("bit(64)", LARGEST, "decimal(20,0)", LARGEST),
+    ("bit(64)", 2**62, "string", "01" + "0" * 62),
     ("year(4)", 2155, "int", 2155),
     ("decimal(10,2)", "-12.50", "decimal(10,2)", Decimal("-12.50")),
     ("decimal(65,1)", "9" * 64 + ".0", "string", "9" * 64 + ".0"),

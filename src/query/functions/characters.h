@@ -3,6 +3,7 @@
 #define WALBERG_QUERY_FUNCTIONS_CHARACTERS_H
 
 #include "base/buffer.h"
+#include "base/scan.h"
 
 static inline Slice slice_from(Slice text, size_t start)
 {
@@ -12,11 +13,6 @@ static inline Slice slice_from(Slice text, size_t start)
 static inline Slice slice_between(Slice text, size_t start, size_t end)
 {
     return slice_make(slice_from(text, start).data, end - start);
-}
-
-static inline bool slice_starts_with(Slice text, const char *prefix)
-{
-    return text.size >= strlen(prefix) && slice_is(slice_make(text.data, strlen(prefix)), prefix);
 }
 
 /* Where `part` is next found from `start` on, or the size of the text. */

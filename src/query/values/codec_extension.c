@@ -36,17 +36,6 @@ bool encode_hstore(const Coding *coding, Slice text)
     return true;
 }
 
-static void print_quoted(Buffer *out, Slice text)
-{
-    buffer_append_byte(out, '"');
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] == '"' || text.data[i] == '\\')
-            buffer_append_byte(out, '\\');
-        buffer_append_byte(out, text.data[i]);
-    }
-    buffer_append_byte(out, '"');
-}
-
 bool decode_hstore(const Coding *coding, Reader *binary)
 {
     uint32_t count = reader_u32_be(binary);

@@ -32,6 +32,9 @@ typedef enum {
     DDL_UNFOLLOWABLE, /* it changes rows in a way that the stream does not show */
 } DdlKind;
 
+/* ByLogicalTableRouter adds this column to the keys of the tables that it merges. */
+#define SHARD_FIELD "__dbz__physicalTableIdentifier"
+
 /* One step of a statement. Names may differ in case from those that rows have. */
 typedef struct {
     DdlKind kind;
@@ -71,6 +74,7 @@ typedef struct {
     const Datum *origin;      /* `source` */
     const Datum *transaction; /* that member of a change, or all of a BEGIN or an END */
     const Datum *added;       /* an object of the fields that flattening added to the row */
+    bool may_be_stray;        /* it was taken for a flattened row only because it is an object */
 
     /* Of TiCDC. */
     uint64_t commit_ts; /* or the watermark */

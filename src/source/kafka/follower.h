@@ -29,6 +29,9 @@ void follower_free(Follower *follower);
  * until an event or DDL has told one. The key comes with the first row, even after DDL. */
 const SourceTable *follower_version(const Follower *follower);
 
+/* Whether its rows are those of several tables, which SHARD_FIELD tells apart. */
+bool follower_is_merged(const Follower *follower);
+
 /* Forgets the columns and the key, for a table that was dropped and is made again. */
 void follower_start_anew(Follower *follower);
 

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "row/column_number.h"
 #include "row/number_text.h"
 #include "source/postgres/value_decoders.h"
 
@@ -17,17 +18,6 @@ enum {
 static double nearest(const NumberText *number, TypeKind kind)
 {
     return kind == TYPE_FLOAT ? number_text_to_float(number) : number_text_to_double(number);
-}
-
-static void append_float(Column *out, double value)
-{
-    if (out->type.kind == TYPE_DOUBLE) {
-        column_append_fixed(out, &value, sizeof value);
-    } else {
-        float narrow = (float)value;
-
-        column_append_fixed(out, &narrow, sizeof narrow);
-    }
 }
 
 /* Returns NULL if `*value` is worth keeping, or else the reason. */
@@ -47,7 +37,7 @@ static const char *decode_float(Slice text, TypeKind source, Column *out)
 
     if (reason != NULL)
         return value_reject(out, reason);
-    append_float(out, value);
+    column_append_real(out, value);
     return NULL;
 }
 
@@ -151,7 +141,7 @@ static const char *decode_as_float(Slice text, bool is_integer, Column *out)
 
     if (reason != NULL)
         return value_reject(out, reason);
-    append_float(out, value);
+    column_append_real(out, value);
     bool is_exact =
         is_integer ? casts_to(value, &number) : prints_as(value, out->type.kind, &number);
     return is_exact ? NULL : REASON_ROUNDED;

@@ -1,6 +1,7 @@
 /* Booleans, integers and decimals. */
 #include <stdlib.h>
 
+#include "row/column_number.h"
 #include "row/number_text.h"
 #include "source/postgres/value_decoders.h"
 
@@ -11,17 +12,6 @@ enum {
 static bool is_boolean(Slice text)
 {
     return text.size == 1 && (text.data[0] == 't' || text.data[0] == 'f');
-}
-
-/* Ints, longs and decimals are all two's complement, lowest byte first. */
-static inline void append_whole(Column *out, Int128 value)
-{
-    if (out->width == sizeof(int64_t))
-        column_append_int64(out, (int64_t)value);
-    else if (out->width == sizeof(int32_t))
-        column_append_int32(out, (int32_t)value);
-    else
-        column_append_fixed(out, &value, sizeof value);
 }
 
 const char *value_decode_boolean(DECODE_PARAMETERS)
@@ -38,7 +28,7 @@ const char *value_decode_boolean_as_integer(DECODE_PARAMETERS)
 {
     if (!is_boolean(text))
         return value_reject(out, REASON_NOT_BOOLEAN);
-    append_whole(out, text.data[0] == 't');
+    column_append_whole(out, text.data[0] == 't');
     return NULL;
 }
 
@@ -89,7 +79,7 @@ static const char *decode_any(Slice text, Int128 lowest, Int128 highest, Column 
     Int128 value = number.is_negative ? -(Int128)size : (Int128)size;
     if (value < lowest || value > highest)
         return value_reject(out, REASON_NUMBER_RANGE);
-    append_whole(out, value);
+    column_append_whole(out, value);
     return is_exact ? NULL : REASON_ROUNDED;
 }
 
@@ -100,7 +90,7 @@ const char *value_decode_integer(DECODE_PARAMETERS)
 
     if (UNLIKELY(!parse_short(text, 0, &value) || llabs(value) > highest))
         return decode_any(text, -highest - 1, highest, out);
-    append_whole(out, value);
+    column_append_whole(out, value);
     return NULL;
 }
 
@@ -111,6 +101,6 @@ const char *value_decode_decimal(DECODE_PARAMETERS)
 
     if (UNLIKELY(!parse_short(text, out->type.scale, &value) || llabs(value) > highest))
         return decode_any(text, -highest, highest, out);
-    append_whole(out, value);
+    column_append_whole(out, value);
     return NULL;
 }

@@ -157,7 +157,8 @@ static Event make_event(Following *following, const Sent *sent, Document documen
                    .before = following_parse(following, sent->before, &documents[2]),
                    .after = following_parse(following, sent->after, &documents[3]),
                    .origin = following_parse(following, origin, &documents[4]),
-                   .has_sparse_before = sent->has_sparse_before};
+                   .has_sparse_before = sent->has_sparse_before,
+                   .may_be_stray = sent->may_be_stray};
 }
 
 static void check_step(const SourceTable *before, const SourceTable *after)

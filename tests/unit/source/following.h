@@ -19,6 +19,7 @@ typedef struct Sent {
     const char *after;
     const char *connector;
     bool has_sparse_before;
+    bool may_be_stray;
     const struct Sent *former;
 } Sent;
 

@@ -187,8 +187,15 @@ static void test_flattened_rows(void **state)
 {
     (void)state;
     expect(KEY, "{'id':1}", "update a.b key{'id':1} after{'id':1}");
+    assert_false(event.may_be_stray);
     expect(NULL, "{'id':1}", "insert a.b after{'id':1}");
+    assert_true(event.may_be_stray);
+    expect(NULL, "{'id':1,'__deleted':'false'}", "insert a.b after{'id':1}");
+    assert_false(event.may_be_stray);
     expect("1", "{'id':1}", "update a.b key{'':1} after{'id':1}");
+    assert_false(event.may_be_stray);
+    expect("2", "{'id':1}", "update a.b key{'':2} after{'id':1}");
+    assert_true(event.may_be_stray);
     expect(KEY,
            "{'__op':'r','id':1,'__source_ts_ms':4,'l':[2],'__txId':3,'__deleted':'false','__id':5}",
            "read a.b key{'id':1} after{'id':1,'l':[2],'__id':5}");
@@ -254,6 +261,8 @@ static void test_bad_messages(void **state)
     expect_bad(KEY, "", "it is not JSON");
     expect_bad(KEY, "[1]", "its value is not an object");
     expect_bad(NULL, "{}", "has no columns");
+    expect_bad(KEY, "{'schema':" ENVELOPE_SCHEMA ",'payload':{'op':'c','after':{'id':1,'n':2}}}",
+               "more columns than its schema");
     expect_bad(KEY, "{'hello':'world'}", "nor a row with its key's columns");
     expect_bad(KEY, "{'op':'x','after':{'id':1}," SOURCE "}", "its op is \"x\"");
     expect_bad(KEY, "{'id':1,'__op':'upsert'}", "its op is \"upsert\"");

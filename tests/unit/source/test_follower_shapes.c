@@ -69,16 +69,61 @@ static void a_stray_object_is_no_flattened_row(void **state)
 
     (void)state;
     following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
+    REFUSED("bad: it is no change event", .after = "{'a':'x'}", .may_be_stray = true);
+    REFUSED("bad: it is no change", .key = "{'':7}", .after = "{'a':'x'}", .may_be_stray = true);
+    COLUMNS("");
     SEND("PUT 1|x", .key = "{'id':1}", .after = "{'id':1,'a':'x'}");
-    REFUSED("bad: it is neither", .after = "{'a':'x'}");
-    REFUSED("halt: the key", .after = "{'id':2,'a':'x'}");
+    REFUSED("bad: it is neither", .after = "{'a':'x'}", .may_be_stray = true);
+    REFUSED("bad: the key", .after = "{'id':2,'b':'x'}", .may_be_stray = true);
+    REFUSED("bad: the key", .key = "{'':7}", .after = "{'b':'x'}", .may_be_stray = true);
+    REFUSED("bad: the key", .key = "{'other':7}", .after = "{'id':2}");
+    REFUSED("halt: the key", .after = "{'id':2,'a':'x'}", .connector = "mysql");
+    REFUSED("halt: the key", .key = "{'a':'x'}", .after = "{'id':2,'a':'x'}");
+    COLUMNS("id* long, a string");
+    following_free(&f);
+
+    following_start(&f, MESSAGES_DEBEZIUM, "id", NULL);
+    REFUSED("bad: `key` names", .after = "{'a':'x'}", .may_be_stray = true);
+    SEND("PUT 1", .after = "{'id':1}", .may_be_stray = true);
     following_free(&f);
 
     following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
     SEND("PUT x", .after = "{'a':'x','b':null}");
-    SEND("PUT NULL|1", .after = "{'a':null,'b':1}");
-    REFUSED("bad: it is neither", .after = "{'no':'key'}");
-    REFUSED("bad: it is neither", .after = "{}");
+    SEND("PUT NULL|1", .after = "{'a':null,'b':1}", .may_be_stray = true);
+    REFUSED("bad: it is neither", .after = "{'no':'key'}", .may_be_stray = true);
+    REFUSED("bad: it is neither", .after = "{}", .may_be_stray = true);
+    following_free(&f);
+}
+
+static void a_key_is_not_nested(void **state)
+{
+    Following f;
+
+    (void)state;
+    following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
+    REFUSED("bad: the key column 'id' holds", .key = "{'id':[1]}", .after = "{'id':[1]}");
+    COLUMNS("");
+    SEND("PUT a|{'n':1}", .key = "{'id':'a'}", .after = "{'id':'a','o':{'n':1}}");
+    REFUSED("bad: the key column 'id' holds", .key = "{'id':{}}", .after = "{'id':{}}");
+    assert_false(following_restart(&f, "o", NULL));
+    assert_int_equal(f.err.kind, ERROR_USAGE);
+    following_free(&f);
+
+    following_start(&f, MESSAGES_JSON, "id", NULL);
+    REFUSED("bad: the key column 'id' holds", .after = "{'id':{'a':1,'b':2}}");
+    assert_true(following_restart(&f, "id", "id string"));
+    SEND("PUT {'a':1,'b':2}", .after = "{'id':{'a':1,'b':2}}");
+    following_free(&f);
+}
+
+static void one_shard_cannot_truncate_all(void **state)
+{
+    Following f;
+
+    (void)state;
+    following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
+    SEND("PUT 1|east", .key = "{'id':1,'" SHARD_FIELD "':'east'}", .after = "{'id':1}");
+    REFUSED("bad: it truncates one of", .kind = EVENT_TRUNCATE);
     following_free(&f);
 }
 
@@ -214,7 +259,7 @@ static void only_the_newest_event_drops(void **state)
     ROW("PUT 1|2", AGE_NEWEST, "id long, n int", row);
     assert_true(following_restart(&f, NULL, NULL));
     ROW("PUT 1|2", AGE_OLDER, wide, row);
-    ROW("PUT 1|2", AGE_UNKNOWN, wide, row);
+    ROW("PUT 1|2|x", AGE_UNKNOWN, "id long, n int, a string", row);
     ROW("PUT 1|x|2", AGE_NEWEST, wide, row);
     assert_int_not_equal(following_origin(&f, "a"), origin);
     ROW("PUT 1|x|true", AGE_NEWEST, "id long, a string, b boolean", "{'id':1,'a':'x','b':true}");
@@ -436,6 +481,21 @@ static const char *expect_model(Following *f, const ModelTable *now, const Model
     return row;
 }
 
+/* The columns that were dropped come back, after the others. */
+static const char *expect_revived(Following *f, const char *row, const ModelTable *now,
+                                  const ModelTable *sent)
+{
+    for (size_t at = 0; at < sent->count; at++) {
+        bool is_live = false;
+
+        for (size_t i = 0; i < now->count; i++)
+            is_live |= sent->columns[at].serial == now->columns[i].serial;
+        if (!is_live)
+            row = arena_printf(&f->arena, "%s|%u", row, sent->columns[at].serial);
+    }
+    return row;
+}
+
 static void old_events_fit_the_newest_columns(void **state)
 {
     uint64_t seed = seeded_start();
@@ -460,8 +520,12 @@ static void old_events_fit_the_newest_columns(void **state)
             for (size_t i = 0; i < 3; i++) {
                 const ModelTable *old = &history[seeded_draw(&seed, step + 1)];
                 EventAge age = seeded_draw(&seed, 2) ? AGE_OLDER : AGE_UNKNOWN;
+                const char *expected = expect_model(&f, now, old);
 
-                assert_string_equal(send_model(&f, old, age), expect_model(&f, now, old));
+                if (age == AGE_UNKNOWN)
+                    expected = expect_revived(&f, expected, now, old);
+                assert_string_equal(send_model(&f, old, age), expected);
+                assert_string_equal(send_model(&f, now, AGE_NEWEST), expect_model(&f, now, now));
             }
         }
         following_free(&f);
@@ -496,6 +560,8 @@ int main(void)
         cmocka_unit_test(rows_of_a_keyed_table),
         cmocka_unit_test(bad_keys_harm_nothing),
         cmocka_unit_test(a_stray_object_is_no_flattened_row),
+        cmocka_unit_test(a_key_is_not_nested),
+        cmocka_unit_test(one_shard_cannot_truncate_all),
         cmocka_unit_test(old_values_are_never_made_up),
         cmocka_unit_test(rows_of_a_keyless_table),
         cmocka_unit_test(the_key_may_be_only_in_the_message_key),

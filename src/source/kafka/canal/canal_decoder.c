@@ -22,21 +22,15 @@ typedef struct {
     CanalShapes shapes;
 } CanalDecoder;
 
-static bool has_at(Slice bytes, size_t at, const char *text)
-{
-    size_t size = strlen(text);
-
-    return bytes.size >= at + size && memcmp(bytes.data + at, text, size) == 0;
-}
-
 /* Snappy has no magic number, but leaves the first bytes as they were. Its length has several
  * bytes, as no message is short. */
 static bool is_compressed(Slice value)
 {
-    for (size_t at = 3; at <= SNAPPY_PREFIX_MAX; at++)
-        if (has_at(value, at, MESSAGE_START) && value.data[0] >= 0x80)
+    for (size_t at = 3; at <= SNAPPY_PREFIX_MAX && at < value.size; at++)
+        if (slice_starts_with(slice_make(value.data + at, value.size - at), MESSAGE_START) &&
+            value.data[0] >= 0x80)
             return true;
-    return has_at(value, 0, LZ4_FRAME_MAGIC);
+    return slice_starts_with(value, LZ4_FRAME_MAGIC);
 }
 
 static bool parse_value(CanalDecoder *decoder, Slice value, Document *out, Error *err)
@@ -67,11 +61,6 @@ static bool read_tso(const Datum *extension, const char *name, Event *out, Error
     out->commit = (ChangeCommit){.id = (int64_t)out->commit_ts,
                                  .time_us = (int64_t)(out->commit_ts >> TSO_COUNTER_BITS) * 1000};
     return true;
-}
-
-static Slice text_of(const Datum *datum)
-{
-    return datum_is(datum, DATUM_STRING) ? datum->text : (Slice){0};
 }
 
 static Slice name_of(const Datum *datum)
@@ -111,7 +100,7 @@ static bool check_whole(const Datum *extension, const Event *event, Error *err)
 {
     const Datum *only_key = datum_member(extension, "onlyHandleKey");
     bool is_cut = (datum_is(only_key, DATUM_BOOLEAN) && only_key->boolean) ||
-                  text_of(datum_member(extension, "claimCheckLocation")).size > 0;
+                  datum_text(datum_member(extension, "claimCheckLocation")).size > 0;
 
     if (!is_cut || (event->kind == EVENT_DELETE && event->key_names != NULL))
         return true;
@@ -140,14 +129,14 @@ static bool read_change(CanalDecoder *decoder, const Datum *root, Event *out, Er
             return false;
         out->has_sparse_before = out->before->count < row->count;
     }
-    out->row_id = text_of(datum_member(extension, "rowkey"));
+    out->row_id = datum_text(datum_member(extension, "rowkey"));
     return canal_shapes_find(&decoder->shapes, row, types, &out->shape, err);
 }
 
 static bool read_kind(const Datum *root, EventKind *out, Error *err)
 {
     const Datum *is_ddl = datum_member(root, "isDdl");
-    Slice type = text_of(datum_member(root, "type"));
+    Slice type = datum_text(datum_member(root, "type"));
 
     if (!datum_is(is_ddl, DATUM_BOOLEAN))
         return error_set(err, ERROR_FATAL, "it is not canal-json, as it lacks isDdl");
@@ -202,7 +191,7 @@ static bool decode(Decoder *base, const Message *message, Event *out, Error *err
     out->sent_ms = datum_is(sent, DATUM_INTEGER) ? MAX_OF(sent->integer, 0) : 0;
     if (out->kind != EVENT_DDL)
         return read_change(decoder, root, out, err);
-    out->statement = text_of(datum_member(root, "sql"));
+    out->statement = datum_text(datum_member(root, "sql"));
     if (out->statement.size == 0)
         return error_set(err, ERROR_FATAL, "it is DDL with no statement");
     ddl_read(out, &decoder->shapes.zone);

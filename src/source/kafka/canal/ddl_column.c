@@ -97,6 +97,8 @@ bool ddl_column_take(MysqlTokens *tokens, const Zone *zone, Arena *arena, DdlCol
         return false;
     if (out->type.kind == MYSQL_DECIMAL && out->type.length == 0)
         out->type.length = DECIMAL_DEFAULT_DIGITS;
+    if (out->type.kind == MYSQL_BIT && out->type.length == 0)
+        out->type.length = 1;
     take_options(tokens, arena, out);
     if (is_serial)
         out->default_kind = DEFAULT_COMPUTED;

@@ -42,17 +42,30 @@ static Fit read_bytes(const ShapeField *field, const Datum *datum, Column *out)
     return FIT_EXACT;
 }
 
+static bool parse_number(const Datum *datum, uint64_t *out)
+{
+    Slice text = datum_text(datum);
+
+    return scan_unsigned(&text, UINT64_MAX, out) && text.size == 0;
+}
+
+static Fit read_bits(const ShapeField *field, const Datum *datum, Column *out)
+{
+    uint64_t bits;
+
+    return parse_number(datum, &bits) ? mysql_append_bits(out, field->shown.modifier, bits)
+                                      : cast_refuse(out);
+}
+
 static Fit read_labelled(const ShapeField *field, const Datum *datum, Column *out,
                          Fit (*append)(Column *, TextList, uint64_t))
 {
-    if (datum->kind != DATUM_STRING || field->shown.labels.count == 0)
-        return read_plain(field, datum, out);
-    Slice text = datum->text;
     uint64_t number;
 
-    if (!scan_unsigned(&text, UINT64_MAX, &number) || text.size > 0)
-        return cast_refuse(out);
-    return append(out, field->shown.labels, number);
+    if (field->shown.labels.count == 0)
+        return read_plain(field, datum, out);
+    return parse_number(datum, &number) ? append(out, field->shown.labels, number)
+                                        : cast_refuse(out);
 }
 
 static Fit read_enum(const ShapeField *field, const Datum *datum, Column *out)
@@ -71,6 +84,8 @@ static ValueReader *reader_of(MysqlKind kind)
         return read_bytes;
     if (kind == MYSQL_ENUM || kind == MYSQL_SET)
         return kind == MYSQL_ENUM ? read_enum : read_set;
+    if (kind == MYSQL_BIT)
+        return read_bits;
     return kind == MYSQL_TIMESTAMP ? read_timestamp : read_plain;
 }
 

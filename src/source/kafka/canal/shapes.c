@@ -24,7 +24,7 @@ static bool is_name(Slice text)
 
 bool canal_is_name(const Datum *datum)
 {
-    return datum_is(datum, DATUM_STRING) && is_name(datum->text);
+    return is_name(datum_text(datum));
 }
 
 static uint64_t hash(Slice text, uint64_t seed)
@@ -44,7 +44,7 @@ static Uint128 digest_of(const Datum *row, const Datum *types)
     }
     DATUM_FOR_EACH(type, types)
     {
-        of_types += hash(type->kind == DATUM_STRING ? type->text : (Slice){0}, hash(type->name, 0));
+        of_types += hash(datum_text(type), hash(type->name, 0));
     }
     return (Uint128)of_order << 64 | of_types;
 }

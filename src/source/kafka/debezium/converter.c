@@ -108,17 +108,13 @@ static bool read_avro(Converter *converter, const Message *message, MessagePart 
     return true;
 }
 
-static bool starts_with(Slice text, Slice start)
-{
-    return text.size >= start.size && memcmp(text.data, start.data, start.size) == 0;
-}
-
 /* NULL if there is none. */
 static const Known *match_head(Converter *converter, Slice text, const Known *likely)
 {
-    if (likely != NULL && starts_with(text, likely->head))
+    if (likely != NULL &&
+        slice_equal(slice_make(text.data, MIN_OF(text.size, likely->head.size)), likely->head))
         return likely;
-    if (!starts_with(text, slice_of_text(HEAD_START)))
+    if (!slice_starts_with(text, HEAD_START))
         return NULL;
     const uint8_t *end = memmem(text.data, text.size, HEAD_END, strlen(HEAD_END));
 
@@ -166,7 +162,7 @@ static Slice find_own_head(Slice text, const Datum *root, const Datum *payload)
     size_t size = (uintptr_t)payload->name.data + payload->name.size - (uintptr_t)text.data;
 
     if (root->count != 2 || payload == root + 1 || size >= text.size ||
-        !starts_with(slice_make(text.data + size, text.size - size), slice_of_text("\":")))
+        !slice_starts_with(slice_make(text.data + size, text.size - size), "\":"))
         return (Slice){0};
     return slice_make(text.data, size + strlen("\":"));
 }
@@ -197,7 +193,7 @@ static bool is_wrapper(const Datum *root, const Datum *schema, const Datum *payl
 /* StringConverter writes a key as it is, and a struct as Java prints it. */
 static bool read_bare_key(Slice text, Document *document, Error *err)
 {
-    if (starts_with(text, slice_of_text("Struct{")))
+    if (slice_starts_with(text, "Struct{"))
         return error_set(err, ERROR_FATAL,
                          "it is from StringConverter: set key.converter to JSON or Avro");
     if (ascii_is_among(scan_peek(&text), "{[\"") || !text_is_utf8(text))

@@ -5,9 +5,6 @@
 #include "source/kafka/debezium/flattened.h"
 #include "source/kafka/debezium/lookalikes.h"
 
-/* ByLogicalTableRouter adds it to the keys of the tables that it merges. */
-#define SHARD_FIELD "__dbz__physicalTableIdentifier"
-
 typedef struct {
     Decoder decoder;
     Converter *converter;
@@ -110,7 +107,8 @@ static bool decode(Decoder *decoder, const Message *message, Event *out, Error *
         out->shape = NULL;
     if (out->table.size == 0)
         decoder_name_by_topic(message->topic, out);
-    return true;
+    return out->shape == NULL || out->after == NULL || out->after->count <= out->shape->count ||
+           error_set(err, ERROR_FATAL, "its row has more columns than its schema");
 }
 
 static void free_decoder(Decoder *decoder)

@@ -128,15 +128,10 @@ static Origin split_origin(const Datum *source)
     return origin;
 }
 
-static Slice text_of(const Datum *datum)
-{
-    return datum_is(datum, DATUM_STRING) ? datum->text : (Slice){0};
-}
-
 static bool read_names(const Origin *origin, Event *event, Error *err)
 {
-    Slice space = text_of(text_of(origin->schema).size > 0 ? origin->schema : origin->db);
-    Slice table = text_of(origin->table);
+    Slice space = datum_text(datum_text(origin->schema).size > 0 ? origin->schema : origin->db);
+    Slice table = datum_text(origin->table);
 
     if (space.size == 0 || table.size == 0)
         return true;
@@ -147,6 +142,11 @@ static bool read_names(const Origin *origin, Event *event, Error *err)
     return true;
 }
 
+static bool has_columns(const Datum *row)
+{
+    return is_given(row) && row->count > 0;
+}
+
 static bool read_rows(const Envelope *envelope, Event *event, Error *err)
 {
     if (!is_row_or_none(envelope->before) || !is_row_or_none(envelope->after))
@@ -154,12 +154,12 @@ static bool read_rows(const Envelope *envelope, Event *event, Error *err)
                          datum_member(event->origin, "collection") != NULL
                              ? ": MongoDB's events must be flattened by ExtractNewDocumentState"
                              : "");
-    if (is_given(envelope->before) && event->kind != EVENT_INSERT && event->kind != EVENT_READ)
+    if (has_columns(envelope->before) && event->kind != EVENT_INSERT && event->kind != EVENT_READ)
         event->before = envelope->before;
     if (event->kind == EVENT_DELETE)
         return true;
     event->after = envelope->after;
-    return is_given(event->after) ||
+    return has_columns(event->after) ||
            error_set(err, ERROR_FATAL, "its op needs a row, and it has no `after`");
 }
 

@@ -5,6 +5,7 @@
 #include "source/kafka/debezium/members.h"
 
 #define PREFIX "__"
+#define CONTEXT_HEADER "__debezium.context.connectorName" /* which only newer versions send */
 
 /* What add.fields can name with no dot. A table could well have `__id`, `__name` or `__version` of
  * its own, so those stay columns. */
@@ -46,8 +47,7 @@ static bool skip_prefix(Slice *name, const char *prefix)
 {
     size_t size = strlen(prefix);
 
-    return name->size > size && memcmp(name->data, prefix, size) == 0 &&
-           scan_bytes(name, size).size > 0;
+    return name->size > size && slice_starts_with(*name, prefix) && scan_bytes(name, size).size > 0;
 }
 
 bool flattened_is_metadata(Slice name)
@@ -122,6 +122,26 @@ static bool has_key_column(const Datum *row, const Datum *key)
     return false;
 }
 
+static bool holds_value(const Datum *row, const Datum *value)
+{
+    DATUM_FOR_EACH(column, row)
+    {
+        if (datum_is_spelled_as(column, value))
+            return true;
+    }
+    return false;
+}
+
+static bool has_sign_of_debezium(const Datum *row, const Event *event)
+{
+    const Datum *key = event->key;
+    Slice header;
+
+    return event->shape != NULL || event->added != NULL ||
+           (key != NULL && (key[1].name.size > 0 || holds_value(row, &key[1]))) ||
+           message_header(event->message, CONTEXT_HEADER, &header);
+}
+
 bool flattened_read(Datum *row, Event *event, Error *err)
 {
     const Datum *added = take_metadata(row, &event->arena);
@@ -141,6 +161,7 @@ bool flattened_read(Datum *row, Event *event, Error *err)
     if (event->key != NULL && !has_key_column(row, event->key))
         return error_set(err, ERROR_FATAL,
                          "it is no envelope of Debezium's, nor a row with its key's columns");
+    event->may_be_stray = op.size == 0 && !has_sign_of_debezium(row, event);
     *(event->kind == EVENT_DELETE ? &event->before : &event->after) = row;
     return true;
 }

@@ -7,9 +7,7 @@
 /* Empty unless `object`, which may be NULL, has such a string. */
 static inline Slice member_text(const Datum *object, const char *name)
 {
-    const Datum *member = datum_member(object, name);
-
-    return datum_is(member, DATUM_STRING) ? member->text : (Slice){0};
+    return datum_text(datum_member(object, name));
 }
 
 /* For a table or a column. */

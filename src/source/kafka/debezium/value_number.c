@@ -5,6 +5,7 @@
 
 #include "base/scan.h"
 #include "base/text.h"
+#include "row/column_number.h"
 #include "row/number_text.h"
 #include "row/print.h"
 #include "source/kafka/debezium/values.h"
@@ -19,31 +20,21 @@ enum {
 Fit debezium_read_boolean(READ_PARAMETERS)
 {
     if (UNLIKELY(datum->kind != DATUM_BOOLEAN))
-        return fit_none(out);
+        return cast_refuse(out);
     uint8_t value = datum->boolean;
 
     column_append_fixed(out, &value, sizeof value);
     return FIT_EXACT;
 }
 
-/* Ints, longs and decimals are all two's complement, lowest byte first. */
-static inline Fit append_whole(Column *out, Int128 value)
-{
-    if (out->width == sizeof(int64_t))
-        column_append_int64(out, (int64_t)value);
-    else if (out->width == sizeof(int32_t))
-        column_append_int32(out, (int32_t)value);
-    else
-        column_append_fixed(out, &value, sizeof value);
-    return FIT_EXACT;
-}
-
 Fit debezium_read_integer(READ_PARAMETERS)
 {
     if (LIKELY(datum->kind == DATUM_INTEGER &&
-               (out->type.kind == TYPE_LONG || datum->integer == (int32_t)datum->integer)))
-        return append_whole(out, datum->integer);
-    return datum->kind == DATUM_NUMBER ? cast_append_text(out, datum->text) : fit_none(out);
+               (out->type.kind == TYPE_LONG || datum->integer == (int32_t)datum->integer))) {
+        column_append_whole(out, datum->integer);
+        return FIT_EXACT;
+    }
+    return datum->kind == DATUM_NUMBER ? cast_append_text(out, datum->text) : cast_refuse(out);
 }
 
 bool debezium_real(const Datum *datum, TypeKind kind, double *out)
@@ -67,14 +58,8 @@ Fit debezium_read_real(READ_PARAMETERS)
     double value;
 
     if (UNLIKELY(!debezium_real(datum, out->type.kind, &value)))
-        return fit_none(out);
-    if (out->type.kind == TYPE_DOUBLE) {
-        column_append_fixed(out, &value, sizeof value);
-    } else {
-        float narrow = (float)value;
-
-        column_append_fixed(out, &narrow, sizeof narrow);
-    }
+        return cast_refuse(out);
+    column_append_real(out, value);
     return FIT_EXACT;
 }
 
@@ -88,7 +73,7 @@ static Fit place_point(Column *out, size_t start, int64_t scale)
         size_t zeroes = count == 0 ? 1 : (size_t)-scale;
 
         memset(buffer_extend(text, zeroes), '0', zeroes);
-        return fit_written(out);
+        return cast_end_written(out);
     }
     size_t fraction = MIN_OF(count, (size_t)scale);
     size_t inserted = count > fraction ? 1 : strlen("0.") + (size_t)scale - count;
@@ -97,7 +82,7 @@ static Fit place_point(Column *out, size_t start, int64_t scale)
     memmove(gap + inserted, gap, fraction);
     memset(gap, '0', inserted);
     gap[count == fraction] = '.';
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 /* A number of JSON, written out as Postgres does: with no exponent, and its zeroes kept. */
@@ -113,12 +98,12 @@ static Fit append_plain(Column *out, Slice text)
     if (scan_word(&text, "e")) {
         is_small = scan_sign(&text);
         if (!scan_unsigned(&text, INT32_MAX, &exponent))
-            return fit_none(out);
+            return cast_refuse(out);
     }
     int64_t scale = (int64_t)parts[1].size + (is_small ? (int64_t)exponent : -(int64_t)exponent);
 
     if (text.size > 0 || parts[0].size == 0 || scale < SCALE_MIN || scale > SCALE_MAX)
-        return fit_none(out);
+        return cast_refuse(out);
     while (scan_byte(&parts[0], '0') || (parts[0].size == 0 && scan_byte(&parts[1], '0')))
         continue;
     buffer_append(&out->values, "-", parts[0].size + parts[1].size > 0 ? sign_size : 0);
@@ -170,8 +155,9 @@ static inline Fit append_decimal(Column *out, Int128 value, size_t shift)
     Int128 limit = (Int128)number_power_of_ten(out->type.precision - shift);
 
     if (UNLIKELY(value >= limit || value <= -limit))
-        return fit_none(out);
-    return append_whole(out, shift == 0 ? value : value * (Int128)number_power_of_ten(shift));
+        return cast_refuse(out);
+    column_append_whole(out, shift == 0 ? value : value * (Int128)number_power_of_ten(shift));
+    return FIT_EXACT;
 }
 
 Fit debezium_append_unscaled(Column *out, Slice bytes, int64_t scale)
@@ -180,7 +166,7 @@ Fit debezium_append_unscaled(Column *out, Slice bytes, int64_t scale)
 
     if (UNLIKELY(bytes.size == 0 || bytes.size > UNSCALED_BYTES_MAX || scale < SCALE_MIN ||
                  scale > SCALE_MAX))
-        return fit_none(out);
+        return cast_refuse(out);
     int64_t shift = out->type.scale - scale;
 
     if (UNLIKELY(bytes.size > sizeof(Int128) ||
@@ -203,8 +189,8 @@ Fit debezium_read_decimal(READ_PARAMETERS)
         return debezium_append_unscaled(out, bytes, reading_of(field)->scale);
     if (datum->kind == DATUM_INTEGER)
         return out->type.kind == TYPE_STRING ? append_short_text(out, datum->integer, 0)
-                                             : append_decimal(out, datum->integer, out->type.scale);
-    return datum->kind == DATUM_NUMBER ? append_spelled(out, datum->text) : fit_none(out);
+                                             : cast_integer(out, datum->integer);
+    return datum->kind == DATUM_NUMBER ? append_spelled(out, datum->text) : cast_refuse(out);
 }
 
 Fit debezium_read_variable_decimal(READ_PARAMETERS)
@@ -215,7 +201,7 @@ Fit debezium_read_variable_decimal(READ_PARAMETERS)
 
     if (!datum_is(scale, DATUM_INTEGER) || value == NULL ||
         !debezium_bytes(value, &out->values, 0, &bytes))
-        return fit_none(out);
+        return cast_refuse(out);
     return debezium_append_unscaled(out, bytes, scale->integer);
 }
 
@@ -225,7 +211,7 @@ Fit debezium_read_spelled_decimal(READ_PARAMETERS)
         {"NAN", "NaN"}, {"POSITIVE_INFINITY", "Infinity"}, {"NEGATIVE_INFINITY", "-Infinity"}};
 
     if (datum->kind != DATUM_STRING)
-        return fit_none(out);
+        return cast_refuse(out);
     for (size_t i = 0; i < COUNT_OF(specials); i++) {
         if (UNLIKELY(slice_is(datum->text, specials[i][0])))
             return cast_append_text(out, slice_of_text(specials[i][1]));

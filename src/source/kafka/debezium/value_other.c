@@ -45,8 +45,8 @@ Fit debezium_read_bytes(READ_PARAMETERS)
     if (datum->kind == DATUM_BYTES)
         buffer_append_slice(&out->values, datum->text);
     else if (datum->kind != DATUM_STRING || !base64_parse(datum->text, &out->values))
-        return fit_none(out);
-    return fit_written(out);
+        return cast_refuse(out);
+    return cast_end_written(out);
 }
 
 /* The lowest bit comes first, and the zeroes above the highest one may be left out. */
@@ -58,7 +58,7 @@ Fit debezium_read_bits(READ_PARAMETERS)
     if ((datum->kind != DATUM_STRING && datum->kind != DATUM_BYTES) ||
         datum->text.size > ARRAY_BYTES_MAX / 8 ||
         !debezium_bytes(datum, &out->values, least + 8 * datum->text.size, &bytes))
-        return fit_none(out);
+        return cast_refuse(out);
     size_t count = 8 * bytes.size;
 
     while (count > 0 && !(bytes.data[(count - 1) / 8] >> (count - 1) % 8 & 1))
@@ -66,7 +66,7 @@ Fit debezium_read_bits(READ_PARAMETERS)
     for (size_t at = MAX_OF(count, least); at-- > 0;)
         buffer_append_byte(&out->values,
                            at < count && bytes.data[at / 8] >> at % 8 & 1 ? '1' : '0');
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 static uint32_t srid_of(const Datum *geometry)
@@ -83,7 +83,7 @@ Fit debezium_read_point(READ_PARAMETERS)
 
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i] == NULL || !debezium_real(parts[i], TYPE_DOUBLE, &values[i]))
-            return fit_none(out);
+            return cast_refuse(out);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         buffer_append_byte(&out->values, i == 0 ? '(' : ',');
@@ -114,7 +114,7 @@ Fit debezium_read_geometry(READ_PARAMETERS)
     if ((!datum_is(wkb, DATUM_STRING) && !datum_is(wkb, DATUM_BYTES)) ||
         !debezium_bytes(wkb, &out->values, 2 * (wkb->text.size + sizeof words), &bytes) ||
         bytes.size < WKB_HEAD_SIZE)
-        return fit_none(out);
+        return cast_refuse(out);
     bool is_big_endian = bytes.data[0] == 0;
     uint32_t flag = is_big_endian ? __builtin_bswap32(WKB_HAS_SRID) : WKB_HAS_SRID;
 
@@ -128,7 +128,7 @@ Fit debezium_read_geometry(READ_PARAMETERS)
     append_upper_hex(&out->values, bytes.data, 1);
     append_upper_hex(&out->values, words, adds_srid ? sizeof words : sizeof words[0]);
     append_upper_hex(&out->values, bytes.data + WKB_HEAD_SIZE, bytes.size - WKB_HEAD_SIZE);
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 static int compare_pairs(const void *a, const void *b)
@@ -140,28 +140,17 @@ static int compare_pairs(const void *a, const void *b)
                                    : slice_compare(left, right);
 }
 
-static void append_quoted(Buffer *out, Slice text)
-{
-    buffer_append_byte(out, '"');
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] == '"' || text.data[i] == '\\')
-            buffer_append_byte(out, '\\');
-        buffer_append_byte(out, text.data[i]);
-    }
-    buffer_append_byte(out, '"');
-}
-
 /* Postgres keeps the pairs by the length of their keys. */
 Fit debezium_read_hstore(READ_PARAMETERS)
 {
     const Datum *few[HSTORE_PAIRS_ON_STACK];
 
     if (datum->kind != DATUM_OBJECT)
-        return fit_none(out);
+        return cast_refuse(out);
     DATUM_FOR_EACH(pair, datum)
     {
         if (pair->kind != DATUM_STRING && pair->kind != DATUM_NULL)
-            return fit_none(out);
+            return cast_refuse(out);
     }
     const Datum **pairs =
         datum->count <= COUNT_OF(few) ? few : NEW_ARRAY(const Datum *, datum->count);
@@ -171,22 +160,22 @@ Fit debezium_read_hstore(READ_PARAMETERS)
     qsort(pairs, datum->count, sizeof(const Datum *), compare_pairs);
     for (size_t i = 0; i < datum->count; i++) {
         buffer_append_text(&out->values, i > 0 ? ", " : "");
-        append_quoted(&out->values, pairs[i]->name);
+        print_quoted(&out->values, pairs[i]->name);
         buffer_append_text(&out->values, "=>");
         if (pairs[i]->kind == DATUM_NULL)
             buffer_append_text(&out->values, "NULL");
         else
-            append_quoted(&out->values, pairs[i]->text);
+            print_quoted(&out->values, pairs[i]->text);
     }
     if (pairs != few)
         free(pairs);
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 Fit debezium_read_json(READ_PARAMETERS)
 {
     datum_format(datum, &out->values);
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 Fit debezium_read_array(READ_PARAMETERS)
@@ -196,7 +185,7 @@ Fit debezium_read_array(READ_PARAMETERS)
     Fit fit = FIT_EXACT;
 
     if (datum->kind != DATUM_ARRAY)
-        return fit_none(out);
+        return cast_refuse(out);
     DATUM_FOR_EACH(item, datum)
     {
         if (item->kind == DATUM_NULL)
@@ -205,7 +194,7 @@ Fit debezium_read_array(READ_PARAMETERS)
             fit = FIT_NEAREST;
         if (UNLIKELY(out->elements->values.size - start > ARRAY_BYTES_MAX)) {
             column_truncate(out, out->count);
-            return fit_none(out);
+            return cast_refuse(out);
         }
     }
     column_end_value(out);

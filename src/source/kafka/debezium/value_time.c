@@ -9,8 +9,6 @@
 #define TIMESTAMP_ABOVE_ALL INT64_C(9223372036825200000)
 #define TIMESTAMP_BELOW_ALL INT64_C(-9223372036832400000)
 
-#define SECOND_NS INT64_C(1000000000)
-
 enum {
     MICROSECOND_NS = 1000,
     FRACTION_DIGITS = 9,
@@ -41,7 +39,7 @@ static Fit append_infinity(Column *out, bool is_above)
 static Fit read_spelled_moment(const Datum *datum, Column *out)
 {
     if (datum->kind != DATUM_STRING)
-        return fit_none(out);
+        return cast_refuse(out);
     Slice text = datum->text;
 
     if (UNLIKELY(!ascii_is_digit(scan_peek(&text)))) {
@@ -60,7 +58,7 @@ Fit debezium_read_date(READ_PARAMETERS)
     int64_t days = datum->integer;
 
     if (UNLIKELY(days != (int32_t)days))
-        return fit_none(out);
+        return cast_refuse(out);
     if (UNLIKELY(days > POSTGRES_LAST_DAY || days <= DAY_BELOW_ALL))
         return append_infinity(out, days > 0 || days == OLD_DAY_ABOVE_ALL);
     column_append_int32(out, (int32_t)days);
@@ -162,9 +160,9 @@ Fit debezium_read_time(READ_PARAMETERS)
     if (datum->kind == DATUM_INTEGER && unit_ns > 0
             ? __builtin_mul_overflow(datum->integer, unit_ns, &ns)
             : !parse_zoned_time(datum, &ns, &seconds_east) || seconds_east != 0)
-        return fit_none(out);
+        return cast_refuse(out);
     print_clock(&out->values, ns);
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 Fit debezium_read_zoned_time(READ_PARAMETERS)
@@ -173,10 +171,10 @@ Fit debezium_read_zoned_time(READ_PARAMETERS)
     int64_t ns;
 
     if (!parse_zoned_time(datum, &ns, &seconds_east))
-        return fit_none(out);
+        return cast_refuse(out);
     print_clock(&out->values, ns);
     print_offset(&out->values, seconds_east);
-    return fit_written(out);
+    return cast_end_written(out);
 }
 
 /* Debezium sends every part, each with its own sign: P0Y0M-1DT0H0M1.5S. */
@@ -226,14 +224,14 @@ Fit debezium_read_interval(READ_PARAMETERS)
 
     if (unit_ns > 0 ? !count_duration(datum, unit_ns, &ns)
                     : datum->kind != DATUM_STRING || !parse_interval(datum->text, &interval, &ns))
-        return fit_none(out);
+        return cast_refuse(out);
     Int128 us = (ns + (ns < 0 ? -MICROSECOND_NS : MICROSECOND_NS) / 2) / MICROSECOND_NS;
     /* Spelled seconds went through a double, and were cut after the ninth digit. */
     int tolerance_ns = unit_ns == 0;
     Int128 lost_ns = us * MICROSECOND_NS - ns;
 
     if (__builtin_add_overflow(us, 0, &interval.microseconds))
-        return fit_none(out);
+        return cast_refuse(out);
     print_interval(&out->values, interval, true);
     column_end_value(out);
     return lost_ns >= -tolerance_ns && lost_ns <= tolerance_ns ? FIT_EXACT : FIT_NEAREST;

@@ -5,6 +5,8 @@
 #include "source/kafka/debezium/placeholder.h"
 #include "source/kafka/shape.h"
 
+#define SECOND_NS INT64_C(1000000000)
+
 enum {
     BITS_PADDED_MAX = 1 << 16, /* a longer bit string is taken to be of varying length */
 };
@@ -29,19 +31,6 @@ static inline const Reading *reading_of(const ShapeField *field)
 /* The parameters of a ValueReader, for those that have no use for `field`. */
 #define READ_PARAMETERS \
     __attribute__((unused)) const ShapeField *field, const Datum *datum, Column *out
-
-static inline Fit fit_none(Column *out)
-{
-    column_append_absent(out, VALUE_NULL);
-    return FIT_NONE;
-}
-
-/* Ends a string that was written into the column's values. */
-static inline Fit fit_written(Column *out)
-{
-    column_end_value(out);
-    return FIT_EXACT;
-}
 
 /* The bytes of Avro, or those that a string has in base64. The latter are put in the spare room of
  * `room`, where they last until more than `gap` bytes are appended to it. */

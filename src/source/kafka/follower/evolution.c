@@ -129,8 +129,8 @@ static void doubt(Evolution *evolution, const Gap *gap, EditionColumn *column)
         evolution->revision,
         "the columns \"%s\" and \"%s\" may be one under two names, so both are kept, each "
         "with the values that came under its name; a new snapshot gives all rows the "
-        "newer",
-        column->name, other);
+        "newer%s",
+        column->name, other, revision_keyless_caveat(evolution->revision));
 }
 
 static bool judge_gap(Evolution *evolution, Gap *gap, size_t start, Error *err)
@@ -183,15 +183,16 @@ static bool add(Evolution *evolution, size_t i, Error *err)
     if (field->has_default && evolution->had_rows && !is_older)
         revision_warn(evolution->revision,
                       "the new column \"%s\" has a default, but older rows show NULL there until "
-                      "the connector takes a new snapshot",
-                      column->name);
+                      "the connector takes a new snapshot%s",
+                      column->name, revision_keyless_caveat(evolution->revision));
     return true;
 }
 
 static bool follow_fields(Evolution *evolution, Error *err)
 {
     for (size_t i = 0; i < evolution->shape->count; i++) {
-        if (was_dropped(evolution, i))
+        /* At an unknown age it may have been added again, and its values must not be lost. */
+        if (was_dropped(evolution, i) && evolution->event->age == AGE_OLDER)
             continue;
         if (evolution->column_of[i] == NO_COLUMN
                 ? !add(evolution, i, err)

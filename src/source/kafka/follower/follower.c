@@ -212,23 +212,44 @@ static bool admit_anew(Follower *follower, const Event *event, Error *err)
     return ok;
 }
 
-/* To Debezium's decoder, any object with no envelope, schema or key is a flattened row. */
-static bool is_stray(const Follower *follower, const Event *event)
+/* Were it to make the table, that would have its columns and no key. */
+static bool check_stray(const Follower *follower, Error *err)
 {
-    return event->origin == NULL && event->shape == NULL && event->key == NULL &&
-           follower->rows.bindings.placeholder != NULL && follower->version->is_settled &&
-           !row_maker_knows_row(&follower->rows);
+    const char *label = follower->version->base.label;
+
+    if (follower->version->is_settled)
+        return row_maker_knows_row(&follower->rows) ||
+               error_set(err, ERROR_FATAL, "it is neither a change event nor a row of %s", label);
+    if (follower->options.key.count > 0)
+        return true;
+    error_set(err, ERROR_FATAL, "it is no change event, and nothing shows that it is a row of %s",
+              label);
+    return error_hint(err, "for plain records use --message-format json; for flattened rows set "
+                           "`key` under table-options, or add.fields=op in the connector");
+}
+
+bool follower_is_merged(const Follower *follower)
+{
+    return edition_find(follower->version, slice_of_text(SHARD_FIELD), 0) != NO_COLUMN;
+}
+
+static bool refuse_shards_truncate(const Follower *follower, Error *err)
+{
+    error_set(err, ERROR_FATAL,
+              "it truncates one of the tables that are merged into %s, whose rows stay there",
+              follower->version->base.label);
+    return error_hint(err, "produce a delete for each of them; in the source, empty such a table "
+                           "with DELETE");
 }
 
 bool follower_admit(Follower *follower, const Event *event, Error *err)
 {
     if (event->kind == EVENT_TRUNCATE)
-        return true;
+        return !follower_is_merged(follower) || refuse_shards_truncate(follower, err);
     bool fits = row_maker_gather(&follower->rows, event);
 
-    if (UNLIKELY(is_stray(follower, event)))
-        return error_set(err, ERROR_FATAL, "it is neither a change event nor a row of %s",
-                         follower->version->base.label);
+    if (UNLIKELY(event->may_be_stray) && !check_stray(follower, err))
+        return false;
     if (LIKELY(fits && follower->version->is_settled &&
                (follower->options.key.count > 0 || event->age == AGE_OLDER ||
                 key_is_as_before(follower->version, event))))

@@ -12,9 +12,7 @@ static const Datum *key_parts(const Event *event)
 
 static Slice name_of(const Datum *parts, const Datum *part)
 {
-    if (parts->kind == DATUM_OBJECT)
-        return part->name;
-    return part->kind == DATUM_STRING ? part->text : (Slice){0};
+    return parts->kind == DATUM_OBJECT ? part->name : datum_text(part);
 }
 
 bool key_of_event_has(const Event *event, Slice name)
@@ -45,11 +43,55 @@ bool key_is_as_before(const Edition *edition, const Event *event)
     return parts->count == edition->key_count;
 }
 
+/* One value can be spelled as JSON in many ways, and each would get a row. */
+static bool refuse_nested(const EditionColumn *column, ErrorKind kind, Error *err)
+{
+    error_set(err, kind, "the key column \"%s\" holds an object or an array", column->name);
+    return error_hint(err,
+                      "name other columns as `key` under table-options; or if equal keys always "
+                      "have the same JSON text, set types: {%s: string} there",
+                      column->name);
+}
+
+/* These two are for Debezium's VariableScaleDecimal, as Oracle's NUMBER is sent. */
+static bool form_is_decimal(const Form *form)
+{
+    return form->count == 2 && slice_is(form->members[0].source_name, "scale") &&
+           slice_is(form->members[1].source_name, "value");
+}
+
+static bool is_decimal(const Datum *object)
+{
+    return object->span == 3 && slice_is(object[1].name, "scale") &&
+           slice_is(object[2].name, "value");
+}
+
+bool key_check_value(const EditionColumn *column, const Datum *datum, const Column *out, Fit fit,
+                     Error *err)
+{
+    char type[TYPE_TEXT_SIZE];
+
+    if (column->form != NULL && (datum_is(datum, DATUM_OBJECT) || datum_is(datum, DATUM_ARRAY)) &&
+        !is_decimal(datum))
+        return refuse_nested(column, ERROR_FATAL, err);
+    if (LIKELY(fit == FIT_EXACT && column_state(out, out->count - 1) == VALUE_PRESENT))
+        return true;
+    if (fit == FIT_EXACT)
+        return error_set(err, ERROR_FATAL, "it has no value for the key column \"%s\"",
+                         column->name);
+    error_set(err, ERROR_FATAL, "its value for the key column \"%s\" is not exactly a %s",
+              column->name, type_format(column->type, type));
+    return error_hint(err, "if it should be a key, set types: {%s: string} under table-options",
+                      column->name);
+}
+
 /* A key is primitive, and a double would not tell large ones apart. */
-void key_add_column(Edition *edition, EditionColumn *column)
+bool key_add_column(Edition *edition, EditionColumn *column, Error *err)
 {
     if (column->key_place > 0)
-        return;
+        return true;
+    if (column->form != NULL && column->form->count > 0 && !form_is_decimal(column->form))
+        return refuse_nested(column, ERROR_USAGE, err);
     column->key_place = (unsigned)++edition->key_count;
     column->standing = STANDING_LIVE;
     if (!type_is_primitive(column->type)) {
@@ -59,6 +101,7 @@ void key_add_column(Edition *edition, EditionColumn *column)
     }
     if (column->form != NULL)
         column->form->stays_whole = column->form->kind == TYPE_LONG;
+    return true;
 }
 
 static bool row_has(const Event *event, Slice name)
@@ -135,7 +178,10 @@ static bool take_key_of_event(Edition *edition, const Event *event, Error *err)
 
         if (index == NO_COLUMN)
             return error_set(err, ERROR_FATAL, "a column of its key has no value");
-        key_add_column(edition, &edition->columns[index]);
+        if (!key_add_column(edition, &edition->columns[index], err)) {
+            err->kind = ERROR_FATAL;
+            return false;
+        }
     }
     return true;
 }
@@ -155,6 +201,23 @@ static void list_name(Buffer *names, Slice name)
     buffer_append_slice(names, name);
 }
 
+/* Otherwise the message is at fault, and must not stop the table. */
+static bool may_have_changed(const Event *event)
+{
+    const Datum *parts = key_parts(event);
+
+    if (event->kind == EVENT_TOMBSTONE)
+        return false;
+    if (datum_member(event->origin, "connector") != NULL)
+        return true;
+    DATUM_FOR_EACH(part, parts)
+    {
+        if (row_has(event, name_of(parts, part)))
+            return true;
+    }
+    return parts->count == 0 && event->shape != NULL;
+}
+
 static bool refuse_other_key(const Edition *edition, const Event *event, Error *err)
 {
     const Datum *parts = key_parts(event);
@@ -168,12 +231,18 @@ static bool refuse_other_key(const Edition *edition, const Event *event, Error *
     {
         list_name(&is, name_of(parts, part));
     }
-    error_set(err, event->kind == EVENT_TOMBSTONE ? ERROR_FATAL : ERROR_DECISION,
-              "the key of %s was [%s] and is now [%s]", edition->base.label, buffer_text(&was),
-              buffer_text(&is));
-    error_hint(err, "set `key` for it under table-options, to columns that name one row in all its "
-                    "messages; if there are none, take the table out of the lake " HOW_TO_TAKE_OUT
-                    ", and have the connector take a new snapshot into an empty topic");
+    if (may_have_changed(event)) {
+        error_set(err, ERROR_DECISION, "the key of %s was [%s] and is now [%s]",
+                  edition->base.label, buffer_text(&was), buffer_text(&is));
+        error_hint(
+            err, "set `key` for it under table-options, to columns that name one row in all "
+                 "its messages; if there are none, take the table out of the lake " HOW_TO_TAKE_OUT
+                 ", and have the connector take a new snapshot into an empty topic");
+    } else {
+        error_set(err, ERROR_FATAL, "the key of %s is [%s], and the message's is [%s]",
+                  edition->base.label, buffer_text(&was), buffer_text(&is));
+        error_hint(err, "to take the key from the rows, set `key` under table-options");
+    }
     buffer_free(&was);
     buffer_free(&is);
     return false;

@@ -1,5 +1,6 @@
 #include "source/kafka/follower/old_row.h"
 
+#include "base/scan.h"
 #include "source/kafka/follower/revision.h"
 
 bool old_row_may_be_made_up(const Event *event)
@@ -8,11 +9,6 @@ bool old_row_may_be_made_up(const Event *event)
 
     return event->key != NULL &&
            (!datum_is(connector, DATUM_STRING) || slice_is(connector->text, "postgresql"));
-}
-
-static bool starts_with(Slice text, const char *start)
-{
-    return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
 }
 
 /* As in 0.00, 00:00:00Z and P0Y0M0DT0H0M0S. */
@@ -38,7 +34,7 @@ static bool is_like_zero(const Datum *datum)
     case DATUM_NUMBER:
     case DATUM_STRING:
         return has_only_zeroes(datum->text) || slice_is(datum->text, "AA==") ||
-               slice_is(datum->text, "{}") || starts_with(datum->text, "1970-01-01");
+               slice_is(datum->text, "{}") || slice_starts_with(datum->text, "1970-01-01");
     case DATUM_ARRAY:
         return datum->count == 0;
     case DATUM_NULL:
@@ -55,29 +51,12 @@ bool old_row_cell_is_real(const Event *event, Cell cell)
            !key_of_event_has(event, cell.feed->name);
 }
 
-static bool is_spelled_alike(const Datum *a, const Datum *b)
-{
-    bool is_same = a->span == b->span;
-
-    for (const Datum *end = a + a->span; is_same && a < end; a++, b++) {
-        if (a->kind != b->kind)
-            is_same = false;
-        else if (a->kind == DATUM_BOOLEAN)
-            is_same = a->boolean == b->boolean;
-        else if (a->kind == DATUM_INTEGER || a->kind == DATUM_REAL)
-            is_same = a->integer == b->integer;
-        else if (a->kind == DATUM_NUMBER || a->kind == DATUM_STRING || a->kind == DATUM_BYTES)
-            is_same = slice_equal(a->text, b->text);
-    }
-    return is_same;
-}
-
 bool old_row_differs(const Datum *before, const Datum *member)
 {
     DATUM_FOR_EACH(old, before)
     {
         if (slice_equal(old->name, member->name))
-            return old->kind != DATUM_NULL && !is_spelled_alike(old, member);
+            return old->kind != DATUM_NULL && !datum_is_spelled_as(old, member);
     }
     return false;
 }

@@ -23,6 +23,13 @@ void revision_warn(Revision *revision, const char *format, ...)
     LIST_PUSH(&revision->warnings, buffer_text(&text));
 }
 
+const char *revision_keyless_caveat(const Revision *revision)
+{
+    return revision->edition->key_count > 0
+               ? ""
+               : "; as the table has no key, an update or a delete cannot find those older rows";
+}
+
 bool revision_add(Revision *revision, Slice name, Type type, size_t *index, Error *err)
 {
     Edition *edition = revision->edition;
@@ -62,8 +69,8 @@ bool revision_add_field(Revision *revision, const ShapeField *field, size_t *ind
     declare(revision, column, field);
     if (field->is_vague && !column->is_pinned)
         revision_warn(revision,
-                      "TiCDC sent no precision or labels for the column \"%s\", so it holds its "
-                      "values as they are sent; content-compatible=true in the changefeed's sink "
+                      "TiCDC sent no length, precision or labels for the column \"%s\", so its "
+                      "values lack them; content-compatible=true in the changefeed's sink "
                       "URI gives them",
                       column->name);
     return true;
@@ -154,8 +161,9 @@ static bool split(Revision *revision, size_t *index, const ShapeField *field, Ev
         edition_name(edition, added, source_name);
     revision_warn(revision,
                   "the column \"%s\" has changed its type, and its values of type %s are kept in "
-                  "\"%s\"; a new snapshot gives all rows the new ones",
-                  field->name, type_format(older->type, type), older->name);
+                  "\"%s\"; a new snapshot gives all rows the new ones%s",
+                  field->name, type_format(older->type, type), older->name,
+                  revision_keyless_caveat(revision));
     return true;
 }
 

@@ -17,6 +17,9 @@ typedef struct {
 void revision_free(Revision *revision);
 void revision_warn(Revision *revision, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The end of a warning that older rows differ from the source's. */
+const char *revision_keyless_caveat(const Revision *revision);
+
 /* Appends a column of that type, or of the one that it is pinned to. Pointers to the others end. */
 MUST_CHECK bool revision_add(Revision *revision, Slice name, Type type, size_t *index, Error *err);
 MUST_CHECK bool revision_add_field(Revision *revision, const ShapeField *field, size_t *index,
@@ -57,7 +60,12 @@ bool key_of_event_has(const Event *event, Slice name);
  * Otherwise it checks that the key is the same. */
 MUST_CHECK bool key_follow(Revision *revision, const Event *event, Error *err);
 
-void key_add_column(Edition *edition, EditionColumn *column);
+/* ERROR_USAGE for a column of objects or arrays with no schema. */
+MUST_CHECK bool key_add_column(Edition *edition, EditionColumn *column, Error *err);
+
+/* `out` has just been given `datum`, which may be NULL. */
+MUST_CHECK bool key_check_value(const EditionColumn *column, const Datum *datum, const Column *out,
+                                Fit fit, Error *err);
 
 /* evolution.c, inference.c and alteration.c */
 

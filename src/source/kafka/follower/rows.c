@@ -120,32 +120,17 @@ static inline Fit read_cell(Cell cell, Column *out)
     return FIT_EXACT;
 }
 
-/* `out` has just been given the value. */
-static bool check_key_value(const EditionColumn *column, const Column *out, Fit fit, Error *err)
-{
-    char type[TYPE_TEXT_SIZE];
-
-    if (LIKELY(fit == FIT_EXACT && column_state(out, out->count - 1) == VALUE_PRESENT))
-        return true;
-    if (fit == FIT_EXACT)
-        return error_set(err, ERROR_FATAL, "it has no value for the key column \"%s\"",
-                         column->name);
-    error_set(err, ERROR_FATAL, "its value for the key column \"%s\" is not exactly a %s",
-              column->name, type_format(column->type, type));
-    return error_hint(err, "if it should be a key, set types: {%s: string} under table-options",
-                      column->name);
-}
-
 bool row_maker_check_key(const RowMaker *maker, Error *err)
 {
     bool ok = true;
 
     for (size_t i = 0; ok && i < edition_of(maker)->key_count; i++) {
         const EditionColumn *column = &edition_of(maker)->columns[maker->keys[i]];
+        Cell cell = maker->cells[maker->keys[i]];
         Column trial;
 
         column_init(&trial, column->type);
-        ok = check_key_value(column, &trial, read_cell(maker->cells[maker->keys[i]], &trial), err);
+        ok = key_check_value(column, cell.datum, &trial, read_cell(cell, &trial), err);
         column_free(&trial);
     }
     return ok;
@@ -162,13 +147,14 @@ static bool read_row(RowMaker *maker, const Cell *cells, Batch *out, Error *err)
         if (LIKELY(fit == FIT_EXACT))
             continue;
         if (edition->columns[i].key_place > 0)
-            return check_key_value(&edition->columns[i], &out->columns[i], fit, err);
+            return key_check_value(&edition->columns[i], cells[i].datum, &out->columns[i], fit,
+                                   err);
         LIST_PUSH(
             &maker->misfits,
             (RowMisfit){i, cells[i].datum, fit == FIT_NONE ? REASON_WRONG_TYPE : REASON_NEAREST});
     }
-    for (size_t i = 0; i < edition->key_count; i++)
-        if (!check_key_value(&edition->columns[maker->keys[i]], &out->columns[maker->keys[i]],
+    for (const size_t *key = maker->keys; key < maker->keys + edition->key_count; key++)
+        if (!key_check_value(&edition->columns[*key], cells[*key].datum, &out->columns[*key],
                              FIT_EXACT, err))
             return false;
     return true;

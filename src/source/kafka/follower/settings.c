@@ -86,7 +86,8 @@ bool settings_take_key(Revision *revision, Error *err)
             return error_hint(err, "correct it under table-options; letter case counts");
         }
         edition->columns[index].option_name = arena_text(&edition->base.arena, key.items[i]);
-        key_add_column(edition, &edition->columns[index]);
+        if (!key_add_column(edition, &edition->columns[index], err))
+            return false;
     }
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "source/kafka/debezium/values.h"
 #include "source/kafka/follower/round_trip.h"
 
 /* An empty object in a list fills a NULL for each member that the others have ever had. So that a
@@ -48,11 +47,11 @@ static Fit read_double(Slice text, Column *out)
     NumberText number;
 
     if (!number_text_parse(text, &number))
-        return fit_none(out);
+        return cast_refuse(out);
     double value = number_text_to_double(&number);
 
     if (!isfinite(value))
-        return fit_none(out);
+        return cast_refuse(out);
     column_append_fixed(out, &value, sizeof value);
     return round_trip_holds(&number, value) ? FIT_EXACT : FIT_NEAREST;
 }
@@ -67,12 +66,12 @@ static inline Fit read_primitive(const Untyped *untyped, const Datum *datum, Col
     }
     if (kind == TYPE_STRING) {
         untyped_spell(datum, &out->values);
-        return fit_written(out);
+        return cast_end_written(out);
     }
     if (untyped->is_inferred && kind == TYPE_DOUBLE && datum->kind == DATUM_NUMBER)
         return read_double(datum->text, out);
     if (untyped->is_inferred && !is_of_kind(datum, kind))
-        return fit_none(out);
+        return cast_refuse(out);
     return untyped_convert(untyped, datum, out);
 }
 
@@ -112,7 +111,7 @@ static Fit read_list(Walk *walk, const Form *form, const Datum *array, Column *o
 
         walk->is_too_sparse |= cells > walk->cells_left;
         if (walk->is_too_sparse)
-            return fit_none(out);
+            return cast_refuse(out);
         walk->cells_left -= cells;
     }
     DATUM_FOR_EACH(element, array)
@@ -130,9 +129,9 @@ static Fit read_value(Walk *walk, const Form *form, const Datum *datum, Column *
         return FIT_EXACT;
     }
     if (form->kind == TYPE_STRUCT)
-        return datum->kind == DATUM_OBJECT ? read_struct(walk, form, datum, out) : fit_none(out);
+        return datum->kind == DATUM_OBJECT ? read_struct(walk, form, datum, out) : cast_refuse(out);
     if (form->kind == TYPE_LIST)
-        return datum->kind == DATUM_ARRAY ? read_list(walk, form, datum, out) : fit_none(out);
+        return datum->kind == DATUM_ARRAY ? read_list(walk, form, datum, out) : cast_refuse(out);
     return read_primitive(walk->untyped, datum, out);
 }
 

@@ -1,50 +1,26 @@
 /* Values with no schema, for a column whose type says what they must mean. Where that leaves two
  * meanings the value is a misfit. */
 #include "base/memory.h"
-#include "row/calendar.h"
+#include "row/column_number.h"
 #include "row/number_text.h"
-#include "row/print.h"
+#include "row/time_scan.h"
 #include "source/kafka/debezium/values.h"
 #include "source/kafka/follower/untyped.h"
 
-#define SECOND_NS INT64_C(1000000000)
 #define DAY_MS (DAY_SECONDS * 1000)
 
 /* In days since 1970. */
 enum {
-    YEAR_1 = -719162,
     YEAR_1900 = -25567,
     YEAR_1969 = -365,
     YEAR_1971 = 365,
     YEAR_2200 = 84006,
-    END_OF_9999 = 2932896,
 };
-
-enum {
-    NUMBER_TEXT_SIZE = 64
-};
-
-static Fit append_integer(Column *out, int64_t value)
-{
-    uint8_t room[NUMBER_TEXT_SIZE];
-    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-
-    if (out->type.kind == TYPE_DOUBLE) {
-        double real = (double)value;
-
-        column_append_fixed(out, &real, sizeof real);
-        return form_long_is_double(value) || (Int128)real == value ? FIT_EXACT : FIT_NEAREST;
-    }
-    room[0] = '-';
-    uint8_t *end = digits_write(room + (value < 0), size, digits_count(size));
-
-    return cast_append_text(out, slice_make(room, (size_t)(end - room)));
-}
 
 static Fit append_days(Column *out, int64_t days)
 {
-    if (days < YEAR_1 || days > END_OF_9999)
-        return fit_none(out);
+    if (days < DAYS_TO_YEAR_1 || days > DAYS_TO_END_OF_9999)
+        return cast_refuse(out);
     column_append_int32(out, (int32_t)days);
     return FIT_EXACT;
 }
@@ -53,7 +29,7 @@ static Fit append_days(Column *out, int64_t days)
 static Fit append_time(Column *out, int64_t time_us)
 {
     if (time_us != 0 && (time_us < DAY_MS || time_us >= DAY_US))
-        return fit_none(out);
+        return cast_refuse(out);
     column_append_int64(out, time_us);
     return FIT_EXACT;
 }
@@ -65,8 +41,8 @@ static bool is_likely(int64_t second)
     int64_t day = floor_divide(second, DAY_SECONDS);
 
     return (day >= YEAR_1900 && day < YEAR_1969) || (day >= YEAR_1971 && day < YEAR_2200) ||
-           second == YEAR_1 * DAY_SECONDS || second == END_OF_9999 * DAY_SECONDS ||
-           second == (END_OF_9999 + 1) * DAY_SECONDS - 1;
+           second == DAYS_TO_YEAR_1 * DAY_SECONDS || second == DAYS_TO_END_OF_9999 * DAY_SECONDS ||
+           second == (DAYS_TO_END_OF_9999 + 1) * DAY_SECONDS - 1;
 }
 
 static Fit append_moment(Column *out, int64_t count)
@@ -78,7 +54,7 @@ static Fit append_moment(Column *out, int64_t count)
                             unit_ns > 1 ? count * (unit_ns / 1000) : floor_divide(count, 1000));
         return unit_ns > 1 || count % 1000 == 0 ? FIT_EXACT : FIT_NEAREST;
     }
-    return fit_none(out);
+    return cast_refuse(out);
 }
 
 static Fit convert_integer(int64_t value, Column *out)
@@ -91,7 +67,11 @@ static Fit convert_integer(int64_t value, Column *out)
         return append_time(out, value);
     if (kind == TYPE_TIMESTAMP || kind == TYPE_TIMESTAMPTZ)
         return append_moment(out, value);
-    return append_integer(out, value);
+    if (kind == TYPE_FLOAT) { /* which is rounded without notice */
+        column_append_real(out, (double)value);
+        return FIT_EXACT;
+    }
+    return kind == TYPE_UUID ? cast_refuse(out) : cast_integer(out, value);
 }
 
 /* A text such as 1234 is both a number and base64. */
@@ -134,7 +114,7 @@ Fit untyped_convert(const Untyped *untyped, const Datum *datum, Column *out)
     switch (datum->kind) {
     case DATUM_BOOLEAN:
         return out->type.kind == TYPE_BOOLEAN ? debezium_read_boolean(NULL, datum, out)
-                                              : fit_none(out);
+                                              : cast_refuse(out);
     case DATUM_INTEGER:
         return convert_integer(datum->integer, out);
     case DATUM_NUMBER:
@@ -144,11 +124,11 @@ Fit untyped_convert(const Untyped *untyped, const Datum *datum, Column *out)
     case DATUM_STRING:
         return may_be_bytes ? convert_decimal_text(datum, out) : cast_append_text(out, datum->text);
     case DATUM_OBJECT:
-        return may_be_bytes ? debezium_read_variable_decimal(NULL, datum, out) : fit_none(out);
+        return may_be_bytes ? debezium_read_variable_decimal(NULL, datum, out) : cast_refuse(out);
     case DATUM_NULL:
     case DATUM_BYTES:
     case DATUM_ARRAY:
-        return fit_none(out);
+        return cast_refuse(out);
     }
     UNREACHABLE();
 }
