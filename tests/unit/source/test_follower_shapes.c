@@ -80,6 +80,10 @@ static void a_stray_object_is_no_flattened_row(void **state)
     REFUSED("halt: the key", .after = "{'id':2,'a':'x'}", .connector = "mysql");
     REFUSED("halt: the key", .key = "{'a':'x'}", .after = "{'id':2,'a':'x'}");
     COLUMNS("id* long, a string");
+    ROW("PUT 1|x", AGE_NEWEST, "id long, a string", "{'id':1,'a':'x'}");
+    follower_begin_replay(f.follower);
+    REFUSED("bad: the key", .after = "{'id':1}", .may_be_stray = true);
+    SEND("PUT 2|x", .after = "{'id':2,'a':'x'}", .connector = "mysql");
     following_free(&f);
 
     following_start(&f, MESSAGES_DEBEZIUM, "id", NULL);

@@ -254,7 +254,10 @@ bool follower_admit(Follower *follower, const Event *event, Error *err)
                (follower->options.key.count > 0 || event->age == AGE_OLDER ||
                 key_is_as_before(follower->version, event))))
         return true;
-    return follower->reading != NULL || admit_anew(follower, event, err);
+    if (follower->reading == NULL)
+        return admit_anew(follower, event, err);
+    return follower->options.key.count > 0 || event->age == AGE_OLDER ||
+           key_check_in_replay(follower->reading, event, err);
 }
 
 static void relabel(Follower *follower, const DdlStep *step)

@@ -215,7 +215,7 @@ static bool may_have_changed(const Event *event)
         if (row_has(event, name_of(parts, part)))
             return true;
     }
-    return parts->count == 0 && event->shape != NULL;
+    return (parts->count == 0 || key_is_bare(event->key)) && event->shape != NULL;
 }
 
 static bool refuse_other_key(const Edition *edition, const Event *event, Error *err)
@@ -246,6 +246,12 @@ static bool refuse_other_key(const Edition *edition, const Event *event, Error *
     buffer_free(&was);
     buffer_free(&is);
     return false;
+}
+
+bool key_check_in_replay(const Edition *edition, const Event *event, Error *err)
+{
+    return key_is_as_before(edition, event) || may_have_changed(event) ||
+           refuse_other_key(edition, event, err);
 }
 
 static bool refuse_bare_key(const Edition *edition, Error *err)

@@ -60,6 +60,9 @@ bool key_of_event_has(const Event *event, Slice name);
  * Otherwise it checks that the key is the same. */
 MUST_CHECK bool key_follow(Revision *revision, const Event *event, Error *err);
 
+/* A replay passes keys that the table once had, but no message that was bad for its key. */
+MUST_CHECK bool key_check_in_replay(const Edition *edition, const Event *event, Error *err);
+
 /* ERROR_USAGE for a column of objects or arrays with no schema. */
 MUST_CHECK bool key_add_column(Edition *edition, EditionColumn *column, Error *err);
 
