@@ -41,8 +41,9 @@ if(WALBERG_TESTS)
     walberg_library(cmocka cmocka cmocka.h libcmocka-dev)
 endif()
 
+add_library(c11_threads OBJECT EXCLUDE_FROM_ALL support/c11_threads.c)
 if(WALBERG_SANITIZE STREQUAL "thread")
-    target_sources(walberg_source INTERFACE support/c11_threads.c)
+    target_sources(walberg_source INTERFACE $<TARGET_OBJECTS:c11_threads>)
 endif()
 
 add_custom_target(test_programs)

@@ -22,9 +22,10 @@ static void *start_thread(void *argument)
     Start start = *(Start *)argument;
 
     free(argument);
-    return (void *)(intptr_t)start.run(start.argument);
+    return (void *)(intptr_t)start.run(start.argument); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
 int thrd_create(thrd_t *thread, thrd_start_t run, void *argument)
 {
     Start *start = malloc(sizeof *start);
@@ -74,6 +75,7 @@ int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *until)
     return result_of(
         pthread_cond_timedwait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex, until));
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* The library orders some of its work by atomics, which the sanitizer cannot see from outside. */
 const char *__tsan_default_suppressions(void);

@@ -168,7 +168,8 @@ static void append_part(Buffer *out, const void *data, size_t size)
     uint64_t told = data != NULL ? size : ABSENT;
 
     buffer_append(out, &told, sizeof told);
-    buffer_append(out, data, size);
+    if (data != NULL)
+        buffer_append(out, data, size);
 }
 
 static Slice read_part(Reader *reader)
