@@ -240,6 +240,17 @@ void course_request_copy(Courses *courses, Course *course, const char *position,
     course_copy_after(courses, course, position, cause);
 }
 
+/* A change log that is ahead by some columns has values in them already, so they get their fields
+ * back as the stream comes to them again. */
+static const Layout *find_log_model(const Courses *courses, const Course *course, const Mirror *log,
+                                    const Layout *last)
+{
+    bool is_ahead = log->floor != NULL && log->stored.layout->identity == NULL &&
+                    source_covers(courses->session->source, log->floor, course->position);
+
+    return is_ahead ? log->stored.layout : last;
+}
+
 bool course_evolve_layouts(Courses *courses, Course *course, const Layout **layout,
                            const Layout **log_layout)
 {
@@ -248,8 +259,8 @@ bool course_evolve_layouts(Courses *courses, Course *course, const Layout **layo
     const char *cause = NULL;
 
     if (log != NULL)
-        layout_put(log_layout,
-                   layout_follow_log(*log_layout, course->version, log->table, selection));
+        layout_put(log_layout, layout_follow_log(find_log_model(courses, course, log, *log_layout),
+                                                 course->version, log->table, selection));
     layout_put(layout, log == course->mirror
                            ? layout_hold(*log_layout)
                            : layout_evolve(*layout, course->version, course->mirror->table,

@@ -83,6 +83,11 @@ static bool meet(void *context, const SourceTable *table, StoredTable *out, Erro
     return true;
 }
 
+static bool misses(void *context, Slice space, Slice name)
+{
+    return meeting_is_awaited(((Courses *)context)->session, space, name);
+}
+
 static void take_news(void *context, const TableNews *news)
 {
     Courses *courses = context;
@@ -99,6 +104,7 @@ static void take_news(void *context, const TableNews *news)
 ChangeSink courses_sink(Courses *courses)
 {
     return (ChangeSink){.meet = meet,
+                        .misses = misses,
                         .wants = wants,
                         .batch_for = batch_for,
                         .on_news = take_news,

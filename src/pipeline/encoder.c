@@ -1,8 +1,8 @@
 #include "pipeline/encoder.h"
-#include "base/text.h"
 
 #include <sys/queue.h>
 
+#include "base/text.h"
 #include "lake/upkeep.h"
 #include "pipeline/writer.h"
 

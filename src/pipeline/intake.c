@@ -277,12 +277,12 @@ char *intake_position(const Intake *intake, size_t table, const char *position)
 {
     const Source *source = intake->session->source;
     const Inlet *inlet = &intake->inlets.items[table];
-    char *merged = source_merge(source, inlet->floor ? inlet->floor : position,
-                                position ? position : inlet->floor);
-    char *part = source_part(source, inlet->version, merged);
+    char *part = position != NULL ? source_part(source, inlet->version, position) : NULL;
+    char *merged =
+        source_merge(source, inlet->floor ? inlet->floor : part, part ? part : inlet->floor);
 
-    free(merged);
-    return part;
+    free(part);
+    return merged;
 }
 
 Round *intake_end_round(Intake *intake)

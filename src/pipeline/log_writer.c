@@ -212,6 +212,7 @@ bool log_writer_cut(LogWriter *writer, const LogCopy *copy, const char *position
                       (ChangeCommit){.time_us = copy->time_us}};
     LogLoad load = {.table = writer->table, .shape = &writer->shape};
 
+    writer->floor = NULL;
     if (!copy->keeps_changes)
         loads_discard(&writer->loads);
     bool ok = copy->block == 0 || (log_load_add(&load, &entry, NULL, err) &&

@@ -53,6 +53,20 @@ bool meeting_recall(Session *session, Roll *roll, Error *err)
     return ok;
 }
 
+bool meeting_is_awaited(const Session *session, Slice space, Slice name)
+{
+    const Roll *roll = &session->unrecalled;
+
+    for (size_t i = 0; i < roll->entries.count; i++) {
+        const char *label = roll->entries.items[i].label;
+
+        if (strlen(label) > space.size && slice_equal(slice_make(label, space.size), space) &&
+            label[space.size] == '.' && slice_is(name, label + space.size + 1))
+            return true;
+    }
+    return false;
+}
+
 static bool check_name_is_free(const Session *session, const Mirror *head, Error *err)
 {
     for (size_t i = 0; i < head->index; i++) {
@@ -63,6 +77,22 @@ static bool check_name_is_free(const Session *session, const Mirror *head, Error
                 return naming_refuse_both(holder, wanted, err);
         }
     }
+    return true;
+}
+
+/* The start has looked only at the positions of the tables that it recalled. */
+static bool check_position(const Session *session, const SourceTable *table, Member *member,
+                           Error *err)
+{
+    Mirror *head = member->mirror;
+
+    if (!head->resumes ||
+        source_check_position(session->source, table, head->standing.position, err))
+        return true;
+    if (err->kind != ERROR_GAP)
+        return false;
+    member_take_gap(member, err);
+    mirror_start_afresh(head);
     return true;
 }
 
@@ -129,7 +159,8 @@ bool meeting_open(Session *session, const SourceTable *table, StoredTable *out, 
         head.partner = &log;
     }
     bool ok = check_name_is_free(session, mirror, err) && member_open(session, &head, err) &&
-              weigh_gap(session, &head, err) && weigh_gap(session, &log, err);
+              check_position(session, table, &head, err) && weigh_gap(session, &head, err) &&
+              weigh_gap(session, &log, err);
 
     if (ok)
         settle(session, &head, out);

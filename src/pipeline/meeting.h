@@ -8,6 +8,9 @@
 /* At the start. Leaves in the roll only the tables that are known to be of this process's share. */
 MUST_CHECK bool meeting_recall(Session *session, Roll *roll, Error *err);
 
+/* As `misses` in a ChangeSink. */
+bool meeting_is_awaited(const Session *session, Slice space, Slice name);
+
 /* As `meet` in a ChangeSink. It adds a mirror to the session, as the start would have left it. */
 MUST_CHECK bool meeting_open(Session *session, const SourceTable *table, StoredTable *out,
                              Error *err);

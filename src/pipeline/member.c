@@ -100,7 +100,7 @@ static const char *find_cause(const Session *session, const Member *member)
     return may_have_been_passed(session, member) ? "it is not in the last checkpoint" : NULL;
 }
 
-static void take_gap(Member *member, const Error *gap)
+void member_take_gap(Member *member, const Error *gap)
 {
     member->gap = memcpy(NEW(Error), gap, sizeof *gap);
     member->cause = member->gap->message;
@@ -113,14 +113,14 @@ static bool judge_member(const Session *session, Member *member, Error *err)
     const Trouble *trouble = troubles_find(session->troubles, mirror->name);
 
     if (!gaps_check_origin(session, mirror, err)) {
-        take_gap(member, err);
+        member_take_gap(member, err);
         return true;
     }
     member->cause = find_cause(session, member);
     if (member->cause != NULL)
         return true;
     if (!gaps_check_history(session, mirror, member->entry, err)) {
-        take_gap(member, err);
+        member_take_gap(member, err);
     } else if (trouble != NULL && trouble->error.kind == ERROR_DECISION) {
         member->cause = "its changes did not fit its rows";
     } else if (mirror->stored.layout->identity == NULL &&
@@ -169,20 +169,32 @@ static bool have_same_columns(const Layout *a, const Layout *b)
 }
 
 /* For two that could each go on. A replay brings the head up to a log that is ahead, unless it is
- * so by a copy, or by other columns. */
-static const char *find_rift(const Source *source, const Mirror *head, const Mirror *log)
+ * so by a copy, or by other columns. A source that has only a log sends those again too, and may
+ * have no copy to give. */
+static const char *find_rift(const Session *session, const Mirror *head, const Mirror *log)
 {
+    const Source *source = session->source;
     const char *position = head->standing.position;
     const char *last_copy = log->stored.last_copy;
 
     if (!source_covers(source, log->standing.position, position))
         return "its change log is behind its mirror";
+    if (session->traits.has_only_log)
+        return NULL;
     if (last_copy == NULL || !source_is_position(source, last_copy) ||
         !source_covers(source, position, last_copy))
         return "its last copy reached only its change log";
     if (!have_same_columns(head->stored.layout, log->stored.layout))
         return "a change of its columns reached only its change log";
     return NULL;
+}
+
+/* The source numbers new columns as it meets them, which may now be in another order. */
+static void forget_origins(Mirror *log)
+{
+    const Layout *layout = log->stored.layout;
+
+    layout_put(&log->stored.layout, layout_read(&layout->schema, NULL, layout->description, NULL));
 }
 
 static void judge_together(const Session *session, Member *member)
@@ -193,12 +205,14 @@ static void judge_together(const Session *session, Member *member)
     if (member->cause == NULL)
         member->cause = member->partner->cause;
     if (member->cause == NULL)
-        member->cause = find_rift(session->source, head, log);
+        member->cause = find_rift(session, head, log);
     if (member->cause != NULL) {
         mirror_start_afresh(head);
     } else if (!source_covers(session->source, head->standing.position, log->standing.position)) {
         log->floor = arena_text(&log->arena, log->standing.position);
         log_writer_set_floor(log->log_writer, session->source, log->floor);
+        if (!have_same_columns(head->stored.layout, log->stored.layout))
+            forget_origins(log);
     }
 }
 

@@ -21,6 +21,9 @@ typedef struct Member {
  * member, for the caller to weigh and free. Any thread. */
 MUST_CHECK bool member_open(const Session *session, Member *member, Error *err);
 
+/* Makes that its cause. */
+void member_take_gap(Member *member, const Error *gap);
+
 /* For two former members that were opened apart, and are the mirror and the log of one table. */
 void member_pair(const Session *session, Member *head, Member *log);
 

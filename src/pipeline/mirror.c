@@ -76,6 +76,8 @@ static void close_table(Mirror *mirror)
 
 void mirror_close(Mirror *head)
 {
+    if (head->table != NULL)
+        text_replace(&head->left_at, table_stamp(head->table).position);
     for (Mirror *mirror = head; mirror != NULL; mirror = mirror->companion)
         close_table(mirror);
 }
@@ -86,6 +88,7 @@ void mirror_free(Mirror *head)
         next = mirror->companion;
         close_table(mirror);
         park_close(&mirror->park);
+        free(mirror->left_at);
         free(mirror->standing.position);
         free(mirror->recorded.position);
         free(atomic_load(&mirror->blame));

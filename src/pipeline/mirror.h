@@ -90,6 +90,7 @@ typedef struct Mirror {
     bool resumes;      /* at the start: it goes on from its position */
     bool is_aside;     /* at the start: it is failing, as pipeline/aside.h describes */
     bool is_holding;   /* at the start: it is aside, and the source must keep its changes */
+    char *left_at;     /* its table's position when that was last closed; may be NULL */
     bool is_blocked;   /* at the start: the roll says so, as its own table may have taken no mark */
 
     /* Once the session runs, the first is the encoder's and the second the receiver's. */

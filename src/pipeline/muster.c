@@ -163,11 +163,25 @@ static bool weigh_gaps(Muster *muster, const Session *session, const Members *me
     return true;
 }
 
+/* With a new name or mode, unless a person has taken its own table out of the lake. */
+static bool succeeds_another(const Session *session, const Member *member)
+{
+    const Roll *roll = member->roll;
+
+    for (size_t i = 0; i < roll->entries.count; i++)
+        if (roll->entries.items[i].recorded.position != NULL &&
+            text_equal(roll->entries.items[i].label, member->mirror->label))
+            return roll_find(&session->unrecalled, member->mirror->name) == NULL;
+    return false;
+}
+
 static void take_member(Muster *muster, const Session *session, const Member *member)
 {
     const RollEntry *entry = member->entry;
+    StoredTable table = member_settle(session, member, &muster->arena);
 
-    LIST_PUSH(&muster->tables, member_settle(session, member, &muster->arena));
+    table.has_rows = table.has_rows || succeeds_another(session, member);
+    LIST_PUSH(&muster->tables, table);
     muster->has_positions |= member->failure != NULL && entry != NULL &&
                              (entry->is_behind || entry->recorded.position != NULL);
     for (const Mirror *mirror = member->mirror; mirror != NULL; mirror = mirror->companion)

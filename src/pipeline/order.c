@@ -326,13 +326,24 @@ void order_receive(Courses *courses, Copy *copy, const ChangeSink *sink)
     copy_free(copy);
 }
 
+/* The source has judged the table by what it had when we closed it. */
+static bool check_unmoved(const Course *course, Error *err)
+{
+    const Mirror *head = course->mirror;
+
+    return course->is_open || !head->stored.has_position ||
+           text_equal(table_stamp(head->table).position, head->left_at) ||
+           error_set(err, ERROR_RETRY, "another process has just written to the table of %s",
+                     head->label);
+}
+
 static bool make_empty(Courses *courses, Course *course, Error *err)
 {
     Copy *copy = create_copy(course, SCOPE_WHOLE);
 
     copy->is_empty = true;
     copy->position = text_copy(course->position);
-    if (!copier_prepare(courses->copier, copy, err)) {
+    if (!copier_prepare(courses->copier, copy, err) || !check_unmoved(course, err)) {
         copy_free(copy);
         return false;
     }
@@ -344,13 +355,18 @@ static bool make_empty(Courses *courses, Course *course, Error *err)
 }
 
 /* A replay gives a change log again what it loses here. A table that was dropped and made again
- * gets no replay, so its log keeps the changes that it has. */
+ * gets no replay, so its log keeps the changes that it has. One that holds would only fail again,
+ * and the session after its trial will hear the same. */
 void order_restart(Courses *courses, Course *course)
 {
     Session *session = courses->session;
     size_t index = course->mirror->index;
     Error err;
 
+    if (course->is_holding && !course->is_requested)
+        return;
+    if (course->mirror->companion != NULL)
+        course->mirror->companion->floor = NULL;
     course->is_drained =
         course->status == TABLE_FOLLOWS && intake_flow(courses->intake, index) == FLOW_APPLY;
     if (course->is_drained)

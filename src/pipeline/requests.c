@@ -102,6 +102,20 @@ static bool check_standing_in(const Session *session, Error *err)
     return error_hint(err, "check --source; if it is right, " CURE_LOG_GAP);
 }
 
+/* A peer may have seen to them long ago. If not, resync is still repeating them. */
+static void drop_those_of_peers(Requests *requests)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < requests->list.count; i++) {
+        if (requests->list.items[i]->is_of_peer)
+            errand_free(requests->list.items[i]);
+        else
+            requests->list.items[kept++] = requests->list.items[i];
+    }
+    requests->list.count = kept;
+}
+
 bool requests_begin(const Session *session, Error *err)
 {
     const Table *table = session->checkpoints.table;
@@ -110,6 +124,7 @@ bool requests_begin(const Session *session, Error *err)
 
     if (messages.count > 0 && !check_standing_in(session, err))
         return false;
+    drop_those_of_peers(session->requests);
     for (size_t i = 0; i < messages.count; i++)
         hear((void *)session, messages.items[i]);
     /* The last session's rounds may not have been committed. */
@@ -121,7 +136,6 @@ bool requests_begin(const Session *session, Error *err)
             continue;
         errand->answer = (Answer){.id = errand->answer.id};
         errand->is_taken = false;
-        errand->is_of_peer = false;
         errand->waiting.count = 0;
         errand->copied_count = 0;
         errand->failure_count = 0;

@@ -25,8 +25,8 @@ typedef struct {
     const char *(*origin)(const Source *source);
 } SharingDriver;
 
-/* One that has only a log has `recall`, and nothing that is about standing by, leaving, auditing,
- * or snapshots. */
+/* One that has only a log has `recall` and `check_position`, and nothing that is about standing by,
+ * leaving, auditing, or snapshots. */
 typedef struct {
     const LineDriver *line;
     const AuditDriver *audit;
@@ -51,6 +51,8 @@ typedef struct {
     bool (*add_former)(Source *source, SourceDescription description, bool *is_added, Error *err);
     bool (*resume)(Source *source, const Resumption *from, Error *err);
     bool (*check_table)(const Source *source, size_t table, bool needs_copy, Error *err);
+    bool (*check_position)(Source *source, const SourceTable *table, const char *position,
+                           Error *err);
     bool (*start)(Source *source, SourceFootprint *footprint, char **now, Error *err);
     bool (*has_caught_up)(const Source *source);
 

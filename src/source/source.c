@@ -195,6 +195,12 @@ bool source_check_table(const Source *source, size_t table, bool needs_copy, Err
     return source->driver->check_table(source, table, needs_copy, err);
 }
 
+bool source_check_position(Source *source, const SourceTable *table, const char *position,
+                           Error *err)
+{
+    return source->driver->check_position(source, table, position, err);
+}
+
 bool source_start(Source *source, SourceFootprint *footprint, char **now, Error *err)
 {
     return source->driver->start(source, footprint, now, err);

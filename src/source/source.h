@@ -156,7 +156,7 @@ typedef struct {
     const char *cause; /* why it needs a copy; NULL if it has all its changes up to the position */
     const char *position;  /* its own; NULL if it has none */
     const char *end_cause; /* as the source gave it, if the table is retired; else NULL */
-    bool has_rows;         /* for all that we know */
+    bool has_rows;         /* it, or one that it is to replace, for all that we know */
     bool is_new;           /* the lake has never followed it */
 } StoredTable;
 
@@ -177,6 +177,10 @@ MUST_CHECK bool source_resume(Source *source, const Resumption *from, Error *err
  * thread before source_start, and then the reading one if the source has only a log. */
 MUST_CHECK bool source_check_table(const Source *source, size_t table, bool needs_copy, Error *err);
 
+/* For a table that is being met: fails with ERROR_GAP if the log does not have its position. */
+MUST_CHECK bool source_check_position(Source *source, const SourceTable *table,
+                                      const char *position, Error *err);
+
 /* Makes what it needs in the source, noting that in `footprint`, and opens the stream. From here on
  * the source keeps its connection alive by itself, however long the caller is away. `*now`, which
  * the caller frees, is a position that covers all that has been committed. */
@@ -193,6 +197,8 @@ typedef struct {
     /* For such a source, before the first news of a table that it did not recall: looks for it in
      * the lake. The table has the next index. `out` is valid until the next call. */
     bool (*meet)(void *context, const SourceTable *table, StoredTable *out, Error *err);
+    /* Whether the pipeline has had a table of that name, which could not be recalled. */
+    bool (*misses)(void *context, Slice space, Slice name);
     /* Whether batch_for would give a batch. */
     bool (*wants)(void *context, size_t table, const char *mark);
     /* Where the table's next change goes, already marked; or NULL if the caller has no use for it.

@@ -3,6 +3,7 @@
 import pytest
 
 from testbed.change_logs import ChangeLog
+from testbed.changefeed import Changefeed
 from testbed.envelopes import PostgresSource
 
 COLUMNS = {"id": "int64", "note": "string"}
@@ -123,3 +124,39 @@ def test_verify_says_that_it_has_nothing_to_compare_with(stream, t):
     source = ("--source", stream.options["--source"], "--name", stream.name)
     verify = stream.run("verify", *source, "--warehouse", stream.options["--warehouse"])
     verify.expect_failure(2, "only changes|Kafka")
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("flags", [("--namespace", "other"), ("--mode", "append")])
+def test_a_table_is_not_given_up_for_one_that_would_lack_rows(stream, t, flags):
+    stream.delete_records("public.t", before=1)
+    stream.start("--once", *flags).expect_failure(3, "no longer holds its whole history")
+    stream.send(rows(t, 3))
+    stream.once()
+    assert ids_of(stream) == [1, 2, 3]
+
+
+@pytest.mark.variant
+def test_a_table_that_is_taken_over_keeps_its_rows_until_it_has_caught_up(stream, t):
+    ids = range(3, 6000)
+    stream.send(rows(t, *ids))
+    before = set(stream.lake.table("public.t").snapshot_ids)
+    stream.once("--name", f"{stream.name}_new", "--takeover-from", stream.name)
+    assert ids_of(stream) == [1, 2, *ids]
+    snapshots = stream.lake.table("public.t").snapshots
+    counts = {s["summary"]["total-records"] for s in snapshots if s["snapshot-id"] not in before}
+    assert counts - {"2"} == {"5999"}
+
+
+@pytest.mark.variant
+def test_resync_brings_back_no_rows_of_a_database_that_was_dropped(stream):
+    feed = Changefeed(stream, topics=("feed", "own"))
+    t = feed.table("t", {"id": "int"}, topic="own")
+    feed.commit(t.insert(1))
+    feed.ddl("DROP DATABASE zoo")
+    t.create()
+    feed.commit(t.insert(2))
+    feed.watermark()
+    stream.once()
+    stream.resync("--all").expect_success()
+    assert stream.rows("zoo.t") == [(2,)]

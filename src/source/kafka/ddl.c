@@ -40,10 +40,10 @@ static void truncate_table(Statement *statement, const Entry *entry, const char 
         changes_append_truncate(changes);
 }
 
-/* A replay is on its way to a later table of that name. */
+/* A replay that has been here before is on its way to a later table of that name. */
 static void end_table(Statement *statement, Entry *entry, const char *mark)
 {
-    if (entry->status == TABLE_REPLAYS) {
+    if (entry->status == TABLE_REPLAYS && (statement->delivery->is_rewound || entry->is_frozen)) {
         truncate_table(statement, entry, mark);
         return;
     }
@@ -101,6 +101,8 @@ static bool take_step(Statement *statement, Entry *entry, const DdlStep *step, E
             delivery_tell(delivery, entry, mark);
         return true;
     case DDL_CREATE_TABLE:
+        if (entry->status == TABLE_REPLAYS) /* a DROP DATABASE was in another topic */
+            truncate_table(statement, entry, mark);
         return true;
     case DDL_TRUNCATE:
         truncate_table(statement, entry, mark);
@@ -119,15 +121,16 @@ static bool take_step(Statement *statement, Entry *entry, const DdlStep *step, E
 }
 
 /* Only CREATE gives a name in the case that rows will have it in. A table that is not known has no
- * rows for another step to change, unless the lake has it from before a crash. Then its creation or
- * its first row comes again too. */
+ * rows for another step to change, unless it is missed, or the lake has it from before a crash.
+ * Then its creation or its first row comes again too. */
 static bool take_for_all(Statement *statement, const DdlStep *step, Error *err)
 {
     Registry *registry = statement->delivery->registry;
     const char *topic = statement->event->message->topic;
     Entry *exact = registry_find(registry, step->space, step->table);
 
-    if (step->kind == DDL_CREATE_TABLE &&
+    if ((step->kind == DDL_CREATE_TABLE ||
+         delivery_is_missed(statement->delivery, step->space, step->table)) &&
         !delivery_find(statement->delivery, step->space, step->table, topic,
                        mark_in(statement, topic), &exact, err))
         return false;

@@ -101,7 +101,7 @@ bool delivery_excuse(Delivery *delivery, Entry *entry, const Message *message, c
                message->partition, message->offset);
     if (entry->status == TABLE_FOLLOWS) {
         free(entry->known_until);
-        entry->known_until = places_format(delivery->position);
+        entry->known_until = place_format(places_find(delivery->position, entry->address.topic));
     }
     entry_halt(entry, err, mark, delivery->sink);
     return true;
@@ -162,6 +162,14 @@ bool delivery_find(Delivery *delivery, Slice space, Slice name, const char *topi
     else
         places_find(delivery->position, topic)->has_left_out = true;
     return true;
+}
+
+bool delivery_is_missed(const Delivery *delivery, Slice space, Slice name)
+{
+    const ChangeSink *sink = delivery->sink;
+
+    return registry_find(delivery->registry, space, name) == NULL &&
+           sink->misses(sink->context, space, name);
 }
 
 static bool is_known(const Entry *entry, const char *mark)
@@ -239,7 +247,7 @@ static bool deliver(void *context, const Event *event, const Event *former, cons
 
     if (event->kind == EVENT_DDL)
         return ddl_deliver(delivery, event, err);
-    if (event->kind == EVENT_TOMBSTONE)
+    if (event->kind == EVENT_TOMBSTONE && !delivery_is_missed(delivery, event->space, event->table))
         entry = find_buried(delivery, event);
     else if (!delivery_find(delivery, event->space, event->table, message->topic, mark, &entry,
                             err))

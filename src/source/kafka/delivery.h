@@ -27,6 +27,9 @@ void delivery_free(Delivery *delivery);
 MUST_CHECK bool delivery_find(Delivery *delivery, Slice space, Slice name, const char *topic,
                               const char *mark, Entry **out, Error *err);
 
+/* Whether the table has yet to be met, although it may have rows for the event to change. */
+bool delivery_is_missed(const Delivery *delivery, Slice space, Slice name);
+
 /* Whether the table takes a change with that mark. One that had ended begins again if `revives`. */
 bool delivery_is_due(Delivery *delivery, Entry *entry, const char *mark, bool revives);
 

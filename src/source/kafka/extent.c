@@ -40,6 +40,18 @@ bool extent_find(Fetcher *fetcher, const DealtTopic *topics, size_t count, int64
     return ok;
 }
 
+bool extent_has(const TopicPlace *ends, const TopicPlace *place)
+{
+    for (size_t i = 0; i < place->partitions.count; i++) {
+        const PartitionPlace *at = &place->partitions.items[i];
+        const PartitionPlace *end = place_find_partition(ends, at->partition);
+
+        if (end == NULL || at->offset > end->offset)
+            return false;
+    }
+    return true;
+}
+
 const PartitionPlace *extent_first_loss(const TopicPlace *earliest)
 {
     for (size_t i = 0; i < earliest->partitions.count; i++)

@@ -13,6 +13,9 @@ const DealtTopic *deal_find(const Deal *deal, const char *topic);
 MUST_CHECK bool extent_find(Fetcher *fetcher, const DealtTopic *topics, size_t count,
                             int64_t time_ms, Places *out, Error *err);
 
+/* Whether no offset of the place is past the topic's ends. */
+bool extent_has(const TopicPlace *ends, const TopicPlace *place);
+
 /* For a topic's earliest place: the first partition that has lost messages, or NULL. */
 const PartitionPlace *extent_first_loss(const TopicPlace *earliest);
 

@@ -203,6 +203,7 @@ const SourceDriver kafka_driver = {
     .add_former = kafka_add_former,
     .resume = kafka_resume,
     .check_table = kafka_check_table,
+    .check_position = kafka_check_position,
     .start = start,
     .has_caught_up = has_caught_up,
     .read = read_changes,

@@ -124,6 +124,18 @@ static bool parse_partitions(const char **at, TopicPlace *place)
     return true;
 }
 
+static bool parse_place(const char **at, const TopicText *topic, Places *out)
+{
+    TopicPlace place = {copy_slice(topic->name), (uint32_t)topic->generation,
+                        .commit_ts = topic->commit_ts, .has_left_out = topic->has_left_out};
+    bool ok = parse_partitions(at, &place);
+
+    if (ok)
+        places_add(out, &place);
+    place_free(&place);
+    return ok;
+}
+
 bool places_parse(const char *text, Places *out)
 {
     Slice last_name = {0};
@@ -136,13 +148,7 @@ bool places_parse(const char *text, Places *out)
 
         if (!scan_topic(&text, &topic) || slice_compare(last_name, topic.name) >= 0)
             return false;
-        TopicPlace place = {copy_slice(topic.name), (uint32_t)topic.generation,
-                            .commit_ts = topic.commit_ts, .has_left_out = topic.has_left_out};
-
-        ok = parse_partitions(&text, &place);
-        if (ok)
-            places_add(out, &place);
-        place_free(&place);
+        ok = parse_place(&text, &topic, out);
         last_name = topic.name;
     } while (ok && skip(&text, ';'));
     return ok;
@@ -168,6 +174,17 @@ static const char *next_topic(const char *at)
 {
     at += strcspn(at, ";");
     return at + (*at == ';');
+}
+
+void places_parse_topic(const char *text, const char *topic, Places *out)
+{
+    size_t size = strlen(topic);
+    TopicText found;
+
+    while (*text != '\0' && (strncmp(text, topic, size) != 0 || is_of_name(text[size])))
+        text = next_topic(text);
+    if (scan_topic(&text, &found))
+        CHECK(parse_place(&text, &found, out));
 }
 
 bool places_cover(const char *text, const char *other)
@@ -239,6 +256,14 @@ char *places_format(const Places *places)
     }
     if (places->count == 0)
         buffer_append_text(&text, NO_PLACES);
+    return buffer_text(&text);
+}
+
+char *place_format(const TopicPlace *place)
+{
+    Buffer text = {0};
+
+    append_topic(&text, place);
     return buffer_text(&text);
 }
 

@@ -33,8 +33,12 @@ typedef LIST(TopicPlace) Places;
 /* Adds those of a text to `out`, where the later of two places stays. */
 MUST_CHECK bool places_parse(const char *text, Places *out);
 
+/* The same for one topic of a valid text. */
+void places_parse_topic(const char *text, const char *topic, Places *out);
+
 /* The caller frees it. With no places it is "-". */
 char *places_format(const Places *places);
+char *place_format(const TopicPlace *place);
 void places_free(Places *places);
 
 /* NULL if there is none. Adding one moves the others. */

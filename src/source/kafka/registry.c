@@ -143,12 +143,13 @@ static bool gains_key(const Entry *entry, const SourceTable *version)
            schema_has_key(&version->schema);
 }
 
-/* To the lake, a table with no columns yet is one that does not exist. One that DDL has made gets
- * its key with its first row. */
+/* To the lake, a table with no columns yet is one that does not exist, unless it is to hold its
+ * topic back. One that DDL has made gets its key with its first row. */
 void entry_tell(Entry *entry, const char *position, const ChangeSink *sink)
 {
     const SourceTable *version = follower_version(entry->follower);
-    TableNews news = {.status = version->schema.count > 0 ? entry->status : TABLE_HAS_ENDED,
+    bool exists = version->schema.count > 0 || entry->obstacle != NULL;
+    TableNews news = {.status = exists ? entry->status : TABLE_HAS_ENDED,
                       .table = version,
                       .position = position,
                       .cause = entry->cause,

@@ -58,9 +58,10 @@ static void begin(Entry *entry, const char *position, const ChangeSink *sink)
     entry_tell(entry, position, sink);
 }
 
-bool replay_begin(Registry *registry, const TopicPlace *earliest, const char *position,
+bool replay_begin(Registry *registry, const TopicPlace *earliest, const TopicPlace *reached,
                   const ChangeSink *sink)
 {
+    char *position = place_format(reached);
     bool has_begun = false;
 
     for (size_t i = 0; i < registry->tables.count; i++) {
@@ -79,15 +80,18 @@ bool replay_begin(Registry *registry, const TopicPlace *earliest, const char *po
         begin(entry, position, sink);
         has_begun = true;
     }
+    free(position);
     return has_begun;
 }
 
-void replay_end(Registry *registry, const char *topic, const char *position, const ChangeSink *sink)
+void replay_end(Registry *registry, const TopicPlace *reached, const ChangeSink *sink)
 {
+    char *position = place_format(reached);
+
     for (size_t i = 0; i < registry->tables.count; i++) {
         Entry *entry = registry->tables.items[i];
 
-        if (entry->status != TABLE_REPLAYS || !text_equal(entry->address.topic, topic))
+        if (entry->status != TABLE_REPLAYS || !text_equal(entry->address.topic, reached->topic))
             continue;
         if (entry->is_frozen)
             follower_end_replay(entry->follower);
@@ -95,4 +99,5 @@ void replay_end(Registry *registry, const char *topic, const char *position, con
         entry->status = TABLE_FOLLOWS;
         entry_tell(entry, position, sink);
     }
+    free(position);
 }

@@ -13,11 +13,10 @@ MUST_CHECK bool replay_find_start(Fetcher *fetcher, const Deal *share, const Ent
 MUST_CHECK bool replay_check(const Entry *entry, const TopicPlace *earliest, Error *err);
 
 /* Begins it for each table of the topic that is ready for one, or halts the table if that would
- * lose rows. `position` is the stream's. Returns whether it has begun for any. */
-bool replay_begin(Registry *registry, const TopicPlace *earliest, const char *position,
+ * lose rows. `reached` is the stream's place. Returns whether it has begun for any. */
+bool replay_begin(Registry *registry, const TopicPlace *earliest, const TopicPlace *reached,
                   const ChangeSink *sink);
-void replay_end(Registry *registry, const char *topic, const char *position,
-                const ChangeSink *sink);
+void replay_end(Registry *registry, const TopicPlace *reached, const ChangeSink *sink);
 
 bool replay_is_ready(const Entry *entry);
 

@@ -64,6 +64,34 @@ bool kafka_check_table(const Source *source, size_t table, bool needs_copy, Erro
     return ok;
 }
 
+/* A peer may have gone past the ends that we found at the start. */
+bool kafka_check_position(Source *source, const SourceTable *table, const char *position,
+                          Error *err)
+{
+    Kafka *self = (Kafka *)source;
+    const char *topic = self->registry.tables.items[table->index]->address.topic;
+    Places own = {0};
+    Places ends = {0};
+
+    places_parse_topic(position, topic, &own);
+    places_add(&ends, places_find(&self->start.ends, topic));
+    bool ok =
+        own.count == 0 || extent_has(ends.items, own.items) ||
+        extent_find(self->fetcher, deal_find(&self->share, topic), 1, TIME_LATEST, &ends, err);
+
+    if (ok && own.count > 0 &&
+        (own.items->generation > ends.items->generation || !extent_has(ends.items, own.items))) {
+        error_set(err, ERROR_GAP,
+                  "%s is at offsets that are not those of the topic %s, which may have been made "
+                  "anew: that leaves a gap",
+                  table->label, topic);
+        ok = error_hint(err, "to rebuild it from the topic, start with --on-gap copy");
+    }
+    places_free(&own);
+    places_free(&ends);
+    return ok;
+}
+
 static bool restore_tables(Kafka *self, const Resumption *from, Error *err)
 {
     for (size_t i = 0; i < self->registry.tables.count; i++) {
@@ -100,13 +128,17 @@ static bool find_start(Kafka *self, const char *position, Error *err)
     return ok;
 }
 
+bool kafka_rebuilds(const Kafka *self, const char *topic)
+{
+    return self->options->on_gap != ON_GAP_SKIP && places_find(&self->start.renewed, topic) != NULL;
+}
+
 static bool is_outdated(const Kafka *self, const Entry *entry)
 {
     const char *topic = entry->address.topic;
     Places own = {0};
 
-    if (entry->status != TABLE_FOLLOWS || self->options->on_gap == ON_GAP_SKIP ||
-        places_find(&self->start.renewed, topic) == NULL)
+    if (entry->status != TABLE_FOLLOWS || !kafka_rebuilds(self, topic))
         return false;
     CHECK(entry->known_until == NULL || places_parse(entry->known_until, &own));
     bool is_so =

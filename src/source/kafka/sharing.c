@@ -42,11 +42,6 @@ static const char *topic_of(const Kafka *self, const SourceTable *table)
     return self->registry.tables.items[table->index]->address.topic;
 }
 
-static bool is_topic(const void *name, const char *topic)
-{
-    return text_equal(name, topic);
-}
-
 static bool is_in_deal(const void *deal, const char *topic)
 {
     return deal_find(deal, topic) != NULL;
@@ -58,7 +53,7 @@ static char *part(const Source *source, const SourceTable *table, const char *po
     Places places = {0};
 
     if (table != NULL)
-        position_pick(position, is_topic, topic_of(self, table), true, &places);
+        places_parse_topic(position, topic_of(self, table), &places);
     else
         position_pick(position, is_in_deal, &self->share, true, &places);
     char *text = places.count > 0 ? places_format(&places) : NULL;
@@ -68,30 +63,34 @@ static char *part(const Source *source, const SourceTable *table, const char *po
 }
 
 typedef struct {
-    const Deal *share;
+    const Kafka *kafka;
     const DealtTopic *topic;
 } Unit;
 
 static bool is_of_unit(const void *context, const char *topic)
 {
     const Unit *unit = context;
-    const DealtTopic *other = deal_find(unit->share, topic);
+    const DealtTopic *other = deal_find(&unit->kafka->share, topic);
 
     return other == unit->topic || (unit->topic->transactions != NULL && other != NULL &&
                                     text_equal(unit->topic->transactions, other->transactions));
 }
 
 /* Until its tables are rebuilt, a topic that was made anew keeps the place that the lake has. */
+static bool stays_as_earlier(const void *context, const char *topic)
+{
+    return is_of_unit(context, topic) && !kafka_rebuilds(((const Unit *)context)->kafka, topic);
+}
+
 static char *hold_back(const Source *source, const SourceTable *table, const char *position,
                        const char *earlier)
 {
     const Kafka *self = (const Kafka *)source;
-    Unit unit = {&self->share, deal_find(&self->share, topic_of(self, table))};
+    Unit unit = {self, deal_find(&self->share, topic_of(self, table))};
     Places places = {0};
 
     position_pick(position, is_of_unit, &unit, false, &places);
-    if (!strands_are_renewing(self->strands, unit.topic->name))
-        position_pick(earlier, is_of_unit, &unit, true, &places);
+    position_pick(earlier, stays_as_earlier, &unit, true, &places);
     char *text = places_format(&places);
 
     places_free(&places);

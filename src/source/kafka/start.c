@@ -3,18 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-
-static bool is_within(const TopicPlace *place, const TopicPlace *ends)
-{
-    for (size_t i = 0; i < place->partitions.count; i++) {
-        const PartitionPlace *at = &place->partitions.items[i];
-        const PartitionPlace *end = place_find_partition(ends, at->partition);
-
-        if (end == NULL || at->offset > end->offset)
-            return false;
-    }
-    return true;
-}
+#include "base/text.h"
 
 static void begin_topic(const StartQuestion *question, const TopicPlace *earliest, Start *start)
 {
@@ -44,26 +33,34 @@ static void note_loss(Start *start, const TopicPlace *place, const PartitionPlac
     buffer_free(&mark);
 }
 
-/* A table that is of a later generation shows that an earlier session has decided this. */
-static bool renew_topic(const StartQuestion *question, const TopicPlace *earliest, Start *start,
-                        Error *err)
+/* What the lake has read of a topic, in its position or in any table. */
+static TopicPlace find_reach(const StartQuestion *question, const TopicPlace *stored)
 {
-    const TopicPlace *stored = places_find(question->stored, earliest->topic);
-    const TopicPlace *ahead = places_find(question->ahead, earliest->topic);
-    uint32_t generation = MAX_OF(stored->generation + 1, ahead != NULL ? ahead->generation : 0);
-    bool is_decided = ahead != NULL && ahead->generation == generation;
+    const TopicPlace *ahead = places_find(question->ahead, stored->topic);
+    TopicPlace reach = {.topic = text_copy(stored->topic)};
+
+    place_merge(&reach, stored);
+    if (ahead != NULL)
+        place_merge(&reach, ahead);
+    return reach;
+}
+
+static bool renew_topic(const StartQuestion *question, const TopicPlace *earliest,
+                        uint32_t generation, Start *start, Error *err)
+{
     TopicPlace fresh = *earliest;
 
     error_set(err, ERROR_DECISION,
               "the topic %s no longer has the messages that were read from it: it was made anew, "
               "or the brokers have lost its end, which leaves a gap",
               earliest->topic);
-    if (!is_decided && question->on_gap == ON_GAP_FAIL)
+    if (question->on_gap == ON_GAP_FAIL)
         return error_hint(err, "if it now has each table from the start, run walberg resync --all "
                                "or start with --on-gap copy; to keep the rows that are there and "
                                "read it from its start, start with --on-gap skip");
     fresh.generation = generation;
     places_add(&start->from, &fresh);
+    (void)places_require(&start->renewed, fresh.topic);
     if (question->on_gap == ON_GAP_SKIP)
         note_loss(start, &fresh, &fresh.partitions.items[0], err);
     return true;
@@ -96,41 +93,61 @@ static bool pass_losses(const StartQuestion *question, const TopicPlace *earlies
     return true;
 }
 
-static void take_stored(const StartQuestion *question, const Places *earliest, Start *start)
+/* Adds the topics that do not have what the lake has read of them. */
+static bool find_strangers(const StartQuestion *question, const Places *earliest, Start *start,
+                           Error *err)
 {
+    Places reached = {0};
+
     for (size_t i = 0; i < earliest->count; i++) {
-        const char *topic = earliest->items[i].topic;
-        const TopicPlace *stored = places_find(question->stored, topic);
-        const TopicPlace *ahead = places_find(question->ahead, topic);
+        const TopicPlace *stored = places_find(question->stored, earliest->items[i].topic);
 
         if (stored == NULL)
             continue;
-        if ((ahead != NULL && ahead->generation > stored->generation) ||
-            !is_within(stored, places_find(&start->ends, topic)))
-            (void)places_require(&start->renewed, topic);
+        TopicPlace reach = find_reach(question, stored);
+
+        if (extent_has(places_find(&start->ends, reach.topic), &reach))
+            places_add(&reached, &reach);
         else
-            places_add(&start->from, stored);
+            (void)places_require(&start->renewed, reach.topic);
+        place_free(&reach);
     }
+    bool ok = extent_find_strangers(question->fetcher, &reached, earliest, question->cancel,
+                                    &start->renewed, err);
+
+    places_free(&reached);
+    return ok;
+}
+
+/* A table of a later generation is from a session that ended halfway through a renewal. Whether
+ * that kept the rows or rebuilt them is not known, so --on-gap must say it again. */
+static bool resume_topic(const StartQuestion *question, const TopicPlace *earliest,
+                         const TopicPlace *stored, Start *start, Error *err)
+{
+    TopicPlace reach = find_reach(question, stored);
+    uint32_t generation = reach.generation + (places_find(&start->renewed, stored->topic) != NULL);
+
+    place_free(&reach);
+    if (generation > stored->generation)
+        return renew_topic(question, earliest, generation, start, err);
+    places_add(&start->from, stored);
+    return pass_losses(question, earliest, start, err);
 }
 
 static bool settle_topic(const StartQuestion *question, const TopicPlace *earliest, Start *start,
                          Error *err)
 {
-    bool is_new = places_find(question->stored, earliest->topic) == NULL;
-    bool ok = true;
+    const TopicPlace *stored = places_find(question->stored, earliest->topic);
 
-    if (is_new || (question->is_first && question->origin->is_default))
+    if (stored == NULL || (question->is_first && question->origin->is_default))
         warn_of_late_start(earliest);
-    if (is_new)
+    if (stored == NULL)
         begin_topic(question, earliest, start);
-    else if (places_find(&start->renewed, earliest->topic) != NULL)
-        ok = renew_topic(question, earliest, start, err);
-    else
-        ok = pass_losses(question, earliest, start, err);
-    if (ok)
-        places_find(&start->ends, earliest->topic)->generation =
-            places_find(&start->from, earliest->topic)->generation;
-    return ok;
+    else if (!resume_topic(question, earliest, stored, start, err))
+        return false;
+    places_find(&start->ends, earliest->topic)->generation =
+        places_find(&start->from, earliest->topic)->generation;
+    return true;
 }
 
 bool start_find(const StartQuestion *question, Start *out, Error *err)
@@ -139,12 +156,9 @@ bool start_find(const StartQuestion *question, Start *out, Error *err)
     Fetcher *fetcher = question->fetcher;
     Places earliest = {0};
     bool ok = extent_find(fetcher, share->topics, share->count, TIME_EARLIEST, &earliest, err) &&
-              extent_find(fetcher, share->topics, share->count, TIME_LATEST, &out->ends, err);
+              extent_find(fetcher, share->topics, share->count, TIME_LATEST, &out->ends, err) &&
+              find_strangers(question, &earliest, out, err);
 
-    if (ok)
-        take_stored(question, &earliest, out);
-    ok = ok && extent_find_strangers(fetcher, &out->from, &earliest, question->cancel,
-                                     &out->renewed, err);
     for (size_t i = 0; ok && i < earliest.count; i++)
         ok = settle_topic(question, &earliest.items[i], out, err);
     places_free(&earliest);

@@ -30,11 +30,16 @@ typedef struct {
 
 extern const SharingDriver kafka_sharing;
 
+/* Whether the topic was made anew, and this session is to rebuild its tables from it. */
+bool kafka_rebuilds(const Kafka *self, const char *topic);
+
 /* These mean what their namesakes in source.h mean. */
 bool kafka_recall(Source *source, SourceDescription description);
 MUST_CHECK bool kafka_add_former(Source *source, SourceDescription description, bool *is_added,
                                  Error *err);
 MUST_CHECK bool kafka_check_table(const Source *source, size_t table, bool needs_copy, Error *err);
+MUST_CHECK bool kafka_check_position(Source *source, const SourceTable *table, const char *position,
+                                     Error *err);
 MUST_CHECK bool kafka_resume(Source *source, const Resumption *from, Error *err);
 
 #endif

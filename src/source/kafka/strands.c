@@ -151,7 +151,7 @@ static void take_stock(Strands *strands, Strand *strand)
 /* A strand that has had a whole read's worth makes way for the next. */
 static bool take_turns(Strands *strands, bool stop_at_commit, size_t *budget, Error *err)
 {
-    for (size_t turns = 0; turns<strands->list.count && * budget> 0; turns++) {
+    for (size_t left = strands->list.count; left > 0 && *budget > 0; left--) {
         Strand *strand = strands->list.items[strands->turn];
         bool stops = stop_at_commit && is_in_transaction(strand);
 
@@ -195,21 +195,31 @@ static Strand *strand_of(const Strands *strands, const char *topic)
     return strands->list.items[i];
 }
 
+/* Tables that were rebuilt only up to a backlog would replace newer ones, so they go on with the
+ * strand, up to the ends. */
+static void stop_rewinding(Strands *strands, Strand *strand)
+{
+    const Places *ends = &strands->options.start->ends;
+
+    stop_sequencer(strand);
+    places_free(&strand->rewound);
+    for (size_t i = 0; i < strand->goal.count; i++)
+        place_merge(&strand->goal.items[i], places_find(ends, strand->goal.items[i].topic));
+    start_sequencer(strands, strand);
+}
+
 static void end_replays(Strands *strands, Strand *strand, const ChangeSink *sink)
 {
-    bool was_rewound = is_rewound(strand);
-
     if (strand->goal.count == 0 || !has_reached(strand, &strand->goal))
         return;
+    if (is_rewound(strand))
+        stop_rewinding(strands, strand);
+    if (!strand->has_caught_up && !has_reached(strand, &strand->goal))
+        return;
     for (size_t i = 0; i < strand->goal.count; i++)
-        replay_end(strands->options.registry, strand->goal.items[i].topic, strands->position_text,
-                   sink);
-    if (was_rewound)
-        stop_sequencer(strand);
-    places_free(&strand->rewound);
+        replay_end(strands->options.registry,
+                   places_find(&strands->position, strand->goal.items[i].topic), sink);
     places_free(&strand->goal);
-    if (was_rewound)
-        start_sequencer(strands, strand);
 }
 
 /* A topic that was made anew is about to be read from its start anyway. */
@@ -226,7 +236,7 @@ static bool begin_replays(Strands *strands, const Entry *entry, const ChangeSink
         return true;
     bool ok = replay_find_start(options->fetcher, options->share, entry, &earliest, err);
 
-    if (ok && replay_begin(options->registry, earliest.items, strands->position_text, sink)) {
+    if (ok && replay_begin(options->registry, earliest.items, reached, sink)) {
         places_add(&strand->goal, is_renewed ? places_find(&options->start->ends, topic) : reached);
         earliest.items->generation = reached->generation;
         if (!is_renewed) {
@@ -244,8 +254,13 @@ static void begin(Strands *strands, const ChangeSink *sink)
     const Registry *registry = strands->options.registry;
     const Start *start = strands->options.start;
 
-    for (size_t i = 0; i < registry->tables.count; i++)
-        entry_tell(registry->tables.items[i], strands->position_text, sink);
+    for (size_t i = 0; i < registry->tables.count; i++) {
+        Entry *entry = registry->tables.items[i];
+        char *position = place_format(places_find(&strands->position, entry->address.topic));
+
+        entry_tell(entry, position, sink);
+        free(position);
+    }
     for (size_t i = 0; i < start->losses.count; i++)
         sink->on_reject(sink->context, &(Reject){.position = start->losses.items[i].mark,
                                                  .reason = start->losses.items[i].what});
@@ -291,11 +306,4 @@ bool strands_have_caught_up(const Strands *strands)
         if (!strands->list.items[i]->has_caught_up)
             return false;
     return true;
-}
-
-bool strands_are_renewing(const Strands *strands, const char *topic)
-{
-    const Strand *strand = strand_of(strands, topic);
-
-    return !is_rewound(strand) && places_find(&strand->goal, topic) != NULL;
 }

@@ -41,7 +41,4 @@ bool strands_have_caught_up(const Strands *strands);
 /* Has the next check look for tables that want a replay. */
 void strands_stir(Strands *strands);
 
-/* Whether the tables of a topic that was made anew are still being rebuilt from it. */
-bool strands_are_renewing(const Strands *strands, const char *topic);
-
 #endif
