@@ -1,37 +1,13 @@
 #include "pipeline/checkpoints.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "pipeline/answers.h"
 #include "pipeline/checkpoint_rows.h"
+#include "pipeline/checkpoint_stamp.h"
 #include "pipeline/system_table.h"
-
-#define NOTE_JOINING "joining"
-#define NOTE_EVIDENCE "evidence"
-#define NOTE_GAP "gap"
-#define NOTE_ROW_COUNT "checkpoint-rows" /* of the last */
-
-enum {
-    NUMBER_TEXT_SIZE = 24
-};
-
-static int64_t read_number(const Table *table, const char *note)
-{
-    const char *text = table ? table_note(table, note) : NULL;
-    int64_t number;
-
-    return text != NULL && text_to_int64(text, &number) && number < INT64_MAX / 2 ? number : 0;
-}
-
-static void read_numbers(Checkpoints *checkpoints)
-{
-    checkpoints->last_number = read_number(checkpoints->table, NOTE_LAST_CHECKPOINT);
-    checkpoints->first_number = MAX_OF(read_number(checkpoints->table, NOTE_FIRST_CHECKPOINT), 1);
-    checkpoints->row_count = (size_t)MAX_OF(read_number(checkpoints->table, NOTE_ROW_COUNT), 0);
-}
 
 static void note_reach(Checkpoints *checkpoints)
 {
@@ -60,10 +36,10 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig
     };
     if (!system_table_open(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
         return false;
-    read_numbers(checkpoints);
+    checkpoint_stamp_read_numbers(checkpoints);
     checkpoints->start_number = checkpoints->last_number;
     checkpoints->own_number = checkpoints->last_number;
-    checkpoints->era = read_number(checkpoints->table, NOTE_ERA);
+    checkpoints->era = checkpoint_stamp_era(checkpoints);
     note_start(checkpoints);
 
     Stamp stamp = checkpoints->table ? table_stamp(checkpoints->table) : (Stamp){0};
@@ -107,15 +83,6 @@ const char *checkpoints_gap(const Checkpoints *checkpoints)
     return checkpoints->gap != NULL ? checkpoints->gap : "there was a gap in the log";
 }
 
-static bool read_lists(const Checkpoints *checkpoints, Roll *roll, Error *err)
-{
-    if (!roll_parse_behind(roll, table_note(checkpoints->table, NOTE_BEHIND), err) ||
-        !roll_parse_joining(roll, table_note(checkpoints->table, NOTE_JOINING), err))
-        return error_wrap(err, "reading %s.%s", checkpoints->name.space, checkpoints->name.name);
-    roll_sort(roll);
-    return true;
-}
-
 static bool read_last(const Checkpoints *checkpoints, Roll *roll, Error *err)
 {
     CheckpointName name = {checkpoints->pipeline, checkpoints->last_number};
@@ -134,7 +101,7 @@ bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Error *err)
     checkpoints->own_count = roll->entries.count;
     for (size_t i = 0; checkpoints->position == NULL && i < roll->entries.count; i++)
         roll->entries.items[i].recorded = (Standing){0};
-    return read_lists(checkpoints, roll, err);
+    return checkpoint_stamp_read_lists(checkpoints, roll, err);
 }
 
 void checkpoints_adopt(Checkpoints *checkpoints, const Roll *own)
@@ -165,35 +132,6 @@ static const char *format_joining(const Checkpoints *checkpoints, const MirrorLi
 
     roll_free(&roll);
     return note;
-}
-
-typedef struct {
-    const char *behind;
-    const char *joining;
-    const char *answers;
-} Lists;
-
-static bool plan_stamp(Checkpoints *checkpoints, const char *position, const char *evidence,
-                       Lists lists, CommitPlan *plan, Error *err)
-{
-    char last[NUMBER_TEXT_SIZE];
-    char first[NUMBER_TEXT_SIZE];
-    char rows[NUMBER_TEXT_SIZE];
-    const Property notes[] = {{NOTE_LAST_CHECKPOINT, last},
-                              {NOTE_FIRST_CHECKPOINT, first},
-                              {NOTE_ROW_COUNT, rows},
-                              {NOTE_EVIDENCE, evidence},
-                              {NOTE_BEHIND, lists.behind},
-                              {NOTE_JOINING, lists.joining},
-                              {NOTE_ANSWERS, lists.answers},
-                              {NOTE_OPTIONS, checkpoints->options},
-                              {NOTE_SLOT, source_slot(checkpoints->source)}};
-    StampUpdate update = {position, source_identity(checkpoints->source), {notes, COUNT_OF(notes)}};
-
-    (void)snprintf(last, sizeof last, "%" PRId64, checkpoints->last_number);
-    (void)snprintf(first, sizeof first, "%" PRId64, checkpoints->first_number);
-    (void)snprintf(rows, sizeof rows, "%zu", checkpoints->row_count);
-    return commit_plan_seal(plan, STAGE_CHECKPOINT, checkpoints->table, &update, err);
 }
 
 bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, const char *gap,
@@ -266,9 +204,9 @@ bool checkpoints_begin(Checkpoints *checkpoints, Lake *lake, const char *positio
     checkpoints->first_number = checkpoints->last_number + 1;
     checkpoints->row_count = 0;
     checkpoints->own_count = 0;
-    Lists lists = {.behind = table_note(checkpoints->table, NOTE_BEHIND),
-                   .joining = format_joining(checkpoints, enrolled, &plan.arena)};
-    bool ok = plan_stamp(checkpoints, position, evidence, lists, &plan, err) &&
+    StampLists lists = {.behind = table_note(checkpoints->table, NOTE_BEHIND),
+                        .joining = format_joining(checkpoints, enrolled, &plan.arena)};
+    bool ok = checkpoint_stamp_plan(checkpoints, position, evidence, lists, &plan, err) &&
               commit_plan_run(&plan, lake, err);
 
     commit_plan_free(&plan, NULL);
@@ -285,17 +223,17 @@ static bool follow_peers(Checkpoints *checkpoints, const Round *round, Error *er
 
     peers_adopt_mirrors(peers, &round->enrolled);
     peers_adopt_roll(peers, &round->behind);
-    read_numbers(checkpoints);
+    checkpoint_stamp_read_numbers(checkpoints);
     if (epoch == peers->epoch)
         return true;
-    if (read_number(table, NOTE_ERA) != checkpoints->era ||
+    if (checkpoint_stamp_era(checkpoints) != checkpoints->era ||
         system_table_position(table, checkpoints->source) == NULL)
         return report_peer_began(err);
     roll_free(&peers->others);
     peers->others = (Roll){0};
     if (!system_table_check_reach(table, checkpoints->source, peers->reach, err) ||
         !read_last(checkpoints, &peers->others, err) ||
-        !read_lists(checkpoints, &peers->others, err))
+        !checkpoint_stamp_read_lists(checkpoints, &peers->others, err))
         return false;
     peers->epoch = epoch;
     return true;
@@ -349,8 +287,8 @@ static bool add_checkpoint(Checkpoints *checkpoints, const Round *round, const S
     return ok;
 }
 
-static Lists make_lists(const Checkpoints *checkpoints, const Round *round, const Roll *others,
-                        Arena *arena)
+static StampLists make_lists(const Checkpoints *checkpoints, const Round *round, const Roll *others,
+                             Arena *arena)
 {
     Roll roll = {0};
 
@@ -361,24 +299,14 @@ static Lists make_lists(const Checkpoints *checkpoints, const Round *round, cons
         if (others->entries.items[i].is_behind ||
             others->entries.items[i].recorded.position == NULL)
             LIST_PUSH(&roll.entries, others->entries.items[i]);
-    Lists lists = {roll_format_behind(&roll, arena), roll_format_joining(&roll, arena),
-                   round->answers};
+    StampLists lists = {roll_format_behind(&roll, arena), roll_format_joining(&roll, arena),
+                        round->answers};
 
     if (checkpoints->is_shared)
         lists.answers = answers_merge(table_note(checkpoints->table, NOTE_ANSWERS),
                                       checkpoints->peers.answers, round->answers, arena);
     roll_free(&roll);
     return lists;
-}
-
-static bool is_stored(const Checkpoints *checkpoints, const char *position, Lists lists)
-{
-    const Table *table = checkpoints->table;
-
-    return text_equal(position, system_table_position(table, checkpoints->source)) &&
-           text_equal(lists.behind, table_note(table, NOTE_BEHIND)) &&
-           text_equal(lists.joining, table_note(table, NOTE_JOINING)) &&
-           text_equal(lists.answers, table_note(table, NOTE_ANSWERS));
 }
 
 bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standing *standings,
@@ -392,12 +320,13 @@ bool checkpoints_plan(Checkpoints *checkpoints, const Round *round, const Standi
     peers_list_others(&checkpoints->peers, &others);
     checkpoints->is_owed |= is_due(checkpoints, round, standings);
     bool ok = !checkpoints->is_owed || add_checkpoint(checkpoints, round, standings, &others, err);
-    Lists lists = make_lists(checkpoints, round, &others, &plan->arena);
+    StampLists lists = make_lists(checkpoints, round, &others, &plan->arena);
     char *position =
         system_table_merge(checkpoints->table, checkpoints->source, foothold->position);
 
-    if (checkpoints->is_owed || !is_stored(checkpoints, position, lists))
-        ok = ok && plan_stamp(checkpoints, position, foothold->evidence, lists, plan, err);
+    if (checkpoints->is_owed || !checkpoint_stamp_is(checkpoints, position, lists))
+        ok = ok &&
+             checkpoint_stamp_plan(checkpoints, position, foothold->evidence, lists, plan, err);
     free(position);
     roll_free(&others);
     return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);

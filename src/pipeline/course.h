@@ -127,6 +127,11 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news);
 /* Takes what the lake had of a table that has just been opened. */
 void course_note_opened(Course *course);
 
+/* Has the next round store its state, if it does not follow. */
+void course_want_mark(Courses *courses, Course *course);
+
+void course_cancel_order(Courses *courses, Course *course);
+
 /* Drops its order, and the changes that it has not committed. */
 void course_let_go(Courses *courses, Course *course);
 

@@ -160,3 +160,26 @@ def test_resync_brings_back_no_rows_of_a_database_that_was_dropped(stream):
     stream.once()
     stream.resync("--all").expect_success()
     assert stream.rows("zoo.t") == [(2,)]
+
+
+@pytest.mark.variant
+def test_another_cluster_is_a_gap(stream, t):
+    cluster = stream.client.admin.list_topics().cluster_id
+    for file in stream.lake.folder.rglob("*.metadata.json"):
+        file.write_text(file.read_text().replace(cluster, "another"))
+    stream.send(t.delete({"id": 1}), rows(t, 3))
+    stream.start("--once").expect_failure(3, "another source", "--on-gap copy")
+    assert ids_of(stream) == [1, 2]
+    stream.once("--on-gap", "copy")
+    stream.send(rows(t, 4))
+    stream.once()
+    assert ids_of(stream) == [2, 3, 4]
+
+
+@pytest.mark.variant
+def test_a_new_namespace_gets_the_whole_topic(stream, t):
+    stream.send(rows(t, 3))
+    stream.once("--namespace", "other")
+    moved = stream.lake.load(("other",), "t")
+    assert sorted(row[0] for row in stream.reader.read(moved).rows) == [1, 2, 3]
+    assert stream.lake.load(("public",), "t").state == "retired"

@@ -94,7 +94,7 @@ def test_three_share_twelve_topics_through_a_kill_and_a_pause(stream):
     steady.stop()
 
     for name, count in load.change_counts.items():
-        entries = ChangeLog(stream, name).since_last_cut()
+        entries = [e for e in ChangeLog(stream, name).since_last_cut() if e["_op"] != "T"]
         assert len(entries) == len({entry["_position"] for entry in entries}) == count
     texts = sorted(record["original_text"] for record in stream.quarantine())
     assert texts == sorted(f"bad {n}" for n in range(load.bad_count))
@@ -115,3 +115,37 @@ def test_resync_reaches_each_process_that_has_a_table(stream):
     load.step()
     for name, rows in load.rows.items():
         stream.wait_for_rows(members[0], name, sorted(rows.items()))
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("backend", ["folder", "rest", "glue"])
+def test_runs_that_begin_at_once_leave_each_change_once(stream):
+    load = Load(stream)
+    stream.options["--mode"] = "both"
+    for _ in range(3):
+        for _ in range(20):
+            load.step()
+        for run in [stream.start("--once") for _ in range(3)]:
+            run.expect_success()
+        assert {name: stream.rows(name) for name in load.rows} == {
+            name: sorted(rows.items()) for name, rows in load.rows.items()
+        }
+    for name, count in load.change_counts.items():
+        entries = ChangeLog(stream, name).since_last_cut()
+        assert sum(entry["_op"] != "T" for entry in entries) == count
+    assert len(stream.quarantine()) == load.bad_count
+
+
+@pytest.mark.soak
+def test_hundreds_of_topics(stream):
+    source = PostgresSource()
+    tables = [source.table(f"t{n:03}", {"id": "int64"}) for n in range(300)]
+    stream.create_topics(*[table.topic for table in tables])
+    for n in (1, 2):
+        stream.send(*[table.insert({"id": n}) for table in tables])
+        stream.once()
+    last = max(row["checkpoint"] for row in stream.checkpoints())
+    assert sum(row["checkpoint"] == last for row in stream.checkpoints()) == len(tables)
+    table = stream.lake.table("public.t299")
+    assert stream.reader.read(table).rows in ([(1,), (2,)], [(2,), (1,)])
+    assert not any(stream.topic("public.t000") in text for text in table.properties.values())

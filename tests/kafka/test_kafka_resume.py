@@ -234,6 +234,7 @@ def test_kills_double_nothing_and_lose_nothing(stream, kills):
     stream.once()
     for name, ids in sent.items():
         assert ids_of(stream, name) == ids
-        assert sorted(n for _, n in ChangeLog(stream, name).listed("id")) == ids
+        entries = ChangeLog(stream, name).since_last_cut()
+        assert sorted(entry["id"] for entry in entries if entry["_op"] != "T") == ids
     texts = sorted(record["original_text"] for record in stream.quarantine())
     assert texts == sorted(f"bad {n}" for n in range(bad_count))
