@@ -593,6 +593,40 @@ static void only_topics_that_are_subscribed_to_are_missed(void **state)
     EXPECT("u2");
 }
 
+static void a_transaction_topic_that_is_just_being_made_is_awaited(void **state)
+{
+    (void)state;
+    scene.rig.topics.topics = "^db\\..*";
+    send_in(10, 1, A, 1);
+    EXPECT("");
+    assert_true(scene.misses > 0);
+    now_ms += 3000;
+    send_in(20, 1, A, 2);
+    EXPECT("u1 u2");
+}
+
+static void a_part_of_an_old_transaction_holds_up_no_others(void **state)
+{
+    (void)state;
+    make_topics();
+    make_topic(A, 2);
+    make_topic(B, 2);
+    for (int32_t partition = 0; partition < 2; partition++) {
+        SEND(.partition = partition, .id = -1, .v = 1, .at = wal(10, 1), .transaction = 10,
+             .order = 1);
+        send_in(10, 2, B, 2);
+        send_end(10, 1, 1);
+        EXPECT(partition == 0 ? "u1 u2" : "");
+        restart();
+    }
+    send_in(20, 1, B, 3);
+    send_end(20, 0, 1);
+    EXPECT("u1");
+    now_ms += 500;
+    EXPECT("u3");
+    assert_false(rig_in_transaction(&scene.rig));
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -622,6 +656,8 @@ int main(void)
         CASE(the_transaction_topic_may_begin_later_or_earlier),
         CASE(ends_that_never_come_are_awaited_once),
         CASE(only_topics_that_are_subscribed_to_are_missed),
+        CASE(a_transaction_topic_that_is_just_being_made_is_awaited),
+        CASE(a_part_of_an_old_transaction_holds_up_no_others),
     };
 
     log_configure(LOG_ERROR, LOG_FORMAT_TEXT);

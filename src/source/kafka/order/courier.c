@@ -17,28 +17,12 @@ static EventAge age_of(const Courier *courier, const Sighting *sighting)
     return point->time_us >= courier->newest.time_us ? AGE_NEWEST : AGE_UNKNOWN;
 }
 
-static void note_point(Courier *courier, const LogPoint *point, int64_t sent_ms)
-{
-    LogPoint *newest = &courier->newest;
-    uint64_t time_us = MAX_OF(point->time_us, newest->time_us);
-
-    if (point->kind != POINT_NONE &&
-        (log_point_order(point, newest) != POINT_EARLIER || point->time_us > newest->time_us))
-        *newest = *point;
-    newest->time_us = time_us;
-    courier->newest_sent_ms = MAX_OF(courier->newest_sent_ms, sent_ms);
-}
-
 static void note_place(Courier *courier, const TopicPlace *place)
 {
-    for (size_t i = 0; i < place->partitions.count; i++) {
-        const PartitionPlace *at = &place->partitions.items[i];
-        Slice text = slice_of_text(at->mark != NULL ? at->mark : "");
-        Mark mark;
-
-        if (mark_scan(&text, &mark))
-            note_point(courier, &mark.point, at->witness);
-    }
+    marks_raise(&courier->newest, place);
+    for (size_t i = 0; i < place->partitions.count; i++)
+        courier->newest_sent_ms =
+            MAX_OF(courier->newest_sent_ms, place->partitions.items[i].witness);
 }
 
 void courier_init(Courier *courier, const SequencerOptions *options, const TopicPlace *topic)
@@ -74,7 +58,8 @@ static bool hand_over(Courier *courier, size_t index, const Sighting *sighting, 
     if (!outlet->deliver(outlet->context, sighting->event, former, buffer_text(&courier->mark),
                          err))
         return false;
-    note_point(courier, &sighting->point, message->timestamp_ms);
+    log_point_raise(&courier->newest, &sighting->point);
+    courier->newest_sent_ms = MAX_OF(courier->newest_sent_ms, message->timestamp_ms);
     courier->delivered[index] = MAX_OF(courier->delivered[index], message->offset);
     courier->has_delivered = true;
     return true;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "source/kafka/order/lineup.h"
+#include "source/kafka/order/mark.h"
 #include "source/kafka/order/tally.h"
 #include "source/kafka/order/usher.h"
 
@@ -23,6 +24,7 @@ struct Gate {
     LIST(Carrier *) unsettled; /* those that are not that, nor idle */
 
     uint64_t unannounced; /* the last transaction that was begun with none */
+    bool is_repeat;       /* all the open transactions are suspected of being sent again */
     int64_t quiet_until_ms;
 };
 
@@ -42,6 +44,8 @@ Gate *gate_create(const SequencerOptions *options, const TopicPlace *transaction
         .collections = &gate->collections,
         .has_ordered_ends = transactions->partitions.count == 1,
     };
+    for (size_t i = 0; i < count; i++)
+        marks_raise(&gate->usher.start, braid_topic(braids[i]));
     return gate;
 }
 
@@ -77,6 +81,7 @@ static bool is_open(const Gate *gate)
 static void close_all(Gate *gate)
 {
     tally_close(&gate->tally);
+    gate->is_repeat = false;
     vigil_end(&gate->usher.for_changes);
 }
 
@@ -137,7 +142,14 @@ static bool settle(Gate *gate, size_t *budget, Error *err)
 
 static void begin(Gate *gate, Carrier *carrier, const Sighting *change, Announcement *announcement)
 {
-    tally_open(&gate->tally, change, announcement);
+    bool is_repeat = usher_suspects_repeat(&gate->usher, change);
+
+    /* What a repeat is short of must not hold up another transaction. */
+    if (gate->is_repeat && !is_repeat)
+        close_all(gate);
+    if (!is_open(gate))
+        gate->is_repeat = is_repeat;
+    tally_open(&gate->tally, change, is_repeat == gate->is_repeat ? announcement : NULL);
     if (announcement == NULL || !announcement->has_end)
         warn(gate, carrier, "has no END");
     if (announcement == NULL)
@@ -163,7 +175,7 @@ static bool admit(Gate *gate, Carrier *carrier, size_t *budget, bool *out, Error
         return true;
     (void)collections_meet(&gate->collections, change, carrier);
     if (state == AGENDA_FOUND)
-        *out = is_open(gate) || !usher_awaits_changes(&gate->usher, announcement);
+        *out = is_open(gate) || !usher_awaits_changes(&gate->usher, change, announcement);
     else
         *out = state == AGENDA_FULL ||
                !usher_awaits_end(&gate->usher, carrier, change, announcement, is_open(gate));
@@ -201,7 +213,7 @@ static Carrier *find_detour(const Gate *gate, Carrier *debtor)
         return NULL;
     if (next->transaction == 0 || !tally_ends_before(&gate->tally, next))
         return debtor;
-    bool may_be_behind = braid_topic(debtor->braid)->partitions.count > 1 &&
+    bool may_be_behind = !gate->is_repeat && braid_topic(debtor->braid)->partitions.count > 1 &&
                          next->message->timestamp_ms - VIGIL_RESTART_MS < gate->tally.sent_ms;
 
     return may_be_behind ? gate->lineup.items[0].owner : NULL;
@@ -230,9 +242,10 @@ static Carrier *pursue(Gate *gate)
         short_of = debtor;
         may_come = may_come || braid_has_drained_partition(debtor->braid);
     }
-    if (may_come && !vigil_is_over(&gate->usher.for_changes, gate->tally.sent_ms, VIGIL_RESTART_MS))
+    if (may_come && !vigil_is_over(&gate->usher.for_changes, gate->tally.sent_ms,
+                                   gate->is_repeat ? VIGIL_RACE_MS : VIGIL_RESTART_MS))
         return NULL;
-    if (short_of != NULL)
+    if (short_of != NULL && !gate->is_repeat)
         warn(gate, short_of, "has fewer changes than were counted");
     close_all(gate);
     return NULL;

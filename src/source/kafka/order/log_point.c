@@ -55,6 +55,19 @@ bool log_point_is_behind(const LogPoint *point, const LogPoint *other)
     UNREACHABLE();
 }
 
+void log_point_raise(LogPoint *newest, const LogPoint *point)
+{
+    PointOrder order = log_point_order(point, newest);
+    uint64_t time_us = MAX_OF(point->time_us, newest->time_us);
+    bool is_earlier = (order == POINT_EARLIER && point->time_us <= newest->time_us) ||
+                      (order == POINT_UNRELATED && newest->kind != POINT_NONE &&
+                       point->time_us < newest->time_us);
+
+    if (point->kind != POINT_NONE && !is_earlier)
+        *newest = *point;
+    newest->time_us = time_us;
+}
+
 void log_number_format(uint64_t number, Buffer *out)
 {
     buffer_append_byte(out, '.');

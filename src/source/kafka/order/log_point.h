@@ -46,6 +46,10 @@ static inline PointOrder log_point_order(const LogPoint *point, const LogPoint *
 /* Whether all that the two say agrees that `point` came first. Only that justifies a drop. */
 bool log_point_is_behind(const LogPoint *point, const LogPoint *other);
 
+/* Raises `newest` to `point`, unless that is earlier by both the log and the clock. Its time never
+ * falls. */
+void log_point_raise(LogPoint *newest, const LogPoint *point);
+
 /* As text, each number has a dot before it. */
 void log_point_format(const LogPoint *point, Buffer *out);
 MUST_CHECK bool log_point_scan(Slice *text, LogPoint *out);

@@ -140,3 +140,15 @@ bool mark_scan(Slice *text, Mark *out)
     out->tombstones = (TombstoneRole)tombstones;
     return true;
 }
+
+void marks_raise(LogPoint *newest, const TopicPlace *place)
+{
+    for (size_t i = 0; i < place->partitions.count; i++) {
+        const char *stored = place->partitions.items[i].mark;
+        Slice text = slice_of_text(stored != NULL ? stored : "");
+        Mark mark;
+
+        if (mark_scan(&text, &mark))
+            log_point_raise(newest, &mark.point);
+    }
+}

@@ -8,6 +8,7 @@
 #define WALBERG_SOURCE_KAFKA_ORDER_MARK_H
 
 #include "source/kafka/order/sighting.h"
+#include "source/kafka/place.h"
 
 /* The numbers of these two are stored. */
 typedef enum {
@@ -46,5 +47,8 @@ void mark_format(const Mark *mark, Buffer *out);
 
 /* Fails for a version that it does not know. */
 MUST_CHECK bool mark_scan(Slice *text, Mark *out);
+
+/* As log_point_raise, to each of the topic's marks. */
+void marks_raise(LogPoint *newest, const TopicPlace *place);
 
 #endif

@@ -24,7 +24,9 @@ void tally_open(Tally *tally, const Sighting *first, const Announcement *announc
         tally->change_sent_ms = first->message->timestamp_ms;
         tally->sent_ms = announcement ? announcement->sent_ms : tally->change_sent_ms;
     }
-    LIST_PUSH(&tally->transactions, (OpenTransaction){.transaction = first->transaction});
+    LIST_PUSH(&tally->transactions,
+              (OpenTransaction){first->transaction,
+                                .has_counts = announcement != NULL && announcement->has_end});
     if (announcement == NULL)
         return;
     for (size_t i = 0; i < announcement->shares.count; i++)
@@ -90,7 +92,8 @@ void tally_count(Tally *tally, const Sighting *change, Collection *collection)
     tally->change_sent_ms = MAX_OF(tally->change_sent_ms, change->message->timestamp_ms);
     OpenTransaction *open = find(tally, change->transaction);
 
-    if (open != NULL && collection != NULL && note_order(tally, open, change->total_order))
+    if (open != NULL && open->has_counts && collection != NULL &&
+        note_order(tally, open, change->total_order))
         owe(tally, collection, -1);
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct {
     uint64_t transaction;
+    bool has_counts;
     /* A bit for each total_order that has been counted: 64 here, and the rest on the heap. */
     uint64_t first_counted;
     Buffer counted;

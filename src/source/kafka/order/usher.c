@@ -83,14 +83,24 @@ static bool awaits_earlier(Usher *usher, const Announcement *announcement)
     return false;
 }
 
-bool usher_awaits_changes(Usher *usher, const Announcement *announcement)
+bool usher_suspects_repeat(const Usher *usher, const Sighting *change)
+{
+    const LogPoint *point = &change->point;
+
+    return log_point_is_behind(point, &usher->start) ||
+           (point->time_us <= usher->start.time_us &&
+            log_point_order(point, &usher->start) == POINT_SAME);
+}
+
+bool usher_awaits_changes(Usher *usher, const Sighting *change, const Announcement *announcement)
 {
     if (usher->options->until != NULL)
         return false;
     if (awaits_topic(usher, announcement) || awaits_earlier(usher, announcement))
         return true;
     if (!lacks_changes(announcement) ||
-        vigil_is_over(&usher->for_changes, announcement->sent_ms, VIGIL_RESTART_MS))
+        vigil_is_over(&usher->for_changes, announcement->sent_ms,
+                      usher_suspects_repeat(usher, change) ? VIGIL_RACE_MS : VIGIL_RESTART_MS))
         return false;
     usher->awaits_later = usher->for_changes.is_long;
     return true;
