@@ -118,12 +118,14 @@ def test_hundreds_of_partitions_stay_within_the_budget(stream):
 
     def has_ended():
         nonlocal peak
+        if process.status is not None:
+            return True
         peak = max(peak, process.anonymous_bytes())
-        return process.status is not None
+        return False
 
     process.wait_until(has_ended, "the end", 10 * TIMEOUT_SECONDS)
     process.expect_success()
-    assert peak < 128 * MIB
+    assert 0 < peak < 128 * MIB
     assert [found[0] for found in stream.rows(TABLE)] == list(range(count))
 
 

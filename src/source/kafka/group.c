@@ -123,41 +123,6 @@ static void deal_topics(Group *group)
             (Deal){.topics = topics, .count = count, .member_count = attendance->members.count});
 }
 
-static void tell_of_missing(const Group *group, const Listing *listing)
-{
-    const TopicFilter *filter = &group->filter;
-    const Listing *former = &group->listing;
-
-    if (filter->has_pattern && listing->topics.count == 0)
-        log_warn("no topic that this user may see matches %s; waiting for one",
-                 group->options.topics->topics);
-    for (size_t i = 0; i < filter->names.count; i++) {
-        const char *name = filter->names.items[i];
-
-        if (dealing_find(listing->topics.items, listing->topics.count, name) == NULL &&
-            (!group->has_listed || dealing_find(former->topics.items, former->topics.count, name)))
-            log_warn("the topic %s does not exist, or this user may not see it; waiting for it",
-                     name);
-    }
-}
-
-static void subscribe(Group *group, const Listing *listing)
-{
-    rd_kafka_topic_partition_list_t *names = rd_kafka_topic_partition_list_new(0);
-
-    for (size_t i = 0; i < listing->topics.count; i++)
-        rd_kafka_topic_partition_list_add(names, listing->topics.items[i].name,
-                                          RD_KAFKA_PARTITION_UA);
-    /* These fail only after a fatal error, which the events tell of. */
-    if (names->cnt > 0) {
-        (void)rd_kafka_subscribe(group->link.handle, names);
-    } else {
-        (void)rd_kafka_unsubscribe(group->link.handle);
-        attendance_free(&group->attendance);
-    }
-    rd_kafka_topic_partition_list_destroy(names);
-}
-
 static void list_topics(Group *group)
 {
     int64_t start_ms = clock_monotonic_ms();
@@ -176,9 +141,12 @@ static void list_topics(Group *group)
     group->list_ms =
         now_ms + MIN_OF(MAX_OF(LIST_REST_FACTOR * rest_ms, LIST_INTERVAL_MS), LIST_INTERVAL_MS_MAX);
     if (!group->has_listed || !listing_has_same_names(&listing, &group->listing)) {
-        tell_of_missing(group, &listing);
-        subscribe(group, &listing);
+        listing_tell_of_missing(&listing, group->has_listed ? &group->listing : NULL,
+                                &group->filter);
+        listing_subscribe(&listing, &group->link);
     }
+    if (listing.topics.count == 0)
+        attendance_free(&group->attendance);
     listing_free(&group->listing);
     group->listing = listing;
     group->has_listed = true;

@@ -1,6 +1,8 @@
 #include "source/kafka/broker/listing.h"
 
+#include "base/log.h"
 #include "base/text.h"
+#include "source/kafka/broker/dealing.h"
 
 static size_t find_place(const Listing *listing, const char *name)
 {
@@ -48,6 +50,38 @@ bool listing_read(Link *link, const TopicFilter *filter, Listing *out, Error *er
     }
     rd_kafka_metadata_destroy(metadata);
     return true;
+}
+
+static bool has_topic(const Listing *listing, const char *name)
+{
+    return dealing_find(listing->topics.items, listing->topics.count, name) != NULL;
+}
+
+void listing_tell_of_missing(const Listing *listing, const Listing *former,
+                             const TopicFilter *filter)
+{
+    if (filter->has_pattern && listing->topics.count == 0)
+        log_warn("no topic that this user may see matches --topics; waiting for one");
+    for (size_t i = 0; i < filter->names.count; i++) {
+        const char *name = filter->names.items[i];
+
+        if (!has_topic(listing, name) && (former == NULL || has_topic(former, name)))
+            log_warn("the topic %s does not exist, or this user may not see it; waiting for it",
+                     name);
+    }
+}
+
+void listing_subscribe(const Listing *listing, Link *link)
+{
+    rd_kafka_topic_partition_list_t *names = rd_kafka_topic_partition_list_new(0);
+
+    for (size_t i = 0; i < listing->topics.count; i++)
+        rd_kafka_topic_partition_list_add(names, listing->topics.items[i].name,
+                                          RD_KAFKA_PARTITION_UA);
+    /* These fail only after a fatal error, which the group's events tell of. */
+    (void)(names->cnt > 0 ? rd_kafka_subscribe(link->handle, names)
+                          : rd_kafka_unsubscribe(link->handle));
+    rd_kafka_topic_partition_list_destroy(names);
 }
 
 bool listing_has_same_names(const Listing *a, const Listing *b)

@@ -18,6 +18,15 @@ MUST_CHECK bool listing_read(Link *link, const TopicFilter *filter, Listing *out
 /* Of two counts for one name, the larger stays. */
 void listing_add(Listing *listing, const char *name, int32_t partition_count);
 
+/* Warns of what the filter wants and the listing lacks, unless `former`, which may be NULL, did
+ * too.
+ */
+void listing_tell_of_missing(const Listing *listing, const Listing *former,
+                             const TopicFilter *filter);
+
+/* With no topics, that leaves the group. */
+void listing_subscribe(const Listing *listing, Link *link);
+
 bool listing_has_same_names(const Listing *a, const Listing *b);
 void listing_free(Listing *listing);
 
