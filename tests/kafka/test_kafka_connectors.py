@@ -63,8 +63,6 @@ class Run:
         self.connector["provide.transaction.metadata"] = case.transactions
         # Messages with no key have an order only within one partition.
         stream.create_topics(*(".".join(self.name(table)) for table in KEYLESS))
-        if case.transactions:
-            stream.create_topics("transaction", partitions=case.partitions)
         # Beside the tables' topics: MySQL's for schemas, and the heartbeats'.
         self.connector["heartbeat.interval.ms"] = 1000
         stream.options["--topics"] = rf"^(__debezium-heartbeat\.)?{stream.name}(\..*)?$"
