@@ -200,3 +200,25 @@ def test_a_table_that_cannot_be_rebuilt_yet_stops_no_other(stream):
         stream.wait_for_rows(sync, "public.other", [(1, "1"), (2, "2"), (3, "3")])
         assert len(sync.said("streaming from")) < 10
     stream.wait_for_rows(sync, "public.t", [(7, "7")])
+
+
+def test_a_log_that_is_ahead_by_a_type_keeps_each_value(stream):
+    t = PostgresSource().table("t", {"id": "int64", "n": "int32", "gone": "int32"})
+    stream.options["--mode"] = "both"
+    stream.send(t.insert({"id": 1, "n": 1, "gone": 1}))
+    stream.once()
+    stream.delete_records("public.t", before=1)
+    stream.send(t.insert({"id": 2, "n": 2, "gone": 2}))
+    t.columns = {"id": "int64", "n": "string"}
+    stream.send(t.insert({"id": 3, "n": "c"}))
+    with losing_commits(stream, "public.t"):
+        stream.once()
+    before = ChangeLog(stream, "public.t").entries
+
+    stream.send(t.insert({"id": 4, "n": "d"}))
+    stream.once()
+    stream.once()
+    assert [row[:2] for row in stream.rows("public.t")] == [(1, "1"), (2, "2"), (3, "c"), (4, "d")]
+    *after, last = ChangeLog(stream, "public.t").entries
+    assert [{name: entry[name] for name in before[0]} for entry in after] == before
+    assert last["n"] == "d"

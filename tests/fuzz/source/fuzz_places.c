@@ -19,6 +19,24 @@ static bool parsed_cover(const char *text, const char *other)
     return is_so;
 }
 
+static void take_apart(const char *text)
+{
+    Places all = {0};
+    Places parts = {0};
+
+    CHECK(places_parse(text, &all));
+    for (size_t i = 0; i < all.count; i++)
+        places_parse_topic(text, all.items[i].topic, &parts);
+    char *whole = places_format(&all);
+    char *joined = places_format(&parts);
+
+    CHECK(text_equal(whole, joined));
+    free(whole);
+    free(joined);
+    places_free(&all);
+    places_free(&parts);
+}
+
 static void compare(const char *a, const char *b)
 {
     char *merged = position_merge(a, b);
@@ -28,6 +46,7 @@ static void compare(const char *a, const char *b)
     CHECK(places_cover(merged, a) && places_cover(merged, b));
     CHECK(text_equal(merged, again));
     CHECK(position_distance(a, a) == 0);
+    take_apart(merged);
     free(merged);
     free(again);
 }
