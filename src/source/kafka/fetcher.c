@@ -1,11 +1,12 @@
 /* All partitions arrive in one short queue of librdkafka's, which fetches no more while that is
  * full. We empty it into the cursors' stocks when they run low, or when the caller is stuck: it
  * then waits for one partition while others are full. Only that can fill the memory. So what has
- * been left lying while half the budget came in is settled, and a partition that has more than its
- * share of the other half is not fetched until it has used that.
+ * been left lying while half the budget came in is settled: a partition keeps its share of the
+ * other half, and the rest goes to the disk. A broker sends whole batches, so to drop it and fetch
+ * it again could take a megabyte for each message.
  *
- * The excess goes to the disk. A broker sends whole batches, so fetching it again could take a
- * megabyte for each message. */
+ * A partition that has much on the disk is stopped. It starts again well before it runs dry, since
+ * its first request may have to wait for one that idle partitions are keeping open. */
 #include "source/kafka/fetcher.h"
 
 #include <inttypes.h>
@@ -59,6 +60,11 @@ struct Fetcher {
 static size_t find_share(const Fetcher *fetcher, size_t cursor_count)
 {
     return fetcher->memory_bytes / 2 / MAX_OF(cursor_count, 1);
+}
+
+static size_t find_spill_limit(const Fetcher *fetcher)
+{
+    return MAX_OF(find_share(fetcher, fetcher->cursors.count), fetcher->queue_bytes);
 }
 
 static bool configure(Fetcher *fetcher, const ClientOptions *options, size_t cursor_count,
@@ -248,7 +254,7 @@ static bool settle_cursors(Fetcher *fetcher, Error *err)
         cursor->has_grown = false;
         if (!stock_settle(&cursor->stock, stale, share, err))
             return false;
-        if (cursor->stock.spilled_bytes > 0)
+        if (cursor->stock.spilled_bytes > find_spill_limit(fetcher))
             stop_fetching(cursor);
     }
     return true;
@@ -292,10 +298,9 @@ static size_t tend_cursors(Fetcher *fetcher)
     for (size_t i = 0; i < fetcher->cursors.count; i++) {
         Cursor *cursor = fetcher->cursors.items[i];
 
-        if (cursor->stock.spilled_bytes > 0)
-            has_spilled = true;
-        else if (!cursor->is_fetching)
+        if (!cursor->is_fetching && cursor->stock.spilled_bytes <= find_spill_limit(fetcher) / 2)
             start_fetching(cursor);
+        has_spilled |= cursor->stock.spilled_bytes > 0;
         lent_bytes += cursor->stock.lent_bytes;
     }
     if (!has_spilled && fetcher->scratch.size > 0)

@@ -120,7 +120,6 @@ void stock_push(Stock *stock, Loan loan)
 {
     size_t left = stock->loans.count - stock->next_loan;
 
-    CHECK(stock->spilled_bytes == 0);
     if (stock->next_loan > left) {
         memmove(stock->loans.items, stock->loans.items + stock->next_loan, left * sizeof(Loan));
         stock->loans.count = left;
@@ -132,7 +131,7 @@ void stock_push(Stock *stock, Loan loan)
 
 const Message *stock_peek(Stock *stock)
 {
-    if (stock->first == NULL && stock->lent_bytes > 0)
+    if (stock->first == NULL && stock->spilled_bytes == 0 && stock->lent_bytes > 0)
         copy_loan(stock, stock->may_pin);
     return stock->first != NULL ? &stock->first->message : NULL;
 }
@@ -213,11 +212,12 @@ static void forget_loans(Stock *stock)
 
 static bool spill_loans(Stock *stock, Error *err)
 {
+    uint64_t start = stock->scratch->size;
     Buffer bytes = {0};
     bool ok = true;
 
-    stock->spilled_at = stock->scratch->size;
-    stock->spilled_offset = stock->loans.items[stock->next_loan].message->offset;
+    if (stock->spilled_bytes == 0)
+        stock->spilled_offset = stock->loans.items[stock->next_loan].message->offset;
     for (size_t i = stock->next_loan; ok && i < stock->loans.count; i++) {
         append_message(&bytes, stock->loans.items[i].message);
         if (bytes.size >= WRITE_BYTES || i + 1 == stock->loans.count) {
@@ -228,8 +228,8 @@ static bool spill_loans(Stock *stock, Error *err)
     buffer_free(&bytes);
     if (!ok)
         return false;
-    stock->spilled_bytes = stock->scratch->size - stock->spilled_at;
-    stock->restored_at = stock->spilled_at;
+    LIST_PUSH(&stock->spills, (Spill){start, start, stock->scratch->size});
+    stock->spilled_bytes += stock->scratch->size - start;
     forget_loans(stock);
     return true;
 }
@@ -239,7 +239,7 @@ bool stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max, Error *err)
     if (stock->first != NULL && stock->first->loan.arrival < arrival)
         end_loan(stock->first);
     while (stock->lent_bytes > 0 && stock->loans.items[stock->next_loan].arrival < arrival) {
-        if (stock->copied_bytes >= bytes_max)
+        if (stock->copied_bytes >= bytes_max || stock->spilled_bytes > 0)
             return spill_loans(stock, err);
         copy_loan(stock, false);
         end_loan(stock->last);
@@ -265,36 +265,44 @@ static void unpack(Copy *copy, size_t size)
     CHECK(!reader.failed);
 }
 
+static void forget_spill(Stock *stock)
+{
+    Spill *spills = stock->spills.items;
+
+    scratch_forget(stock->scratch, spills[0].start, spills[0].end - spills[0].start);
+    memmove(spills, spills + 1, --stock->spills.count * sizeof *spills);
+}
+
 bool stock_restore(Stock *stock, Error *err)
 {
+    Spill *spill = &stock->spills.items[0];
     SpillHead head;
 
-    if (!scratch_read(stock->scratch, stock->restored_at, &head, sizeof head, err))
+    if (!scratch_read(stock->scratch, spill->next, &head, sizeof head, err))
         return false;
-    CHECK(sizeof head + head.size <= stock->spilled_bytes);
+    CHECK(sizeof head + head.size <= spill->end - spill->next);
     Copy *copy = add_copy(stock, head.size, head.offset, head.timestamp_ms);
 
-    if (!scratch_read(stock->scratch, stock->restored_at + sizeof head, copy->bytes, head.size,
-                      err)) {
+    if (!scratch_read(stock->scratch, spill->next + sizeof head, copy->bytes, head.size, err)) {
         stock_pop(stock);
         return false;
     }
     unpack(copy, head.size);
     stock->spilled_offset = head.offset + 1;
-    stock->restored_at += sizeof head + head.size;
     stock->spilled_bytes -= sizeof head + head.size;
-    if (stock->spilled_bytes == 0)
-        scratch_forget(stock->scratch, stock->spilled_at, stock->restored_at - stock->spilled_at);
+    spill->next += sizeof head + head.size;
+    if (spill->next == spill->end)
+        forget_spill(stock);
     return true;
 }
 
 void stock_free(Stock *stock)
 {
-    if (stock->spilled_bytes > 0)
-        scratch_forget(stock->scratch, stock->spilled_at,
-                       stock->restored_at + stock->spilled_bytes - stock->spilled_at);
+    while (stock->spills.count > 0)
+        forget_spill(stock);
     forget_loans(stock);
     while (stock->first != NULL)
         stock_pop(stock);
+    free(stock->spills.items);
     free(stock->spare);
 }

@@ -1,5 +1,5 @@
 /* The messages of one partition that have been fetched and not yet popped: copies, then what has
- * been spilled to a file, or else loans.
+ * been spilled to a file, then loans.
  *
  * They come as loans from librdkafka, which cost no copy, but each of which keeps a broker's whole
  * answer in memory. So a loan that stays for long is settled: copied, or spilled. */
@@ -23,6 +23,13 @@ typedef struct {
     uint64_t arrival; /* by any clock of the caller's that never falls */
 } Loan;
 
+/* A part of the file. */
+typedef struct {
+    uint64_t start;
+    uint64_t next; /* where the first that has not been restored is */
+    uint64_t end;
+} Spill;
+
 /* Set the first four, and leave the rest zeroed. */
 typedef struct {
     const char *topic;
@@ -37,9 +44,8 @@ typedef struct {
     Copy *spare;
     size_t copied_bytes;
 
-    uint64_t spilled_at;
-    uint64_t restored_at;
-    uint64_t spilled_bytes; /* from there on */
+    LIST(Spill) spills;
+    uint64_t spilled_bytes;
     int64_t spilled_offset; /* where the first of those is at the earliest */
 
     LIST(Loan) loans;
@@ -57,7 +63,6 @@ static inline bool stock_is_empty(const Stock *stock)
     return stock->first == NULL && stock->spilled_bytes == 0 && stock->lent_bytes == 0;
 }
 
-/* Not while any are spilled. */
 void stock_push(Stock *stock, Loan loan);
 
 /* NULL if it is empty, or the next must be restored first. */
@@ -67,8 +72,8 @@ void stock_pop(Stock *stock);
 /* Where the next is at the earliest. Not for an empty one. */
 int64_t stock_offset(const Stock *stock);
 
-/* Copies the loans that came before `arrival`. If that takes more than `bytes_max`, it spills all
- * the others. */
+/* Copies the loans that came before `arrival`. If that takes more than `bytes_max`, or some are
+ * spilled already, it spills all the others. */
 MUST_CHECK bool stock_settle(Stock *stock, uint64_t arrival, size_t bytes_max, Error *err);
 
 /* Brings back the first that was spilled, once there are no copies. */
