@@ -71,7 +71,8 @@ static bool configure(Fetcher *fetcher, const ClientOptions *options, size_t cur
                       rd_kafka_conf_t **out, Error *err)
 {
     size_t answer = MAX_OF(MIN_OF(fetcher->memory_bytes / 16, ANSWER_BYTES_MAX), ANSWER_BYTES_MIN);
-    size_t part = MAX_OF(MIN_OF(find_share(fetcher, cursor_count) / 2, answer), ANSWER_BYTES_MIN);
+    /* Of the batches that are larger than this, an answer has only one. */
+    size_t part = MAX_OF(MIN_OF(find_share(fetcher, cursor_count) / 2, answer), answer / 4);
     Arena arena = {0};
 
     fetcher->queue_bytes = 2 * answer;
