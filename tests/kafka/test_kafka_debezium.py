@@ -351,3 +351,19 @@ def test_avro_asks_for_a_registry(stream, registry):
     stream.once("--schema-registry", url)
     assert stream.rows("t") == [(1,)]
     assert stream.quarantine() == []
+
+
+@pytest.mark.variant
+def test_the_truncate_of_a_merged_table_is_set_aside(stream):
+    source = PostgresSource(without_schema)
+    shards = {name: source.table(name, {"id": "int32"}) for name in ("merged", "other")}
+    for name, shard in shards.items():
+        (insert,) = shard.insert({"id": 1})
+        stream.produce("public.merged", insert.value, {"id": 1, SHARD: name})
+    stream.once()
+    for shard in shards.values():
+        stream.produce("public.merged", shard.truncate()[0].value)
+    stream.once()
+
+    assert sorted(stream.rows("merged")) == [(1, "merged"), (1, "other")]
+    assert ["truncates one of" in record["reason"] for record in stream.quarantine()] == [True] * 2

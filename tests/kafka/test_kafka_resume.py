@@ -238,3 +238,16 @@ def test_kills_double_nothing_and_lose_nothing(stream, kills):
         assert sorted(entry["id"] for entry in entries if entry["_op"] != "T") == ids
     texts = sorted(record["original_text"] for record in stream.quarantine())
     assert texts == sorted(f"bad {n}" for n in range(bad_count))
+
+
+@pytest.mark.variant
+def test_a_stray_message_does_not_get_the_tombstones_of_its_topic(stream):
+    t = PostgresSource().table("t", COLUMNS)
+    stream.create_topics("routed", partitions=2)
+    stream.send([message._replace(topic="routed") for message in notes(t, 1, 2)], partition=0)
+    stream.once()
+    stream.produce("routed", {}, partition=0)
+    sync = stream.start()
+    sync.wait_until(stream.quarantine, "the stray message")
+    stream.send(t.delete({"id": 1})[-1]._replace(topic="routed"), partition=1)
+    stream.wait_for_rows(sync, "public.t", [(2, "a")])

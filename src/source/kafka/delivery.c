@@ -237,20 +237,35 @@ static Entry *find_buried(Delivery *delivery, const Event *tombstone)
     return slice_equal(entry->name, tombstone->table) ? entry : NULL;
 }
 
+/* A truncate has no key to show that its table is merged into the topic's. NULL if it is not. */
+static Entry *find_merged(Delivery *delivery, const Event *truncate)
+{
+    const char *topic = truncate->message->topic;
+    const Entry *own = registry_find(delivery->registry, truncate->space, truncate->table);
+    Event named = {0};
+
+    if (own != NULL && own->is_selected && follower_version(own->follower)->schema.count > 0)
+        return NULL;
+    decoder_name_by_topic(topic, &named);
+    Entry *entry = registry_find_in_topic(delivery->registry, named.space, named.table, topic);
+
+    return entry != NULL && follower_is_merged(entry->follower) ? entry : NULL;
+}
+
 static bool deliver(void *context, const Event *event, const Event *former, const char *mark,
                     Error *err)
 {
     Delivery *delivery = context;
     const ChangeSink *sink = delivery->sink;
     const Message *message = event->message;
-    Entry *entry;
+    Entry *entry = event->kind == EVENT_TRUNCATE ? find_merged(delivery, event) : NULL;
 
     if (event->kind == EVENT_DDL)
         return ddl_deliver(delivery, event, err);
     if (event->kind == EVENT_TOMBSTONE && !delivery_is_missed(delivery, event->space, event->table))
         entry = find_buried(delivery, event);
-    else if (!delivery_find(delivery, event->space, event->table, message->topic, mark, &entry,
-                            err))
+    else if (entry == NULL && !delivery_find(delivery, event->space, event->table, message->topic,
+                                             mark, &entry, err))
         return false;
     if (entry == NULL)
         return true;

@@ -1,6 +1,4 @@
 /* Places as text. */
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "source/kafka/place.h"
 
@@ -233,15 +231,22 @@ static void append_topic(Buffer *out, const TopicPlace *place)
     append_name(out, place);
     if (place->commit_ts > 0)
         append_number(out, '@', place->commit_ts);
-    buffer_append_text(out, place->has_left_out ? "+:" : ":");
+    buffer_append_text(out, place->has_left_out ? "+" : "");
+    buffer_append_text(out, place->partitions.count == 0 ? ":" : "");
     for (size_t i = 0; i < place->partitions.count; i++) {
         const PartitionPlace *at = &place->partitions.items[i];
 
-        buffer_printf(out, "%s%" PRId32 "=%" PRId64, i > 0 ? "," : "", at->partition, at->offset);
+        append_number(out, i > 0 ? ',' : ':', (uint64_t)at->partition);
+        if (at->offset < 0)
+            buffer_append_text(out, "=-1");
+        else
+            append_number(out, '=', (uint64_t)at->offset);
         if (at->witness > 0)
             append_number(out, '#', (uint64_t)at->witness);
-        if (at->mark != NULL && at->mark[0] != '\0')
-            buffer_printf(out, "/%s", at->mark);
+        if (at->mark != NULL && at->mark[0] != '\0') {
+            buffer_append_byte(out, '/');
+            buffer_append_text(out, at->mark);
+        }
     }
 }
 

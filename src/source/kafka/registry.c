@@ -43,15 +43,22 @@ Entry *registry_find(Registry *registry, Slice space, Slice name)
     return registry->last;
 }
 
+/* One that only bad messages have named is no table yet. */
+static bool is_of_topic(const Entry *entry, const char *topic)
+{
+    return text_equal(entry->address.topic, topic) &&
+           (!entry->starts_empty || follower_version(entry->follower)->schema.count > 0);
+}
+
 Entry *registry_find_in_topic(Registry *registry, Slice space, Slice name, const char *topic)
 {
     Entry *found = registry_find(registry, space, name);
 
-    if (found != NULL && text_equal(found->address.topic, topic))
+    if (found != NULL && is_of_topic(found, topic))
         return found->is_selected ? found : NULL;
     found = NULL;
     for (size_t i = 0; i < registry->tables.count; i++) {
-        if (!text_equal(registry->tables.items[i]->address.topic, topic))
+        if (!is_of_topic(registry->tables.items[i], topic))
             continue;
         if (found != NULL)
             return NULL;
