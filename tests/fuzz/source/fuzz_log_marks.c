@@ -58,12 +58,14 @@ static void meet(Mark *mark, Floors *floors, const Datum *source, size_t choice)
 
     sighting_read(&sighting, &message, &event);
     const LogPoint *point = &sighting.point;
-    bool is_admitted = mark_admit(mark, &sighting, false);
+    Ruling ruling = mark_admit(mark, &sighting, false);
+    bool is_admitted = ruling == RULING_APPLY || ruling == RULING_APPLY_ANEW;
+    PointOrder order = log_point_order(point, &before);
 
     CHECK(!log_point_is_behind(point, point));
     CHECK(!log_point_is_behind(point, &before) || !log_point_is_behind(&before, point));
-    CHECK(is_admitted || event.kind == EVENT_TOMBSTONE ||
-          log_point_order(point, &before) == POINT_SAME || log_point_is_behind(point, &before));
+    CHECK(is_admitted || event.kind == EVENT_TOMBSTONE || order == POINT_SAME ||
+          log_point_is_earlier(point, &before) || log_point_is_behind(point, &before));
     if (event.kind == EVENT_TRUNCATE)
         (void)floors_raise(floors, &sighting, (TopicPlace){0});
 }

@@ -3,7 +3,7 @@
 int main(int argc, char **argv)
 {
     static const char *const seeds[][2] = {
-        {"postgres", "a.1.2.3.900.880.7.1000..1.5....!.8.1.2.3.800.700.6.900\n"
+        {"postgres", "a.1.2.3.900.880.7.1000..1.5.......!.8.1.2.3.800.700.6.900\n"
                      "{\"connector\":\"postgresql\",\"sequence\":\"[\\\"900\\\",\\\"880\\\"]\","
                      "\"txId\":7,\"ts_ms\":1,\"id\":\"7:880\",\"total_order\":1,\"table\":\"t\"}\n"
                      "{\"sequence\":\"[null,\\\"700\\\"]\",\"txId\":6,\"snapshot\":\"last\"}\n"},

@@ -313,6 +313,72 @@ static void a_restored_database_is_heard(void **state)
     EXPECT("u1 u2 u3 r4 r5 u6 u7");
 }
 
+static const char *wal_at(int time_ms, int transaction, int commit, int lsn)
+{
+    return TEXT("\"ts_ms\":%d,\"txId\":%d,\"sequence\":\"[\\\"%d\\\",\\\"%d\\\"]\"", time_ms,
+                transaction, commit, lsn);
+}
+
+static void a_later_clock_alone_brings_no_old_version_back(void **state)
+{
+    (void)state;
+    SEND(.op = 'd', .v = 1, .at = wal_at(1000, 8, 10, 10));
+    SEND(.op = 'c', .v = 2, .at = wal_at(1000, 7, 20, 20));
+    EXPECT("d1 c2");
+    restart();
+    SEND(.op = 'd', .v = 1, .at = wal_at(1001, 8, 10, 10));
+    SEND(.v = 0);
+    SEND(.op = 'd', .v = 1, .at = wal_at(61000, 8, 10, 10));
+    SEND(.op = 'c', .v = 2, .at = wal_at(61000, 7, 20, 20));
+    EXPECT("bad@2 bad@4");
+    restart();
+    SEND(.v = 3, .at = wal_at(61001, 5, 5, 5));
+    SEND(.v = 4, .at = wal_at(61000, 6, 6, 6));
+    EXPECT("u3 u4");
+}
+
+static void transactions_may_name_the_same_commit(void **state)
+{
+    (void)state;
+    SEND(.v = 1, .at = wal_at(1000, 7, 10, 20));
+    SEND(.v = 2, .at = wal_at(1001, 8, 10, 30));
+    EXPECT("u1 u2");
+    restart();
+    SEND(.v = 1, .at = wal_at(1000, 7, 10, 20));
+    SEND(.v = 3, .at = wal_at(1002, 6, 10, 15));
+    EXPECT("u3");
+}
+
+static void a_later_clock_alone_saves_no_row_from_a_truncate(void **state)
+{
+    (void)state;
+    make_topic(A, 3);
+    SEND(.v = 1, .at = wal_at(1005, 1, 10, 10));
+    EXPECT("u1");
+    SEND(.partition = 1, .op = 't', .at = wal_at(1000, 3, 30, 30));
+    EXPECT("");
+    now_ms += 500;
+    EXPECT("t");
+    SEND(.partition = 2, .v = 2, .at = wal_at(1005, 2, 20, 20));
+    SEND(.partition = 0, .op = 't', .at = wal_at(1009, 3, 30, 30));
+    EXPECT("bad@0");
+}
+
+static void the_truncate_of_a_shard_buries_no_merged_row(void **state)
+{
+    (void)state;
+    make_topic(A, 3);
+    SEND(.v = 3, .at = wal(30, 30))->key = slice_of_text("{\"" SHARD_FIELD "\":\"b\"}");
+    EXPECT("u3");
+    SEND(.partition = 1, .op = 't', .at = wal(20, 20));
+    EXPECT("");
+    now_ms += 500;
+    EXPECT("t");
+    SEND(.partition = 2, .v = 1, .at = wal(10, 10))->key =
+        slice_of_text("{\"" SHARD_FIELD "\":\"c\"}");
+    EXPECT("u1");
+}
+
 static void binlog_positions_hold_on_one_server(void **state)
 {
     (void)state;
@@ -515,6 +581,19 @@ static void a_transaction_waits_for_its_end_and_its_changes(void **state)
     assert_true(rig_has_reached_ends(&scene.rig));
 }
 
+static void a_doubted_change_fills_no_transaction(void **state)
+{
+    (void)state;
+    make_topics();
+    SEND(.at = wal_at(5, 5, 5, 5), .v = 1);
+    SEND(.at = wal_at(6, 4, 4, 4), .v = 9);
+    send_in(10, 1, B, 2);
+    send_end(10, 1, 1);
+    EXPECT("u1 bad@1");
+    send_in(10, 2, A, 3);
+    EXPECT("u2 u3");
+}
+
 static void what_is_in_no_transaction_does_not_wait(void **state)
 {
     (void)state;
@@ -588,8 +667,10 @@ static void only_topics_that_are_subscribed_to_are_missed(void **state)
     send_end(20, 1, 5);
     EXPECT("");
     assert_true(scene.misses > 0);
-    assert_false(rig_has_reached_ends(&scene.rig));
-    now_ms += 10000;
+    assert_true(rig_has_reached_ends(&scene.rig));
+    now_ms += 59000;
+    EXPECT("");
+    now_ms += 1000;
     EXPECT("u2");
 }
 
@@ -640,6 +721,10 @@ int main(void)
         CASE(once_one_change_is_applied_twice_so_are_those_after_it),
         CASE(a_connector_may_not_know_the_commit_before),
         CASE(a_restored_database_is_heard),
+        CASE(a_later_clock_alone_brings_no_old_version_back),
+        CASE(transactions_may_name_the_same_commit),
+        CASE(a_later_clock_alone_saves_no_row_from_a_truncate),
+        CASE(the_truncate_of_a_shard_buries_no_merged_row),
         CASE(binlog_positions_hold_on_one_server),
         CASE(gtids_hold_across_a_failover),
         CASE(oracle_goes_by_commits_within_a_redo_thread),
@@ -651,6 +736,7 @@ int main(void)
         CASE(flattened_halves_are_joined_by_their_keys),
         CASE(a_table_that_has_one_half_gets_only_the_other),
         CASE(a_transaction_waits_for_its_end_and_its_changes),
+        CASE(a_doubted_change_fills_no_transaction),
         CASE(what_is_in_no_transaction_does_not_wait),
         CASE(counts_that_cannot_be_met_hold_nothing_for_ever),
         CASE(the_transaction_topic_may_begin_later_or_earlier),

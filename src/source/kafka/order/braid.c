@@ -136,9 +136,11 @@ static bool look(Braid *braid, size_t *budget, Error *err)
 /* What has no key may have come by another partition before. */
 static bool is_repeat(const Braid *braid, const Sighting *sighting)
 {
-    if (sighting_is(sighting, EVENT_TRUNCATE))
-        return floor_buries(floors_find(&braid->floors, sighting->event), sighting);
-    return sighting->event != NULL && recents_have(&braid->recents, sighting);
+    if (!sighting_is(sighting, EVENT_TRUNCATE))
+        return sighting->event != NULL && recents_have(&braid->recents, sighting);
+    const Floor *floor = floors_find(&braid->floors, sighting->event);
+
+    return floor_buries(floor, sighting) && !floor_doubts(floor, sighting);
 }
 
 static bool feed(Braid *braid, size_t *budget, Error *err)
@@ -360,6 +362,8 @@ bool braid_take(Braid *braid, Error *err)
     const Floor *floor = next->event != NULL ? floors_find(&braid->floors, next->event) : NULL;
 
     braid->state = BRAID_FETCHING;
+    if (floor_doubts(floor, next) && next == &braid->next->track.head && !braid->is_rewound)
+        track_doubt_head(&braid->next->track);
     if (next->event == NULL) {
         if (!lane_reject(&braid->next->track.lane, &braid->courier.mark, err))
             return false;

@@ -11,8 +11,7 @@ static EventAge age_of(const Courier *courier, const Sighting *sighting)
         return sighting->message->timestamp_ms < courier->newest_sent_ms ? AGE_OLDER : AGE_NEWEST;
     if (point->kind == POINT_NONE)
         return AGE_UNKNOWN;
-    if (log_point_order(point, &courier->newest) == POINT_EARLIER &&
-        point->time_us <= courier->newest.time_us)
+    if (log_point_is_earlier(point, &courier->newest))
         return AGE_OLDER;
     return point->time_us >= courier->newest.time_us ? AGE_NEWEST : AGE_UNKNOWN;
 }

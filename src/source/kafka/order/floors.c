@@ -31,11 +31,21 @@ static size_t index_of(const Floors *floors, uint64_t table)
     return at;
 }
 
+static bool is_merged(const Event *event)
+{
+    return datum_member(event->key, SHARD_FIELD) != NULL;
+}
+
+bool floor_concerns(const Floor *floor, const Event *event)
+{
+    return digest_table(event) == floor->table && !is_merged(event);
+}
+
 Floor *floors_find(const Floors *floors, const Event *event)
 {
     size_t at = floors->count > 0 ? index_of(floors, digest_table(event)) : 0;
 
-    return at < floors->count ? floors->items[at] : NULL;
+    return at < floors->count && !is_merged(event) ? floors->items[at] : NULL;
 }
 
 static Floor *put(Floors *floors, Floor floor)
@@ -68,17 +78,21 @@ bool floor_buries(const Floor *floor, const Sighting *sighting)
 
     return floor != NULL &&
            (log_point_is_behind(point, &floor->point) ||
-            (sighting_is(sighting, EVENT_TRUNCATE) && point->time_us == floor->point.time_us &&
+            (sighting_is(sighting, EVENT_TRUNCATE) && !log_point_outlives(point, &floor->point) &&
              log_point_order(point, &floor->point) == POINT_SAME));
+}
+
+bool floor_doubts(const Floor *floor, const Sighting *sighting)
+{
+    return floor != NULL && sighting->point.time_us > floor->point.time_us &&
+           log_point_is_behind(&sighting->point, &floor->point);
 }
 
 bool floor_is_below(const Floor *floor, const LogPoint *point, int64_t sent_ms)
 {
-    PointOrder order = log_point_order(point, &floor->point);
-
-    if (order == POINT_UNRELATED)
+    if (log_point_order(point, &floor->point) == POINT_UNRELATED)
         return sent_ms > floor->sent_ms;
-    return order != POINT_EARLIER || point->time_us > floor->point.time_us;
+    return !log_point_is_earlier(point, &floor->point);
 }
 
 void floors_format(const Floors *floors, int32_t partition, Buffer *out)

@@ -21,7 +21,10 @@ typedef LIST(Floor *) Floors;
 
 void floors_free(Floors *floors);
 
-/* That of the event's table, or NULL. */
+/* The truncate of a shard is refused, so it is nothing to the rows that are merged by that name. */
+bool floor_concerns(const Floor *floor, const Event *event);
+
+/* The one that concerns the event, or NULL. */
 Floor *floors_find(const Floors *floors, const Event *event);
 
 /* Takes over `under`. */
@@ -29,6 +32,9 @@ Floor *floors_raise(Floors *floors, const Sighting *truncate, TopicPlace under);
 
 /* Whether a change is certain to be void, or is that truncate again. Takes NULL. */
 bool floor_buries(const Floor *floor, const Sighting *sighting);
+
+/* Whether it buries a change that is later by the clock. Takes NULL. */
+bool floor_doubts(const Floor *floor, const Sighting *sighting);
 
 /* The best guess whether what has that point, and was sent then, came after the truncate. */
 bool floor_is_below(const Floor *floor, const LogPoint *point, int64_t sent_ms);

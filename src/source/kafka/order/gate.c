@@ -92,7 +92,7 @@ static bool take(Gate *gate, Carrier *carrier, size_t *budget, Error *err)
     const Sighting *next = braid_next(carrier->braid);
 
     if (next->event == NULL) {
-        carrier->bad_count++;
+        carrier->bad_count += !next->is_doubted;
     } else if (tally_has(&gate->tally, next->transaction)) {
         Collection *collection = collections_meet(&gate->collections, next, carrier);
 

@@ -35,12 +35,10 @@ static bool is_behind_in_binlog(const LogPoint *point, const LogPoint *other)
     return is_same_file ? other->minor < BINLOG_POSITION_SAFE_MAX : point->transaction == 0;
 }
 
-/* What is sent again has the time that it had. So a lower point with a later time is of a database
- * that was restored, or of a log that was reset. */
 bool log_point_is_behind(const LogPoint *point, const LogPoint *other)
 {
     if (point->kind != other->kind || point->writer != other->writer ||
-        point->time_us > other->time_us)
+        log_point_outlives(point, other))
         return false;
     switch (point->kind) {
     case POINT_NONE:
@@ -59,7 +57,7 @@ void log_point_raise(LogPoint *newest, const LogPoint *point)
 {
     PointOrder order = log_point_order(point, newest);
     uint64_t time_us = MAX_OF(point->time_us, newest->time_us);
-    bool is_earlier = (order == POINT_EARLIER && point->time_us <= newest->time_us) ||
+    bool is_earlier = log_point_is_earlier(point, newest) ||
                       (order == POINT_UNRELATED && newest->kind != POINT_NONE &&
                        point->time_us < newest->time_us);
 

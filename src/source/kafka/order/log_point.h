@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 
+#define CLOCK_SKEW_US_MAX UINT64_C(60000000)
+
 /* The numbers are stored. */
 typedef enum {
     POINT_NONE,
@@ -43,11 +45,24 @@ static inline PointOrder log_point_order(const LogPoint *point, const LogPoint *
     return POINT_SAME;
 }
 
+/* Whether its time is later than clocks can be apart. What is sent again keeps its time, so a lower
+ * point that outlives a higher one is of a restored database, or of a log that was reset. */
+static inline bool log_point_outlives(const LogPoint *point, const LogPoint *other)
+{
+    return other->time_us > 0 && point->time_us > other->time_us &&
+           point->time_us - other->time_us > CLOCK_SKEW_US_MAX;
+}
+
+/* Whether it is earlier in the log, and does not outlive the other. */
+static inline bool log_point_is_earlier(const LogPoint *point, const LogPoint *other)
+{
+    return log_point_order(point, other) == POINT_EARLIER && !log_point_outlives(point, other);
+}
+
 /* Whether all that the two say agrees that `point` came first. Only that justifies a drop. */
 bool log_point_is_behind(const LogPoint *point, const LogPoint *other);
 
-/* Raises `newest` to `point`, unless that is earlier by both the log and the clock. Its time never
- * falls. */
+/* Raises `newest` to `point`, unless that is earlier. Its time never falls. */
 void log_point_raise(LogPoint *newest, const LogPoint *point);
 
 /* As text, each number has a dot before it. */

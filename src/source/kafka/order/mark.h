@@ -32,13 +32,22 @@ typedef struct {
     uint64_t opening;   /* the `minor` at which the point's transaction was first seen */
     uint64_t gap_major; /* changes up to this point may have been compacted away unseen */
     uint64_t gap_minor;
+    uint64_t highest;  /* of all the transactions that it has seen */
+    uint64_t peers[2]; /* the lowest and the highest of those that had the point's `major` */
     MarkPhase phase;
     TombstoneRole tombstones;
 } Mark;
 
-/* Moves past a change or a tombstone, and says whether to apply it. `is_stray` is for one that may
- * go to another partition each time that it is sent. */
-bool mark_admit(Mark *mark, const Sighting *sighting, bool is_stray);
+typedef enum {
+    RULING_APPLY,
+    RULING_APPLY_ANEW, /* it shows that the mark no longer holds */
+    RULING_DROP,
+    RULING_DOUBT, /* it is below the mark, yet a little later by the clock than all before it */
+} Ruling;
+
+/* Moves past a change or a tombstone. `is_stray` is for one that may go to another partition each
+ * time that it is sent. */
+Ruling mark_admit(Mark *mark, const Sighting *sighting, bool is_stray);
 
 /* No change is dropped for what came before. */
 void mark_clear(Mark *mark);

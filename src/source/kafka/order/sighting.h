@@ -7,7 +7,8 @@
 
 typedef struct {
     const Message *message;
-    Event *event; /* NULL for a bad message, of which nothing else is known */
+    Event *event;    /* NULL for a bad message, of which nothing else is known */
+    bool is_doubted; /* it is bad only for its position, and so no transaction waits for it */
 
     LogPoint point;
     uint64_t detail;     /* a hash of the rest of its position */

@@ -1,6 +1,9 @@
 #include "source/kafka/order/track.h"
 
-#include "source/kafka/order/digest.h"
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "base/text.h"
 #include "source/kafka/order/key_change.h"
 
 enum {
@@ -87,8 +90,30 @@ static bool is_change(EventKind kind)
 
 static bool is_redone(const Floor *floor, const Sighting *head)
 {
-    return head->event->kind != EVENT_TOMBSTONE && digest_table(head->event) == floor->table &&
+    return head->event->kind != EVENT_TOMBSTONE && floor_concerns(floor, head->event) &&
            floor_is_below(floor, &head->point, head->message->timestamp_ms);
+}
+
+static void warn_of_other_log(Track *track)
+{
+    const Message *message = track->lane.head;
+
+    if (track->has_warned || track->redone != NULL)
+        return;
+    track->has_warned = true;
+    log_warn("the event at topic %s, partition %" PRId32 ", offset %" PRId64 " does not go on from "
+             "the positions before it, as after a new snapshot, a failover or a restore, so those "
+             "no longer hold events back; rows that the database has lost stay in the table",
+             message->topic, message->partition, message->offset);
+}
+
+void track_doubt_head(Track *track)
+{
+    track->lane.fault = text_copy(
+        "it comes before changes that were applied by its position in the log, but a little after "
+        "them by source.ts_ms; if it was only sent again, nothing is amiss; if the database was "
+        "restored or replaced, have the connector take a new snapshot");
+    track->head = (Sighting){.message = track->lane.head, .is_doubted = true};
 }
 
 /* Whether the lane's head is for the outlet. */
@@ -113,8 +138,14 @@ static bool judge_head(Track *track)
         return false;
     bool is_stray = track->floors != NULL &&
                     (head->message->key.data == NULL || sighting_is(head, EVENT_TRUNCATE));
+    Ruling ruling = mark_admit(&track->head_mark, head, is_stray);
 
-    return mark_admit(&track->head_mark, head, is_stray);
+    if (ruling == RULING_APPLY_ANEW)
+        warn_of_other_log(track);
+    if (ruling != RULING_DOUBT)
+        return ruling != RULING_DROP;
+    track_doubt_head(track);
+    return track->redone == NULL;
 }
 
 static Slice copy_part(Buffer *bytes, Slice part)

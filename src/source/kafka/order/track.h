@@ -28,6 +28,7 @@ typedef struct {
     Floors *floors; /* its topic's; NULL if that has no other partition */
     Mark mark;      /* as of the last message that was popped */
     int64_t pointless_ms;
+    bool has_warned; /* that its mark no longer held */
 
     bool has_head; /* the lane's head is to be delivered, or rejected */
     Sighting head;
@@ -61,6 +62,9 @@ void track_pop(Track *track);
 
 /* For one that is not delivered. It may be behind the former. */
 void track_pop_head(Track *track);
+
+/* Makes it a bad message, for RULING_DOUBT or the like. */
+void track_doubt_head(Track *track);
 
 /* Whether no head can be expected soon. */
 bool track_is_drained(const Track *track);

@@ -1,8 +1,6 @@
 #include "source/kafka/order/usher.h"
 
-enum {
-    NEW_TOPIC_MS = 10000
-};
+#include "base/log.h"
 
 /* How long an END may yet take, or -1 for as long as the connector is away. What has been announced
  * since with an earlier time was only sent again. */
@@ -49,10 +47,15 @@ static bool awaits_topic(Usher *usher, const Announcement *announcement)
 
         if (!collection_is_missed(usher->collections, collection))
             continue;
-        if (!vigil_is_over(&usher->for_topic, -1, NEW_TOPIC_MS)) {
+        if (!vigil_is_over(&usher->for_topic, announcement->sent_ms, VIGIL_RESTART_MS)) {
             usher->options->outlet.miss_topic(usher->options->outlet.context);
+            usher->awaits_later = usher->for_topic.is_long;
             return true;
         }
+        log_warn("a transaction in %s counts changes of a table that has no topic, so a checkpoint "
+                 "may hold only a part of it; if they are filtered out, leave that table's topic "
+                 "out of --topics",
+                 usher->options->transactions);
         collection->is_missed = false;
     }
     return false;
@@ -88,7 +91,7 @@ bool usher_suspects_repeat(const Usher *usher, const Sighting *change)
     const LogPoint *point = &change->point;
 
     return log_point_is_behind(point, &usher->start) ||
-           (point->time_us <= usher->start.time_us &&
+           (!log_point_outlives(point, &usher->start) &&
             log_point_order(point, &usher->start) == POINT_SAME);
 }
 
