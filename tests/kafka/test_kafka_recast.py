@@ -8,6 +8,7 @@ from testbed.cloud_lakes import backends
 from testbed.comparison import plain_float
 from testbed.envelopes import PostgresSource, decimal, logical
 from testbed.readers import Filter
+from testbed.tampering import lose
 from testbed.variants import variant
 
 DATE = logical("int32", "io.debezium.time.Date")
@@ -104,6 +105,27 @@ def test_a_table_outlives_the_column_that_it_is_partitioned_by(stream, pyiceberg
 
     assert stream.lake.table("t").partitioning == []
     assert stream.records("t", pyiceberg) == stream.records("t") == [{"id": 1}, {"id": 2}]
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("is_running", [False, True])
+def test_a_recast_does_not_hide_what_another_engine_did(stream, is_running):
+    table = PostgresSource().table("t", {"id": "int32", "n": "int32"})
+    stream.send(table.insert({"id": 1, "n": 1}), table.insert({"id": 2, "n": 2}))
+    process = stream.start()
+    stream.wait_for_rows(process, "t", [(1, 1), (2, 2)])
+    if not is_running:
+        process.stop()
+    lose(stream, "t", "id == 1")
+    table.columns["n"] = "string"
+    stream.send(table.insert({"id": 3, "n": "three"}))
+
+    process = process if is_running else stream.start()
+    process.wait_until(lambda: (3, "three") in stream.rows("t"), "the new row")
+
+    assert process.stop().said("another engine has changed the rows")
+    assert {(2, "2"), (3, "three")} <= set(stream.rows("t"))
+    assert "walberg.altered-by" in stream.lake.table("t").properties
 
 
 def test_a_new_column_gets_its_default_in_the_mirror_alone(stream, pyiceberg):

@@ -125,8 +125,8 @@ static bool check_same_files(Ledger *ledger, LedgerView *fresh, Error *err)
 static bool follow_others(Commit *commit, LedgerView *fresh, Error *err)
 {
     Ledger *ledger = commit->ledger;
-    bool keeps_rows = !commit->change->removes_all && commit->purpose != PURPOSE_TAKEOVER &&
-                      ledger->sharing != TABLE_GUEST;
+    bool keeps_rows = !file_change_starts_anew(commit->change) &&
+                      commit->purpose != PURPOSE_TAKEOVER && ledger->sharing != TABLE_GUEST;
 
     return ledger_view_complete(ledger, fresh, err) &&
            (!keeps_rows || ledger_view_check_history(ledger, fresh, err)) &&

@@ -19,9 +19,10 @@ bool commit_makes_snapshot(const Ledger *ledger, Purpose purpose, bool has_chang
 static void set_anchor(const Commit *commit, StoredStamp *stored)
 {
     const LedgerView *view = &commit->ledger->view;
-    bool stays_rolled_back = view->ancestry == ANCESTRY_DIVERGES && !commit->change->removes_all;
+    bool starts_anew = file_change_starts_anew(commit->change);
+    bool stays_rolled_back = view->ancestry == ANCESTRY_DIVERGES && !starts_anew;
 
-    stored->altered_by = commit->change->removes_all ? 0 : view->stored.altered_by;
+    stored->altered_by = starts_anew ? 0 : view->stored.altered_by;
     if (stays_rolled_back) {
         stored->snapshot_id = view->stored.snapshot_id;
         stored->sequence_number = view->stored.sequence_number;

@@ -92,6 +92,7 @@ MUST_CHECK bool ledger_is_stale(Ledger *ledger, bool *stale, Error *err);
 
 typedef struct {
     bool removes_all; /* every file that was live before goes */
+    bool is_recast;   /* but the new ones were made from them */
     const NewFile *files;
     size_t count;
     /* None if the schema stays. Otherwise the last becomes current, and the others are recorded. */
@@ -106,6 +107,12 @@ typedef struct {
     bool keeps_rows;       /* readers get the same rows as before */
     bool merges_manifests; /* as far as their size allows, whatever the options say */
 } FileChange;
+
+/* Whether the rows owe nothing to those before, and so to what other engines did to them. */
+static inline bool file_change_starts_anew(const FileChange *change)
+{
+    return change->removes_all && !change->is_recast;
+}
 
 typedef struct {
     Ledger *ledger;

@@ -273,7 +273,7 @@ static bool end_one(void *commits, size_t item, Error *err)
 
 static bool check_request(LedgerCommit *request, Error *err)
 {
-    bool removes_all = request->change != NULL && request->change->removes_all;
+    bool starts_anew = request->change != NULL && file_change_starts_anew(request->change);
     bool is_only_notes =
         request->change == NULL &&
         text_equal(request->update->position, ledger_stamp(request->ledger).position);
@@ -281,7 +281,7 @@ static bool check_request(LedgerCommit *request, Error *err)
     /* Only a new copy can build on rows that were rolled back. */
     request->is_culprit =
         !check_owner(request->ledger, err) ||
-        (!removes_all && !is_only_notes && !ledger_check_history(request->ledger, err));
+        (!starts_anew && !is_only_notes && !ledger_check_history(request->ledger, err));
     return !request->is_culprit;
 }
 

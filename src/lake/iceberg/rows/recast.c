@@ -128,7 +128,7 @@ static bool write_files(Caster *self, RowShape *before, const DataFileList *file
 
 static bool make_way(TableRows *rows, const Recast *recast, Error *err)
 {
-    return table_rows_clear(rows, err) &&
+    return table_rows_clear_for_recast(rows, err) &&
            table_rows_evolve(rows, recast->schema, recast->arrangement, err);
 }
 

@@ -24,6 +24,7 @@ FileChange row_delta_change(const RowDelta *delta, Arena *arena)
     for (size_t i = 0; i < delta->files.count; i++)
         files[delta->borrowed.count + i] = delta->files.items[i]->entry;
     return (FileChange){.removes_all = delta->removes_all,
+                        .is_recast = delta->is_recast,
                         .files = files,
                         .count = count,
                         .schemas = delta->schemas.list.items,

@@ -8,6 +8,7 @@
 /* Zeroed is empty. */
 typedef struct {
     bool removes_all;
+    bool is_recast;
     bool keeps_rows;
     LIST(WrittenFile *) files;
     LIST(const WrittenFile *) borrowed; /* new too, but their owner frees or removes them */

@@ -355,12 +355,23 @@ bool table_rows_clear(TableRows *rows, Error *err)
     file_set_free(&rows->set, rows->context);
     rows->knowledge = KNOWN_FILES;
     open->removes_all = true;
+    open->is_recast = false;
     for (; open->files.count > 0; open->files.count--)
         written_file_remove(open->files.items[open->files.count - 1], rows->context);
     if (open->schemas.list.count > 1) {
         schema_trail_free(&open->schemas);
         schema_trail_add(&open->schemas, &rows->shape.schema);
     }
+    return true;
+}
+
+bool table_rows_clear_for_recast(TableRows *rows, Error *err)
+{
+    bool has_former_rows = !rows->open.removes_all || rows->open.is_recast;
+
+    if (!table_rows_clear(rows, err))
+        return false;
+    rows->open.is_recast = has_former_rows;
     return true;
 }
 

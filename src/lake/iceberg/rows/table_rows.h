@@ -64,6 +64,9 @@ MUST_CHECK bool table_rows_list_live(TableRows *rows, DataFileList *out, Error *
 
 MUST_CHECK bool table_rows_clear(TableRows *rows, Error *err);
 
+/* The same, where the files that are adopted next were made from those that go. */
+MUST_CHECK bool table_rows_clear_for_recast(TableRows *rows, Error *err);
+
 MUST_CHECK bool table_rows_seal(TableRows *rows, RowDelta *out, Error *err);
 
 /* The rest is for a compaction, between two rounds. */
