@@ -63,7 +63,7 @@ def run_workload(name: str, workload: Workload, options: argparse.Namespace) -> 
     expected = orders.source_totals(workload.server)
     runs: list[Measurement] = []
     baselines: list[float] = []
-    for number in range(1, (options.runs if workload.target_ratio else 1) + 1):
+    for number in range(1, (options.runs if workload.baseline_name else 1) + 1):
         ours, baseline = run_once(workload, baseline_first=number % 2 == 1)
         workload.check_lake(expected)
         runs.append(ours)

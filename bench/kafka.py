@@ -36,8 +36,8 @@ table-options:
 
 class Drain(Workload):
     baseline_name = "a consumer"
-    target_ratio = 2.0
-    spark_share_max = 1 / 5
+    target_ratio: float | None = 2.0
+    spark_share_max: float | None = 1 / 5
     has_schemas = True
 
     def prepare(self) -> None:
@@ -104,6 +104,10 @@ class Drain(Workload):
 
 
 class BareDrain(Drain):
+    """The same work for walberg, from a fifth of the bytes."""
+
+    target_ratio = None
+    spark_share_max = None
     has_schemas = False
 
     def prepare(self) -> None:

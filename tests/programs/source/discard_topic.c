@@ -1,5 +1,5 @@
 /* discard_topic BROKER TOPIC: the benchmark's baseline. It reads the topic's one partition to its
- * end as fast as librdkafka can, and drops each message. It joins no group, and commits nothing. */
+ * end, and drops each message. It joins no group, and commits nothing. */
 #include <librdkafka/rdkafka.h>
 #include <stdio.h>
 
@@ -9,7 +9,7 @@ enum {
     WAIT_MS = 60000
 };
 
-/* The fastest of those that were tried. The defaults stall for a second on a full queue. */
+/* The defaults, but for those that hold it back: it would stall for a second on a full queue. */
 static const char *const settings[][2] = {
     {"queued.min.messages", "10000000"},
     {"queued.max.messages.kbytes", "1048576"},
