@@ -409,3 +409,8 @@ bool cursor_is_at_end(const Cursor *cursor)
 {
     return cursor->has_met_end && stock_is_empty(&cursor->stock);
 }
+
+int64_t cursor_backlog(const Cursor *cursor)
+{
+    return cursor->has_met_end ? cursor->next_offset - cursor_offset(cursor) : INT64_MAX;
+}

@@ -55,4 +55,7 @@ int64_t cursor_offset(const Cursor *cursor);
 /* Whether all has been popped that the broker had when it last answered. */
 bool cursor_is_at_end(const Cursor *cursor);
 
+/* How many of those are left at most; INT64_MAX until all have arrived. */
+int64_t cursor_backlog(const Cursor *cursor);
+
 #endif

@@ -191,9 +191,11 @@ static void an_offset_that_is_not_there_is_a_gap(void **state)
     ASSERT_SUCCEEDS(fetcher_find_offsets(fetcher, TIME_EARLIEST, &question, 1, &err));
     assert_int_equal(question.offset, 0);
     cursor = cursor_open(fetcher, "short", 0, 7);
+    assert_int_equal(cursor_backlog(cursor), INT64_MAX);
     for (int64_t offset = 7; offset < 10; offset++)
         expect(fetcher, cursor, 0, offset);
     poll_until(fetcher, cursor, true);
+    assert_int_equal(cursor_backlog(cursor), 0);
     cursor_close(cursor);
     fetcher_close(fetcher);
 }
