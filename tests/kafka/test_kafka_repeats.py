@@ -72,7 +72,7 @@ def transaction(number, tables):
 
 
 @pytest.mark.variant
-@pytest.mark.parametrize("late", [3, 4, 5], ids=["other", "new_topic", "end"])
+@pytest.mark.parametrize("late", [2, 3, 4, 5], ids=["second", "other", "new_topic", "end"])
 def test_nothing_of_a_transaction_shows_before_all_has_come(stream, late):
     stream.create_topics("transaction", "zoo.a", "zoo.b")
     messages = transaction(2, ["a", "a", "b", "c"])

@@ -226,6 +226,13 @@ void cursor_pop(Cursor *cursor)
     cursor->next++;
 }
 
+int64_t cursor_backlog(const Cursor *cursor)
+{
+    const FakePartition *log = cursor->partition;
+
+    return log->arrived < log->known ? INT64_MAX : (int64_t)log->arrived - cursor_offset(cursor);
+}
+
 bool cursor_is_at_end(const Cursor *cursor)
 {
     return (size_t)cursor_offset(cursor) >= cursor->partition->known;

@@ -566,6 +566,9 @@ static void a_transaction_waits_for_its_end_and_its_changes(void **state)
     send_end(10, 1, 2);
     EXPECT("");
     send_in(10, 2, B, 2);
+    EXPECT("");
+    assert_true(rig_has_reached_ends(&scene.rig));
+    SEND(.topic = B);
     send_in(20, 1, A, 4);
     send_end(20, 1, 0);
     EXPECT("u1 u2");
@@ -591,6 +594,23 @@ static void a_doubted_change_fills_no_transaction(void **state)
     send_end(10, 1, 1);
     EXPECT("u1 bad@1");
     send_in(10, 2, A, 3);
+    EXPECT("u2 u3");
+}
+
+static void a_transaction_is_no_repeat_for_sharing_a_commit(void **state)
+{
+    (void)state;
+    make_topics();
+    SEND(.v = 1, .at = redo(100, 1, 1), .transaction = 10, .order = 1);
+    send_end(10, 1, 0);
+    EXPECT("u1");
+    restart();
+    SEND(.v = 2, .at = redo(100, 2, 1), .transaction = 20, .order = 1);
+    send_end(20, 1, 1);
+    EXPECT("");
+    now_ms += 5000;
+    EXPECT("");
+    SEND(.topic = B, .v = 3, .at = redo(100, 3, 1), .transaction = 20, .order = 2);
     EXPECT("u2 u3");
 }
 
@@ -737,6 +757,7 @@ int main(void)
         CASE(a_table_that_has_one_half_gets_only_the_other),
         CASE(a_transaction_waits_for_its_end_and_its_changes),
         CASE(a_doubted_change_fills_no_transaction),
+        CASE(a_transaction_is_no_repeat_for_sharing_a_commit),
         CASE(what_is_in_no_transaction_does_not_wait),
         CASE(counts_that_cannot_be_met_hold_nothing_for_ever),
         CASE(the_transaction_topic_may_begin_later_or_earlier),

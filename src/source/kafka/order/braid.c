@@ -289,6 +289,17 @@ bool braid_has_drained_partition(const Braid *braid)
     return braid->drained.count > 0 && braid->options->until == NULL;
 }
 
+bool braid_may_have(const Braid *braid, int64_t count)
+{
+    for (size_t i = 0; i < braid->width && count > 0; i++) {
+        const Track *track = &braid->plies[i].track;
+        int64_t backlog = cursor_backlog(track->lane.cursor);
+
+        count -= MIN_OF(backlog, count) + track->has_former;
+    }
+    return count <= 0;
+}
+
 const Sighting *braid_next(const Braid *braid)
 {
     const Track *track = &braid->next->track;

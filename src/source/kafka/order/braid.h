@@ -33,6 +33,9 @@ MUST_CHECK bool braid_prepare(Braid *braid, size_t *budget, Error *err);
 BraidState braid_state(const Braid *braid);
 bool braid_has_drained_partition(const Braid *braid);
 
+/* Whether that many changes can be among the messages that the brokers had for it. */
+bool braid_may_have(const Braid *braid, int64_t count);
+
 /* While it is ready: what is next, and the delete that goes with it or NULL. */
 const Sighting *braid_next(const Braid *braid);
 const Sighting *braid_next_former(const Braid *braid);

@@ -67,8 +67,7 @@ static bool lacks_changes(const Announcement *announcement)
         const Share *share = &announcement->shares.items[i];
         const Carrier *carrier = share->collection->carrier;
 
-        if (carrier != NULL && braid_state(carrier->braid) == BRAID_IDLE &&
-            share->count > carrier->bad_count)
+        if (carrier != NULL && !braid_may_have(carrier->braid, share->count - carrier->bad_count))
             return true;
     }
     return false;
@@ -86,12 +85,13 @@ static bool awaits_earlier(Usher *usher, const Announcement *announcement)
     return false;
 }
 
+/* Several of Oracle's transactions can share a point. */
 bool usher_suspects_repeat(const Usher *usher, const Sighting *change)
 {
     const LogPoint *point = &change->point;
 
     return log_point_is_behind(point, &usher->start) ||
-           (!log_point_outlives(point, &usher->start) &&
+           (point->kind != POINT_ORACLE && !log_point_outlives(point, &usher->start) &&
             log_point_order(point, &usher->start) == POINT_SAME);
 }
 
