@@ -229,6 +229,7 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
     };
 
     budget_prepare_heap();
+    pipeline.source.lake = store_root(store) != NULL ? store_root(store) : config->catalog.uri;
     bool ok = source_join(&pipeline.source, &pipeline.source.membership, err) &&
                       destination_open(&pipeline.destination, config, store, patience, err)
                   ? run_sessions(&pipeline, err)

@@ -54,6 +54,7 @@ typedef struct {
     const char *publication; /* one to use as it is; NULL for our own */
     const Selection *selection;
     const TopicOptions *topics;
+    const char *lake; /* its location: only processes that write to the same one share a source */
     SourceMembership *membership; /* for source_open, if the source is shared */
     OnGap on_gap;                 /* one that has only a log mends its gaps itself */
     size_t memory_bytes;          /* for what it reads ahead, and holds back */

@@ -149,3 +149,15 @@ def test_hundreds_of_topics(stream):
     table = stream.lake.table("public.t299")
     assert stream.reader.read(table).rows in ([(1,), (2,)], [(2,), (1,)])
     assert not any(stream.topic("public.t000") in text for text in table.properties.values())
+
+
+@pytest.mark.variant
+def test_two_lakes_with_one_name_each_get_all_topics(stream):
+    load = Load(stream)
+    ours = stream.start()
+    other = stream.start("--warehouse", stream.folder / "other")
+    other.wait_until(lambda: len(stream.client.group_members(stream.name)) == 2, "two members")
+    load.step()
+    for name, rows in load.rows.items():
+        stream.wait_for_rows(ours, name, sorted(rows.items()))
+    assert not other.said("this process has")

@@ -290,7 +290,7 @@ static bool open_link(Group *group, Error *err)
     if (!config_make(&options, (Properties){defaults, COUNT_OF(defaults)}, &config, err))
         return false;
     config_set(config, "group.id", options.pipeline);
-    config_set(config, "client.id", attendance_client_id(options.topics, &arena));
+    config_set(config, "client.id", attendance_client_id(&options, &arena));
     rd_kafka_conf_set_events(config, RD_KAFKA_EVENT_REBALANCE);
     group->session_ms = config_get_number(config, "session.timeout.ms");
     arena_free(&arena);

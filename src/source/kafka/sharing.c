@@ -7,8 +7,8 @@ static bool join(const SourceOptions *options, SourceMembership **out, Error *er
 {
     Membership *self = NEW(Membership);
 
-    self->client = (ClientOptions){options->address, options->pipeline, options->topics,
-                                   options->cancel, options->cache_folder};
+    self->client = (ClientOptions){options->address, options->pipeline,     options->topics,
+                                   options->cancel,  options->cache_folder, options->lake};
     if (!client_check_options(&self->client, err) ||
         !origin_parse(options->topics, &self->origin, err) ||
         !group_join(&self->client, &self->group, err)) {

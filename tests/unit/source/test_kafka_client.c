@@ -13,7 +13,7 @@ static bool check(const char *address, const char *topics, Property given, Error
 {
     TopicOptions options = {.topics = topics, .client_options = {&given, given.key != NULL}};
 
-    return client_check_options(&(ClientOptions){address, "walberg", &options, NULL, NULL}, err);
+    return client_check_options(&(ClientOptions){address, "walberg", .topics = &options}, err);
 }
 
 static void a_source_is_a_list_of_brokers(void **state)

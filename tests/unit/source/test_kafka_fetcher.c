@@ -77,8 +77,9 @@ static Fetcher *open_fetcher(size_t cursor_count)
     Fetcher *fetcher;
     Error err;
 
-    ASSERT_SUCCEEDS(fetcher_open(&(ClientOptions){bed.address, "test", &topics, NULL, P_tmpdir},
-                                 MEMORY_BYTES, cursor_count, &fetcher, &err));
+    ASSERT_SUCCEEDS(
+        fetcher_open(&(ClientOptions){bed.address, "test", &topics, .cache_folder = P_tmpdir},
+                     MEMORY_BYTES, cursor_count, &fetcher, &err));
     return fetcher;
 }
 

@@ -5,15 +5,17 @@
 
 #include "base/text.h"
 
-static const char *make_suffix(const TopicOptions *options, Arena *arena)
+static const char *make_suffix(const ClientOptions *options, Arena *arena)
 {
-    return arena_printf(arena, "-%08" PRIx32,
-                        XXH32(options->topics, strlen(options->topics), options->format));
+    const char *work = arena_printf(arena, "%s\n%s", options->topics->topics,
+                                    options->lake != NULL ? options->lake : "");
+
+    return arena_printf(arena, "-%08" PRIx32, XXH32(work, strlen(work), options->topics->format));
 }
 
-const char *attendance_client_id(const TopicOptions *options, Arena *arena)
+const char *attendance_client_id(const ClientOptions *options, Arena *arena)
 {
-    const char *given = properties_get(options->client_options, "client.id");
+    const char *given = properties_get(options->topics->client_options, "client.id");
 
     return arena_printf(arena, "%s%s", given != NULL ? given : "walberg",
                         make_suffix(options, arena));
@@ -38,7 +40,7 @@ static void add_members(Link *link, const rd_kafka_ConsumerGroupDescription_t *g
                         const TopicFilter *filter, Attendance *attendance)
 {
     Arena *arena = &attendance->assigned.arena;
-    const char *pattern = arena_printf(arena, "*%s", make_suffix(link->options.topics, arena));
+    const char *pattern = arena_printf(arena, "*%s", make_suffix(&link->options, arena));
     char *our_id = rd_kafka_memberid(link->handle);
 
     for (size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(group); i++) {

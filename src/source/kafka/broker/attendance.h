@@ -7,14 +7,14 @@
 /* Zeroed is empty. */
 typedef struct {
     bool is_stable;
-    /* Those that read the same topics as we do. Two pipelines may well have one name. */
+    /* Those that read the same topics into the same lake. Two pipelines may well have one name. */
     LIST(const char *) members;
     const char *us;   /* NULL unless we are among them */
     Listing assigned; /* what Kafka has spread over the group, as far as the filter takes it */
 } Attendance;
 
-/* What a member calls itself, by which the others know that it reads the same topics. */
-const char *attendance_client_id(const TopicOptions *options, Arena *arena);
+/* What a member calls itself, by which the others know that it has the same topics and lake. */
+const char *attendance_client_id(const ClientOptions *options, Arena *arena);
 
 MUST_CHECK bool attendance_read(Link *link, const TopicFilter *filter, Attendance *out, Error *err);
 void attendance_free(Attendance *attendance);
