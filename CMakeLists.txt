@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(walberg VERSION 0.1.0 LANGUAGES C CXX
-    DESCRIPTION "Keeps Apache Iceberg tables equal to a Postgres database")
+    DESCRIPTION "Keeps Apache Iceberg tables equal to a Postgres database or Kafka topics")
 
 option(WALBERG_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(WALBERG_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
@@ -34,8 +34,9 @@ walberg_layer(pipeline walberg_source)
 walberg_layer(verify walberg_pipeline)
 walberg_layer(maintain walberg_pipeline)
 # libpg_query exports an old xxHash and a slow strnlen, so their real libraries must come first.
-walberg_layer(query walberg_lake lib::xxhash c lib::pg_query lib::mpfr lib::gmp lib::pcre2 lib::ssl
-    lib::idn lib::duckdb)
+# The C++ driver would move a plain -lc to the end.
+walberg_layer(query walberg_lake lib::xxhash -Wl,-lc lib::pg_query lib::mpfr lib::gmp lib::pcre2
+    lib::ssl lib::idn lib::duckdb)
 walberg_layer(cmd walberg_maintain walberg_verify walberg_query lib::yaml)
 
 add_executable(walberg src/cmd/main.c)

@@ -49,6 +49,7 @@ bool resync_command_run(const Settings *settings, StoreOpener *open_store, Error
               resync_run(&(Resync){.config = &settings->pipeline,
                                    .tables = tables,
                                    .table_count = settings->tables.count,
+                                   .store = lake.shelf.store,
                                    .reader = lake.reader,
                                    .stop = run.stop,
                                    .recall = recall,

@@ -43,14 +43,18 @@ int64_t pipeline_patience_ms(const PipelineConfig *config)
     return config->once || config->copy == COPY_ONLY ? BATCH_PATIENCE_MS : 0;
 }
 
-SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *stop)
+SourceOptions pipeline_source_options(const PipelineConfig *config, const Store *store,
+                                      const Flag *stop)
 {
+    const char *root = store_root(store);
+
     return (SourceOptions){.address = config->source,
                            .pipeline = config->name,
                            .slot = config->slot,
                            .publication = config->publication,
                            .selection = &config->selection,
                            .topics = &config->topics,
+                           .lake = root != NULL ? root : config->catalog.uri,
                            .on_gap = config->on_gap,
                            .memory_bytes = budget_source_bytes(config),
                            .cache_folder = config->cache_folder,
@@ -225,11 +229,10 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
         .patience = patience,
         .stop = stop,
         .footprint = {.token = random_u64()},
-        .source = pipeline_source_options(config, stop),
+        .source = pipeline_source_options(config, store, stop),
     };
 
     budget_prepare_heap();
-    pipeline.source.lake = store_root(store) != NULL ? store_root(store) : config->catalog.uri;
     bool ok = source_join(&pipeline.source, &pipeline.source.membership, err) &&
                       destination_open(&pipeline.destination, config, store, patience, err)
                   ? run_sessions(&pipeline, err)

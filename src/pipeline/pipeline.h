@@ -7,7 +7,8 @@
 #include "source/source.h"
 #include "store/store.h"
 
-SourceOptions pipeline_source_options(const PipelineConfig *config, const Flag *stop);
+SourceOptions pipeline_source_options(const PipelineConfig *config, const Store *store,
+                                      const Flag *stop);
 
 /* How long a run that is meant to end waits out any one trouble; 0 for one that is not. */
 int64_t pipeline_patience_ms(const PipelineConfig *config);

@@ -246,7 +246,8 @@ static bool find_targets(Wait *wait, Error *err)
 
 static bool ask(Wait *wait, bool *must_stand_in, Error *err)
 {
-    SourceOptions options = pipeline_source_options(&wait->config, wait->resync->stop);
+    SourceOptions options =
+        pipeline_source_options(&wait->config, wait->resync->store, wait->resync->stop);
     Arena arena = {0};
     bool is_attended;
 

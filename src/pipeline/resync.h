@@ -11,6 +11,7 @@ typedef struct {
     const PipelineConfig *config; /* as it was given */
     const TableName *tables;      /* by their names in the source or the lake; none for all */
     size_t table_count;
+    const Store *store;
     LakeReader *reader;
     const Flag *stop;
 

@@ -84,7 +84,7 @@ def test_resync_rebuilds_a_table_beside_the_stream(stream):
     before = stream.lake.table("public.t").snapshot_ids
 
     stream.resync("--table", "public.t").expect_success()
-    assert sync.said("rebuilt public.t")
+    sync.wait_for_log("rebuilt public.t")
     stream.send(routed(rows(t, 3) + rows(other, 2)))
     stream.wait_for_rows(sync, "public.t", [(2, "2"), (3, "3")])
     stream.wait_for_rows(sync, "public.other", [(1, "1"), (2, "2")])

@@ -111,7 +111,8 @@ def test_resync_reaches_each_process_that_has_a_table(stream):
     members = [stream.start() for _ in range(2)]
     load.run_until(members[0], lambda: [share_of(m) for m in members] == [6, 6], "two shares")
     stream.resync("--all").expect_success()
-    assert [len(member.said("rebuilt public")) for member in members] == [6, 6]
+    for member in members:
+        member.wait_for_log("rebuilt public", 6)
     load.step()
     for name, rows in load.rows.items():
         stream.wait_for_rows(members[0], name, sorted(rows.items()))

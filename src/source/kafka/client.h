@@ -13,7 +13,7 @@ typedef struct {
     const TopicOptions *topics;
     const Flag *cancel; /* ends waits with ERROR_CANCELLED; may be NULL */
     const char *cache_folder;
-    const char *lake; /* for a member of the group, as in SourceOptions */
+    const char *lake; /* as in SourceOptions */
 } ClientOptions;
 
 /* Fails with ERROR_USAGE for what is wrong on its face. It connects to nothing. */

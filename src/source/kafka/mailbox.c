@@ -37,7 +37,7 @@ static void close_line(SourceLine *line)
 static bool open_link(Mailbox *mailbox, const SourceOptions *source, Error *err)
 {
     ClientOptions options = {source->address, source->pipeline, source->topics,
-                             .cancel = source->cancel};
+                             .cancel = source->cancel, .lake = source->lake};
     rd_kafka_conf_t *config;
 
     if (!config_make(&options, (Properties){0}, &config, err))
