@@ -9,6 +9,8 @@
 #define ROW_OVERHEAD_BYTES 64
 #define MAPPED_BYTES_MIN (1 * MIB)
 #define HEAP_SLACK_BYTES (4 * MIB)
+#define FETCHING_MAPPED_BYTES_MAX (4 * MIB)
+#define FETCHING_SLACK_FACTOR 8
 
 Budget budget_make(const PipelineConfig *config, bool is_store_remote)
 {
@@ -53,4 +55,14 @@ void budget_prepare_heap(void)
 {
     (void)mallopt(M_MMAP_THRESHOLD, (int)MAPPED_BYTES_MIN);
     (void)mallopt(M_TRIM_THRESHOLD, (int)HEAP_SLACK_BYTES);
+}
+
+void budget_allow_for_fetching(const PipelineConfig *config)
+{
+    size_t mapped = MIN_OF(config->memory_bytes / 128, FETCHING_MAPPED_BYTES_MAX);
+
+    if (mapped <= MAPPED_BYTES_MIN)
+        return;
+    (void)mallopt(M_MMAP_THRESHOLD, (int)mapped);
+    (void)mallopt(M_TRIM_THRESHOLD, (int)(FETCHING_SLACK_FACTOR * mapped));
 }

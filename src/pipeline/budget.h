@@ -39,4 +39,8 @@ size_t budget_weight(const ChangeBatch *changes);
 /* Makes the allocator give large buffers back when they are freed, so that the budget holds. */
 void budget_prepare_heap(void);
 
+/* After that, for a source that allocates for each answer that it fetches. New pages for those
+ * would take longer than all its decoding. */
+void budget_allow_for_fetching(const PipelineConfig *config);
+
 #endif

@@ -233,6 +233,8 @@ bool pipeline_run(const PipelineConfig *config, Store *store, Patience *patience
     };
 
     budget_prepare_heap();
+    if (source_traits(config->source).has_only_log)
+        budget_allow_for_fetching(config);
     bool ok = source_join(&pipeline.source, &pipeline.source.membership, err) &&
                       destination_open(&pipeline.destination, config, store, patience, err)
                   ? run_sessions(&pipeline, err)

@@ -18,13 +18,15 @@
 #include "source/kafka/broker/offsets.h"
 #include "source/kafka/broker/stock.h"
 
-/* An answer stays in the processor's cache, and below the size for which malloc maps new pages.
- * That also limits the harm of one that unpacks to fifty times its size. */
-#define ANSWER_BYTES_MAX (960 * KIB)
+/* An answer stays below the size for which malloc maps new pages: see pipeline/budget.h. That
+ * also limits the harm of one that unpacks to fifty times its size. */
+#define ANSWER_BYTES_MAX (3 * MIB)
+#define SHARED_ANSWER_BYTES_MAX (960 * KIB) /* where a partition's share cannot pin larger ones */
 #define ANSWER_BYTES_MIN (16 * KIB)
 
 enum {
     BATCH_COUNT = 256,
+    QUEUED_ANSWERS = 4,
     FAULT_CHECK_MS = 250,
 };
 
@@ -70,12 +72,14 @@ static size_t find_spill_limit(const Fetcher *fetcher)
 static bool configure(Fetcher *fetcher, const ClientOptions *options, size_t cursor_count,
                       rd_kafka_conf_t **out, Error *err)
 {
-    size_t answer = MAX_OF(MIN_OF(fetcher->memory_bytes / 16, ANSWER_BYTES_MAX), ANSWER_BYTES_MIN);
+    size_t most = MIN_OF(MAX_OF(find_share(fetcher, cursor_count) / 2, SHARED_ANSWER_BYTES_MAX),
+                         ANSWER_BYTES_MAX);
+    size_t answer = MAX_OF(MIN_OF(fetcher->memory_bytes / 16, most), ANSWER_BYTES_MIN);
     /* Of the batches that are larger than this, an answer has only one. */
     size_t part = MAX_OF(MIN_OF(find_share(fetcher, cursor_count) / 2, answer), answer / 4);
     Arena arena = {0};
 
-    fetcher->queue_bytes = 2 * answer;
+    fetcher->queue_bytes = QUEUED_ANSWERS * answer;
     fetcher->may_pin = find_share(fetcher, cursor_count) >= 2 * answer;
     const Property defaults[] = {
         {"fetch.max.bytes", arena_printf(&arena, "%zu", answer)},

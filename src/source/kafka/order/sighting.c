@@ -62,17 +62,12 @@ static void take_added_fields(Origin *origin, const Datum *added)
     }
 }
 
-static Slice text_of(const Datum *datum)
-{
-    return datum_is(datum, DATUM_STRING) ? datum->text : (Slice){0};
-}
-
 /* 0 for all that is not a whole number. */
 static uint64_t number_of(const Datum *datum)
 {
     if (datum_is(datum, DATUM_INTEGER))
         return (uint64_t)MAX_OF(datum->integer, 0);
-    Slice text = datum_is(datum, DATUM_NUMBER) ? datum->text : text_of(datum);
+    Slice text = datum_is(datum, DATUM_NUMBER) ? datum->text : datum_text(datum);
     uint64_t number;
 
     return scan_unsigned(&text, UINT64_MAX, &number) && text.size == 0 ? number : 0;
@@ -107,14 +102,14 @@ static inline bool scan_lsn(Slice *text, uint64_t *out)
 
 static bool read_postgres(const Origin *origin, Sighting *out)
 {
-    Slice text = text_of(origin->sequence);
+    Slice text = datum_text(origin->sequence);
     LogPoint *point = &out->point;
 
     if (!scan_symbol(&text, '[') || !scan_lsn(&text, &point->major) || !scan_symbol(&text, ',') ||
         !scan_lsn(&text, &point->minor) || !scan_symbol(&text, ']') || point->minor == 0)
         return false;
     point->kind = POINT_POSTGRES;
-    point->log = (uint32_t)digest_text(point->writer, text_of(origin->db));
+    point->log = (uint32_t)digest_text(point->writer, datum_text(origin->db));
     point->transaction = number_of(origin->txId);
     out->is_located = true;
     return true;
@@ -123,8 +118,8 @@ static bool read_postgres(const Origin *origin, Sighting *out)
 /* The GTIDs of both MySQL and MariaDB end in a counter. */
 static bool read_binlog(const Origin *origin, Sighting *out)
 {
-    Slice file = text_of(origin->file);
-    Slice gtid = text_of(origin->gtid);
+    Slice file = datum_text(origin->file);
+    Slice gtid = datum_text(origin->gtid);
     LogPoint *point = &out->point;
 
     point->major = take_last_number(&file);
@@ -166,10 +161,10 @@ static bool read_oracle(const Origin *origin, Sighting *out)
 /* Other connectors use the same names for what may have no order. */
 static bool read_point(const Origin *origin, Sighting *out)
 {
-    Slice connector = text_of(origin->connector);
+    Slice connector = datum_text(origin->connector);
     bool is_any = connector.size == 0;
 
-    out->point.writer = (uint32_t)digest_text(0, text_of(origin->name));
+    out->point.writer = (uint32_t)digest_text(0, datum_text(origin->name));
     return ((is_any || slice_is(connector, "postgresql")) && read_postgres(origin, out)) ||
            ((is_any || slice_is(connector, "mysql") || slice_is(connector, "mariadb")) &&
             read_binlog(origin, out)) ||
@@ -179,7 +174,7 @@ static bool read_point(const Origin *origin, Sighting *out)
 /* Old connectors call a snapshot's rows inserts. */
 static bool is_of_snapshot(const Origin *origin, const Event *event)
 {
-    Slice phase = text_of(origin->snapshot);
+    Slice phase = datum_text(origin->snapshot);
 
     return event->kind == EVENT_READ ||
            (event->kind == EVENT_INSERT && (slice_is(phase, "true") || slice_is(phase, "last")));
@@ -192,11 +187,11 @@ static void read_transaction(const Origin *origin, Sighting *out)
     out->transaction = digest_transaction(transaction);
     if (out->transaction == 0)
         return;
-    CollectionName name = collection_name_cut(text_of(origin->table));
+    CollectionName name = collection_name_cut(datum_text(origin->table));
 
     if (name.space.size == 0)
         name.space =
-            collection_name_cut(text_of(origin->schema ? origin->schema : origin->db)).table;
+            collection_name_cut(datum_text(origin->schema ? origin->schema : origin->db)).table;
     out->collection = digest_collection(name);
     out->total_order = number_of(datum_member(transaction, "total_order"));
 }
@@ -220,7 +215,7 @@ void sighting_read(Sighting *sighting, const Message *message, Event *event)
     }
     sighting->spells_deletes = has_envelope || origin.deleted != NULL;
     if (is_of_snapshot(&origin, event)) {
-        sighting->is_incremental = slice_is(text_of(origin.snapshot), "incremental");
+        sighting->is_incremental = slice_is(datum_text(origin.snapshot), "incremental");
         return;
     }
     uint64_t time_us = origin.ts_us ? number_of(origin.ts_us) : number_of(origin.ts_ms) * 1000;
