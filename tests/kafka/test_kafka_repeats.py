@@ -91,3 +91,21 @@ def test_nothing_of_a_transaction_shows_before_all_has_come(stream, late):
     stream.wait_for_rows(process, "zoo.a", [(11,), (21,), (22,)])
     assert process.stop().records("warn") == []
     assert contents(stream, "bc") == {"b": [(12,), (23,)], "c": [(24,)]}
+
+
+def test_rows_of_one_binlog_event_come_once_however_often_the_connector_restarts(stream):
+    def send_rows(run, position, rows):
+        for row in rows:
+            source = {"file": "binlog.000003", "pos": position, "row": row, "ts_ms": NOW_MS}
+            value = {"op": "c", "after": {"at": position}, "source": source}
+            stream.produce("zoo.keyless", value, headers={"__debezium.context.runId": run})
+
+    send_rows("a", 10, [0, 1, 2])
+    send_rows("b", 10, [0, 1, 2, 3])
+    stream.once()
+    send_rows("c", 10, [2, 3, 4])
+    send_rows("d", 10, [5])
+    # A compressed transaction of three statements, which insert the same.
+    send_rows("d", 20, [0, 0, 0])
+    stream.once()
+    assert stream.rows("zoo.keyless") == [(10,)] * 6 + [(20,)] * 3

@@ -51,18 +51,33 @@ static bool has_seen(const Mark *mark, const LogPoint *point)
            (!is_same_gtid || point->minor >= mark->opening);
 }
 
+/* In a compressed transaction rows are counted anew with each statement, so a row that is no later
+ * shows a repeat only if the connector has restarted just before it. */
+static bool begins_repeat(const Mark *mark, const Sighting *sighting, uint64_t fingerprint,
+                          uint64_t run)
+{
+    return run != 0 && mark->run != 0 && run != mark->run &&
+           (fingerprint == mark->first ||
+            (sighting->point.kind == POINT_BINLOG && sighting->row <= mark->row));
+}
+
 /* They are not counted, as a repeat that went unnoticed would make the count too high. All up to
  * the first that looks like `last` has been here for certain. */
 static bool admit_at_point(Mark *mark, const Sighting *sighting)
 {
     uint64_t fingerprint = sighting_fingerprint(sighting);
     bool is_unique = sighting_is_unique(sighting);
+    uint64_t run = sighting_run(sighting);
     bool is_repeat = mark->phase == PHASE_REPEATING ||
+                     begins_repeat(mark, sighting, fingerprint, run) ||
                      (fingerprint == mark->first && (mark->phase == PHASE_BELOW || is_unique)) ||
                      (fingerprint == mark->last && (sighting->event->key != NULL || is_unique));
 
-    if (!is_repeat)
+    if (!is_repeat) {
         mark->last = fingerprint;
+        mark->row = sighting->row;
+    }
+    mark->run = run;
     mark->phase = fingerprint == mark->last ? PHASE_STEADY : PHASE_REPEATING;
     return !is_repeat;
 }
@@ -96,6 +111,8 @@ static void move_to(Mark *mark, const Sighting *sighting, PointOrder order)
     mark->point.time_us = time_us;
     mark->first = sighting_fingerprint(sighting);
     mark->last = mark->first;
+    mark->row = sighting->row;
+    mark->run = sighting_run(sighting);
     mark->phase = PHASE_STEADY;
 }
 
@@ -171,7 +188,9 @@ void mark_format(const Mark *mark, Buffer *out)
                                 mark->gap_minor,
                                 mark->highest ^ mark->point.transaction,
                                 mark->peers[0] ^ mark->point.transaction,
-                                mark->peers[0] ^ mark->peers[1]};
+                                mark->peers[0] ^ mark->peers[1],
+                                mark->row,
+                                mark->run};
 
     buffer_append_byte(out, MARK_VERSION);
     log_point_format(&mark->point, out);
@@ -182,7 +201,8 @@ void mark_format(const Mark *mark, Buffer *out)
 bool mark_scan(Slice *text, Mark *out)
 {
     uint64_t *const numbers[] = {&out->first,     &out->last,    &out->opening,  &out->gap_major,
-                                 &out->gap_minor, &out->highest, &out->peers[0], &out->peers[1]};
+                                 &out->gap_minor, &out->highest, &out->peers[0], &out->peers[1],
+                                 &out->row,       &out->run};
     uint64_t phase;
     uint64_t tombstones;
 

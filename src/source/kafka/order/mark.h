@@ -29,6 +29,8 @@ typedef struct {
     LogPoint point; /* with the latest time of any change up to it */
     uint64_t first; /* the fingerprints of the first and the last change there */
     uint64_t last;
+    uint64_t row;       /* of the last */
+    uint64_t run;       /* of the connector that sent the latest there; 0 if it is not known */
     uint64_t opening;   /* the `minor` at which the point's transaction was first seen */
     uint64_t gap_major; /* changes up to this point may have been compacted away unseen */
     uint64_t gap_minor;

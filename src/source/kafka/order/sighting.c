@@ -3,6 +3,8 @@
 #include "base/scan.h"
 #include "source/kafka/order/digest.h"
 
+#define RUN_HEADER "__debezium.context.runId"
+
 enum {
     SAFE_DIGITS_MAX = 19
 };
@@ -259,4 +261,16 @@ bool sighting_is_unique(const Sighting *sighting)
     return sighting->total_order > 0 ||
            (kind == POINT_POSTGRES && sighting->event->kind != EVENT_INSERT) ||
            (kind == POINT_ORACLE && sighting->is_located && sighting->event->key != NULL);
+}
+
+/* Headers are slow to unpack, and a keyed table of Postgres's ends right without. */
+uint64_t sighting_run(const Sighting *sighting)
+{
+    Slice id;
+
+    if (sighting_is_unique(sighting) ||
+        (sighting->point.kind != POINT_BINLOG && sighting->event->key != NULL) ||
+        !message_header(sighting->message, RUN_HEADER, &id))
+        return 0;
+    return (uint32_t)digest_text(0, id) | 1;
 }

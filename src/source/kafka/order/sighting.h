@@ -39,4 +39,7 @@ uint64_t sighting_fingerprint(const Sighting *sighting);
 /* Whether no other change can have its point and its fingerprint. */
 bool sighting_is_unique(const Sighting *sighting);
 
+/* Which start of the connector sent it, where that helps to tell a repeat. Otherwise 0. */
+uint64_t sighting_run(const Sighting *sighting);
+
 #endif
