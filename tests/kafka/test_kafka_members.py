@@ -59,7 +59,7 @@ def share_of(process):
     return int(last[-2]) if len(last) > 1 and "committed" in last[-1] else None
 
 
-@pytest.mark.threads
+@pytest.mark.threads(soak=True)
 @pytest.mark.parametrize(
     "backend",
     [
