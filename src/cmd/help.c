@@ -6,7 +6,7 @@
 #include "cmd/options.h"
 #include "cmd/quantity.h"
 
-#define TAGLINE "walberg keeps Apache Iceberg tables equal to a Postgres database or Kafka topics."
+#define TAGLINE "walberg keeps Apache Iceberg tables equal to a Postgres database or to Kafka."
 
 enum {
     LINE_WIDTH = 80,
