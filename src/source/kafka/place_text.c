@@ -1,12 +1,13 @@
 /* Places as text. */
+#include "base/scan.h"
 #include "base/text.h"
+#include "row/print.h"
 #include "source/kafka/place.h"
 
 #define NO_PLACES "-"
 
 enum {
-    TOPIC_NAME_MAX = 249,
-    DIGITS_MAX = 20,
+    TOPIC_NAME_MAX = 249
 };
 
 /* The parts of a text. They borrow from it. */
@@ -24,81 +25,53 @@ typedef struct {
     Slice mark;
 } PartitionText;
 
-static bool skip(const char **at, char expected)
+static bool is_of_name(int c)
 {
-    bool is_there = **at == expected;
-
-    *at += is_there;
-    return is_there;
+    return ascii_is_letter(c) || ascii_is_digit(c) || c == '.' || c == '_' || c == '-';
 }
 
-static bool scan_number(const char **at, uint64_t most, uint64_t *out)
-{
-    const char *first = *at;
-
-    for (*out = 0; **at >= '0' && **at <= '9'; (*at)++)
-        if (__builtin_mul_overflow(*out, 10, out) || __builtin_add_overflow(*out, **at - '0', out))
-            return false;
-    return *at > first && *out <= most;
-}
-
-static Slice scan_run(const char **at, bool (*belongs)(char))
-{
-    const char *first = *at;
-
-    while (belongs(**at))
-        (*at)++;
-    return slice_make(first, (size_t)(*at - first));
-}
-
-static bool is_of_name(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||
-           c == '_' || c == '-';
-}
-
-static bool is_of_mark(char c)
+static bool is_of_mark(int c)
 {
     return c > ' ' && c <= '~' && c != ',' && c != ';';
 }
 
-static bool scan_topic(const char **at, TopicText *out)
+static bool scan_topic(Slice *at, TopicText *out)
 {
-    *out = (TopicText){.name = scan_run(at, is_of_name)};
+    *out = (TopicText){.name = scan_while(at, is_of_name)};
     bool ok = out->name.size > 0 && out->name.size <= TOPIC_NAME_MAX &&
-              (!skip(at, '~') || scan_number(at, INT32_MAX, &out->generation)) &&
-              (!skip(at, '@') || scan_number(at, UINT64_MAX, &out->commit_ts));
+              (!scan_byte(at, '~') || scan_unsigned(at, INT32_MAX, &out->generation)) &&
+              (!scan_byte(at, '@') || scan_unsigned(at, UINT64_MAX, &out->commit_ts));
 
-    out->has_left_out = skip(at, '+');
-    return ok && skip(at, ':');
+    out->has_left_out = scan_byte(at, '+');
+    return ok && scan_byte(at, ':');
 }
 
-static bool has_partition(const char *at)
+static bool has_partition(Slice at)
 {
-    return *at != '\0' && *at != ';';
+    return at.size > 0 && at.data[0] != ';';
 }
 
-static bool scan_offset(const char **at, uint64_t *next_offset)
+static bool scan_offset(Slice *at, uint64_t *next_offset)
 {
     *next_offset = 0;
-    if (skip(at, '-'))
-        return skip(at, '1');
-    bool ok = scan_number(at, INT64_MAX - 1, next_offset);
+    if (scan_byte(at, '-'))
+        return scan_byte(at, '1');
+    bool ok = scan_unsigned(at, INT64_MAX - 1, next_offset);
 
     ++*next_offset;
     return ok;
 }
 
-static bool scan_partition(const char **at, PartitionText *out)
+static bool scan_partition(Slice *at, PartitionText *out)
 {
     *out = (PartitionText){0};
-    if (!scan_number(at, INT32_MAX, &out->partition) || !skip(at, '=') ||
+    if (!scan_unsigned(at, INT32_MAX, &out->partition) || !scan_byte(at, '=') ||
         !scan_offset(at, &out->next_offset) ||
-        (skip(at, '#') && !scan_number(at, INT64_MAX, &out->witness)))
+        (scan_byte(at, '#') && !scan_unsigned(at, INT64_MAX, &out->witness)))
         return false;
-    if (skip(at, '/'))
-        out->mark = scan_run(at, is_of_mark);
-    return skip(at, ',') ? has_partition(*at) : !has_partition(*at);
+    if (scan_byte(at, '/'))
+        out->mark = scan_while(at, is_of_mark);
+    return scan_byte(at, ',') ? has_partition(*at) : !has_partition(*at);
 }
 
 static char *copy_slice(Slice text)
@@ -106,7 +79,7 @@ static char *copy_slice(Slice text)
     return text.size > 0 ? memory_require(strndup((const char *)text.data, text.size)) : NULL;
 }
 
-static bool parse_partitions(const char **at, TopicPlace *place)
+static bool parse_partitions(Slice *at, TopicPlace *place)
 {
     while (has_partition(*at)) {
         size_t count = place->partitions.count;
@@ -122,7 +95,7 @@ static bool parse_partitions(const char **at, TopicPlace *place)
     return true;
 }
 
-static bool parse_place(const char **at, const TopicText *topic, Places *out)
+static bool parse_place(Slice *at, const TopicText *topic, Places *out)
 {
     TopicPlace place = {copy_slice(topic->name), (uint32_t)topic->generation,
                         .commit_ts = topic->commit_ts, .has_left_out = topic->has_left_out};
@@ -136,6 +109,7 @@ static bool parse_place(const char **at, const TopicText *topic, Places *out)
 
 bool places_parse(const char *text, Places *out)
 {
+    Slice at = slice_of_text(text);
     Slice last_name = {0};
     bool ok = true;
 
@@ -144,16 +118,16 @@ bool places_parse(const char *text, Places *out)
     do {
         TopicText topic;
 
-        if (!scan_topic(&text, &topic) || slice_compare(last_name, topic.name) >= 0)
+        if (!scan_topic(&at, &topic) || slice_compare(last_name, topic.name) >= 0)
             return false;
-        ok = parse_place(&text, &topic, out);
+        ok = parse_place(&at, &topic, out);
         last_name = topic.name;
-    } while (ok && skip(&text, ';'));
+    } while (ok && scan_byte(&at, ';'));
     return ok;
 }
 
 /* Both are at the first partition of one topic. */
-static bool partitions_cover(const char *at, const char *other)
+static bool partitions_cover(Slice at, Slice other)
 {
     PartitionText own = {0};
     bool has_own = has_partition(at) && scan_partition(&at, &own);
@@ -168,39 +142,44 @@ static bool partitions_cover(const char *at, const char *other)
     return true;
 }
 
-static const char *next_topic(const char *at)
+static void skip_topic(Slice *at)
 {
-    at += strcspn(at, ";");
-    return at + (*at == ';');
+    const uint8_t *end = memchr(at->data, ';', at->size);
+
+    (void)scan_bytes(at, end != NULL ? (size_t)(end - at->data) + 1 : at->size);
 }
 
 void places_parse_topic(const char *text, const char *topic, Places *out)
 {
-    size_t size = strlen(topic);
-    TopicText found;
+    Slice at = slice_of_text(text);
 
-    while (*text != '\0' && (strncmp(text, topic, size) != 0 || is_of_name(text[size])))
-        text = next_topic(text);
-    if (scan_topic(&text, &found))
-        CHECK(parse_place(&text, &found, out));
+    for (TopicText found; scan_topic(&at, &found); skip_topic(&at)) {
+        if (slice_is(found.name, topic)) {
+            CHECK(parse_place(&at, &found, out));
+            return;
+        }
+    }
 }
 
 bool places_cover(const char *text, const char *other)
 {
+    Slice at = slice_of_text(text);
+    Slice other_at = slice_of_text(other);
     TopicText own;
-    bool has_own = scan_topic(&text, &own);
+    bool has_own = scan_topic(&at, &own);
 
-    for (TopicText wanted; scan_topic(&other, &wanted); other = next_topic(other)) {
+    for (TopicText wanted; scan_topic(&other_at, &wanted); skip_topic(&other_at)) {
         while (has_own && slice_compare(own.name, wanted.name) < 0) {
-            text = next_topic(text);
-            has_own = scan_topic(&text, &own);
+            skip_topic(&at);
+            has_own = scan_topic(&at, &own);
         }
         bool is_same = has_own && slice_equal(own.name, wanted.name);
         TopicText had = is_same ? own : (TopicText){0};
 
         if (had.generation < wanted.generation ||
             (had.generation == wanted.generation &&
-             (had.commit_ts < wanted.commit_ts || !partitions_cover(is_same ? text : "", other))))
+             (had.commit_ts < wanted.commit_ts ||
+              !partitions_cover(is_same ? at : (Slice){0}, other_at))))
             return false;
     }
     return true;
@@ -209,14 +188,11 @@ bool places_cover(const char *text, const char *other)
 /* There is a mark for each change, and printf would take longer than all the rest. */
 static void append_number(Buffer *out, char prefix, uint64_t number)
 {
-    char digits[1 + DIGITS_MAX];
-    size_t at = sizeof digits;
+    size_t count = digits_count(number);
+    uint8_t *room = buffer_extend(out, 1 + count);
 
-    do
-        digits[--at] = (char)('0' + number % 10);
-    while ((number /= 10) > 0);
-    digits[--at] = prefix;
-    buffer_append(out, digits + at, sizeof digits - at);
+    room[0] = (uint8_t)prefix;
+    digits_write(room + 1, number, count);
 }
 
 static void append_name(Buffer *out, const TopicPlace *place)
