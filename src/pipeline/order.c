@@ -37,10 +37,10 @@ static const Course *find_holder(const Courses *courses, const Mirror *head, con
     return NULL;
 }
 
-static bool check_name(const Courses *courses, const Course *course, Error *err)
+/* `holder` and `wanted` are as find_holder gives them. */
+static bool check_name(const Courses *courses, const Course *course, const Course *holder,
+                       const Mirror *wanted, Error *err)
 {
-    const Mirror *wanted;
-    const Course *holder = find_holder(courses, course->mirror, &wanted);
     Arena arena = {0};
     bool ok =
         naming_apply_all(courses->session->config, course->version, &arena, &(LakeNames){0}, err) &&
@@ -61,7 +61,7 @@ static bool claim_name(Courses *courses, Course *course)
     if (holder != NULL && (course_is_over(holder) ||
                            text_equal(holder->version->identity, course->version->identity)))
         return false;
-    course->has_name = check_name(courses, course, &err);
+    course->has_name = check_name(courses, course, holder, wanted, &err);
     if (!course->has_name) {
         fail(courses, course, &err, 0);
     } else if (session_has_stream(courses->session)) {
@@ -337,6 +337,15 @@ static bool check_unmoved(const Course *course, Error *err)
                      head->label);
 }
 
+static bool take_name(const Courses *courses, Course *course, Error *err)
+{
+    const Mirror *wanted;
+    const Course *holder = find_holder(courses, course->mirror, &wanted);
+
+    course->has_name = check_name(courses, course, holder, wanted, err);
+    return course->has_name;
+}
+
 static bool make_empty(Courses *courses, Course *course, Error *err)
 {
     Copy *copy = create_copy(course, SCOPE_WHOLE);
@@ -372,11 +381,10 @@ void order_restart(Courses *courses, Course *course)
     if (course->is_drained)
         (void)intake_flush(courses->intake, index);
     course_let_go(courses, course);
-    if (!course->has_name && !check_name(courses, course, &err)) {
+    if (!course->has_name && !take_name(courses, course, &err)) {
         fault_report(&session->fault, &err);
         return;
     }
-    course->has_name = true;
     if (!make_empty(courses, course, &err)) {
         if (err.kind == ERROR_USAGE)
             fault_report(&session->fault, &err);
