@@ -98,7 +98,7 @@ static void take(ParquetReader *reader, Batch *batch)
 
 static bool read_as(Slice input, Type type, void (*read)(ParquetReader *, Batch *))
 {
-    Field field = {.name = "c", .type = type};
+    Field field = {.name = "c", .type = type, .id = 1};
     Schema schema = {&field, 1};
     ParquetReader *reader;
     Batch batch;

@@ -49,9 +49,9 @@ static void append_value(Column *column, size_t row)
 }
 
 /* With no memory to spare the writer makes several pages of these few rows. */
-static void write_file(Type type, Buffer *out)
+static void write_file(Type type, int32_t id, Buffer *out)
 {
-    Field field = {.name = "c", .type = type};
+    Field field = {.name = "c", .type = type, .id = id};
     Schema schema = {&field, 1};
 
     (void)schema_assign_ids(&schema, 0);
@@ -83,16 +83,18 @@ int main(int argc, char **argv)
     }
     for (TypeKind kind = TYPE_BOOLEAN; kind <= TYPE_BINARY; kind++) {
         for (int is_list = 0; is_list < 2; is_list++) {
-            write_file((Type){kind, kind == TYPE_DECIMAL ? 9 : 0, .is_list = is_list}, &bytes);
+            write_file((Type){kind, kind == TYPE_DECIMAL ? 9 : 0, .is_list = is_list}, 1, &bytes);
             save(argv[1], is_list ? "list" : "flat", kind, &bytes);
         }
     }
     for (size_t i = 0; i < COUNT_OF(NESTED_TYPES); i++) {
         Arena arena = {0};
 
-        write_file(nested_type(i, &arena), &bytes);
+        write_file(nested_type(i, &arena), 1, &bytes);
         save(argv[1], "nested", i, &bytes);
         arena_free(&arena);
     }
+    write_file((Type){.kind = TYPE_INT}, 4, &bytes);
+    save(argv[1], "other-column", 0, &bytes);
     return 0;
 }
