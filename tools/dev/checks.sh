@@ -67,7 +67,7 @@ tidy() {
     flock build/fuzz/lock cmake --preset fuzz >/dev/null
     find "$1" -name '*.c' | sort |
         xargs -P "$JOBS" -n "$FILES_A_TIDY" "$CLANG_TOOL" --quiet -p build/fuzz "${@:2}" 2>&1 |
-        sed -E '/^[0-9]+ warnings? generated\.$/d'
+        sed -E '/^[0-9]* warnings? generated\.$/d'
 }
 
 # What the other parts would build when they come to need it.
@@ -80,7 +80,13 @@ build_sanitized() {
     need_fuzzer
     build asan walberg test_programs unit_tests
     build_threaded_tests walberg test_programs
-    build "$1" fuzzers
+    build_fuzzers "$1"
+}
+
+# build_fuzzers PRESET: gold warns, 200 times a program, of hidden symbols that clang asks it to
+# export.
+build_fuzzers() {
+    build "$1" fuzzers | sed "/warning: Cannot export local symbol '__asan_/d"
 }
 
 # build_threaded_tests [TARGET...]: builds the unit tests that check_unit runs under TSan.
@@ -100,39 +106,42 @@ check_unit() {
         --label-exclude "^($THREADLESS_LAYERS)$" --exclude-regex "^$SLOW_UNDER_TSAN$" "$@"
 }
 
-# check_fuzz [SECONDS [TARGET...]]: without SECONDS, the run is too brief to repay optimising.
+# check_fuzz [SECONDS [TARGET...]]: without SECONDS, the run is seeded, and too brief to repay
+# optimising.
 check_fuzz() {
     if (($# == 0)); then
-        run_fuzzers fuzz-brief "$TEST_FUZZ_RUNS" "$TEST_FUZZ_SECONDS"
+        rm -rf build/fuzz-brief/runs
+        run_fuzzers fuzz-brief "-seed=1 -runs=$TEST_FUZZ_RUNS -max_total_time=$TEST_FUZZ_SECONDS"
     else
-        run_fuzzers fuzz -1 "$@"
+        run_fuzzers fuzz "-max_total_time=$1" "${@:2}"
     fi
 }
 
-# run_fuzzers PRESET RUNS SECONDS [TARGET...]: each ends at the first limit; -1 runs is no limit.
+# run_fuzzers PRESET 'OPTION...' [TARGET...]
 run_fuzzers() {
-    local targets=("${@:4}")
+    local targets=("${@:3}")
     need_fuzzer
-    build "$1" fuzzers
+    build_fuzzers "$1"
     ((${#targets[@]} > 0)) ||
         mapfile -t targets < <(find tests/fuzz -name 'fuzz_*.c' -exec basename {} .c \; | sort)
     ((${#targets[@]} > 0)) || die "there are no fuzz targets in tests/fuzz"
     export -f fuzz die
-    export FUZZ_INPUT_TIMEOUT_SECONDS
-    printf '%s\n' "${targets[@]}" | xargs -P "$JOBS" -n 1 bash -ec 'fuzz "$@"' fuzz "${@:1:3}"
+    printf '%s\n' "${targets[@]}" | unrandomized xargs -P "$JOBS" -n 1 bash -ec 'fuzz "$@"' fuzz \
+        "$1" "$2 -timeout=$FUZZ_INPUT_TIMEOUT_SECONDS"
 }
 
-# The corpus stays in build/, so that each run goes on from what the last one found.
+# The corpus stays in build/, so that a long run goes on from what the last one found.
 fuzz() {
-    local programs=build/$1/tests runs=$2 seconds=$3 target=$4
-    local folder=build/fuzz/runs/$target seeder=$programs/seeds_${target#fuzz_}
+    local programs=build/$1/tests target=$3 flags
+    local folder=build/$1/runs/$target seeder=$programs/seeds_${target#fuzz_}
+    read -ra flags <<<"$2"
     mkdir -p "$folder/corpus"
     if [[ -x $seeder ]]; then
         "$seeder" "$folder/corpus"
     fi
-    if ! "$programs/$target" "$folder/corpus" "-runs=$runs" "-max_total_time=$seconds" \
-        "-timeout=$FUZZ_INPUT_TIMEOUT_SECONDS" "-artifact_prefix=$folder/" >"$folder/log" 2>&1; then
-        grep -v '^#[0-9]*[[:space:]][A-Z]' "$folder/log" >&2
+    if ! "$programs/$target" "$folder/corpus" "${flags[@]}" "-artifact_prefix=$folder/" \
+        >"$folder/log" 2>&1; then
+        grep -av '^#[0-9]*[[:space:]][A-Z]' "$folder/log" >&2
         die "$target failed; the input is in $folder"
     fi
     printf '%s: %s\n' "$target" "$(tail -n 1 "$folder/log")"
@@ -151,19 +160,24 @@ run_pytest() {
         pytest --quiet --numprocesses "$JOBS" --durations 5 "$@"
 }
 
+# unrandomized COMMAND...: the sanitizers of gcc 12 and clang 14 crash at start where the kernel
+# randomises 32 bits of each address, as Ubuntu's does. Containers may forbid turning that off.
+unrandomized() {
+    if setarch --addr-no-randomize true 2>/dev/null; then
+        setarch --addr-no-randomize "$@"
+    else
+        "$@"
+    fi
+}
+
 # sanitized PRESET COMMAND...: fails if any process that COMMAND starts makes a sanitizer report,
 # even one that a test killed or expected to fail.
 sanitized() {
-    local preset=$1 reports status=0 launcher=()
+    local preset=$1 reports status=0
     shift
     if [[ $preset == release ]]; then
         "$@"
         return
-    fi
-    # The sanitizers of gcc 12 and clang 14 crash at start where the kernel randomises 32 bits of
-    # each address, as Ubuntu's does. Containers may forbid turning that off.
-    if setarch --addr-no-randomize true 2>/dev/null; then
-        launcher=(setarch --addr-no-randomize)
     fi
     reports=$(mktemp --directory --tmpdir walberg-sanitizer-XXXXXX)
     # Some tests run walberg as another user.
@@ -171,7 +185,7 @@ sanitized() {
     local options=log_path=$reports/report:exitcode=66
     ASAN_OPTIONS=$options:detect_stack_use_after_return=1 \
         UBSAN_OPTIONS=$options:print_stacktrace=1 TSAN_OPTIONS=$options:halt_on_error=1 \
-        "${launcher[@]}" "$@" || status=$?
+        unrandomized "$@" || status=$?
     if ! rmdir "$reports" 2>/dev/null; then
         cat "$reports"/* >&2
         die "a sanitizer made the reports above; they are kept in $reports"

@@ -1,10 +1,12 @@
 # shellcheck shell=bash
 # Runs the parts of ./dev test and ./dev soak, each of which is a function PREFIX_PART.
 
-# run_in_turn PREFIX SUMMARY PART...: goes on after a failure, so that one run shows everything that
-# is wrong. Each part adds a line to the file SUMMARY.
+RECAP_LINES=150
+
+# run_in_turn PREFIX FOLDER PART...: goes on after a failure, so that one run shows everything that
+# is wrong. In FOLDER, each part adds a line to the file summary, and leaves its output as PART.out.
 run_in_turn() {
-    local prefix=$1 summary=$2 part started status
+    local prefix=$1 folder=$2 part started status
     for part in "${@:3}"; do
         say "$part"
         started=$SECONDS
@@ -13,12 +15,22 @@ run_in_turn() {
         (
             set -e
             "${prefix}_$part"
-        )
+        ) 2>&1 | tee "$folder/$part.out"
         status=$?
         set -e
         if ((status == 0)); then status=ok; else status=FAILED; fi
-        printf '%-9s %-7s %4d s\n' "$part" "$status" $((SECONDS - started)) >>"$summary"
+        printf '%-9s %-7s %4d s\n' "$part" "$status" $((SECONDS - started)) >>"$folder/summary"
     done
+}
+
+# recap FOLDER: shows again how each part that failed ended, as a log is read from its end.
+recap() {
+    local part status
+    while read -r part status _; do
+        [[ $status != ok ]] || continue
+        say "$part failed"
+        tail -n "$RECAP_LINES" "$1/$part.out"
+    done <"$1/summary"
 }
 
 # run_all PREFIX 'PART...' 'PART...' 'PART...': tests spend much of their time waiting for servers.
@@ -32,14 +44,15 @@ run_all() {
     folder=$(mktemp --directory --tmpdir walberg-parts-XXXXXX)
     # A pipeline, since what is started with & would outlive Ctrl-C.
     {
-        run_in_turn "$prefix" "$folder/summary" "${main[@]}" >&3 | {
-            run_in_turn "$prefix" "$folder/summary" "${beside[@]}" >"$folder/beside.log" 2>&1
+        run_in_turn "$prefix" "$folder" "${main[@]}" >&3 | {
+            run_in_turn "$prefix" "$folder" "${beside[@]}" >"$folder/beside.log" 2>&1
         } | {
             renice -n 19 -p "$BASHPID" >/dev/null
-            run_in_turn "$prefix" "$folder/summary" "${computing[@]}" >"$folder/computing.log" 2>&1
+            run_in_turn "$prefix" "$folder" "${computing[@]}" >"$folder/computing.log" 2>&1
         }
     } 3>&1
     cat "$folder"/*.log
+    recap "$folder"
     printf '\n%s\nin all %15d s\n' "$(<"$folder/summary")" "$SECONDS"
     passed=$(awk '$2 == "ok"' "$folder/summary" | wc --lines)
     rm -r "$folder"
