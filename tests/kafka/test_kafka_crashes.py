@@ -81,7 +81,8 @@ def test_a_log_that_is_ahead_by_a_column_needs_no_history(stream):
     assert list(log.table.types)[-3:] == ["id", "note", "more"]
 
 
-def test_a_log_that_is_ahead_by_a_new_table_needs_no_history(stream):
+@pytest.mark.parametrize("reads_drop", [True, False])
+def test_a_log_that_is_ahead_by_a_new_table_needs_no_history(stream, reads_drop):
     feed = Changefeed(stream)
     stream.options["--mode"] = "both"
     t = feed.table("t", {"id": "int"})
@@ -89,7 +90,8 @@ def test_a_log_that_is_ahead_by_a_new_table_needs_no_history(stream):
     feed.watermark()
     stream.once()
     stream.delete_records("feed", before=1)
-    t.ddl("DROP TABLE t")
+    if reads_drop:
+        t.ddl("DROP TABLE t")
     t.create()
     feed.commit(t.insert(2))
     feed.watermark()

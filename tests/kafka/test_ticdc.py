@@ -169,6 +169,27 @@ def test_tables_that_end_in_topics_of_their_own(stream):
 
 
 @pytest.mark.variant
+@pytest.mark.parametrize("mode", ["upsert", "both"])
+def test_a_new_table_starts_empty_although_its_drop_was_not_read(stream, mode):
+    feed = Changefeed(stream, topics=["default", "pets"])
+    stream.options |= {"--topics": stream.topic("pets"), "--mode": mode}
+    pets = feed.table("pets", PET, topic="pets")
+    pets.create()
+    feed.commit(pets.insert(1, "old"))
+    feed.watermark()
+    stream.once()
+
+    feed.ddl("DROP DATABASE zoo")
+    pets = feed.table("pets", {"tag": "varchar(9)", "n": "int"}, key=["tag"], topic="pets")
+    pets.create()
+    feed.commit(pets.insert("a", 1), pets.insert("b", 2))
+    feed.commit(pets.delete("a", 1))
+    feed.watermark()
+    stream.once()
+    assert stream.rows("zoo.pets") == [("b", 2)]
+
+
+@pytest.mark.variant
 def test_resync_ends_where_the_stream_stands(stream):
     feed = Changefeed(stream, partitions=2, content_compatible=False)
     pets = feed.table("pets", {"id": "int", "size": "enum('S','M')"})

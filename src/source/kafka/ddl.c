@@ -52,6 +52,19 @@ static void end_table(Statement *statement, Entry *entry, const char *mark)
     entry_tell(entry, mark, statement->delivery->sink);
 }
 
+/* TiCDC sends no CREATE that made nothing. So a table of that name has gone, by a DROP DATABASE in
+ * a topic that is a peer's, or not read, or further on. */
+static bool create_table(Statement *statement, Entry *entry, const char *mark, Error *err)
+{
+    if (!entry_check_topic(entry, statement->event->message->topic, err))
+        return false;
+    if (entry->status == TABLE_REPLAYS)
+        truncate_table(statement, entry, mark);
+    else if (!entry->starts_empty)
+        entry_start_anew(entry);
+    return true;
+}
+
 static void record(Statement *statement, const Entry *entry, const Error *what, const char *mark)
 {
     log_error(LOG_WARN, what);
@@ -101,9 +114,7 @@ static bool take_step(Statement *statement, Entry *entry, const DdlStep *step, E
             delivery_tell(delivery, entry, mark);
         return true;
     case DDL_CREATE_TABLE:
-        if (entry->status == TABLE_REPLAYS) /* a DROP DATABASE was in another topic */
-            truncate_table(statement, entry, mark);
-        return true;
+        return create_table(statement, entry, mark, err);
     case DDL_TRUNCATE:
         truncate_table(statement, entry, mark);
         return true;
@@ -134,8 +145,8 @@ static bool take_for_all(Statement *statement, const DdlStep *step, Error *err)
         !delivery_find(statement->delivery, step->space, step->table, topic,
                        mark_in(statement, topic), &exact, err))
         return false;
-    if (exact != NULL)
-        return !exact->is_selected || take_step(statement, exact, step, err);
+    if (exact != NULL || step->kind == DDL_CREATE_TABLE)
+        return exact == NULL || !exact->is_selected || take_step(statement, exact, step, err);
     for (size_t i = 0; i < registry->tables.count; i++)
         if (concerns(step, registry->tables.items[i]) &&
             !take_step(statement, registry->tables.items[i], step, err))

@@ -182,12 +182,8 @@ bool delivery_is_due(Delivery *delivery, Entry *entry, const char *mark, bool re
     const ChangeSink *sink = delivery->sink;
 
     if (entry->status == TABLE_HAS_ENDED && revives && !delivery->is_rewound &&
-        !is_known(entry, mark)) {
-        entry->status = TABLE_FOLLOWS;
-        entry->cause = "it was made anew";
-        entry->starts_empty = true;
-        follower_start_anew(entry->follower);
-    }
+        !is_known(entry, mark))
+        entry_start_anew(entry);
     if (entry->status != TABLE_REPLAYS && (entry->status != TABLE_FOLLOWS || delivery->is_rewound))
         return false;
     if (UNLIKELY(entry->is_frozen) && !is_known(entry, mark)) {
@@ -201,13 +197,6 @@ void delivery_tell(Delivery *delivery, Entry *entry, const char *mark)
 {
     if (UNLIKELY(follower_version(entry->follower) != entry->told || entry->starts_empty))
         entry_tell(entry, mark, delivery->sink);
-}
-
-static bool refuse_second_topic(const Entry *entry, const char *topic, Error *err)
-{
-    error_set(err, ERROR_DECISION, "both the topics %s and %s have changes for %s",
-              entry->address.topic, topic, entry->label);
-    return error_hint(err, "give one of them to a pipeline with its own --name and --namespace");
 }
 
 /* Its replay can begin only once it has columns to make a table of. */
@@ -269,8 +258,8 @@ static bool deliver(void *context, const Event *event, const Event *former, cons
         return false;
     if (entry == NULL)
         return true;
-    if (strcmp(entry->address.topic, message->topic) != 0)
-        return refuse_second_topic(entry, message->topic, err);
+    if (!entry_check_topic(entry, message->topic, err))
+        return false;
     if (!delivery_is_due(delivery, entry, mark, true))
         return learn_columns(delivery, entry, event, mark, err);
     if (!follower_admit(entry->follower, event, err))

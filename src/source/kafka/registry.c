@@ -96,22 +96,25 @@ void registry_enlist(Registry *registry, Entry *entry)
     LIST_PUSH(&registry->tables, entry);
 }
 
-static bool check_topic(const Entry *entry, SourceDescription description, bool *is_readable,
-                        Error *err)
+bool entry_check_topic(const Entry *entry, const char *topic, Error *err)
+{
+    if (text_equal(topic, entry->address.topic))
+        return true;
+    error_set(err, ERROR_DECISION, "both the topics %s and %s have changes for %s",
+              entry->address.topic, topic, entry->label);
+    return error_hint(err, "give one of them to a pipeline with its own --name and --namespace");
+}
+
+static bool check_description(const Entry *entry, SourceDescription description, bool *is_readable,
+                              Error *err)
 {
     Arena arena = {0};
     TableAddress address;
 
     *is_readable =
         description.table != NULL && follower_read_address(description, &arena, &address);
-    bool ok = !*is_readable || text_equal(address.topic, entry->address.topic);
+    bool ok = !*is_readable || entry_check_topic(entry, address.topic, err);
 
-    if (!ok) {
-        error_set(err, ERROR_DECISION,
-                  "the table of %s in the lake follows the topic %s, and %s has changes for it too",
-                  entry->label, address.topic, entry->address.topic);
-        error_hint(err, "give one of the topics to a pipeline with its own --name and --namespace");
-    }
     arena_free(&arena);
     return ok;
 }
@@ -122,7 +125,7 @@ bool registry_restore(Registry *registry, Entry *entry, const StoredTable *store
     const char *cause = NULL;
     bool is_readable;
 
-    if (!check_topic(entry, stored->description, &is_readable, err) ||
+    if (!check_description(entry, stored->description, &is_readable, err) ||
         (is_readable && !follower_restore(entry->follower, stored->description, &cause, err)))
         return false;
     if (stored->cause != NULL)
@@ -169,6 +172,14 @@ void entry_tell(Entry *entry, const char *position, const ChangeSink *sink)
     }
     source_table_replace(&entry->told, version);
     sink->on_news(sink->context, &news);
+}
+
+void entry_start_anew(Entry *entry)
+{
+    entry->status = TABLE_FOLLOWS;
+    entry->cause = "it was made anew";
+    entry->starts_empty = true;
+    follower_start_anew(entry->follower);
 }
 
 void entry_halt(Entry *entry, const Error *obstacle, const char *position, const ChangeSink *sink)

@@ -59,6 +59,12 @@ MUST_CHECK bool registry_restore(Registry *registry, Entry *entry, const StoredT
 /* Gives news of how it stands. */
 void entry_tell(Entry *entry, const char *position, const ChangeSink *sink);
 
+/* A table has one topic. */
+MUST_CHECK bool entry_check_topic(const Entry *entry, const char *topic, Error *err);
+
+/* A new table has its name: it has no columns, and its next news takes away the rows. */
+void entry_start_anew(Entry *entry);
+
 /* It takes no more changes. */
 void entry_halt(Entry *entry, const Error *obstacle, const char *position, const ChangeSink *sink);
 
