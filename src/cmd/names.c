@@ -102,16 +102,13 @@ static bool split(Arena *arena, const char *next, NamesKind kind, NameList *out,
 
 bool names_read_list(Loader *loader, const Node *node, NamesKind kind, TextList *out, Error *err)
 {
-    const Node *items = node->kind == NODE_LIST ? node->items : node;
-    size_t count = node->kind == NODE_LIST ? node->count : 1;
     NameList names = {0};
     bool ok = true;
 
-    for (size_t at = 0; ok && at < count; at++) {
-        Node item = items[at];
+    for (size_t at = 0; ok && at < node_item_count(node); at++) {
+        Node item = node_item(node, at);
         const char *text;
 
-        item.key = node->key;
         ok = node_expect(&item, NODE_TEXT, "names", err) &&
              reference_expand(loader, &item, &text, err) &&
              (split(&loader->arena, text, kind, &names, err) || node_blame(&item, err));

@@ -20,6 +20,19 @@ void node_append(Arena *arena, Node *parent, Node item)
     parent->items[parent->count++] = item;
 }
 
+size_t node_item_count(const Node *node)
+{
+    return node->kind == NODE_LIST ? node->count : 1;
+}
+
+Node node_item(const Node *node, size_t at)
+{
+    Node item = node->kind == NODE_LIST ? node->items[at] : *node;
+
+    item.key = node->key;
+    return item;
+}
+
 static bool can_show(const char *text)
 {
     return text != NULL && text[0] != '\0' && strlen(text) <= SHOWN_LENGTH_MAX &&

@@ -28,6 +28,10 @@ struct Node {
 /* Adds a copy of `item` to a list or map. */
 void node_append(Arena *arena, Node *parent, Node item);
 
+/* For an option that takes a list, or one item alone. The item has the key of `node`. */
+size_t node_item_count(const Node *node);
+Node node_item(const Node *node, size_t at);
+
 /* What goes before a message about `node`: its place, its key, and its text as written where that
  * is safe to show. Yields false, and makes the error one of usage. */
 void node_format_context(const Node *node, bool with_text, Error *err);

@@ -123,15 +123,12 @@ static bool add_node(Loader *loader, const Node *node, Collected *collected, Err
 bool properties_read(Loader *loader, const Node *node, PropertiesKind kind, Properties *out,
                      Error *err)
 {
-    const Node *items = node->kind == NODE_LIST ? node->items : node;
-    size_t count = node->kind == NODE_LIST ? node->count : 1;
     Collected collected = {.items = ARENA_ARRAY(&loader->arena, Property, PROPERTIES_MAX),
                            .is_secret = kind == PROPERTIES_SECRET};
 
-    for (size_t at = 0; at < count; at++) {
-        Node item = items[at];
+    for (size_t at = 0; at < node_item_count(node); at++) {
+        Node item = node_item(node, at);
 
-        item.key = node->key;
         item.is_secret = collected.is_secret;
         if (!add_node(loader, &item, &collected, err))
             return false;

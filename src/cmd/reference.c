@@ -155,6 +155,25 @@ bool reference_expand(Loader *loader, const Node *node, const char **out, Error 
     return node_blame(node, err);
 }
 
+bool reference_expand_list(Loader *loader, const Node *node, const char **out, Error *err)
+{
+    Buffer joined = {0};
+    bool ok = true;
+
+    for (size_t at = 0; ok && at < node_item_count(node); at++) {
+        Node item = node_item(node, at);
+        const char *text;
+
+        ok = node_expect(&item, NODE_TEXT, "text", err) &&
+             reference_expand(loader, &item, &text, err);
+        if (ok)
+            buffer_printf(&joined, "%s%s", at == 0 ? "" : ",", text);
+    }
+    *out = arena_text(&loader->arena, buffer_text(&joined));
+    buffer_free(&joined);
+    return ok;
+}
+
 /* Blanks the references out, so that the slashes of a path are not taken for those of the URI. */
 static const char *outline_of(Arena *arena, const char *text)
 {

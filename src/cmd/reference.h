@@ -9,7 +9,11 @@
 /* The text of `node`, which must be UTF-8 once expanded. Errors name the node's place. */
 MUST_CHECK bool reference_expand(Loader *loader, const Node *node, const char **out, Error *err);
 
-/* The same for any bytes. */
+/* The same for a list, whose items it joins with commas. */
+MUST_CHECK bool reference_expand_list(Loader *loader, const Node *node, const char **out,
+                                      Error *err);
+
+/* Like reference_expand, for any bytes. */
 MUST_CHECK bool reference_expand_path(Loader *loader, const Node *node, const char **out,
                                       Error *err);
 

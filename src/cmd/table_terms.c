@@ -12,40 +12,16 @@ typedef struct {
     LIST(NamedTerms) found;
 } Reader;
 
-static size_t item_count(const Node *node)
-{
-    return node->kind == NODE_LIST ? node->count : 1;
-}
-
-static bool expand_item(Loader *loader, const Node *node, size_t at, Node *item, const char **text,
-                        Error *err)
-{
-    *item = node->kind == NODE_LIST ? node->items[at] : *node;
-    item->key = node->key;
-    return node_expect(item, NODE_TEXT, "text", err) && reference_expand(loader, item, text, err);
-}
-
 /* YAML splits [bucket(id, 16)] at the comma, so the items are parsed as one text. */
 bool table_terms_read(Loader *loader, const Node *node, const char *pattern, TermsKind kind,
                       NamedTerms *out, Error *err)
 {
-    Buffer joined = {0};
-    bool ok = true;
+    const char *text;
 
-    for (size_t at = 0; ok && at < item_count(node); at++) {
-        const char *text;
-        Node item;
-
-        ok = expand_item(loader, node, at, &item, &text, err);
-        if (ok)
-            buffer_printf(&joined, "%s%s", at == 0 ? "" : ",", text);
-    }
     *out = (NamedTerms){.pattern = pattern};
-    ok = ok && (item_count(node) == 0 ||
-                terms_parse(&loader->arena, buffer_text(&joined), kind, out, err) ||
-                node_blame(node, err));
-    buffer_free(&joined);
-    return ok;
+    return node_item_count(node) == 0 ||
+           (reference_expand_list(loader, node, &text, err) &&
+            (terms_parse(&loader->arena, text, kind, out, err) || node_blame(node, err)));
 }
 
 /* Like strcspn, but what is in quotes does not count. */
@@ -103,11 +79,12 @@ static bool add_entries(Reader *reader, const char *next, Error *err)
 
 static bool add_texts(Reader *reader, const Node *node, Error *err)
 {
-    for (size_t at = 0; at < item_count(node); at++) {
+    for (size_t at = 0; at < node_item_count(node); at++) {
+        Node item = node_item(node, at);
         const char *text;
-        Node item;
 
-        if (!expand_item(reader->loader, node, at, &item, &text, err))
+        if (!node_expect(&item, NODE_TEXT, "text", err) ||
+            !reference_expand(reader->loader, &item, &text, err))
             return false;
         if (!add_entries(reader, text, err))
             return node_blame(&item, err);

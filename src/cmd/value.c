@@ -161,27 +161,6 @@ static bool read_tables(Loader *loader, const Option *option, const Node *node, 
     return node_blame(node, err);
 }
 
-static bool read_topics(Loader *loader, const Node *node, const char **out, Error *err)
-{
-    const Node *items = node->kind == NODE_LIST ? node->items : node;
-    size_t count = node->kind == NODE_LIST ? node->count : 1;
-    Buffer joined = {0};
-    bool ok = true;
-
-    for (size_t at = 0; ok && at < count; at++) {
-        Node item = items[at];
-        const char *text;
-
-        item.key = node->key;
-        ok = reference_expand(loader, &item, &text, err);
-        if (ok)
-            buffer_printf(&joined, "%s%s", at == 0 ? "" : ",", text);
-    }
-    *out = arena_text(&loader->arena, buffer_text(&joined));
-    buffer_free(&joined);
-    return ok && (check_not_blank(*out, err) || node_blame(node, err));
-}
-
 bool value_apply(Loader *loader, const Option *option, const Node *node, Settings *settings,
                  Error *err)
 {
@@ -194,7 +173,8 @@ bool value_apply(Loader *loader, const Option *option, const Node *node, Setting
     case OPTION_TABLES:
         return read_tables(loader, option, node, field, err);
     case OPTION_TOPICS:
-        return read_topics(loader, node, field, err);
+        return reference_expand_list(loader, node, field, err) &&
+               (check_not_blank(*(const char **)field, err) || node_blame(node, err));
     case OPTION_PROPERTIES:
         return properties_read(loader, node, PROPERTIES_OF_TABLES, field, err);
     case OPTION_SECRETS:
