@@ -225,6 +225,8 @@ static bool add_each_table(Wait *wait, Error *err)
                       (Target){arena_printf(arena, "%s.%s", name.space, name.name), name});
         cached_release(version);
     }
+    if (ok && wait->targets.count == 0)
+        log_warn("there is nothing to copy, as the pipeline has no tables in the lake");
     table_names_free(&all);
     free(seen.items);
     return ok;

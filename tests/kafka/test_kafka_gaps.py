@@ -163,6 +163,15 @@ def test_resync_brings_back_no_rows_of_a_database_that_was_dropped(stream):
 
 
 @pytest.mark.variant
+def test_resync_says_that_there_are_no_tables(stream):
+    stream.create_topics("public.t")
+    stream.once()
+    walberg = stream.resync("--all")
+    walberg.expect_success()
+    walberg.wait_for_log("nothing to copy")
+
+
+@pytest.mark.variant
 def test_another_cluster_is_a_gap(stream, t):
     cluster = stream.client.admin.list_topics().cluster_id
     for file in stream.lake.folder.rglob("*.metadata.json"):

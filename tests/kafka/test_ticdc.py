@@ -190,6 +190,25 @@ def test_a_new_table_starts_empty_although_its_drop_was_not_read(stream, mode):
 
 
 @pytest.mark.variant
+@pytest.mark.parametrize("creates", [False, True])
+def test_a_second_topic_for_a_table_is_refused(stream, creates):
+    feed = Changefeed(stream, topics=["first", "second"])
+    pets = feed.table("pets", PET)
+    feed.commit(pets.insert(1, "a"))
+    feed.watermark()
+    stream.once()
+
+    pets.topic = "second"
+    if creates:
+        pets.create()
+    else:
+        feed.commit(pets.insert(2, "b"))
+    feed.watermark()
+    stream.start("--once").expect_failure(3, "both the topics", "its own --name")
+    assert stream.rows("zoo.pets") == [(1, "a")]
+
+
+@pytest.mark.variant
 def test_resync_ends_where_the_stream_stands(stream):
     feed = Changefeed(stream, partitions=2, content_compatible=False)
     pets = feed.table("pets", {"id": "int", "size": "enum('S','M')"})
