@@ -163,6 +163,29 @@ def test_resync_brings_back_no_rows_of_a_database_that_was_dropped(stream):
 
 
 @pytest.mark.variant
+@pytest.mark.parametrize("sql", ["CREATE TABLE t (id int)", "TRUNCATE TABLE t"])
+def test_skipping_a_gap_repeats_nothing_that_ticdc_had_sent(stream, sql):
+    feed = Changefeed(stream)
+    t = feed.table("t", {"id": "int"})
+    first_tso = feed.tso
+    t.ddl(sql)
+    feed.commit(t.insert(1))
+    feed.commit(t.insert(2))
+    last_tso = feed.watermark()
+    stream.once()
+
+    stream.delete_topic("feed")
+    stream.create_topics("feed")
+    feed.tso = first_tso
+    t.ddl(sql)
+    feed.tso = last_tso
+    feed.commit(t.insert(3))
+    feed.watermark()
+    stream.once("--on-gap", "skip")
+    assert stream.rows("zoo.t") == [(1,), (2,), (3,)]
+
+
+@pytest.mark.variant
 def test_resync_says_that_there_are_no_tables(stream):
     stream.create_topics("public.t")
     stream.once()

@@ -188,6 +188,36 @@ def test_a_new_table_starts_empty_although_its_drop_was_not_read(stream, mode):
     stream.once()
     assert stream.rows("zoo.pets") == [("b", 2)]
 
+    # Now the DROP is read, and it is not this table's.
+    stream.options["--topics"] += "," + stream.topic("default")
+    feed.watermark()
+    stream.once()
+    feed.commit(pets.insert("c", 3))
+    feed.watermark()
+    stream.once()
+    assert stream.rows("zoo.pets") == [("b", 2), ("c", 3)]
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("reads_drop", [True, False])
+def test_a_table_made_like_another_begins_with_its_first_row(stream, reads_drop):
+    feed = Changefeed(stream)
+    pets = feed.table("pets", PET)
+    feed.commit(pets.insert(1, "old"))
+    feed.watermark()
+    stream.once()
+    stream.delete_records("feed", before=1)
+
+    if reads_drop:
+        pets.ddl("DROP TABLE pets")
+    pets.ddl("CREATE TABLE pets LIKE toys")
+    feed.watermark()
+    stream.once()
+    feed.commit(pets.insert(2, "new"))
+    feed.watermark()
+    stream.once()
+    assert stream.rows("zoo.pets") == [(2, "new")]
+
 
 @pytest.mark.variant
 @pytest.mark.parametrize("creates", [False, True])

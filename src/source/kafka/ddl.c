@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "source/kafka/delivery.h"
 
 typedef struct {
@@ -58,10 +59,13 @@ static bool create_table(Statement *statement, Entry *entry, const char *mark, E
 {
     if (!entry_check_topic(entry, statement->event->message->topic, err))
         return false;
-    if (entry->status == TABLE_REPLAYS)
+    entry->created_ts = statement->event->commit_ts;
+    if (entry->status == TABLE_REPLAYS) {
         truncate_table(statement, entry, mark);
-    else if (!entry->starts_empty)
+    } else if (!entry->starts_empty) {
+        log_warn("%s starts empty, as it was created again; no DROP of it was read", entry->label);
         entry_start_anew(entry);
+    }
     return true;
 }
 
@@ -97,12 +101,23 @@ static bool pass_unfollowable(Statement *statement, Entry *entry, const DdlStep 
     return delivery_excuse(statement->delivery, entry, statement->event->message, mark, err);
 }
 
+/* Another topic may be behind the table's, which may by now be a later one of that name. */
+static bool is_overtaken(const Statement *statement, const Entry *entry)
+{
+    const Event *event = statement->event;
+    const TopicPlace *own = places_find(statement->delivery->position, entry->address.topic);
+
+    return !text_equal(event->message->topic, own->topic) &&
+           event->commit_ts <= MAX_OF(own->commit_ts, entry->created_ts);
+}
+
 static bool take_step(Statement *statement, Entry *entry, const DdlStep *step, Error *err)
 {
     Delivery *delivery = statement->delivery;
     const char *mark = mark_in(statement, entry->address.topic);
 
-    if (!delivery_is_due(delivery, entry, mark, step->kind == DDL_CREATE_TABLE))
+    if (is_overtaken(statement, entry) ||
+        !delivery_is_due(delivery, entry, mark, step->kind == DDL_CREATE_TABLE))
         return true;
     switch (step->kind) {
     case DDL_ADD_COLUMN:

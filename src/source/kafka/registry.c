@@ -162,7 +162,7 @@ void entry_tell(Entry *entry, const char *position, const ChangeSink *sink)
     TableNews news = {.status = exists ? entry->status : TABLE_HAS_ENDED,
                       .table = version,
                       .position = position,
-                      .cause = entry->cause,
+                      .cause = exists || !entry->starts_empty ? entry->cause : CAUSE_DROPPED,
                       .obstacle = entry->obstacle};
 
     if (news.status == TABLE_FOLLOWS || news.status == TABLE_REPLAYS) {

@@ -23,6 +23,7 @@ typedef struct {
     bool has_rows;           /* in the lake, which only its whole history can replace */
     const SourceTable *told; /* the version of the last news; NULL before the first */
     char *known_until;       /* how far its version is of the messages; NULL for nowhere */
+    uint64_t created_ts;     /* of the last CREATE in this session, or 0 */
     bool is_frozen;          /* a replay has not yet come that far */
     bool repeats_misfits;    /* a replay may find others than were recorded */
 } Entry;

@@ -45,8 +45,9 @@ static TopicPlace find_reach(const StartQuestion *question, const TopicPlace *st
     return reach;
 }
 
+/* A commit timestamp is the database's, and so still says what the rows that are kept hold. */
 static bool renew_topic(const StartQuestion *question, const TopicPlace *earliest,
-                        uint32_t generation, Start *start, Error *err)
+                        const TopicPlace *stored, uint32_t generation, Start *start, Error *err)
 {
     TopicPlace fresh = *earliest;
 
@@ -59,6 +60,7 @@ static bool renew_topic(const StartQuestion *question, const TopicPlace *earlies
                                "or start with --on-gap copy; to keep the rows that are there and "
                                "read it from its start, start with --on-gap skip");
     fresh.generation = generation;
+    fresh.commit_ts = question->on_gap == ON_GAP_SKIP ? stored->commit_ts : 0;
     places_add(&start->from, &fresh);
     (void)places_require(&start->renewed, fresh.topic);
     if (question->on_gap == ON_GAP_SKIP)
@@ -129,7 +131,7 @@ static bool resume_topic(const StartQuestion *question, const TopicPlace *earlie
 
     place_free(&reach);
     if (generation > stored->generation)
-        return renew_topic(question, earliest, generation, start, err);
+        return renew_topic(question, earliest, stored, generation, start, err);
     places_add(&start->from, stored);
     return pass_losses(question, earliest, start, err);
 }
