@@ -15,7 +15,7 @@ run_in_turn() {
         (
             set -e
             "${prefix}_$part"
-        ) 2>&1 | tee "$folder/$part.out"
+        ) 2>&1 | tee --ignore-interrupts "$folder/$part.out"
         status=$?
         set -e
         if ((status == 0)); then status=ok; else status=FAILED; fi

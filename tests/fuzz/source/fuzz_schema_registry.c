@@ -4,6 +4,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const RegistryAddress address = {.url = "http://host", .apicurio_url = "http://host"};
+static const char *const header_words[] = {"none", "schema_id", "globalId", "contentId"};
 
 /* No name may add to the path or the query. */
 static void check_links(const SchemaReply *reply, Arena *arena)
@@ -22,12 +23,14 @@ static void check_links(const SchemaReply *reply, Arena *arena)
 static bool find_header(const Message *message, const char *name, Slice *out)
 {
     *out = message->value;
-    return strlen(name) % 4 == message->value.size % 4;
+    return strstr(name, message->handle) != NULL;
 }
 
-static void read_frames(Slice bytes, Arena *arena)
+/* The message has the headers with `word` in their names. */
+static void read_frames(Slice bytes, const char *word, Arena *arena)
 {
-    Message message = {.key = bytes, .value = bytes, .find_header = find_header};
+    Message message = {
+        .key = bytes, .value = bytes, .find_header = find_header, .handle = (void *)word};
     Frame frame;
     Error err;
 
@@ -52,7 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     (void)schema_reply_denies(bytes);
     if (registry_address_parse(arena_slice_text(&arena, bytes), &arena, &parsed, &err))
         CHECK(strchr(parsed.url, '@') == NULL);
-    read_frames(bytes, &arena);
+    for (size_t i = 0; i < COUNT_OF(header_words); i++)
+        read_frames(bytes, header_words[i], &arena);
     arena_free(&arena);
     return 0;
 }

@@ -8,6 +8,7 @@ int main(int argc, char **argv)
         {"apicurio", "[{\"groupId\":\"g\",\"artifactId\":\"a\",\"version\":\"1\"}]"},
         {"denial", "{\"error_code\":40403,\"name\":\"ContentNotFoundException\"}"},
         {"url", "https://me:a%40b@host:8081/apis/ccompat/v7/"},
+        {"number", "8 bytes."},
         {"guid", "\1sixteen bytes..."},
     };
 
