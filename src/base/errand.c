@@ -32,6 +32,11 @@ bool errand_is_impatient(void)
     return current != NULL && current->is_impatient;
 }
 
+bool errand_allows_retry(int64_t trouble_ms)
+{
+    return !errand_is_impatient() || trouble_ms < current->grace_ms;
+}
+
 bool errand_is_hopeless(void)
 {
     return current != NULL && current->is_hopeless != NULL && atomic_load(current->is_hopeless);

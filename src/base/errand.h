@@ -9,7 +9,8 @@
 typedef struct {
     const Flag *cancel;  /* may be NULL */
     int64_t deadline_ms; /* by clock_monotonic_ms; 0 for none */
-    bool is_impatient;   /* no call is tried twice */
+    bool is_impatient;   /* no call is tried again, */
+    int64_t grace_ms;    /* unless within this of its first failure */
     /* Set when one of its calls has a lasting error, or an impatient one gives up. That ends it:
      * the next would fare no better, and take as long to find that out. May be NULL. */
     atomic_bool *is_hopeless;
@@ -24,6 +25,7 @@ const Errand *errand_current(void);
 
 bool errand_is_over(void);
 bool errand_is_impatient(void);
+bool errand_allows_retry(int64_t trouble_ms);
 bool errand_is_hopeless(void);
 void errand_lose_hope(void);
 

@@ -233,7 +233,7 @@ static bool back_off(Effort *effort, const HttpReply *reply)
     if (!effort->has_failed)
         effort->trouble_since_ms = now_ms - effort->silent_ms;
     effort->has_failed = true;
-    if (effort->is_last_try || errand_is_impatient())
+    if (effort->is_last_try || !errand_allows_retry(until_ms - effort->trouble_since_ms))
         return false;
     for (;; now_ms = clock_monotonic_ms()) {
         effort->earlier_trouble_ms = now_ms - effort->trouble_since_ms;

@@ -6,7 +6,8 @@
 #include "pipeline/gaps.h"
 
 enum {
-    LONG_PASS_MS = 5000
+    LONG_PASS_MS = 5000,
+    TRIAL_GRACE_MS = 1000, /* where calls fail at random, a whole trial seldom passes at once */
 };
 
 typedef struct {
@@ -112,6 +113,7 @@ bool copier_prepare(const Copier *copier, Copy *copy, Error *err)
     atomic_bool is_hopeless = false;
     Errand errand = {.cancel = copy->tries_table ? &copier->cancel : NULL,
                      .is_impatient = copy->is_impatient,
+                     .grace_ms = TRIAL_GRACE_MS,
                      .is_hopeless = &is_hopeless};
     const Errand *before = errand_switch(&errand);
 

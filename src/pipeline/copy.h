@@ -18,7 +18,7 @@ typedef struct {
     CopyScope scope;
     bool is_empty;       /* nothing is read, and `position` is given */
     bool tries_table;    /* its table has failed before */
-    bool is_impatient;   /* and in this process, so the pass does not wait for retries */
+    bool is_impatient;   /* and in this process, so the pass waits only for brief retries */
     const Layout *model; /* of the table that it was renamed from, or NULL */
     int64_t ordered_ms;
     atomic_bool is_void; /* the receiver has no more use for it */

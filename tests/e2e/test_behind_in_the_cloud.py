@@ -1,5 +1,7 @@
 """S3 or the catalog refuses, fails or ignores the requests for one table, and serves the others."""
 
+import itertools
+
 import pytest
 
 from testbed import rest_fronts
@@ -112,6 +114,22 @@ def test_a_table_fails_from_the_start_of_a_run_with_once(mirror, scene, target, 
     mirror.assert_equal(*HEALTHY)
     proxy.remove(rule)
     scene.assert_healed(mirror.once(), by_copy=False)
+
+
+@pytest.mark.parametrize(("way", "target"), [variant("hadoop", "files"), variant("glue", "files")])
+def test_a_table_comes_back_while_some_of_its_requests_still_fail(mirror, scene, target):
+    mirror.once()
+    process = mirror.start_streaming()
+    proxy, when = aim(mirror, target)
+    refusal = proxy.add(faults.error(403), when)
+    scene.expect_others_to_go_on(process)
+
+    turns = itertools.cycle([False, True])
+    throttle = proxy.add(faults.error(503), lambda request: when(request) and next(turns))
+    proxy.remove(refusal)
+    process.wait_for_log(f"{FAILING} has caught up")
+    proxy.remove(throttle)
+    scene.expect_healing(process, by_copy=False)
 
 
 @pytest.mark.soak
