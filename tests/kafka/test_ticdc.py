@@ -199,6 +199,27 @@ def test_a_new_table_starts_empty_although_its_drop_was_not_read(stream, mode):
 
 
 @pytest.mark.variant
+def test_an_exchange_in_another_topic_stops_a_table_that_is_past_it(stream):
+    feed = Changefeed(stream, topics=["toys", "pets"])
+    stream.options["--topics"] = stream.topic("pets")
+    pets, toys = feed.table("pets", PET, topic="pets"), feed.table("toys", PET, topic="toys")
+    feed.commit(pets.insert(1, "a"))
+    toys.alter("EXCHANGE PARTITION p0 WITH TABLE pets")
+    feed.watermark()
+    stream.once()
+
+    stream.options["--topics"] += "," + stream.topic("toys")
+    for _ in range(2):
+        walberg = stream.start("--once")
+        walberg.expect_failure(3, "zoo.pets cannot go past.*EXCHANGE", "--on-gap skip")
+    feed.commit(pets.insert(2, "b"))
+    feed.watermark()
+    stream.once("--on-gap", "skip")
+    stream.once()
+    assert stream.rows("zoo.pets") == [(1, "a"), (2, "b")]
+
+
+@pytest.mark.variant
 @pytest.mark.parametrize("reads_drop", [True, False])
 def test_a_table_made_like_another_begins_with_its_first_row(stream, reads_drop):
     feed = Changefeed(stream)

@@ -101,13 +101,14 @@ static bool pass_unfollowable(Statement *statement, Entry *entry, const DdlStep 
     return delivery_excuse(statement->delivery, entry, statement->event->message, mark, err);
 }
 
-/* Another topic may be behind the table's, which may by now be a later one of that name. */
-static bool is_overtaken(const Statement *statement, const Entry *entry)
+/* Another topic may be behind the table's, which may by now be a later one of that name. That
+ * rows may differ is told however late. */
+static bool is_overtaken(const Statement *statement, const Entry *entry, const DdlStep *step)
 {
     const Event *event = statement->event;
     const TopicPlace *own = places_find(statement->delivery->position, entry->address.topic);
 
-    return !text_equal(event->message->topic, own->topic) &&
+    return step->kind != DDL_UNFOLLOWABLE && !text_equal(event->message->topic, own->topic) &&
            event->commit_ts <= MAX_OF(own->commit_ts, entry->created_ts);
 }
 
@@ -116,7 +117,7 @@ static bool take_step(Statement *statement, Entry *entry, const DdlStep *step, E
     Delivery *delivery = statement->delivery;
     const char *mark = mark_in(statement, entry->address.topic);
 
-    if (is_overtaken(statement, entry) ||
+    if (is_overtaken(statement, entry, step) ||
         !delivery_is_due(delivery, entry, mark, step->kind == DDL_CREATE_TABLE))
         return true;
     switch (step->kind) {

@@ -103,6 +103,7 @@ bool delivery_excuse(Delivery *delivery, Entry *entry, const Message *message, c
         free(entry->known_until);
         entry->known_until = place_format(places_find(delivery->position, entry->address.topic));
     }
+    text_replace(&entry->halting_topic, message->topic);
     entry_halt(entry, err, mark, delivery->sink);
     return true;
 }

@@ -21,6 +21,7 @@ static void clear_entry(void *item)
         follower_free(entry->follower);
     source_table_release(entry->told);
     free(entry->obstacle);
+    free(entry->halting_topic);
     free(entry->known_until);
 }
 

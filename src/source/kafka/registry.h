@@ -18,6 +18,7 @@ typedef struct {
     TableStatus status;
     const char *cause;
     Error *obstacle;
+    char *halting_topic;     /* of the message that halted it, which a restart must meet again */
     bool starts_empty;       /* with the next news that has columns */
     bool wants_replay;       /* as soon as its topic is free for one */
     bool has_rows;           /* in the lake, which only its whole history can replace */

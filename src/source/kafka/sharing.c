@@ -65,6 +65,7 @@ static char *part(const Source *source, const SourceTable *table, const char *po
 typedef struct {
     const Kafka *kafka;
     const DealtTopic *topic;
+    const char *halting_topic; /* may be NULL */
 } Unit;
 
 static bool is_of_unit(const void *context, const char *topic)
@@ -72,8 +73,9 @@ static bool is_of_unit(const void *context, const char *topic)
     const Unit *unit = context;
     const DealtTopic *other = deal_find(&unit->kafka->share, topic);
 
-    return other == unit->topic || (unit->topic->transactions != NULL && other != NULL &&
-                                    text_equal(unit->topic->transactions, other->transactions));
+    return other == unit->topic || text_equal(topic, unit->halting_topic) ||
+           (unit->topic->transactions != NULL && other != NULL &&
+            text_equal(unit->topic->transactions, other->transactions));
 }
 
 /* Until its tables are rebuilt, a topic that was made anew keeps the place that the lake has. */
@@ -86,7 +88,8 @@ static char *hold_back(const Source *source, const SourceTable *table, const cha
                        const char *earlier)
 {
     const Kafka *self = (const Kafka *)source;
-    Unit unit = {self, deal_find(&self->share, topic_of(self, table))};
+    const Entry *entry = self->registry.tables.items[table->index];
+    Unit unit = {self, deal_find(&self->share, entry->address.topic), entry->halting_topic};
     Places places = {0};
 
     position_pick(position, is_of_unit, &unit, false, &places);
