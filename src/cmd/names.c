@@ -106,11 +106,10 @@ bool names_read_list(Loader *loader, const Node *node, NamesKind kind, TextList 
     bool ok = true;
 
     for (size_t at = 0; ok && at < node_item_count(node); at++) {
-        Node item = node_item(node, at);
         const char *text;
+        Node item;
 
-        ok = node_expect(&item, NODE_TEXT, "names", err) &&
-             reference_expand(loader, &item, &text, err) &&
+        ok = reference_expand_item(loader, node, at, "names", &item, &text, err) &&
              (split(&loader->arena, text, kind, &names, err) || node_blame(&item, err));
     }
     const char **kept = ARENA_ARRAY(&loader->arena, const char *, names.count);

@@ -155,17 +155,23 @@ bool reference_expand(Loader *loader, const Node *node, const char **out, Error 
     return node_blame(node, err);
 }
 
+bool reference_expand_item(Loader *loader, const Node *node, size_t at, const char *wanted,
+                           Node *item, const char **out, Error *err)
+{
+    *item = node_item(node, at);
+    return node_expect(item, NODE_TEXT, wanted, err) && reference_expand(loader, item, out, err);
+}
+
 bool reference_expand_list(Loader *loader, const Node *node, const char **out, Error *err)
 {
     Buffer joined = {0};
     bool ok = true;
 
     for (size_t at = 0; ok && at < node_item_count(node); at++) {
-        Node item = node_item(node, at);
         const char *text;
+        Node item;
 
-        ok = node_expect(&item, NODE_TEXT, "text", err) &&
-             reference_expand(loader, &item, &text, err);
+        ok = reference_expand_item(loader, node, at, "text", &item, &text, err);
         if (ok)
             buffer_printf(&joined, "%s%s", at == 0 ? "" : ",", text);
     }

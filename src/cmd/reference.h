@@ -9,7 +9,11 @@
 /* The text of `node`, which must be UTF-8 once expanded. Errors name the node's place. */
 MUST_CHECK bool reference_expand(Loader *loader, const Node *node, const char **out, Error *err);
 
-/* The same for a list, whose items it joins with commas. */
+/* The same for a node_item, which is put into `item`. `wanted` is as for node_expect. */
+MUST_CHECK bool reference_expand_item(Loader *loader, const Node *node, size_t at,
+                                      const char *wanted, Node *item, const char **out, Error *err);
+
+/* The same for all items, which it joins with commas. */
 MUST_CHECK bool reference_expand_list(Loader *loader, const Node *node, const char **out,
                                       Error *err);
 

@@ -80,11 +80,10 @@ static bool add_entries(Reader *reader, const char *next, Error *err)
 static bool add_texts(Reader *reader, const Node *node, Error *err)
 {
     for (size_t at = 0; at < node_item_count(node); at++) {
-        Node item = node_item(node, at);
         const char *text;
+        Node item;
 
-        if (!node_expect(&item, NODE_TEXT, "text", err) ||
-            !reference_expand(reader->loader, &item, &text, err))
+        if (!reference_expand_item(reader->loader, node, at, "text", &item, &text, err))
             return false;
         if (!add_entries(reader, text, err))
             return node_blame(&item, err);

@@ -37,9 +37,9 @@ static bool is_redealt(const Source *source)
     return !group_deal_stands(self->membership->group, self->deal.number);
 }
 
-static const char *topic_of(const Kafka *self, const SourceTable *table)
+static const Entry *entry_of(const Kafka *self, const SourceTable *table)
 {
-    return self->registry.tables.items[table->index]->address.topic;
+    return self->registry.tables.items[table->index];
 }
 
 static bool is_in_deal(const void *deal, const char *topic)
@@ -53,7 +53,7 @@ static char *part(const Source *source, const SourceTable *table, const char *po
     Places places = {0};
 
     if (table != NULL)
-        places_parse_topic(position, topic_of(self, table), &places);
+        places_parse_topic(position, entry_of(self, table)->address.topic, &places);
     else
         position_pick(position, is_in_deal, &self->share, true, &places);
     char *text = places.count > 0 ? places_format(&places) : NULL;
@@ -88,7 +88,7 @@ static char *hold_back(const Source *source, const SourceTable *table, const cha
                        const char *earlier)
 {
     const Kafka *self = (const Kafka *)source;
-    const Entry *entry = self->registry.tables.items[table->index];
+    const Entry *entry = entry_of(self, table);
     Unit unit = {self, deal_find(&self->share, entry->address.topic), entry->halting_topic};
     Places places = {0};
 
