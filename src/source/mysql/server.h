@@ -1,0 +1,53 @@
+/* The server that a source has reached, and what stays true of it for as long as that lasts. */
+#ifndef WALBERG_SOURCE_MYSQL_SERVER_H
+#define WALBERG_SOURCE_MYSQL_SERVER_H
+
+#include "source/mysql/connection.h"
+#include "source/mysql/position.h"
+#include "source/mysql/value/charset.h"
+#include "source/source.h"
+
+typedef enum {
+    MY_FLAVOR_MYSQL,
+    MY_FLAVOR_MARIADB,
+    MY_FLAVOR_TIDB,
+} MyFlavor;
+
+/* Any thread may read it, but `control` is for the one that opened it. Zeroed is closed. */
+typedef struct {
+    const SourceOptions *options;
+    MyAddress address;
+    size_t host; /* the one that answered */
+    MyConnection *control;
+    MyCharsets *charsets;
+
+    MyFlavor flavor;
+    unsigned version;     /* 80402 for 8.4.2 */
+    const char *identity; /* of this server, and not of its replicas */
+    const char *account;  /* ours, quoted for a GRANT */
+    bool folds_names;     /* of tables and databases, by lower_case_table_names */
+
+    /* Of its positions: the best that it has, until the lake's turns out to be another. */
+    MyPositionKind counting;
+    MyPosition reached; /* when it was opened, counted in the best way */
+    Arena arena;
+} MyServer;
+
+/* Close it even after a failure. */
+MUST_CHECK bool my_server_open(MyServer *server, const SourceOptions *options, Error *err);
+void my_server_close(MyServer *server);
+
+/* Another connection. ERROR_RETRY if another server now answers at that address. Any thread. */
+MUST_CHECK bool my_server_connect(const MyServer *server, const Flag *cancel, MyConnection **out,
+                                  Error *err);
+
+/* A position that covers every commit which a client has been told of. It may be asked inside a
+ * transaction, and is not that transaction's own, but for TiDB. */
+MUST_CHECK bool my_server_now(const MyServer *server, MyConnection *connection, MyPosition *out,
+                              Error *err);
+
+/* Refuses settings and missing grants that forbid reading the binlog, each with the statement that
+ * mends it. */
+MUST_CHECK bool my_server_check_log(const MyServer *server, Error *err);
+
+#endif
