@@ -1,5 +1,7 @@
 #include "source/mysql_type.h"
 
+#include <inttypes.h>
+
 #include "base/scan.h"
 #include "base/text.h"
 #include "row/decimal.h"
@@ -7,10 +9,12 @@
 enum {
     UINT64_DIGITS = 20,
     FLOAT_BITS_MAX = 24,
+    DECIMAL_DEFAULT_DIGITS = 10,
+    SHORT_YEAR_DIGITS = 2,
     ENUM_LABELS_MAX = 65535,
 };
 
-/* A phrase comes before those that it starts with. */
+/* A phrase comes before those that it starts with. The first of each kind and size is its name. */
 static const struct {
     const char *phrases;
     MysqlKind kind;
@@ -26,9 +30,17 @@ static const struct {
     {"decimal, numeric, dec, fixed", MYSQL_DECIMAL, 0},
     {"float, float4", MYSQL_FLOAT, 0},
     {"double precision, double, real, float8", MYSQL_DOUBLE, 0},
-    {"varbinary, tinyblob, blob, mediumblob, longblob, long varbinary", MYSQL_BLOB, 0},
-    {"tinytext, text, mediumtext, longtext, long varchar, long", MYSQL_TEXT, 0},
-    {"varchar, nvarchar, char varying, character varying, nchar varying", MYSQL_TEXT, 0},
+    {"varbinary", MYSQL_BLOB, 0},
+    {"tinyblob", MYSQL_BLOB, 8},
+    {"blob", MYSQL_BLOB, 16},
+    {"mediumblob, long varbinary", MYSQL_BLOB, 24},
+    {"longblob", MYSQL_BLOB, 32},
+    {"tinytext", MYSQL_TEXT, 8},
+    {"text", MYSQL_TEXT, 16},
+    {"mediumtext, long varchar, long char varying, long character varying, long", MYSQL_TEXT, 24},
+    {"longtext", MYSQL_TEXT, 32},
+    {"varchar, nvarchar, varcharacter, char varying, character varying", MYSQL_TEXT, 0},
+    {"nchar varying, nchar varchar", MYSQL_TEXT, 0},
     {"char, character, nchar", MYSQL_CHAR, 0},
     {"binary", MYSQL_BINARY, 0},
     {"json", MYSQL_JSON, 0},
@@ -38,6 +50,11 @@ static const struct {
     {"time", MYSQL_TIME, 0},
     {"datetime", MYSQL_DATETIME, 0},
     {"timestamp", MYSQL_TIMESTAMP, 0},
+    {"geometry, point, linestring, polygon, geometrycollection, geomcollection", MYSQL_GEOMETRY, 0},
+    {"multipoint, multilinestring, multipolygon", MYSQL_GEOMETRY, 0},
+    {"inet4", MYSQL_INET4, 0},
+    {"inet6", MYSQL_INET6, 0},
+    {"uuid", MYSQL_UUID, 0},
 };
 
 static bool take_name(MysqlTokens *tokens, MysqlType *out)
@@ -80,8 +97,8 @@ static bool take_sizes(MysqlTokens *tokens, MysqlType *type)
         return false;
     if (mysql_take_symbol(tokens, ','))
         return take_size(tokens, &type->scale);
-    if (type->kind == MYSQL_FLOAT && type->length > FLOAT_BITS_MAX)
-        type->kind = MYSQL_DOUBLE;
+    if (type->kind == MYSQL_FLOAT) /* a number alone only chooses between the two */
+        *type = (MysqlType){.kind = type->length > FLOAT_BITS_MAX ? MYSQL_DOUBLE : MYSQL_FLOAT};
     return true;
 }
 
@@ -130,6 +147,11 @@ bool mysql_type_take_attribute(MysqlTokens *tokens, MysqlType *type)
             type->is_unsigned = true;
             return true;
         }
+        if (mysql_take(tokens, "compressed")) {
+            if (mysql_take_symbol(tokens, '='))
+                mysql_tokens_advance(tokens);
+            return true;
+        }
         if (!mysql_take(tokens, "character set, char set, charset, collate"))
             return mysql_take(tokens, "signed, binary, ascii, unicode");
         is_binary = ascii_spells(tokens->text, "binary");
@@ -157,6 +179,78 @@ bool mysql_type_take(MysqlTokens *tokens, Arena *arena, MysqlType *out)
         return out->length <= MYSQL_BITS_MAX;
     return out->kind != MYSQL_DECIMAL ||
            (out->length <= MYSQL_DECIMAL_DIGITS_MAX && out->scale <= out->length);
+}
+
+void mysql_type_settle(MysqlType *type)
+{
+    MysqlKind kind = type->kind;
+
+    if (kind == MYSQL_INTEGER || (kind == MYSQL_YEAR && type->length != SHORT_YEAR_DIGITS))
+        type->length = 0;
+    else if (kind == MYSQL_DECIMAL && type->length == 0)
+        type->length = DECIMAL_DEFAULT_DIGITS;
+    else if (kind == MYSQL_BIT && type->length == 0)
+        type->length = 1;
+    bool is_fixed = kind == MYSQL_CHAR || kind == MYSQL_BINARY;
+    bool is_varying = (kind == MYSQL_TEXT || kind == MYSQL_BLOB) && type->bits == 0;
+
+    if (is_fixed && !type->has_length)
+        type->length = 1;
+    type->has_length = type->length > 0 || is_fixed || is_varying;
+    type->is_unsigned = type->is_unsigned && kind != MYSQL_YEAR;
+}
+
+bool mysql_type_equal(const MysqlType *a, const MysqlType *b)
+{
+    if (a->kind != b->kind || a->bits != b->bits || a->is_unsigned != b->is_unsigned ||
+        a->length != b->length || a->scale != b->scale || a->labels.count != b->labels.count)
+        return false;
+    for (size_t i = 0; i < a->labels.count; i++)
+        if (!text_equal(a->labels.items[i], b->labels.items[i]))
+            return false;
+    return true;
+}
+
+static Slice name_of(const MysqlType *type)
+{
+    if (type->kind == MYSQL_DOUBLE)
+        return slice_of_text("double");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].kind == type->kind && names[i].bits == type->bits)
+            return slice_make(names[i].phrases, strcspn(names[i].phrases, ","));
+    return slice_of_text("unknown");
+}
+
+static void append_labels(Buffer *out, TextList labels)
+{
+    for (size_t i = 0; i < labels.count; i++) {
+        buffer_append_text(out, i == 0 ? "('" : "','");
+        for (const char *at = labels.items[i]; *at != '\0'; at++) {
+            if (*at == '\'' || *at == '\\')
+                buffer_append_byte(out, (uint8_t)*at);
+            buffer_append_byte(out, (uint8_t)*at);
+        }
+    }
+    buffer_append_text(out, labels.count > 0 ? "')" : "");
+}
+
+const char *mysql_type_text(const MysqlType *type, Arena *arena)
+{
+    bool has_scale =
+        type->kind == MYSQL_DECIMAL || type->kind == MYSQL_FLOAT || type->kind == MYSQL_DOUBLE;
+    Buffer text = {0};
+
+    buffer_append_slice(&text, name_of(type));
+    append_labels(&text, type->labels);
+    if (type->has_length && has_scale)
+        buffer_printf(&text, "(%" PRIu32 ",%" PRIu32 ")", type->length, type->scale);
+    else if (type->has_length)
+        buffer_printf(&text, "(%" PRIu32 ")", type->length);
+    buffer_append_text(&text, type->is_unsigned ? " unsigned" : "");
+    const char *kept = arena_slice_text(arena, buffer_slice(&text));
+
+    buffer_free(&text);
+    return kept;
 }
 
 bool mysql_type_is_vague(const MysqlType *type)
@@ -196,6 +290,7 @@ Type mysql_type_in_lake(const MysqlType *type)
         return (Type){.kind = TYPE_DOUBLE};
     case MYSQL_BINARY:
     case MYSQL_BLOB:
+    case MYSQL_GEOMETRY:
         return (Type){.kind = TYPE_BINARY};
     case MYSQL_DATE:
         return (Type){.kind = TYPE_DATE};
@@ -208,6 +303,9 @@ Type mysql_type_in_lake(const MysqlType *type)
     case MYSQL_CHAR:
     case MYSQL_TEXT:
     case MYSQL_JSON:
+    case MYSQL_INET4:
+    case MYSQL_INET6:
+    case MYSQL_UUID:
     case MYSQL_TIME: /* it is a duration, of up to 838 hours either way */
         break;
     }
@@ -266,5 +364,7 @@ SourceColumn mysql_type_shown(const MysqlType *type)
         return shown_as_numeric(in_lake.precision, 0);
     if (type->kind == MYSQL_JSON)
         return shown_as("json", 'U');
+    if (type->kind == MYSQL_UUID)
+        return shown_as("uuid", 'U');
     return shown_as(by_lake_kind[in_lake.kind].name, by_lake_kind[in_lake.kind].category);
 }

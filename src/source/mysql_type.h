@@ -1,4 +1,4 @@
-/* The types of MySQL and TiDB, and what becomes of them in the lake. */
+/* The types of MySQL, MariaDB and TiDB, and what becomes of them in the lake. */
 #ifndef WALBERG_SOURCE_MYSQL_TYPE_H
 #define WALBERG_SOURCE_MYSQL_TYPE_H
 
@@ -7,7 +7,7 @@
 #include "source/mysql_tokens.h"
 
 typedef enum {
-    MYSQL_OTHER, /* such as a vector, which is kept as its text */
+    MYSQL_OTHER, /* such as a vector, which only TiCDC sends as its text */
     MYSQL_INTEGER,
     MYSQL_YEAR,
     MYSQL_BIT,
@@ -25,6 +25,10 @@ typedef enum {
     MYSQL_TIME,
     MYSQL_DATETIME,
     MYSQL_TIMESTAMP,
+    MYSQL_GEOMETRY, /* of any shape */
+    MYSQL_INET4,    /* these three are MariaDB's */
+    MYSQL_INET6,
+    MYSQL_UUID,
 } MysqlKind;
 
 enum {
@@ -35,10 +39,10 @@ enum {
 
 typedef struct {
     MysqlKind kind;
-    unsigned bits; /* of an integer */
+    unsigned bits; /* of an integer, or of a TEXT's or BLOB's length; 0 for VARCHAR, VARBINARY */
     bool is_unsigned;
     bool has_length;
-    uint32_t length; /* the first number in its brackets */
+    uint32_t length; /* the first number in its brackets: of a time, the digits of its fraction */
     uint32_t scale;  /* the second */
     TextList labels; /* none unless all are UTF-8 with no NUL */
 } MysqlType;
@@ -48,6 +52,16 @@ MUST_CHECK bool mysql_type_take(MysqlTokens *tokens, Arena *arena, MysqlType *ou
 
 /* Takes UNSIGNED, a character set or the like, if one is next. */
 bool mysql_type_take_attribute(MysqlTokens *tokens, MysqlType *type);
+
+/* Gives one form to all spellings of a type: with the lengths that a statement may leave out, and
+ * with no display width. TEXT(n) and BLOB(n) keep their n, which no catalog shows. */
+void mysql_type_settle(MysqlType *type);
+
+/* For settled types. */
+bool mysql_type_equal(const MysqlType *a, const MysqlType *b);
+
+/* As in "bigint unsigned". Through mysql_tokens_of_statement, it reads back as an equal type. */
+const char *mysql_type_text(const MysqlType *type, Arena *arena);
 
 /* Whether it is a decimal or a BIT with no length, or lacks its labels. */
 bool mysql_type_is_vague(const MysqlType *type);

@@ -42,6 +42,10 @@ static const char *implicit_default(const MysqlType *type)
     case MYSQL_DATETIME:
     case MYSQL_TIMESTAMP:
         return "0000-00-00";
+    case MYSQL_GEOMETRY:
+    case MYSQL_INET4:
+    case MYSQL_INET6:
+    case MYSQL_UUID:
     case MYSQL_OTHER:
         break;
     }
@@ -212,6 +216,10 @@ static bool spell(const MysqlType *type, DefaultKind kind, Slice *value, Arena *
         return kind == DEFAULT_STRING &&
                (memchr(value->data, '.', value->size) == NULL ||
                 fit_fraction(value, MIN_OF(type->length, FRACTION_DIGITS_MAX), arena));
+    case MYSQL_GEOMETRY:
+    case MYSQL_INET4:
+    case MYSQL_INET6:
+    case MYSQL_UUID:
     case MYSQL_OTHER:
         break;
     }
