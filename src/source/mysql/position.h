@@ -27,6 +27,8 @@ enum {
     MY_FILE_NAME_MAX = 511,
 };
 
+#define MY_GTID_NUMBER_MAX ((uint64_t)INT64_MAX - 1)
+
 typedef struct {
     uint8_t uuid[MY_UUID_SIZE];
     char tag[MY_TAG_MAX + 1]; /* in lower case, and padded with NULs; empty for none */
@@ -34,6 +36,13 @@ typedef struct {
     uint64_t last;
 } MyInterval;
 
+/* By UUID, and then by tag. */
+int my_interval_compare_writers(const MyInterval *a, const MyInterval *b);
+
+/* Fails if it is not a tag. It may be empty. */
+MUST_CHECK bool my_interval_set_tag(MyInterval *interval, Slice tag);
+
+/* Of two in one domain, only the sequence numbers compare. */
 typedef struct {
     uint32_t domain;
     uint32_t server;
@@ -53,14 +62,21 @@ typedef struct {
 void my_position_free(MyPosition *position);
 
 /* These replace what `position` held, and use its memory again. The text may have the spaces and
- * line ends that a server puts in. */
+ * line ends that a server puts in, and an empty one is `none`. */
 MUST_CHECK bool my_position_parse(MyPosition *position, const char *text);
 void my_position_assign(MyPosition *position, const MyPosition *from);
+MUST_CHECK bool my_position_set_file(MyPosition *position, Slice name, uint64_t offset);
+
+/* Leaves the members of that kind for the caller to fill. Lists may be filled in any order, and
+ * then normalized. */
+void my_position_clear(MyPosition *position, MyPositionKind kind);
+void my_position_normalize(MyPosition *position);
 
 void my_position_format(const MyPosition *position, Buffer *out);
 char *my_position_text(const MyPosition *position); /* the caller frees it */
 
-/* All cover `none`. Otherwise two of different kinds do not cover each other. */
+/* All cover `none`. Otherwise two of different kinds do not cover each other, nor do two in files
+ * whose names differ in more than the number. */
 bool my_position_covers(const MyPosition *a, const MyPosition *b);
 
 /* Makes it the least that covers both. One of another kind replaces it. */
