@@ -20,5 +20,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "walberg keeps Iceberg tables equal to a live Postgres database, or to change streams in Kafka.")
+    "walberg keeps Iceberg tables equal to Postgres, MySQL, MariaDB, or change streams in Kafka.")
 include(CPack)

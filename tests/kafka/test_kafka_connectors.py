@@ -21,7 +21,7 @@ from testbed.comparison import describe_difference
 from testbed.connector_workloads import BANK, KEYLESS, LAST_ACCOUNT, MysqlWorkload, PostgresWorkload
 from testbed.database import Database
 from testbed.model import SEED
-from testbed.mysql import MysqlDatabase, MysqlServer
+from testbed.mysql import MysqlDatabase, start_server
 from testbed.pgbench import checkpoints_by_number, wait_for_more_checkpoints
 from testbed.servers import USUAL_VERSION
 from testbed.waiting import wait_until
@@ -189,7 +189,7 @@ def kill_at_random(runs, connect, chance, connect_kills, least_lives):
 
 @pytest.fixture(scope="session")
 def mysql():
-    with contextlib.closing(MysqlServer()) as server:
+    with contextlib.closing(start_server("mysql")) as server:
         yield server
 
 

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 
 from testbed.comparison import Rows, describe_difference
-from testbed.database import split_name
 from testbed.following import field_ids
 from testbed.oracle import source_rows
 
@@ -54,7 +53,7 @@ class ChangeLog:
     """One version of a log."""
 
     def __init__(self, mirror, source_table, reader=None):
-        self.table = log_tables(mirror)[split_name(source_table)]
+        self.table = log_tables(mirror)[mirror.lake.full_name(source_table)]
         described = json.loads(self.table.properties[NOTE])["columns"]
         content = (reader or mirror.reader).read(self.table)
         assert content.columns[: len(OWN_COLUMNS)] == OWN_COLUMNS

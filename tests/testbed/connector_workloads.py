@@ -11,7 +11,7 @@ import psycopg
 import pymysql
 from pymysql.constants import ER
 
-from testbed import mysql_types, oracle, type_samples
+from testbed import mysql_oracle, mysql_types, oracle, type_samples
 
 WRITERS = 2
 KEYS = 60
@@ -249,4 +249,4 @@ class MysqlWorkload(Workload):
         return isinstance(error, pymysql.MySQLError) and error.args[0] in conflicts
 
     def rows(self, table):
-        return mysql_types.source_rows(self.database, table)
+        return mysql_oracle.source_rows(self.database, table)

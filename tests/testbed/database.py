@@ -21,12 +21,12 @@ def parse_lsn(text):
     return int(high, 16) << 32 | int(low, 16)
 
 
-def split_name(table):
+def split_name(table, usual_schema="public"):
     """Accept "t", "schema.t", or a pair for names that hold a dot."""
     if isinstance(table, tuple):
         return table
     schema, _, name = table.rpartition(".")
-    return schema or "public", name
+    return schema or usual_schema, name
 
 
 def quote_name(table):

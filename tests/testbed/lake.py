@@ -148,6 +148,8 @@ class Lake:
     """
 
     has_version_hints = False
+    # Of a source table that a test names without one.
+    usual_schema = "public"
 
     def environment(self):
         """Variables that walberg needs for the lake."""
@@ -177,8 +179,11 @@ class Lake:
         assert len(by_name) == len(tables), "a source table is mirrored twice"
         return by_name
 
+    def full_name(self, source_table):
+        return split_name(source_table, self.usual_schema)
+
     def table(self, source_table):
-        return self.mirrors()[split_name(source_table)]
+        return self.mirrors()[self.full_name(source_table)]
 
     def system_table(self, name, namespace="_walberg"):
         return self.load((namespace,), name)

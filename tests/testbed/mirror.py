@@ -1,17 +1,20 @@
-"""A pipeline from a Postgres database, and what its lake must hold."""
+"""A pipeline from a database, and what its lake must hold."""
 
 import re
 
+from testbed import oracle
 from testbed.comparison import describe_difference
-from testbed.database import Database, split_name
-from testbed.oracle import source_columns, source_rows
+from testbed.database import Database
 from testbed.pipeline import SYNC_FLAGS, Pipeline
 
 
-class Mirror(Pipeline):
-    def __init__(self, server, folder, build_dir, reader, encoding="UTF8", lake=None):
-        self.database = Database(server, encoding)
-        super().__init__({"--source": self.database.url()}, folder, build_dir, reader, lake)
+class DatabaseMirror(Pipeline):
+    """A subclass has `oracle`, a module with source_columns() and source_rows()."""
+
+    def __init__(self, database, url, folder, build_dir, reader, lake):
+        self.database = database
+        super().__init__({"--source": url}, folder, build_dir, reader, lake)
+        self.usual_readers = [reader]
 
     def execute(self, *transactions):
         for statements in transactions:
@@ -45,37 +48,50 @@ class Mirror(Pipeline):
 
     def _difference(self, tables, readers):
         mirrors = self.lake.mirrors()
-        for name in map(split_name, tables or self.database.tables()):
+        for name in map(self.lake.full_name, tables or self.database.tables()):
             if name not in mirrors:
                 return f"{name} is not in the lake"
-            expected = source_rows(self.database, name)
-            for reader in readers or [self.reader]:
+            expected = self.oracle.source_rows(self.database, name)
+            for reader in readers:
                 if difference := describe_difference(expected, reader.read(mirrors[name])):
                     return f"{name} as {reader.name} reads it: {difference}"
         return None
 
     def assert_equal(self, *tables, readers=()):
         """Compare the tables, or all of them, with the source."""
-        difference = self._difference(tables, readers)
+        difference = self._difference(tables, readers or self.usual_readers)
         assert difference is None, difference
 
     def assert_types(self, table):
-        columns = source_columns(self.database, table)
+        columns = self.oracle.source_columns(self.database, table)
         expected = {name: mapping.iceberg_type for name, mapping in columns.items()}
         assert self.lake.table(table).types == expected
 
     def wait_until_equal(self, process, *tables):
+        def is_equal():
+            return not self._difference(tables, [self.reader])
+
         try:
-            process.wait_until(lambda: not self._difference(tables, ()), "the lake to catch up")
+            process.wait_until(is_equal, "the lake to catch up")
         except TimeoutError:
             self.assert_equal(*tables)
             raise
+
+    def drop_source(self):
+        self.database.drop()
+
+
+class Mirror(DatabaseMirror):
+    """Of Postgres."""
+
+    oracle = oracle
+
+    def __init__(self, server, folder, build_dir, reader, encoding="UTF8", lake=None):
+        database = Database(server, encoding)
+        super().__init__(database, database.url(), folder, build_dir, reader, lake)
 
     def assert_source_untouched(self):
         """No slot and no publication is left in the source."""
         self.database.wait_for_idle_slots()
         assert self.database.slots() == []
         assert self.database.publications() == []
-
-    def drop_source(self):
-        self.database.drop()

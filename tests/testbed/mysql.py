@@ -1,94 +1,178 @@
-"""A throwaway MySQL server on a free loopback port, and its databases."""
+"""MySQL and MariaDB servers for the tests, and their databases as the application sees them."""
 
-import getpass
 import os
 
 import pymysql
-from pymysql.constants import CLIENT
+import pytest
+from pymysql.constants import ER
 
 from testbed.database import unique_name
-from tools.cloud.child import Child, until_end_of_input
-from tools.postgres_server import HOST, free_port
+from testbed.variants import variant
+from testbed.waiting import TIMEOUT_SECONDS, wait_until
+from tools.mysql_server import MysqlServer, run_statements
+from tools.postgres_server import HOST
 
-START_TIMEOUT_SECONDS = 180
-SETTINGS = (
-    "--no-defaults",
-    "--character-set-server=utf8mb4",
-    f"--user={getpass.getuser()}",
-    "--default-time-zone=+00:00",
-    "--enforce-gtid-consistency",
-    "--gtid-mode=on",
-    "--innodb-doublewrite=off",
-    "--innodb-flush-log-at-trx-commit=0",
-    "--innodb-redo-log-capacity=16M",
-    "--innodb-use-native-aio=off",
-    "--mysqlx=0",
-    "--sync-binlog=0",
-)
-# A relative path would be taken from where MySQL is installed.
-INITIALISE_AND_SERVE = """
-    set -- "$@" "--datadir=$PWD/data" "--socket=$PWD/socket" "--tmpdir=$PWD"
-    "$@" --initialize-insecure && exec "$@"
-"""
+PROGRAM_VARIABLES = {
+    "mysql": "WALBERG_MYSQL",
+    "mariadb": "WALBERG_MARIADB",
+    "mysql-8.0": "WALBERG_MYSQL_8_0",
+}
+PASSWORD = "Sesame-7-open"
+# With SELECT on what it mirrors, all that walberg may need.
+MYSQL_GRANTS = "replication slave, replication client, reload"
+MARIADB_GRANTS = "replication slave, binlog monitor"
+BY_OFFSET = {"gtid-mode": "off", "enforce-gtid-consistency": "off"}
+
+both_flavors = pytest.mark.parametrize("flavor", ["mysql", "mariadb"])
+mariadb_in_soak = pytest.mark.parametrize("flavor", ["mysql", variant("mariadb")])
+mysql_in_soak = pytest.mark.parametrize("flavor", [variant("mysql"), "mariadb"])
+only_mariadb = pytest.mark.parametrize("flavor", ["mariadb"])
 
 
-class MysqlServer:
-    """Serves once it is created. Its user root has no password."""
+def start_server(flavor, settings=None):
+    return MysqlServer(os.environ[PROGRAM_VARIABLES[flavor]], settings)
 
-    def __init__(self):
-        self.port = free_port()
-        server = [os.environ["WALBERG_MYSQL"], *SETTINGS]
-        server += [f"--bind-address={HOST}", f"--port={self.port}"]
-        command = until_end_of_input(["bash", "-c", INITIALISE_AND_SERVE, "mysql", *server])
-        self._child = Child("mysql", command, os.environ)
-        self._child.wait_until_ready(self._is_ready, START_TIMEOUT_SECONDS)
 
-    def connect(self, database=None):
-        return pymysql.connect(
-            host=HOST,
-            port=self.port,
-            user="root",
-            database=database,
-            autocommit=True,
-            charset="utf8mb4",
-            client_flag=CLIENT.MULTI_STATEMENTS,
-            ssl_disabled=True,
+def tls_settings(certificates):
+    """Without them MySQL has a certificate that it signed itself, and MariaDB has no TLS."""
+    files = {"ssl-ca": "ours", "ssl-cert": "server", "ssl-key": "server.key"}
+    return {name: str(certificates / file) for name, file in files.items()}
+
+
+def quote(name):
+    return "`" + name.replace("`", "``") + "`"
+
+
+def rotate_log(server):
+    """Returns the name of the new file."""
+    return server.execute("flush binary logs; show binary logs")[-1][0]
+
+
+def purge_logs(server):
+    """Leaves only a new file. For a moment a server may keep those that a reader has open."""
+    purge = f"purge binary logs to '{rotate_log(server)}'; show binary logs"
+    wait_until(lambda: len(server.execute(purge)) == 1, "the binlog to be purged")
+
+
+def replicate(replica, primary):
+    """By GTID, from the start of the primary's history."""
+    if primary.is_mariadb:
+        replica.execute(
+            f"""change master to master_host = '{HOST}', master_port = {primary.port},
+                    master_user = 'root', master_use_gtid = slave_pos;
+                start replica"""
+        )
+    else:
+        replica.execute(
+            f"""change replication source to source_host = '{HOST}', source_port = {primary.port},
+                    source_user = 'root', source_auto_position = 1;
+                start replica"""
         )
 
-    def _is_ready(self):
-        try:
-            self.connect().close()
-        except pymysql.OperationalError:
-            return False
-        return True
 
-    def close(self):
-        self._child.close()
+def wait_for_replica(replica, primary):
+    position, wait = (
+        ("gtid_binlog_pos", "master_gtid_wait")
+        if primary.is_mariadb
+        else ("gtid_executed", "wait_for_executed_gtid_set")
+    )
+    [(reached,)] = primary.execute(f"select @@global.{position}")
+    assert replica.execute(f"select {wait}('{reached}', {TIMEOUT_SECONDS})") == [(0,)], replica.log
+
+
+def promote(replica):
+    replica.execute("stop replica; reset replica all")
 
 
 class MysqlSession:
-    def __init__(self, connection):
-        self._connection = connection
+    """Root's, in autocommit mode and in UTC. It connects when it is first used."""
 
-    def execute(self, statements):
+    def __init__(self, server, name=None):
+        self.server = server
+        self.name = name
+        self._connection = None
+
+    def execute(self, statements, parameters=None):
         """The rows of the last statement. Each is a transaction, unless they say otherwise."""
-        with self._connection.cursor() as cursor:
-            cursor.execute(statements)
-            rows = cursor.fetchall()
-            while cursor.nextset():
-                rows = cursor.fetchall()
-        return list(rows)
+        if self._connection is None:
+            self._connection = self.server.connect(self.name)
+        return run_statements(self._connection, statements, parameters)
+
+    def values(self, query, parameters=None):
+        return [value for (value,) in self.execute(query, parameters)]
+
+    def value(self, query, parameters=None):
+        (value,) = self.values(query, parameters)
+        return value
 
     def close(self):
-        self._connection.close()
+        connection, self._connection = self._connection, None
+        if connection and connection.open:
+            connection.close()
 
 
 class MysqlDatabase(MysqlSession):
     def __init__(self, server):
-        super().__init__(server.connect())
-        self.server = server
-        self.name = unique_name("shop")
-        self.execute(f"create database {self.name}; use {self.name}")
+        super().__init__(server, unique_name("shop"))
+        self._users = []
+        server.execute(f"create database {self.name}")
 
     def connect(self):
-        return MysqlSession(self.server.connect(self.name))
+        return MysqlSession(self.server, self.name)
+
+    def move_to(self, server):
+        """After a restart or a failover."""
+        self.close()
+        self.server = server
+
+    def create_user(self, grants=None, on_database="select"):
+        """One with PASSWORD and the server's default authentication. drop() drops it."""
+        if grants is None:
+            grants = MARIADB_GRANTS if self.server.is_mariadb else MYSQL_GRANTS
+        user = unique_name("reader")
+        self.execute(f"create user {user} identified by '{PASSWORD}'")
+        self._users.append(user)
+        for given, where in ((grants, "*"), (on_database, self.name)):
+            if given:
+                self.execute(f"grant {given} on {where}.* to {user}")
+        return user
+
+    def url(self, user, *ports):
+        """`user` may be "name:password"."""
+        hosts = ",".join(f"{HOST}:{port}" for port in ports or [self.server.port])
+        return f"mysql://{user}@{hosts}/{self.name}"
+
+    def tables(self):
+        """As (database, name)."""
+        return self.execute(
+            """select table_schema, table_name from information_schema.tables
+               where table_schema = %s and table_type = 'BASE TABLE' order by 2""",
+            [self.name],
+        )
+
+    def kill_sessions(self, user):
+        """Returns how many there were."""
+        listed = self.execute("show processlist")
+        sessions = [session for session, owner, *_ in listed if owner == user]
+        for session in sessions:
+            self._kill(session)
+        return len(sessions)
+
+    def _kill(self, session):
+        try:
+            self.server.execute(f"kill {session}")
+        except pymysql.MySQLError as error:
+            if error.args[0] != ER.NO_SUCH_THREAD:
+                raise
+
+    def drop(self):
+        self.close()
+        if not self.server.running:
+            return
+        # A session that a test has left in a transaction would hold the DROP up.
+        for session, _, _, database, *_ in self.server.execute("show processlist"):
+            if database == self.name:
+                self._kill(session)
+        self.server.execute(f"drop database if exists {self.name}")
+        while self._users:
+            self.server.execute(f"drop user if exists {self._users.pop()}")

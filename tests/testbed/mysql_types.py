@@ -1,6 +1,4 @@
-"""MySQL's types with values at their edges, and what the lake must hold, from MySQL alone."""
-
-from testbed.comparison import Rows, plain_float
+"""MySQL's types with values at their edges."""
 
 SAMPLES = {
     "tinyint": ("-128", "127"),
@@ -39,15 +37,6 @@ SAMPLES = {
     # A snapshot and the binlog put spaces into other JSON in different ways.
     "json": ("'[]'", "'\"é\"'", "'null'"),
 }
-MOST_DECIMAL_DIGITS = 38
-_MICROS = "timestampdiff(microsecond, '1970-01-01', {})"
-EXPRESSIONS = {
-    "date": "datediff({}, '1970-01-01')",
-    "datetime": _MICROS,
-    "timestamp": _MICROS,
-    "float": "cast({} as double)",
-    "time": "cast({} as char)",
-}
 
 
 class WideTable:
@@ -63,20 +52,3 @@ class WideTable:
             for row in range(max(map(len, SAMPLES.values())) + 1)
         ]
         return f"insert into {name} values ({'), ('.join(map(', '.join, rows))})"
-
-
-def _expression(name, kind, precision):
-    if kind == "decimal" and precision > MOST_DECIMAL_DIGITS:
-        return f"cast({name} as char)"
-    return EXPRESSIONS.get(kind, "{}").format(name)
-
-
-def source_rows(database, table):
-    """In the plain form of testbed.comparison."""
-    columns = database.execute(
-        f"""select column_name, data_type, numeric_precision from information_schema.columns
-            where table_schema = database() and table_name = '{table}' order by ordinal_position"""
-    )
-    fetched = database.execute(f"select {', '.join(_expression(*c) for c in columns)} from {table}")
-    rows = [tuple(plain_float(v) if isinstance(v, float) else v for v in row) for row in fetched]
-    return Rows([name for name, _, _ in columns], rows)

@@ -77,6 +77,10 @@ class Child:
             raise self.failure("has exited")
         return answer.strip()
 
+    def wait(self) -> None:
+        """For a server that has been told to exit."""
+        self._process.wait()
+
     def close(self) -> None:
         """Stops the server and deletes its files."""
         atexit.unregister(self.close)

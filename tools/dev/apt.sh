@@ -62,26 +62,33 @@ install_packages() {
 }
 
 unpack_packages() {
-    local package archive state=$CACHE/apt
+    local package
     for package in "$@"; do
         [[ $SYSTEM_ONLY_PACKAGES != *" $package "* ]] ||
             die "$package needs root. Have this run: apt-get install --no-install-recommends $*"
     done
     are_missing "$@" || return 0
     say "Unpacking $* into $UNPACKED, for want of root"
-    mkdir -p "$state/lists/partial" "$state/archives/partial" "$UNPACKED"
+    unpack_into "$UNPACKED" "$@"
+    mend_links
+    for package in "$@"; do
+        touch "$CACHE/installed/package-$package"
+    done
+}
+
+# unpack_into FOLDER [APT_OPTION...] PACKAGE...: with those that they need and the machine lacks.
+unpack_into() {
+    local archive folder=$1 state=$CACHE/apt
+    shift
+    mkdir -p "$state/lists/partial" "$state/archives/partial" "$folder"
     local apt=(apt-get -qq -o Debug::NoLocking=true -o "Dir::Cache=$state"
         -o "Dir::State::Lists=$state/lists" -o "Dir::State::extended_states=$state/states")
     "${apt[@]}" update
     "${apt[@]}" install --yes --download-only --no-upgrade --no-install-recommends "$@"
     for archive in "$state"/archives/*.deb; do
         # A second C library, out of step with the machine's loader, would crash every program.
-        [[ $archive == */libc6_* ]] || dpkg-deb --extract "$archive" "$UNPACKED"
+        [[ $archive == */libc6_* ]] || dpkg-deb --extract "$archive" "$folder"
         rm "$archive"
-    done
-    mend_links
-    for package in "$@"; do
-        touch "$CACHE/installed/package-$package"
     done
 }
 

@@ -211,7 +211,7 @@ check_kafka() {
 
 check_formats() {
     run_pytest release -m "$QUICK and not contract" --ignore tests/e2e --ignore tests/kafka \
-        --ignore tests/query "$@"
+        --ignore tests/mysql --ignore tests/query "$@"
 }
 
 # check_folder FOLDER ARGUMENT...
@@ -221,6 +221,10 @@ check_folder() {
 
 check_e2e() {
     check_folder tests/e2e "$@"
+}
+
+check_mysql() {
+    check_folder tests/mysql "$@"
 }
 
 check_query() {

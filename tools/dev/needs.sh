@@ -41,6 +41,7 @@ KAFKA_VERSION=4.1.2
 KAFKA_POM=tools/kafka/pom.xml
 DEBEZIUM_VERSION=3.7.1.Final
 MYSQL_VERSION=8.4.2
+MARIADB_VERSION=10.11
 TRINO_VERSION=476
 TRINO_JAVA_VERSION=25
 # Versions of clang-format disagree, so the one that the code is formatted with is asked for.
@@ -52,9 +53,9 @@ VENV=$CACHE/venv
 need_compiler() {
     need_packages gcc:cc g++:c++ libc6-dev cmake:cmake ninja-build:ninja \
         libbrotli-dev libcurl4-openssl-dev libexpat1-dev libgmp-dev libidn-dev libjansson-dev \
-        liblz4-dev libmpfr-dev libpcre2-dev libpg-query-dev libpq-dev librdkafka-dev \
-        libroaring-dev libsimdjson-dev libsnappy-dev libssl-dev libxxhash-dev libyaml-dev \
-        libzstd-dev tzdata zlib1g-dev
+        liblz4-dev libmariadb-dev libmpfr-dev libpcre2-dev libpg-query-dev libpq-dev \
+        librdkafka-dev libroaring-dev libsimdjson-dev libsnappy-dev libssl-dev libxxhash-dev \
+        libyaml-dev libzstd-dev tzdata zlib1g-dev
     need_duckdb
 }
 
@@ -296,9 +297,35 @@ install_debezium() {
 
 # need_mysql: exports WALBERG_MYSQL, the server's program, and installs a client for it.
 need_mysql() {
-    need_python mysql
     need_conda mysql "mysql-server=$MYSQL_VERSION"
     export WALBERG_MYSQL=$CACHE/mysql/bin/mysqld
+    need_data_template mysql "$MYSQL_VERSION" "$WALBERG_MYSQL"
+}
+
+# need_mysql_clients: exports WALBERG_MYSQL_CLIENTS, the folder of mysql and mysqlbinlog.
+need_mysql_clients() {
+    need_conda mysql-clients "mysql-client=$MYSQL_VERSION"
+    export WALBERG_MYSQL_CLIENTS=$CACHE/mysql-clients/bin
+}
+
+# need_mariadb: exports WALBERG_MARIADB, the server's program. Its package is only unpacked, as apt
+# would remove a MySQL server to install it.
+need_mariadb() {
+    once mariadb "$MARIADB_VERSION" locked apt install_mariadb
+    export WALBERG_MARIADB=$CACHE/mariadb/usr/sbin/mariadbd
+    need_data_template mariadb "$MARIADB_VERSION" "$WALBERG_MARIADB"
+}
+
+install_mariadb() {
+    say "Unpacking MariaDB into $CACHE/mariadb"
+    rm -rf "$CACHE/mariadb" "$CACHE/installed/mariadb-template"
+    unpack_into "$CACHE/mariadb" --reinstall mariadb-server-core mariadb-client-core
+}
+
+# need_data_template NAME VERSION PROGRAM: the data folder that each throwaway server copies.
+need_data_template() {
+    need_python mysql
+    once "$1-template" "$2" python -m tools.mysql_server --make-template "$3"
 }
 
 # need_trino: exports WALBERG_TRINO, the server's folder, and WALBERG_TRINO_JAVA, which runs it.
@@ -350,6 +377,7 @@ need_pytest() {
     need_query_clients
     need_debezium
     need_mysql
+    need_mariadb
     # No reader may look for cloud credentials on the network.
     export AWS_EC2_METADATA_DISABLED=true
 }
