@@ -246,9 +246,12 @@ bool copier_has_ready(const Copier *copier)
  * would spoil what an atomic commit promises. */
 static bool must_wait(const Session *session, const Copy *copy, const char *position)
 {
-    return position != NULL && copy->position != NULL && copy->failure == NULL &&
-           !atomic_load(&copy->is_void) &&
-           (copy->scope == SCOPE_PARTS || lake_is_atomic(session->lake)) &&
+    if (position == NULL || copy->position == NULL || copy->failure != NULL ||
+        atomic_load(&copy->is_void))
+        return false;
+    if (copy->horizon != NULL && !source_covers(session->source, position, copy->horizon))
+        return true;
+    return (copy->scope == SCOPE_PARTS || lake_is_atomic(session->lake)) &&
            !source_covers(session->source, position, copy->position);
 }
 

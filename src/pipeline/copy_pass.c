@@ -122,6 +122,28 @@ static void drop_work(Worker *worker)
     worker->row_count = 0;
 }
 
+static bool find_horizon(const Worker *worker, Error *err)
+{
+    Pass *pass = worker->pass;
+    const Session *session = pass->order->session;
+    Copy *copy = copy_of(worker);
+    char *horizon = NULL;
+
+    if (session_has_stream(session) &&
+        !source_snapshot_horizon(pass->snapshot, worker->index, &horizon, err))
+        return false;
+    if (horizon == NULL)
+        return true;
+    mutex_lock(&pass->mutex);
+    char *latest = source_merge(session->source, horizon, copy->horizon ? copy->horizon : horizon);
+
+    free(copy->horizon);
+    copy->horizon = latest;
+    mutex_unlock(&pass->mutex);
+    free(horizon);
+    return true;
+}
+
 static void hand_in(Worker *worker)
 {
     Pass *pass = worker->pass;
@@ -132,7 +154,7 @@ static void hand_in(Worker *worker)
 
     if (worker->chunk_count == 0)
         return;
-    if ((worker->load != NULL && !table_load_finish(worker->load, &err)) ||
+    if (!find_horizon(worker, &err) || (worker->load != NULL && !table_load_finish(worker->load, &err)) ||
         !log_load_finish(&worker->log_load, &logged, &err) ||
         !reject_buffer_finish(&worker->rejects, &quarantined, &err)) {
         error_wrap(&err, "copying %s", work->copy->mirror->label);

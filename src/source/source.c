@@ -281,6 +281,13 @@ bool source_snapshot_read(SourceSnapshot *snapshot, size_t worker, size_t chunk,
     return snapshot->driver->snapshot_read(snapshot, worker, chunk, sink, err);
 }
 
+bool source_snapshot_horizon(SourceSnapshot *snapshot, size_t worker, char **out, Error *err)
+{
+    *out = NULL;
+    return snapshot->driver->snapshot_horizon == NULL ||
+           snapshot->driver->snapshot_horizon(snapshot, worker, out, err);
+}
+
 bool source_snapshot_watch(SourceSnapshot *snapshot, Error *err)
 {
     return snapshot->driver->snapshot_watch(snapshot, err);

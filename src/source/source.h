@@ -287,6 +287,12 @@ const SnapshotPlan *source_snapshot_plan(const SourceSnapshot *snapshot);
 MUST_CHECK bool source_snapshot_read(SourceSnapshot *snapshot, size_t worker, size_t chunk,
                                      const CopySink *sink, Error *err);
 
+/* For a source with a stream. Some can tell only from their log whether DDL has spoilt a copy. Then
+ * what the worker has read so far may be used once the stream covers `*out`, which the caller
+ * frees. Otherwise that is NULL. It fails as a read does. */
+MUST_CHECK bool source_snapshot_horizon(SourceSnapshot *snapshot, size_t worker, char **out,
+                                        Error *err);
+
 /* Call about twice a second while workers read: it stops those that are in someone's way. */
 MUST_CHECK bool source_snapshot_watch(SourceSnapshot *snapshot, Error *err);
 

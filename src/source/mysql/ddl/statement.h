@@ -23,6 +23,7 @@ typedef struct {
     MyName table;
     MyName new_name;
     const Alteration *alteration;
+    bool is_conditional; /* a CREATE that does nothing if the table is there */
     const char *cause; /* of a rewrite, as in "a partition of it was dropped" */
 } Effect;
 
