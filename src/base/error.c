@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 #define FORMAT_INTO(text, format)                                 \
     do {                                                          \
         va_list arguments;                                        \
@@ -86,4 +88,12 @@ void error_format_hint(Error *err, const char *format, ...)
 
     FORMAT_INTO(hint, format);
     memcpy(err->hint, hint, strlen(hint) + 1);
+}
+
+void error_replace(Error **owner, const Error *error)
+{
+    Error *copy = error != NULL ? memcpy(NEW(Error), error, sizeof *error) : NULL;
+
+    free(*owner);
+    *owner = copy;
 }

@@ -36,6 +36,9 @@ void error_format_errno(Error *err, int code, const char *format, ...) PRINTF_LI
 void error_format_context(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_format_hint(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Puts a copy of `error` (or NULL) in `*owner` and frees what was there. */
+void error_replace(Error **owner, const Error *error);
+
 static inline bool error_false(void)
 {
     return false;

@@ -154,7 +154,8 @@ static void hand_in(Worker *worker)
 
     if (worker->chunk_count == 0)
         return;
-    if (!find_horizon(worker, &err) || (worker->load != NULL && !table_load_finish(worker->load, &err)) ||
+    if (!find_horizon(worker, &err) ||
+        (worker->load != NULL && !table_load_finish(worker->load, &err)) ||
         !log_load_finish(&worker->log_load, &logged, &err) ||
         !reject_buffer_finish(&worker->rejects, &quarantined, &err)) {
         error_wrap(&err, "copying %s", work->copy->mirror->label);

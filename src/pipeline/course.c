@@ -173,6 +173,7 @@ void course_free(Course *course)
     schema_changes_free(&course->notices);
     free(course->position);
     free(course->cause);
+    free(course->doubt);
     free(course->copied_at);
     free(course->due_after);
     free(course->report);

@@ -28,7 +28,7 @@ typedef struct {
     uint64_t request;
     char *position;
     char *cause;
-    bool is_doubted;
+    Error *doubt;
 
     const Layout *layout;     /* of its row side; NULL until its table has been open */
     const Layout *log_layout; /* likewise, of its change log; the same if that is all it has */
@@ -115,7 +115,8 @@ static inline bool course_follows(const Course *course)
 /* Whether its table should have every row that a change can name. */
 static inline bool course_is_complete(const Courses *courses, const Course *course)
 {
-    return course->state == MIRROR_STREAMING && !courses->session->traits.has_only_log;
+    return course->state == MIRROR_STREAMING && course->doubt == NULL &&
+           !courses->session->traits.has_only_log;
 }
 
 Course *course_create(Courses *courses, Mirror *mirror);

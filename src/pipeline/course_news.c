@@ -154,7 +154,7 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
     }
     course->status = news->status;
     course->request = news->request;
-    course->is_doubted = news->is_doubted;
+    error_replace(&course->doubt, news->doubt);
     source_table_replace(&course->version, news->table);
     text_replace(&course->cause, news->cause);
     if (news->status != TABLE_WANTS_COPY || is_new_request)

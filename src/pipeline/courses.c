@@ -182,18 +182,11 @@ static void keep_within_limit(Courses *courses, Course *course, const char *posi
 
 static void answer_doubt(Courses *courses, Course *course, const char *position)
 {
-    const Session *session = courses->session;
-    Error warning;
-
-    course->is_doubted = false;
-    error_set(&warning, ERROR_FATAL,
-              "%s has no key, and may have had updates or deletes, which only a copy can mirror",
-              course->mirror->label);
-    error_hint(&warning, "add a primary key, or set REPLICA IDENTITY FULL on it");
-    log_error(LOG_WARN, &warning);
-    if (session->config->copy != COPY_NEVER)
+    log_error(LOG_WARN, course->doubt);
+    error_replace(&course->doubt, NULL);
+    if (courses->session->config->copy != COPY_NEVER)
         course_copy_after(courses, course, position,
-                          "it has no key, and was updated or deleted from");
+                          "it may have had changes that the source's log does not show");
 }
 
 static void approach_copy(Courses *courses, const Course *course, const char *position,
@@ -269,7 +262,7 @@ static void tend(Courses *courses, Course *course, const char *position, int64_t
     } else if (course_follows(course)) {
         if (course->due_cause != NULL)
             approach_copy(courses, course, position, now_ms);
-        else if (course->is_doubted && now_ms >= course->next_copy_ms && !course->has_copy)
+        else if (course->doubt != NULL && now_ms >= course->next_copy_ms && !course->has_copy)
             answer_doubt(courses, course, position);
     } else if (must_rest(courses, course, now_ms) || !move_on(courses, course)) {
         keep_within_limit(courses, course, position);

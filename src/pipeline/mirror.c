@@ -244,7 +244,7 @@ static bool take_over(Mirror *mirror, Error *err)
 
     if (ok)
         log_warn("took the table of %s over from the pipeline \"%s\". If that has no other tables, "
-                 "drop its replication slot, which keeps the source's log",
+                 "drop any replication slot of it, which keeps the source's log",
                  mirror->label, owner);
     mirror->is_foreign = !ok;
     free(owner);

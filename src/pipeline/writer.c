@@ -57,8 +57,8 @@ static bool judge_missing(const Writer *writer, uint64_t count, Error *err)
     error_set(err, ERROR_DECISION, "%" PRIu64 " updated or deleted rows of %s were not in the lake",
               count, label);
     error_hint(err,
-               "something else has written to its table, or Postgres needs its latest minor "
-               "release; " CURE_RESYNC,
+               "something else has written to its table, or the source's log lacks some of its "
+               "changes; " CURE_RESYNC,
                label);
     if (!schema_has_key(&writer->layout->schema))
         return false;

@@ -173,7 +173,7 @@ def test_takeover_moves_the_tables_and_fences_their_running_owner(mirror):
         old.expect_failure(3, "new")
 
     mirror.wait_until_equal(new)
-    assert len(new.stop().said("drop its replication slot", "warn")) == 2
+    assert len(new.stop().said("drop any replication slot", "warn")) == 2
     mirror.start("--name", "old").expect_failure(3, 'owned by the pipeline "new"')
     mirror.execute("insert into history values (0)")
     assert not mirror.catch_up("--name", "new", "--takeover-from", "old").said("copying")

@@ -49,6 +49,15 @@ typedef struct {
     bool is_doubted;  /* an ancestor has changed since its last copy */
 } MyDefinition;
 
+/* NULL if that table is none of its ancestors. */
+static inline const MyAncestor *my_definition_ancestor(const MyDefinition *definition, MyName table)
+{
+    for (size_t i = 0; i < definition->ancestor_count; i++)
+        if (my_name_compare(definition->ancestors[i].table, table) == 0)
+            return &definition->ancestors[i];
+    return NULL;
+}
+
 /* All of it, at every depth. */
 MyDefinition my_definition_copy(const MyDefinition *definition, Arena *arena);
 

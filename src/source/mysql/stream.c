@@ -25,7 +25,7 @@ typedef struct {
 struct MyStream {
     MyTracker *tracker;
     Binlog *binlog;
-    LIST(Route) routes; /* by the slots of their maps */
+    LIST(Route) routes;      /* by the slots of their maps */
     LIST(MyTrack *) written; /* by this transaction */
     MyChangeDecoder decoder;
     Buffer position;

@@ -112,8 +112,8 @@ void my_track_interrupt(MyTrack *track, const char *cause)
 {
     if (track->status == TABLE_FOLLOWS)
         stop(track, TABLE_DRAINS, cause);
-    else if (track->status != TABLE_DRAINS)
-        my_track_spoil(track, my_track_is_over(track) ? "it is new" : track->cause);
+    else if (track->status != TABLE_DRAINS && !my_track_is_over(track))
+        my_track_spoil(track, track->cause);
 }
 
 /* What is plain for the server's types need not be so for those that the user has asked for. */
@@ -131,9 +131,9 @@ static bool keeps_rows(const Schema *before, const Schema *after)
         for (size_t at = 0; earlier == NULL && at < before->count; at++)
             if (before->fields[(i + at) % before->count].origin == field->origin)
                 earlier = &before->fields[(i + at) % before->count];
-        if (earlier != NULL ? earlier->is_key != field->is_key ||
-                                  !type_promotes(earlier->type, field->type)
-                            : field->is_key)
+        if (earlier != NULL
+                ? earlier->is_key != field->is_key || !type_promotes(earlier->type, field->type)
+                : field->is_key)
             return false;
         kept_keys += field->is_key;
     }
@@ -164,8 +164,7 @@ void my_track_lose(MyTrack *track, const char *cause)
 {
     text_replace(&track->end_cause, cause);
     track->has_left = true;
-    if (!my_track_is_over(track))
-        my_track_interrupt(track, "another table has taken its name");
+    my_track_interrupt(track, "another table has taken its name");
 }
 
 void my_track_inherit(MyTrack *track, const MyTable *model)

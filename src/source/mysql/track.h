@@ -15,7 +15,8 @@ typedef struct {
     const MyTable *model; /* from which the next copy takes the origins of its columns */
     bool has_left;        /* the model's table no longer has this name */
 
-    /* As in its news. It drains from a statement that it cannot follow until the catalog is read. */
+    /* As in its news. It drains from a statement that it cannot follow until the catalog is read.
+     */
     TableStatus status;
     char *cause;
     Error *obstacle;
@@ -29,7 +30,7 @@ typedef struct {
     bool is_halted;     /* it stays stale until it changes, or is asked to start over */
     bool is_suspect;    /* the last catalog differed from it */
     bool will_doubt;    /* once it has its copy */
-    bool is_written; /* by the transaction that is being read */
+    bool is_written;    /* by the transaction that is being read */
 } MyTrack;
 
 /* It starts stale. A definition from the catalog gets origins and an identity. */
@@ -76,8 +77,8 @@ void my_track_inherit(MyTrack *track, const MyTable *model);
 /* An ancestor has changed. */
 void my_track_doubt(MyTrack *track);
 
-/* What a catalog says that was read after all statements about it: `found` is NULL if it has no such
- * table. `floor` covers the log before that reading, and all that the stream has passed. */
+/* What a catalog says that was read after all statements about it: `found` is NULL if it has no
+ * such table. `floor` covers the log before that reading, and all that the stream has passed. */
 void my_track_answer(MyTrack *track, const MyDefinition *found, const MyPosition *floor);
 
 /* The same for one that follows, with the stream past the reading. A difference that shows twice

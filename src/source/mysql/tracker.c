@@ -89,7 +89,8 @@ static void forget_wanderers(MyTracker *tracker)
     while (tracker->wanderers.count > 0) {
         const MyWanderer *last = &tracker->wanderers.items[tracker->wanderers.count - 1];
 
-        source_table_release(&my_tracker_take_model(tracker, (MyName){last->space, last->name})->base);
+        source_table_release(
+            &my_tracker_take_model(tracker, (MyName){last->space, last->name})->base);
     }
 }
 
@@ -346,10 +347,11 @@ static const Error *explain_doubt(const MyTrack *track, Error *out)
 {
     if (track->status != TABLE_FOLLOWS || !track->known->definition.is_doubted)
         return NULL;
-    error_set(out, ERROR_FATAL,
-              "a foreign key may have deleted or updated rows of %s, which InnoDB leaves out of the "
-              "binlog and only a copy can mirror",
-              track->known->base.label);
+    error_set(
+        out, ERROR_FATAL,
+        "a foreign key may have deleted or updated rows of %s, which InnoDB leaves out of the "
+        "binlog and only a copy can mirror",
+        track->known->base.label);
     error_hint(out, "to have it current at all times, let the application change those rows, and "
                     "declare the key without CASCADE or SET NULL");
     return out;

@@ -30,8 +30,8 @@ typedef struct {
     MyPosition awaited; /* statements that a reading must cover */
     bool must_read;
     bool is_due;
-    int64_t early_ms; /* before which the server is not asked again whether it has those */
-    int64_t stale_ms; /* when the catalog is read in any case */
+    int64_t early_ms;      /* before which the server is not asked again whether it has those */
+    int64_t stale_ms;      /* when the catalog is read in any case */
     MyPosition copy_floor; /* what a snapshot must cover, as the stream has left it out */
 } MyTracker;
 

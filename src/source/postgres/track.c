@@ -87,8 +87,7 @@ void track_set_obstacle(Track *track, const Error *obstacle)
     if (text_equal(track->obstacle ? track->obstacle->message : NULL,
                    obstacle ? obstacle->message : NULL))
         return;
-    free(track->obstacle);
-    track->obstacle = obstacle ? memcpy(NEW(Error), obstacle, sizeof(Error)) : NULL;
+    error_replace(&track->obstacle, obstacle);
     track->has_news = true;
 }
 

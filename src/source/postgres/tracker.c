@@ -287,6 +287,15 @@ bool tracker_is_due(const Tracker *tracker, Lsn position)
            (tracker->publisher != NULL && publisher_has_ended(tracker->publisher));
 }
 
+static const Error *explain_doubt(const SourceTable *table, Error *out)
+{
+    error_set(out, ERROR_FATAL,
+              "%s has no key, and may have had updates or deletes, which only a copy can mirror",
+              table->label);
+    error_hint(out, "add a primary key, or set REPLICA IDENTITY FULL on it");
+    return out;
+}
+
 /* The sink may answer by asking for a copy, which is news again. */
 void tracker_tell_of(Tracker *tracker, Track *track, const char *position, const ChangeSink *sink)
 {
@@ -294,6 +303,7 @@ void tracker_tell_of(Tracker *tracker, Track *track, const char *position, const
         const SourceTable *table = source_table_hold(&track->known->base);
         bool has_mark = track->status == TABLE_WANTS_COPY && track->from != 0;
         char from[LSN_TEXT_SIZE];
+        Error doubt;
         TableNews news = {
             .status = track->status,
             .table = table,
@@ -301,7 +311,7 @@ void tracker_tell_of(Tracker *tracker, Track *track, const char *position, const
             .cause = track->cause,
             .obstacle = track->obstacle,
             .request = track->request,
-            .is_doubted = track->is_doubted,
+            .doubt = track->is_doubted ? explain_doubt(table, &doubt) : NULL,
             .is_drained = track->is_drained,
         };
 

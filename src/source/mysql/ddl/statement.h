@@ -24,7 +24,7 @@ typedef struct {
     MyName new_name;
     const Alteration *alteration;
     bool is_conditional; /* a CREATE that does nothing if the table is there */
-    const char *cause; /* of a rewrite, as in "a partition of it was dropped" */
+    const char *cause;   /* of a rewrite, as in "a partition of it was dropped" */
 } Effect;
 
 /* In the order in which they happen. A harmless statement has none. */
