@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <pthread.h>
+#include <wctype.h>
 
 char *text_copy(const char *text)
 {
@@ -84,6 +85,42 @@ locale_t text_utf8_locale(void)
 
     CHECK(pthread_once(&once, load_utf8_locale) == 0);
     return utf8_locale;
+}
+
+uint32_t text_take_lower(const char **text)
+{
+    uint32_t code = (uint8_t) * (*text)++;
+
+    if (code < 0x80)
+        return code >= 'A' && code <= 'Z' ? code + ('a' - 'A') : code;
+    code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
+    while (((uint8_t)(*text)[0] & 0xC0) == 0x80)
+        code = code << 6 | ((uint8_t) * (*text)++ & 0x3F);
+    locale_t locale = text_utf8_locale();
+
+    return locale ? towlower_l(code, locale) : code;
+}
+
+bool text_equal_in_any_case(const char *a, const char *b)
+{
+    while (*a != '\0' && *b != '\0')
+        if (text_take_lower(&a) != text_take_lower(&b))
+            return false;
+    return *a == *b;
+}
+
+void text_append_lower(Buffer *out, const char *text)
+{
+    static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
+
+    while (*text != '\0') {
+        uint32_t code = text_take_lower(&text);
+        unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+
+        buffer_append_byte(out, (uint8_t)(leads[more] | code >> 6 * more));
+        while (more-- > 0)
+            buffer_append_byte(out, (uint8_t)(0x80 | (code >> 6 * more & 0x3F)));
+    }
 }
 
 bool text_is_ascii(Slice bytes)

@@ -32,6 +32,11 @@ MUST_CHECK bool text_to_int64(const char *text, int64_t *out);
  * locale. */
 locale_t text_utf8_locale(void);
 
+/* These three are for UTF-8. The first takes one character, and gives its code in lower case. */
+uint32_t text_take_lower(const char **text);
+bool text_equal_in_any_case(const char *a, const char *b);
+void text_append_lower(Buffer *out, const char *text);
+
 bool text_is_ascii(Slice bytes);
 bool text_is_utf8(Slice bytes);
 

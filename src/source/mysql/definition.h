@@ -10,13 +10,22 @@ typedef struct {
 } MyName;
 
 int my_name_compare(MyName a, MyName b);
+MyName my_name_copy(MyName name, Arena *arena);
+
+/* A name of a table or a database, as a server that folds them has it. */
+const char *my_name_fold(const char *name, Arena *arena);
+
+/* For a label of an enum or a set. The catalog prints `?` for each character beyond U+FFFF, so a
+ * definition may have either. */
+bool my_labels_agree(const char *a, const char *b);
 
 typedef struct {
     const char *name;
-    MysqlType type;
-    const char *charset; /* as the server names it; NULL unless it holds text or labels */
+    MysqlType type;      /* settled */
+    const char *charset; /* utf8mb3 and never utf8; NULL unless it holds text or labels */
     bool not_null;
     bool is_generated;
+    bool is_auto_increment;
     /* From 1, in the primary key or the unique index that the server takes for it; else 0. */
     unsigned key_place;
 
@@ -25,12 +34,15 @@ typedef struct {
     const char *alias; /* the name that table-options know it by, or NULL */
 } MyColumn;
 
+/* Whether its type is one that has a character set. */
+bool my_column_holds_text(const MyColumn *column);
+
 /* A table whose changes InnoDB carries into ours along foreign keys, directly or through others,
  * with no trace in the log. */
 typedef struct {
     MyName table;
     bool on_delete;
-    TextList columns; /* an update of one of these counts */
+    TextList columns; /* an update of one of these counts; their case may differ from its own */
 } MyAncestor;
 
 typedef struct {
@@ -38,6 +50,7 @@ typedef struct {
     const char *charset; /* of a column that names none */
     MyColumn *columns;   /* in the server's order, with the invisible ones */
     size_t count;
+    bool has_primary_key;        /* rather than a unique index in its place, or no key */
     const MyAncestor *ancestors; /* by name; the table may be one of its own */
     size_t ancestor_count;
     const Error *refusal; /* why it cannot be mirrored, or NULL */
@@ -64,7 +77,7 @@ MyDefinition my_definition_copy(const MyDefinition *definition, Arena *arena);
 /* The server ignores the case of a column's name. NULL if there is none. */
 MyColumn *my_definition_find(const MyDefinition *definition, const char *column);
 
-/* Whether the two have the same columns and key in all that the catalog says of those. If not,
+/* Whether the two have the same columns and key in all that bears on their values. If not,
  * ERROR_CONFLICT says what differs first, as in "the column a is now bigint". */
 MUST_CHECK bool my_definition_match(const MyDefinition *before, const MyDefinition *after,
                                     Error *err);
@@ -73,5 +86,8 @@ MUST_CHECK bool my_definition_match(const MyDefinition *before, const MyDefiniti
  * If that is NULL, it gets `identity`. It is not doubted. */
 MyDefinition my_definition_inherit(const MyDefinition *found, const MyDefinition *model,
                                    const char *identity, Arena *arena);
+
+/* The first reason stays, as in "cannot mirror shop.notes: its engine is MyISAM". */
+void my_definition_refuse(MyDefinition *definition, const Error *reason, Arena *arena);
 
 #endif

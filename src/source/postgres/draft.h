@@ -2,6 +2,7 @@
 #ifndef WALBERG_SOURCE_POSTGRES_DRAFT_H
 #define WALBERG_SOURCE_POSTGRES_DRAFT_H
 
+#include "source/column_options.h"
 #include "source/postgres/table_plan.h"
 
 typedef struct {
@@ -10,10 +11,8 @@ typedef struct {
     const Relation *root;
     const PgTable *previous; /* NULL unless it is of the same relation */
     LIST(const Relation *) leaves;
+    ColumnOptions options;
 } Draft;
-
-/* The column that `option` calls `name`. Fails with ERROR_USAGE, and NULL, if there is none. */
-Field *draft_find_named(Draft *draft, const char *option, const char *name, Error *err);
 
 MUST_CHECK bool draft_use_key(Draft *draft, TextList key, Error *err);
 

@@ -35,7 +35,7 @@ static void add_to_key(const Draft *draft, Field *field)
 bool draft_use_key(Draft *draft, TextList key, Error *err)
 {
     for (size_t i = 0; i < key.count; i++) {
-        Field *field = draft_find_named(draft, "key", key.items[i], err);
+        Field *field = column_options_find(&draft->options, "key", key.items[i], err);
 
         if (field == NULL)
             return false;

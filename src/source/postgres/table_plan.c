@@ -1,6 +1,5 @@
 #include <xxhash.h>
 
-#include "base/text.h"
 #include "source/postgres/draft.h"
 #include "source/postgres/given.h"
 #include "source/postgres/oid.h"
@@ -190,76 +189,48 @@ static bool plan_columns(Draft *draft, Error *err)
     return error_hint(err, "leave it out with --exclude-tables %s", root->label);
 }
 
-/* The index of the previous version's column with that alias, or its width. */
-static size_t find_alias(const PgTable *previous, const char *name)
-{
-    size_t index = 0;
-
-    while (index < pg_table_width(previous) && !text_equal(previous->columns[index].alias, name))
-        index++;
-    return index;
-}
-
-Field *draft_find_named(Draft *draft, const char *option, const char *name, Error *err)
+static void recall_aliases(Draft *draft)
 {
     const PgTable *previous = draft->previous;
     PgTable *table = draft->table;
-    Field *field = schema_find(&table->base.schema, name);
 
-    if (previous != NULL && find_alias(previous, name) < pg_table_width(previous)) {
-        size_t index = pg_table_find(table, pg_table_number(previous, find_alias(previous, name)));
-
-        if (index < pg_table_width(table))
-            field = &table->base.schema.fields[index];
-    }
-    if (field == NULL) {
-        error_set(err, ERROR_USAGE, "`%s` names \"%s\", which is not one of its mirrored columns",
-                  option, name);
-        error_hint(err, "correct it under table-options; letter case counts");
-        return NULL;
-    }
-    PgColumn *column = &table->columns[field - table->base.schema.fields];
-
-    if (column->alias == NULL || strcmp(name, field->name) != 0)
-        column->alias = arena_text(&table->base.arena, name);
-    return field;
+    draft->options = column_options_begin(&table->base.schema, &table->base.arena);
+    if (previous == NULL)
+        return;
+    for (size_t i = 0; i < pg_table_width(previous); i++)
+        column_options_recall(&draft->options, previous->columns[i].alias,
+                              pg_table_number(previous, i));
+    for (size_t i = 0; i < previous->lapsed.count; i++)
+        column_options_recall(&draft->options, previous->lapsed.items[i], 0);
 }
 
-/* Whether the name is that of a column that was dropped, rather than a slip. */
-static bool has_lapsed(const PgTable *previous, const char *name)
+static bool override_type(void *context, size_t index, Type wanted, Error *err)
 {
-    for (size_t i = 0; previous != NULL && i < previous->lapsed.count; i++)
-        if (strcmp(previous->lapsed.items[i], name) == 0)
-            return true;
-    return previous != NULL && find_alias(previous, name) < pg_table_width(previous);
+    PgTable *table = context;
+    Field *field = &table->base.schema.fields[index];
+    PgColumn *column = &table->columns[index];
+    PgType source = column->decoder.source;
+
+    if (!pg_type_override(source, wanted, &field->type, err))
+        return error_wrap(err, "column \"%s\" is of type %s", field->name, column->type_name);
+    column->decoder = value_decoder(source, field->type);
+    column->wants_override = false;
+    return true;
 }
 
-static bool override_types(Draft *draft, const TableOptions *options, Error *err)
+static bool apply_options(Draft *draft, const TableOptions *options, Error *err)
 {
     PgTable *table = draft->table;
-    const char **lapsed = ARENA_ARRAY(&table->base.arena, const char *, options->type_count);
 
-    table->lapsed.items = lapsed;
-    for (size_t i = 0; i < options->type_count; i++) {
-        const TypeOverride *override = &options->types[i];
-        Field *field = draft_find_named(draft, "types", override->column, err);
+    recall_aliases(draft);
+    bool ok = column_options_retype(&draft->options, options, override_type, table, err) &&
+              draft_use_key(draft, options->key, err);
 
-        if (field == NULL && !override->from_wildcard) {
-            if (!has_lapsed(draft->previous, override->column))
-                return false;
-            lapsed[table->lapsed.count++] = arena_text(&table->base.arena, override->column);
-        }
-        if (field == NULL)
-            continue;
-        PgColumn *column = &table->columns[field - table->base.schema.fields];
-        PgType source = column->decoder.source;
-
-        if (!pg_type_override(source, override->type, &field->type, err))
-            return error_wrap(err, "column \"%s\" is of type %s", field->name, column->type_name);
-        column->decoder = value_decoder(source, field->type);
-        column->wants_override = false;
-    }
-    return true;
+    for (size_t i = 0; i < pg_table_width(table); i++)
+        table->columns[i].alias = draft->options.aliases[i];
+    table->lapsed = draft->options.lapsed;
+    column_options_end(&draft->options);
+    return ok;
 }
 
 /* Partitions have the root's columns by name, under numbers of their own. */
@@ -359,7 +330,7 @@ PgTable *table_plan(const Catalog *catalog, const Relation *root, const Selectio
 
     collect_leaves(&draft, root);
     bool ok = check_logged(&draft, &err) && plan_columns(&draft, &err) &&
-              override_types(&draft, &options, &err) && draft_use_key(&draft, options.key, &err);
+              apply_options(&draft, &options, &err);
 
     if (ok && options.key.count == 0 && !draft_choose_key(&draft)) {
         table = NULL; /* each partition is planned by itself */
