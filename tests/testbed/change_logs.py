@@ -5,7 +5,6 @@ from collections import Counter
 
 from testbed.comparison import Rows, describe_difference
 from testbed.following import field_ids
-from testbed.oracle import source_rows
 
 OWN_COLUMNS = ["_op", "_position", "_seq", "_txid", "_commit_time", "_unchanged", "_unchanged_ids"]
 NOTE = "walberg.change-log"
@@ -86,6 +85,8 @@ def assert_logs_replay(mirror, *tables, reader=None):
     """Each log, or that of each table, is current and gives the source's rows."""
     for name in tables or mirror.database.tables():
         log = ChangeLog(mirror, name, reader)
-        difference = describe_difference(source_rows(mirror.database, name), log.replayed())
+        difference = describe_difference(
+            mirror.oracle.source_rows(mirror.database, name), log.replayed()
+        )
         assert difference is None, f"the log of {name}: {difference}"
         assert log.table.state == "streaming"
