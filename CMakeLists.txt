@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(walberg VERSION 0.1.0 LANGUAGES C CXX
-    DESCRIPTION "Keeps Apache Iceberg tables equal to a Postgres database or Kafka topics")
+    DESCRIPTION "Keeps Apache Iceberg tables equal to Postgres, MySQL or Kafka topics")
 
 option(WALBERG_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(WALBERG_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
@@ -29,7 +29,7 @@ walberg_layer(codec walberg_row lib::zstd lib::snappy lib::lz4 lib::zlib lib::br
     lib::roaring lib::simdjson lib::crypto)
 walberg_layer(store walberg_row walberg_net)
 walberg_layer(lake walberg_codec walberg_store)
-walberg_layer(source walberg_lake lib::pq lib::rdkafka)
+walberg_layer(source walberg_lake lib::pq lib::rdkafka lib::mariadb lib::ssl)
 walberg_layer(pipeline walberg_source)
 walberg_layer(verify walberg_pipeline)
 walberg_layer(maintain walberg_pipeline)

@@ -26,10 +26,12 @@ typedef struct {
     const char *identity; /* of this server, and not of its replicas */
     const char *account;  /* ours, quoted for a GRANT */
     bool folds_names;     /* of tables and databases, by lower_case_table_names */
+    bool has_log;         /* without one, its position is in a file that no server has */
 
     /* Of its positions: the best that it has, until the lake's turns out to be another. */
     MyPositionKind counting;
-    MyPosition reached; /* when it was opened, counted in the best way */
+    MyPosition reached;  /* when it was opened, counted in the best way */
+    const char *writers; /* MariaDB's last GTID then of each domain and server; else NULL */
     Arena arena;
 } MyServer;
 
@@ -45,6 +47,16 @@ MUST_CHECK bool my_server_connect(const MyServer *server, const Flag *cancel, My
  * transaction, and is not that transaction's own, but for TiDB. */
 MUST_CHECK bool my_server_now(const MyServer *server, MyConnection *connection, MyPosition *out,
                               Error *err);
+
+/* SHOW BINARY LOG STATUS, by whichever name it has here. No row if the log is off. */
+MUST_CHECK bool my_server_log_status(const MyServer *server, MyConnection *connection, Arena *arena,
+                                     MyRows *out, Error *err);
+
+/* The one that it takes. */
+const char *my_server_monitor_privilege(const MyServer *server);
+
+/* As the server writes one, which for `none` is "". */
+MUST_CHECK bool my_server_parse_position(const char *text, MyPosition *out, Error *err);
 
 /* Refuses settings and missing grants that forbid reading the binlog, each with the statement that
  * mends it. */
