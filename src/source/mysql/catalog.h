@@ -8,6 +8,8 @@
 /* Zeroed is empty. */
 typedef struct {
     LIST(MyDefinition) tables; /* by name */
+    LIST(MyName) names;        /* of all tables and views in the databases that were looked at */
+    LIST(MyName) working;      /* selected, but left out as a tool's working tables */
     Arena arena;
 } MyCatalog;
 
@@ -15,8 +17,9 @@ typedef struct {
 bool my_catalog_selects(const MyServer *server, MyName table);
 
 /* The selected tables, without views, and without the working tables of gh-ost and
- * pt-online-schema-change. It takes a fixed number of queries. DDL that runs meanwhile can leave a
- * table with a mixture of before and after. */
+ * pt-online-schema-change. It takes a few queries for each 500 tables, and one for each with a
+ * foreign key that may cascade. Ancestors are read only if the options want a stream. DDL that runs
+ * meanwhile can leave a table with a mixture of before and after. */
 MUST_CHECK bool my_catalog_read(MyCatalog *catalog, const MyServer *server,
                                 MyConnection *connection, Error *err);
 
