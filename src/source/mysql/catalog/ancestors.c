@@ -7,12 +7,12 @@
 #include "base/text.h"
 #include "source/mysql/catalog/reading.h"
 
-#define MYSQL_CHILDREN_SQL                                                                        \
-    "select * from (select constraint_schema table_schema, table_name "                           \
-    "from information_schema.referential_constraints "                                            \
+#define MYSQL_CHILDREN_SQL                                                                       \
+    "select * from (select constraint_schema table_schema, table_name "                          \
+    "from information_schema.referential_constraints "                                           \
     "where update_rule in ('CASCADE', 'SET NULL') or delete_rule in ('CASCADE', 'SET NULL')) t " \
     "where %s"
-#define MARIADB_CHILDREN_SQL                                                      \
+#define MARIADB_CHILDREN_SQL                                                    \
     "select table_schema, table_name from information_schema.key_column_usage " \
     "where referenced_table_name is not null and %s"
 
@@ -177,7 +177,8 @@ static bool close_over(MyReading *reading, MyLineage *lineage, MyDefinition *def
     while (closure->has_grown) {
         closure->has_grown = false;
         for (size_t i = 0; i < closure->reaches.count; i++) {
-            if (!find_keys(reading, lineage, closure->reaches.items[i].table, definition, &key, err))
+            if (!find_keys(reading, lineage, closure->reaches.items[i].table, definition, &key,
+                           err))
                 return false;
             for (; key != NULL; key = key->next)
                 follow(closure, i, key);

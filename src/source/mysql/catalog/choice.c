@@ -14,7 +14,8 @@ int my_choice_by_name(const void *a, const void *b)
 
 static bool is_of_system(const MyServer *server, const char *space)
 {
-    static const char *const spaces[] = {"mysql", "sys", "information_schema", "performance_schema"};
+    static const char *const spaces[] = {"mysql", "sys", "information_schema",
+                                         "performance_schema"};
 
     if (server->flavor == MY_FLAVOR_TIDB && text_equal_in_any_case(space, "metrics_schema"))
         return true;

@@ -99,8 +99,8 @@ static bool check_table(MyReading *reading, const MyFinding *finding, const Row 
     if (engine[0] == '\0' || text_equal_in_any_case(engine, "InnoDB"))
         return true;
     error_set(err, ERROR_USAGE, "its engine is %s, which gives no consistent copy", engine);
-    return error_hint(err, "leave it out with --exclude-tables, or run: ALTER TABLE %s ENGINE=InnoDB",
-                      name);
+    return error_hint(
+        err, "leave it out with --exclude-tables, or run: ALTER TABLE %s ENGINE=InnoDB", name);
 }
 
 static void take_table(MyReading *reading, MyFinding *finding, const Row *rows, size_t count)

@@ -78,8 +78,9 @@ const char *my_reading_filter(MyReading *reading, const MyFinding *findings, siz
             list_text(&spaces, table.space, &reading->scratch);
         list_text(&names, table.name, &reading->scratch);
     }
-    const char *filter = arena_printf(&reading->scratch, "table_schema in (%s) and table_name in (%s)",
-                                      buffer_text(&spaces), buffer_text(&names));
+    const char *filter =
+        arena_printf(&reading->scratch, "table_schema in (%s) and table_name in (%s)",
+                     buffer_text(&spaces), buffer_text(&names));
 
     buffer_free(&spaces);
     buffer_free(&names);
