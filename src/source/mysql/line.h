@@ -10,6 +10,7 @@ extern const LineDriver my_line_driver;
 /* Zeroed is empty. */
 typedef struct {
     Buffer messages;
+    bool has_warned;
 } MyInbox;
 
 /* Asks on the control connection whether someone is sending. Call it about once a second. */

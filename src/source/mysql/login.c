@@ -72,7 +72,7 @@ typedef struct {
     MYSQL *client;
     bool is_greeted;
     bool lacks_tls;
-    bool has_timed_out;
+    int failure; /* an errno value, or 0 if the library knows better */
 } Attempt;
 
 /* The library's callback takes no argument of ours. */
@@ -93,7 +93,7 @@ static int await(Attempt *attempt, int socket, short events, int64_t deadline_ms
         if (watched[0].revents != 0)
             return watched[0].revents;
     }
-    attempt->has_timed_out = true;
+    attempt->failure = ETIMEDOUT;
     return 0;
 }
 
@@ -144,12 +144,14 @@ static int wait_for_library(my_socket socket, my_bool is_read, int timeout)
         return 0;
     int64_t deadline_ms = clock_monotonic_ms() + attempt->address->connect_timeout_ms;
     int events = await(attempt, socket, is_read ? POLLIN : POLLOUT, deadline_ms);
-    bool has_no_peer = (events & POLLERR) != 0;
 
-    if (events != 0 &&
-        (attempt->is_greeted || has_no_peer || preview_greeting(attempt, socket, deadline_ms)))
+    attempt->failure = events != 0 ? 0 : attempt->failure;
+    if (!attempt->is_greeted && (events & POLLERR) != 0)
+        (void)getsockopt(socket, SOL_SOCKET, SO_ERROR, &attempt->failure,
+                         &(socklen_t){sizeof(int)});
+    else if (events != 0 && (attempt->is_greeted || preview_greeting(attempt, socket, deadline_ms)))
         return 1;
-    errno = attempt->has_timed_out ? ETIMEDOUT : ECONNRESET;
+    errno = attempt->failure != 0 ? attempt->failure : ECONNRESET;
     return 0;
 }
 
@@ -219,6 +221,7 @@ static bool explain(const Attempt *attempt, Error *err)
     const char *message = mysql_error(attempt->client);
     unsigned code = mysql_errno(attempt->client);
     size_t index = 0;
+    char cause[128];
 
     if (attempt->cancel != NULL && flag_is_raised(attempt->cancel))
         return error_set(err, ERROR_CANCELLED, "cancelled");
@@ -232,7 +235,7 @@ static bool explain(const Attempt *attempt, Error *err)
     while (refusals[index].code != code && refusals[index].code != 0)
         index++;
     error_set(err, refusals[index].kind, "%s",
-              attempt->has_timed_out ? "it did not answer in time" : message);
+              attempt->failure != 0 ? strerror_r(attempt->failure, cause, sizeof cause) : message);
     return error_hint(err, "%s", refusals[index].hint);
 }
 

@@ -52,43 +52,54 @@ static const char *quote_account(const char *account, Arena *arena)
     return arena_printf(arena, "%s@%s", my_quote_text(arena, user), my_quote_text(arena, host));
 }
 
+static bool read_value(MyConnection *connection, const char *variable, Arena *arena,
+                       const char **out, Error *err)
+{
+    MyRows row;
+
+    if (!my_query_row(connection, arena, 1, &row, err, "SELECT @@%s", variable))
+        return false;
+    *out = my_cell_text(&row, 0, 0);
+    return true;
+}
+
 /* All servers of a TiDB cluster are one to us. */
 static bool read_identity(MyFlavor flavor, MyConnection *connection, Arena *arena, const char **out,
                           Error *err)
 {
     bool is_mariadb = flavor == MY_FLAVOR_MARIADB;
-    MyRows row;
 
     *out = "tidb";
     if (flavor == MY_FLAVOR_TIDB)
         return true;
-    if (!my_query_row(connection, arena, 1, &row, err, "SELECT @@global.%s",
-                      is_mariadb ? "server_id" : "server_uuid"))
+    if (!read_value(connection, is_mariadb ? "global.server_id" : "global.server_uuid", arena, out,
+                    err))
         return false;
-    *out = arena_printf(arena, "%s:%s", is_mariadb ? "mariadb" : "mysql", my_cell_text(&row, 0, 0));
+    *out = arena_printf(arena, "%s%s", is_mariadb ? MY_IDENTITY_MARIADB : MY_IDENTITY_MYSQL, *out);
     return true;
+}
+
+bool my_server_read_writers(MyConnection *connection, Arena *arena, const char **out, Error *err)
+{
+    return read_value(connection, "global.gtid_binlog_state", arena, out, err);
 }
 
 static bool choose_counting(MyServer *server, Error *err)
 {
-    bool is_mariadb = server->flavor == MY_FLAVOR_MARIADB;
-    MyRows row;
+    const char *mode;
 
-    if (server->flavor == MY_FLAVOR_TIDB || !server->has_log) {
-        server->counting =
-            server->flavor == MY_FLAVOR_TIDB ? MY_POSITION_TIMESTAMP : MY_POSITION_OFFSET;
+    server->counting =
+        server->flavor == MY_FLAVOR_TIDB ? MY_POSITION_TIMESTAMP : MY_POSITION_OFFSET;
+    if (!server->has_log)
         return true;
-    }
-    if (!my_query_row(server->control, &server->arena, 1, &row, err, "SELECT @@global.%s",
-                      is_mariadb ? "gtid_binlog_state" : "gtid_mode"))
-        return false;
-    if (is_mariadb) {
-        server->writers = my_cell_text(&row, 0, 0);
+    if (server->flavor == MY_FLAVOR_MARIADB) {
         server->counting = MY_POSITION_DOMAINS;
-    } else {
-        server->counting =
-            text_equal(my_cell(&row, 0, 0), "ON") ? MY_POSITION_GTIDS : MY_POSITION_OFFSET;
+        return my_server_read_writers(server->control, &server->arena, &server->writers, err);
     }
+    if (!read_value(server->control, "global.gtid_mode", &server->arena, &mode, err))
+        return false;
+    if (text_equal(mode, "ON"))
+        server->counting = MY_POSITION_GTIDS;
     return true;
 }
 
@@ -107,15 +118,36 @@ static bool inspect(MyServer *server, Error *err)
            choose_counting(server, err);
 }
 
+/* While the primary is away for a moment, a replica that lags would look like a gap. */
+static bool check_writable(MyServer *server, Error *err)
+{
+    const char *is_read_only;
+
+    if (!read_value(server->control, "global.read_only", &server->arena, &is_read_only, err))
+        return false;
+    if (text_equal(is_read_only, "0") || text_equal(is_read_only, "OFF"))
+        return true;
+    error_set(err, ERROR_RETRY, "the server at %s is read-only",
+              my_address_place(&server->address, server->host, &server->arena));
+    return error_hint(err, "of several hosts walberg takes a primary; to read a replica, name only "
+                           "that one in --source");
+}
+
+static bool try_host(MyServer *server, Error *err)
+{
+    my_close(server->control);
+    return my_connect(&server->address, server->host, server->options->cancel, &server->control,
+                      err) &&
+           (server->address.host_count == 1 || check_writable(server, err));
+}
+
 /* A server that answers and turns us away is no reason to try the next. */
 static bool connect_to_first(MyServer *server, Error *err)
 {
-    const MyAddress *address = &server->address;
-
-    while (!my_connect(address, server->host, server->options->cancel, &server->control, err)) {
-        if (err->kind != ERROR_RETRY || server->host + 1 == address->host_count)
+    while (!try_host(server, err)) {
+        if (err->kind != ERROR_RETRY || server->host + 1 == server->address.host_count)
             return false;
-        log_error(server->options->is_reconnect ? LOG_DEBUG : LOG_WARN, err);
+        log_error(server->options->is_reconnect ? LOG_DEBUG : LOG_INFO, err);
         server->host++;
     }
     return true;
@@ -185,17 +217,6 @@ const char *my_server_monitor_privilege(const MyServer *server)
     return server->flavor == MY_FLAVOR_MARIADB ? "BINLOG MONITOR" : "REPLICATION CLIENT";
 }
 
-static bool read_value(MyConnection *connection, const char *variable, Arena *arena,
-                       const char **out, Error *err)
-{
-    MyRows row;
-
-    if (!my_query_row(connection, arena, 1, &row, err, "SELECT @@%s", variable))
-        return false;
-    *out = my_cell_text(&row, 0, 0);
-    return true;
-}
-
 /* It is 0 outside a transaction. */
 static bool read_timestamp(MyConnection *connection, Arena *arena, const char **out, Error *err)
 {
@@ -243,7 +264,7 @@ static bool read_now(const MyServer *server, MyConnection *connection, Arena *ar
 
 bool my_server_parse_position(const char *text, MyPosition *out, Error *err)
 {
-    return my_position_parse(out, text[0] != '\0' ? text : "none") ||
+    return my_position_parse(out, text) ||
            error_set(err, ERROR_FATAL, "the server gives a position that walberg cannot read: %s",
                      text);
 }

@@ -7,6 +7,10 @@
 #include "source/mysql/value/charset.h"
 #include "source/source.h"
 
+/* An identity is one of these, with the server's server_uuid or server_id. */
+#define MY_IDENTITY_MYSQL "mysql:"
+#define MY_IDENTITY_MARIADB "mariadb:"
+
 typedef enum {
     MY_FLAVOR_MYSQL,
     MY_FLAVOR_MARIADB,
@@ -54,6 +58,10 @@ MUST_CHECK bool my_server_log_status(const MyServer *server, MyConnection *conne
 
 /* The one that it takes. */
 const char *my_server_monitor_privilege(const MyServer *server);
+
+/* As `writers`, but now. */
+MUST_CHECK bool my_server_read_writers(MyConnection *connection, Arena *arena, const char **out,
+                                       Error *err);
 
 /* As the server writes one, which for `none` is "". */
 MUST_CHECK bool my_server_parse_position(const char *text, MyPosition *out, Error *err);

@@ -19,6 +19,13 @@ MUST_CHECK bool my_turn_check(const MyTurn *turn, Error *err);
 /* Whether some process has it. */
 MUST_CHECK bool my_turn_is_taken(const MyServer *server, bool *is_taken, Error *err);
 
+/* The name of one of the pipeline's locks, quoted. */
+const char *my_lock_name(const MyServer *server, const char *purpose, Arena *arena);
+
+/* The connection that has it, or 0. */
+MUST_CHECK bool my_lock_holder(const MyServer *server, const char *purpose, uint64_t *out,
+                               Error *err);
+
 /* As source_stand_by. */
 MUST_CHECK bool my_turn_stand_by(const SourceOptions *options, const SourceFootprint *footprint,
                                  StandbyJudge *keeps_waiting, void *context, Error *err);
