@@ -158,13 +158,31 @@ static bool expand_none(Slice bytes, Output *output)
     return true;
 }
 
+void decompress_zstd_begin(Decompressor *decompressor)
+{
+    if (decompressor->zstd == NULL)
+        decompressor->zstd = memory_require(ZSTD_createDCtx());
+    zstd_checked(ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only));
+}
+
+bool decompress_zstd_step(Decompressor *decompressor, Slice *bytes, size_t size_max, Buffer *out)
+{
+    ZSTD_inBuffer input = {.src = bytes->data, .size = bytes->size};
+    ZSTD_outBuffer step = {.dst = buffer_reserve(out, size_max), .size = size_max};
+
+    if (ZSTD_isError(ZSTD_decompressStream(decompressor->zstd, &step, &input)))
+        return false;
+    if (input.pos > 0)
+        *bytes = slice_make(bytes->data + input.pos, bytes->size - input.pos);
+    out->size += step.pos;
+    return input.pos > 0 || step.pos > 0;
+}
+
 static bool expand_zstd(Decompressor *decompressor, Slice bytes, Output *output)
 {
     ZSTD_inBuffer input = {.src = bytes.data, .size = bytes.size};
 
-    if (decompressor->zstd == NULL)
-        decompressor->zstd = memory_require(ZSTD_createDCtx());
-    zstd_checked(ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only));
+    decompress_zstd_begin(decompressor);
     for (;;) {
         ZSTD_outBuffer step = {0};
 

@@ -46,6 +46,12 @@ MUST_CHECK bool decompress_exact(Decompressor *decompressor, Compression compres
 MUST_CHECK bool decompress_bounded(Decompressor *decompressor, Compression compression, Slice bytes,
                                    size_t size_max, Buffer *out, Error *err);
 
+/* For zstd frames that need not fit in memory. A step takes from the front of `bytes`, and appends
+ * at most `size_max`. It fails if they are corrupt, or have nothing more to give. */
+void decompress_zstd_begin(Decompressor *decompressor);
+MUST_CHECK bool decompress_zstd_step(Decompressor *decompressor, Slice *bytes, size_t size_max,
+                                     Buffer *out);
+
 void decompressor_free(Decompressor *decompressor);
 
 #endif

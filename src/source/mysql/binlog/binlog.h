@@ -16,7 +16,7 @@ typedef enum {
     BINLOG_STATEMENT, /* any but those that begin and end a transaction, or set a savepoint */
     BINLOG_UNDONE,    /* some of the transaction's rows so far were rolled back */
     BINLOG_UNSEEN,    /* it commits an XA transaction whose rows cannot be given */
-    BINLOG_END,       /* the position now covers the transaction */
+    BINLOG_END,       /* the position now covers the transaction, unless a crash cut it off */
 } BinlogItemKind;
 
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     const char *space;  /* the session's database; may be empty */
     uint32_t collation; /* 0 if the event does not say */
     uint64_t sql_mode;
-    bool has_failed; /* part of the way */
+    bool has_failed;     /* part of the way */
+    bool uses_temporary; /* the server marks it as of one session, as for a temporary table */
 } BinlogStatement;
 
 /* What it borrows is valid until the next read. */
@@ -43,7 +44,7 @@ typedef struct {
 
 /* Where in this server's own files the position is. */
 typedef struct {
-    const char *file; /* NULL until the server has said */
+    const char *file;
     uint64_t offset;
     uint32_t created; /* when the file was begun, in seconds */
 } BinlogPlace;

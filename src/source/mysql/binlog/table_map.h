@@ -48,6 +48,7 @@ typedef struct {
     const Slice *labels; /* in its character set */
     size_t label_count;
     unsigned key_place;
+    bool may_be_hidden; /* it looks like one that the server makes, and keeps out of its catalog */
 } BinlogColumn;
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "base/scan.h"
 #include "row/print.h"
 #include "row/uuid_text.h"
-#include "source/mysql/position.h"
+#include "source/mysql_position.h"
 
 static const char NONE_TEXT[] = "none";
 

@@ -1,4 +1,4 @@
-#include "source/mysql/position.h"
+#include "source/mysql_position.h"
 
 #include "base/scan.h"
 #include "base/text.h"
@@ -143,6 +143,15 @@ bool my_position_set_file(MyPosition *position, Slice name, uint64_t offset)
     position->file[name.size] = '\0';
     position->offset = offset;
     return true;
+}
+
+uint32_t my_position_file_number(const MyPosition *position)
+{
+    Slice stem;
+    uint64_t number;
+
+    CHECK(split_name(slice_of_text(position->file), &stem, &number));
+    return (uint32_t)number;
 }
 
 /* How many files `to` is ahead. It fails if the two are not of one series. */
