@@ -50,15 +50,15 @@ def churn(name, step):
 
 
 @contextlib.contextmanager
-def writing(database, transaction):
+def writing(database, transaction, pause=WRITER_PAUSE_SECONDS):
     """Run transaction(1), transaction(2) and so on in the background. Any error fails the test."""
     finished = Event()
 
     def write():
-        with database.connect() as connection:
+        with contextlib.closing(database.connect()) as connection:
             for step in itertools.count(1):
                 connection.execute(transaction(step))
-                if finished.wait(WRITER_PAUSE_SECONDS):
+                if finished.wait(pause):
                     return
 
     with ThreadPoolExecutor(1) as pool:
