@@ -34,6 +34,17 @@ enum {
 void print_float(Buffer *out, float value, int extra_digits);
 void print_double(Buffer *out, double value, int extra_digits);
 
+/* A number as digits times ten to the exponent. */
+typedef struct {
+    uint64_t digits;
+    int exponent;
+} Digits;
+
+/* The fewest that read back as a finite `size` above 0, with no zero at their end. Unlike those
+ * above, they may lie halfway to a neighbour, if that rounds to it. */
+Digits digits_of_float(float size);
+Digits digits_of_double(double size);
+
 /* A key or a value of an hstore. */
 void print_quoted(Buffer *out, Slice text);
 

@@ -1,6 +1,6 @@
 /* The shortest digits are found by Raffaello Giulietti's method, Schubfach: the float and the two
  * halfway points to its neighbours are scaled by a power of ten, and at most four candidates are
- * left. As in Postgres, a halfway point itself is never chosen. libc has no call for this, and
+ * left. Postgres never chooses a halfway point itself. libc has no call for this, and
  * trying printf at each length takes twenty times as long. */
 #include <float.h>
 #include <math.h>
@@ -17,12 +17,6 @@ enum {
     FLOAT_TEXT_MAX = 32,
     PLAIN_EXPONENT_MIN = -4,
 };
-
-/* A number as digits times ten to the exponent. */
-typedef struct {
-    uint64_t digits;
-    int exponent;
-} Digits;
 
 /* The leading 128 bits of each power of ten, rounded up. */
 static Uint128 powers[POWER_MAX - POWER_MIN + 1];
@@ -78,15 +72,16 @@ static uint64_t scaled(Uint128 power, uint64_t factor)
 }
 
 /* Of `bits` times two to the `exponent`. Scaled values are in quarters. */
-static Digits shortest(uint64_t bits, int exponent, bool is_closer_below)
+static Digits shortest(uint64_t bits, int exponent, bool is_closer_below, bool takes_halfway)
 {
     /* These multiply by the logarithms of 2 and of 10. */
     int decimal = (exponent * 1262611 - (is_closer_below ? 524031 : 0)) >> 22;
     int shift = exponent + (-decimal * 1741647 >> 19) + 1;
     Uint128 power = powers[-decimal - POWER_MIN];
-    uint64_t least = scaled(power, (4 * bits - 2 + is_closer_below) << shift) + 1;
+    bool is_open = !takes_halfway || bits % 2 == 1;
+    uint64_t least = scaled(power, (4 * bits - 2 + is_closer_below) << shift) + is_open;
     uint64_t exact = scaled(power, 4 * bits << shift);
-    uint64_t most = scaled(power, (4 * bits + 2) << shift) - 1;
+    uint64_t most = scaled(power, (4 * bits + 2) << shift) - is_open;
     uint64_t below = exact / 4;
     uint64_t tens = below / 10;
 
@@ -97,7 +92,7 @@ static Digits shortest(uint64_t bits, int exponent, bool is_closer_below)
     return (Digits){below + (exact % 4 == 3 || (exact % 4 == 2 && below % 2 == 1)), decimal};
 }
 
-static Digits digits_of(double size, int precision, int exponent_min)
+static Digits digits_of(double size, int precision, int exponent_min, bool takes_halfway)
 {
     int exponent;
     double fraction = frexp(size, &exponent);
@@ -105,13 +100,23 @@ static Digits digits_of(double size, int precision, int exponent_min)
 
     CHECK(pthread_once(&powers_once, compute_powers) == 0);
     Digits number =
-        shortest((uint64_t)ldexp(size, -unit), unit, fraction == 0.5 && exponent > exponent_min);
+        shortest((uint64_t)ldexp(size, -unit), unit, fraction == 0.5 && exponent > exponent_min, takes_halfway);
 
     for (; number.digits % 10000 == 0; number.exponent += 4)
         number.digits /= 10000;
     for (; number.digits % 10 == 0; number.exponent++)
         number.digits /= 10;
     return number;
+}
+
+Digits digits_of_float(float size)
+{
+    return digits_of(size, FLT_MANT_DIG, FLT_MIN_EXP, true);
+}
+
+Digits digits_of_double(double size)
+{
+    return digits_of(size, DBL_MANT_DIG, DBL_MIN_EXP, true);
 }
 
 /* With a point after the first `whole` of `count` digits, unless that is all of them. */
@@ -163,7 +168,7 @@ void print_float(Buffer *out, float value, int extra_digits)
     if (!print_start(out, value))
         return;
     if (extra_digits > 0)
-        print_digits(out, digits_of(fabsf(value), FLT_MANT_DIG, FLT_MIN_EXP), FLT_DIG);
+        print_digits(out, digits_of(fabsf(value), FLT_MANT_DIG, FLT_MIN_EXP, false), FLT_DIG);
     else
         buffer_printf(out, "%.*g", MAX_OF(FLT_DIG + extra_digits, 1), fabsf(value));
 }
@@ -173,7 +178,7 @@ void print_double(Buffer *out, double value, int extra_digits)
     if (!print_start(out, value))
         return;
     if (extra_digits > 0)
-        print_digits(out, digits_of(fabs(value), DBL_MANT_DIG, DBL_MIN_EXP), DBL_DIG);
+        print_digits(out, digits_of(fabs(value), DBL_MANT_DIG, DBL_MIN_EXP, false), DBL_DIG);
     else
         buffer_printf(out, "%.*g", MAX_OF(DBL_DIG + extra_digits, 1), fabs(value));
 }

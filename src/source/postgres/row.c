@@ -1,6 +1,6 @@
 #include "source/postgres/row.h"
 
-#include "base/text.h"
+#include "source/reject.h"
 
 bool row_decoder_open(RowDecoder *decoder, const char *encoding_name, Error *err)
 {
@@ -25,42 +25,26 @@ static Slice to_utf8(RowDecoder *decoder, Slice text)
     return buffer_slice(&decoder->text);
 }
 
-static const char *key_as_json(RowDecoder *decoder, const PgTable *table, const Cell *cells)
+typedef struct {
+    RowDecoder *decoder;
+    const Cell *cells;
+} Row;
+
+static bool cell_text(void *context, size_t column, Slice *out)
 {
-    const Schema *schema = &table->base.schema;
-    Buffer *key = &decoder->key;
+    const Row *row = context;
 
-    if (!table->has_key)
-        return NULL;
-    key->size = 0;
-    for (size_t i = 0; i < schema->count; i++) {
-        const Field *field = &schema->fields[i];
-
-        if (!field->is_key)
-            continue;
-        buffer_append_byte(key, key->size == 0 ? '{' : ',');
-        text_append_json(key, slice_of_text(field->name));
-        buffer_append_byte(key, ':');
-        if (cells[i].state == VALUE_PRESENT)
-            text_append_json(key, to_utf8(decoder, cells[i].text));
-        else
-            buffer_append_text(key, "null");
-    }
-    buffer_append_byte(key, '}');
-    return buffer_text(key);
+    if (row->cells[column].state != VALUE_PRESENT)
+        return false;
+    *out = to_utf8(row->decoder, row->cells[column].text);
+    return true;
 }
 
 static bool refuse_key(const PgTable *table, const Field *field, const char *reason, Error *err)
 {
-    char type[TYPE_TEXT_SIZE];
     bool is_text = field->type.kind == TYPE_STRING && !field->type.is_list;
 
-    error_set(err, ERROR_DECISION,
-              "%s has a value in its key column \"%s\" that %s cannot hold (%s), which could merge "
-              "two rows",
-              table->base.label, field->name, type_format(field->type, type), reason);
-    return error_hint(err, "set types: {%s: %s} for it under table-options", field->name,
-                      is_text ? "binary" : "string");
+    return reject_refuse_key(&table->base, field, reason, is_text ? "binary" : "string", err);
 }
 
 static void report(RowDecoder *decoder, const PgTable *table, const Cell *cells, size_t column,
@@ -69,7 +53,7 @@ static void report(RowDecoder *decoder, const PgTable *table, const Cell *cells,
     Reject reject = {
         .table = table->base.label,
         .position = decoder->position,
-        .key = key_as_json(decoder, table, cells),
+        .key = reject_key(&table->base.schema, cell_text, &(Row){decoder, cells}, &decoder->key),
         .column = table->base.schema.fields[column].name,
         .reason = reason,
         .original = cells[column].text,

@@ -4,6 +4,7 @@
 #include "row/decimal.h"
 #include "row/postgres_oids.h"
 #include "source/postgres/value_decoders.h"
+#include "source/reject.h"
 
 /* Types whose text is read the same way. */
 typedef enum {
@@ -59,52 +60,52 @@ static const Mapping mappings[] = {
 };
 
 /* The pairs that make sense, but for strings, which hold anything. */
-static ValueDecode *const decoders[FAMILY_COUNT][KIND_COUNT] = {
+static TextValueRead *const decoders[FAMILY_COUNT][KIND_COUNT] = {
     [FAMILY_BOOLEAN][TYPE_BOOLEAN] = value_decode_boolean,
     [FAMILY_BOOLEAN][TYPE_INT] = value_decode_boolean_as_integer,
     [FAMILY_BOOLEAN][TYPE_LONG] = value_decode_boolean_as_integer,
 
-    [FAMILY_INTEGER][TYPE_INT] = value_decode_integer,
-    [FAMILY_INTEGER][TYPE_LONG] = value_decode_integer,
-    [FAMILY_INTEGER][TYPE_FLOAT] = value_decode_integer_as_float,
-    [FAMILY_INTEGER][TYPE_DOUBLE] = value_decode_integer_as_float,
-    [FAMILY_INTEGER][TYPE_DECIMAL] = value_decode_decimal,
+    [FAMILY_INTEGER][TYPE_INT] = text_value_integer,
+    [FAMILY_INTEGER][TYPE_LONG] = text_value_integer,
+    [FAMILY_INTEGER][TYPE_FLOAT] = text_value_integer_as_float,
+    [FAMILY_INTEGER][TYPE_DOUBLE] = text_value_integer_as_float,
+    [FAMILY_INTEGER][TYPE_DECIMAL] = text_value_decimal,
 
-    [FAMILY_FLOAT4][TYPE_INT] = value_decode_float4_as_integer,
-    [FAMILY_FLOAT4][TYPE_LONG] = value_decode_float4_as_integer,
-    [FAMILY_FLOAT4][TYPE_FLOAT] = value_decode_float4,
-    [FAMILY_FLOAT4][TYPE_DOUBLE] = value_decode_float4,
-    [FAMILY_FLOAT4][TYPE_DECIMAL] = value_decode_decimal,
+    [FAMILY_FLOAT4][TYPE_INT] = text_value_float4_as_integer,
+    [FAMILY_FLOAT4][TYPE_LONG] = text_value_float4_as_integer,
+    [FAMILY_FLOAT4][TYPE_FLOAT] = text_value_float4,
+    [FAMILY_FLOAT4][TYPE_DOUBLE] = text_value_float4,
+    [FAMILY_FLOAT4][TYPE_DECIMAL] = text_value_decimal,
 
-    [FAMILY_FLOAT8][TYPE_INT] = value_decode_float8_as_integer,
-    [FAMILY_FLOAT8][TYPE_LONG] = value_decode_float8_as_integer,
-    [FAMILY_FLOAT8][TYPE_FLOAT] = value_decode_number_as_float,
-    [FAMILY_FLOAT8][TYPE_DOUBLE] = value_decode_float8,
-    [FAMILY_FLOAT8][TYPE_DECIMAL] = value_decode_decimal,
+    [FAMILY_FLOAT8][TYPE_INT] = text_value_float8_as_integer,
+    [FAMILY_FLOAT8][TYPE_LONG] = text_value_float8_as_integer,
+    [FAMILY_FLOAT8][TYPE_FLOAT] = text_value_number_as_float,
+    [FAMILY_FLOAT8][TYPE_DOUBLE] = text_value_float8,
+    [FAMILY_FLOAT8][TYPE_DECIMAL] = text_value_decimal,
 
-    [FAMILY_NUMERIC][TYPE_INT] = value_decode_integer,
-    [FAMILY_NUMERIC][TYPE_LONG] = value_decode_integer,
-    [FAMILY_NUMERIC][TYPE_FLOAT] = value_decode_number_as_float,
-    [FAMILY_NUMERIC][TYPE_DOUBLE] = value_decode_number_as_float,
-    [FAMILY_NUMERIC][TYPE_DECIMAL] = value_decode_decimal,
+    [FAMILY_NUMERIC][TYPE_INT] = text_value_integer,
+    [FAMILY_NUMERIC][TYPE_LONG] = text_value_integer,
+    [FAMILY_NUMERIC][TYPE_FLOAT] = text_value_number_as_float,
+    [FAMILY_NUMERIC][TYPE_DOUBLE] = text_value_number_as_float,
+    [FAMILY_NUMERIC][TYPE_DECIMAL] = text_value_decimal,
 
     [FAMILY_MOMENT][TYPE_DATE] = value_decode_date,
     [FAMILY_MOMENT][TYPE_TIMESTAMP] = value_decode_timestamp,
     [FAMILY_MOMENT][TYPE_TIMESTAMPTZ] = value_decode_timestamp,
 
     [FAMILY_TIME][TYPE_TIME] = value_decode_time,
-    [FAMILY_UUID][TYPE_UUID] = value_decode_uuid,
+    [FAMILY_UUID][TYPE_UUID] = text_value_uuid,
     [FAMILY_BYTEA][TYPE_BINARY] = value_decode_bytea,
 
-    [FAMILY_TEXT][TYPE_INT] = value_decode_integer,
-    [FAMILY_TEXT][TYPE_LONG] = value_decode_integer,
-    [FAMILY_TEXT][TYPE_FLOAT] = value_decode_number_as_float,
-    [FAMILY_TEXT][TYPE_DOUBLE] = value_decode_number_as_float,
-    [FAMILY_TEXT][TYPE_DECIMAL] = value_decode_decimal,
-    [FAMILY_TEXT][TYPE_UUID] = value_decode_uuid,
-    [FAMILY_TEXT][TYPE_BINARY] = value_decode_raw,
+    [FAMILY_TEXT][TYPE_INT] = text_value_integer,
+    [FAMILY_TEXT][TYPE_LONG] = text_value_integer,
+    [FAMILY_TEXT][TYPE_FLOAT] = text_value_number_as_float,
+    [FAMILY_TEXT][TYPE_DOUBLE] = text_value_number_as_float,
+    [FAMILY_TEXT][TYPE_DECIMAL] = text_value_decimal,
+    [FAMILY_TEXT][TYPE_UUID] = text_value_uuid,
+    [FAMILY_TEXT][TYPE_BINARY] = text_value_raw,
 
-    [FAMILY_OTHER][TYPE_BINARY] = value_decode_raw,
+    [FAMILY_OTHER][TYPE_BINARY] = text_value_raw,
 };
 
 static Mapping find_mapping(uint32_t oid)
@@ -113,12 +114,6 @@ static Mapping find_mapping(uint32_t oid)
         if (mappings[i].oid == oid)
             return mappings[i];
     return (Mapping){oid, oid >= OID_FIRST_USER ? FAMILY_TEXT : FAMILY_OTHER, TYPE_STRING};
-}
-
-/* NULL if there is none. */
-static ValueDecode *find_decoder(uint32_t oid, TypeKind kind)
-{
-    return kind == TYPE_STRING ? value_decode_string : decoders[find_mapping(oid).family][kind];
 }
 
 static Type numeric_type(int32_t modifier)
@@ -140,63 +135,55 @@ bool pg_type_is_wide_numeric(PgType type)
     return type.oid == OID_NUMERIC && numeric_type(type.modifier).kind == TYPE_STRING;
 }
 
-static bool hint_possible_types(PgType type, Error *err)
+/* A bit for each TypeKind. */
+static unsigned possible_kinds(uint32_t oid)
 {
-    Buffer names = {0};
+    Family family = find_mapping(oid).family;
+    unsigned kinds = 1U << TYPE_STRING;
 
-    for (TypeKind kind = 0; kind < (TypeKind)KIND_COUNT; kind++) {
-        char name[TYPE_TEXT_SIZE];
-
-        if (find_decoder(type.oid, kind) == NULL)
-            continue;
-        buffer_printf(&names, "%s%s", names.size > 0 ? ", " : "",
-                      kind == TYPE_DECIMAL ? "decimal(P,S)"
-                                           : type_format((Type){.kind = kind}, name));
-    }
-    error_hint(err, "take the column out of `types`, or choose one of: %s", buffer_text(&names));
-    buffer_free(&names);
-    return false;
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++)
+        kinds |= (unsigned)(decoders[family][kind] != NULL) << kind;
+    return kinds;
 }
 
 bool pg_type_override(PgType type, Type wanted, Type *out, Error *err)
 {
+    unsigned kinds = possible_kinds(type.oid);
     char name[TYPE_TEXT_SIZE];
 
     if (wanted.is_list && !type.is_array) {
         error_set(err, ERROR_USAGE, "the column is not an array, so it cannot be a %s",
                   type_format(wanted, name));
-        return hint_possible_types(type, err);
+        return reject_hint_types(kinds, err);
     }
-    if (find_decoder(type.oid, wanted.kind) == NULL) {
+    if ((kinds >> wanted.kind & 1) == 0) {
         error_set(err, ERROR_USAGE, "the column's %s cannot be held as %s",
                   type.is_array ? "elements" : "values", type_format(type_element(wanted), name));
-        return hint_possible_types(type, err);
+        return reject_hint_types(kinds, err);
     }
     *out = wanted;
     out->is_list = wanted.is_list || (type.is_array && wanted.kind != TYPE_STRING);
     return true;
 }
 
-static ValueKeyCheck *find_key_check(uint32_t oid, TypeKind kind)
+static TextKeyCheck *find_key_check(uint32_t oid, TypeKind kind)
 {
     Family family = find_mapping(oid).family;
 
     if (kind == TYPE_STRING || kind == TYPE_BINARY)
         return NULL;
     if (family == FAMILY_TEXT)
-        return kind == TYPE_UUID ? value_check_uuid_key : value_check_number_key;
+        return kind == TYPE_UUID ? text_value_check_uuid_key : text_value_check_number_key;
     return family == FAMILY_MOMENT ? value_check_moment_key : NULL;
 }
 
 ValueDecoder value_decoder(PgType source, Type lake)
 {
-    ValueDecode *decode = find_decoder(source.oid, lake.kind);
-    ValueKeyCheck *check_key = find_key_check(source.oid, lake.kind);
-
-    CHECK(decode != NULL);
-    if (lake.is_list)
-        return (ValueDecoder){value_decode_array, decode, source, check_key};
-    return (ValueDecoder){decode, NULL, source, check_key};
+    CHECK((possible_kinds(source.oid) >> lake.kind & 1) != 0);
+    return (ValueDecoder){.read = decoders[find_mapping(source.oid).family][lake.kind],
+                          .is_list = lake.is_list,
+                          .source = source,
+                          .check_key = find_key_check(source.oid, lake.kind)};
 }
 
 void value_context_free(ValueContext *context)

@@ -6,8 +6,8 @@
 #ifndef WALBERG_SOURCE_POSTGRES_VALUE_H
 #define WALBERG_SOURCE_POSTGRES_VALUE_H
 
-#include "row/column.h"
 #include "source/postgres/encoding.h"
+#include "source/text_value.h"
 
 /* A column's type, seen through its domains. For an array, `oid` and `modifier` are the element's,
  * seen through its domains too. */
@@ -38,31 +38,34 @@ typedef struct {
 
 void value_context_free(ValueContext *context);
 
-typedef struct ValueDecoder ValueDecoder;
-
-typedef const char *ValueDecode(const ValueDecoder *decoder, ValueContext *context, Slice text,
-                                Column *out);
-
-typedef const char *ValueKeyCheck(Slice text);
-
 /* Plain data, which may be copied and shared between threads. */
-struct ValueDecoder {
-    ValueDecode *decode;
-    ValueDecode *decode_element;
+typedef struct {
+    TextValueRead *read; /* of a list, its elements; NULL for strings */
+    bool is_list;
     PgType source;
-    ValueKeyCheck *check_key; /* NULL if values that are exact are distinct too */
-};
+    TextKeyCheck *check_key; /* NULL if values that are exact are distinct too */
+} ValueDecoder;
 
 /* `lake` came from pg_type_default or pg_type_override. */
 ValueDecoder value_decoder(PgType source, Type lake);
 
-/* Appends exactly one value to `out`, whatever `text` holds. Returns NULL if that value is exact.
- * Otherwise it is the nearest one or NULL, and the result is a constant that says why, as in
- * "not a finite number". */
+/* The parts of value_decode. */
+const char *value_decode_string(ValueContext *context, Slice text, Column *out);
+const char *value_decode_array(const ValueDecoder *decoder, ValueContext *context, Slice text,
+                               Column *out);
+
+static inline const char *value_decode_element(const ValueDecoder *decoder, ValueContext *context,
+                                               Slice text, Column *out)
+{
+    return decoder->read ? decoder->read(text, out) : value_decode_string(context, text, out);
+}
+
+/* It appends and answers as a TextValueRead does. */
 static inline const char *value_decode(const ValueDecoder *decoder, ValueContext *context,
                                        Slice text, Column *out)
 {
-    return decoder->decode(decoder, context, text, out);
+    return decoder->is_list ? value_decode_array(decoder, context, text, out)
+                            : value_decode_element(decoder, context, text, out);
 }
 
 /* The same for a column of the key, where it also gives a reason if another value of the source
@@ -71,7 +74,7 @@ static inline const char *value_decode(const ValueDecoder *decoder, ValueContext
 static inline const char *value_decode_key(const ValueDecoder *decoder, ValueContext *context,
                                            Slice text, Column *out)
 {
-    const char *reason = decoder->decode(decoder, context, text, out);
+    const char *reason = value_decode(decoder, context, text, out);
 
     return reason != NULL || decoder->check_key == NULL ? reason : decoder->check_key(text);
 }

@@ -59,8 +59,7 @@ static bool parse_bounds(ArrayParser *parser)
 
 static void append_element(ArrayParser *parser, Slice text)
 {
-    const ValueDecoder *decoder = parser->decoder;
-    const char *reason = decoder->decode_element(decoder, parser->context, text, parser->elements);
+    const char *reason = value_decode_element(parser->decoder, parser->context, text, parser->elements);
 
     if (parser->element_reason == NULL)
         parser->element_reason = reason;

@@ -1,9 +1,9 @@
-/* Strings, binaries and uuids. */
+/* Strings, binaries and booleans. */
+#include "row/column_number.h"
 #include "row/hex.h"
-#include "row/uuid_text.h"
 #include "source/postgres/value_decoders.h"
 
-const char *value_decode_string(DECODE_PARAMETERS)
+const char *value_decode_string(ValueContext *context, Slice text, Column *out)
 {
     bool is_exact = encoding_append_utf8(context->encoding, text, &out->values);
 
@@ -11,13 +11,7 @@ const char *value_decode_string(DECODE_PARAMETERS)
     return is_exact ? NULL : REASON_BAD_BYTES;
 }
 
-const char *value_decode_raw(DECODE_PARAMETERS)
-{
-    column_append_bytes(out, text);
-    return NULL;
-}
-
-const char *value_decode_bytea(DECODE_PARAMETERS)
+const char *value_decode_bytea(Slice text, Column *out)
 {
     if (text.size < 2 || text.size % 2 != 0 || text.data[0] != '\\' || text.data[1] != 'x')
         return value_reject(out, REASON_NOT_HEX);
@@ -30,15 +24,25 @@ const char *value_decode_bytea(DECODE_PARAMETERS)
     return NULL;
 }
 
-/* 32 digits, with all of the usual dashes or none. */
-const char *value_decode_uuid(DECODE_PARAMETERS)
+static bool is_boolean(Slice text)
 {
-    uint8_t uuid[UUID_SIZE];
+    return text.size == 1 && (text.data[0] == 't' || text.data[0] == 'f');
+}
 
-    while (text.size > 0 && text.data[text.size - 1] == ' ') /* char(n) pads */
-        text.size--;
-    if (!uuid_text_parse(text, uuid))
-        return value_reject(out, REASON_NOT_UUID);
-    column_append_fixed(out, uuid, sizeof uuid);
+const char *value_decode_boolean(Slice text, Column *out)
+{
+    if (UNLIKELY(!is_boolean(text)))
+        return value_reject(out, REASON_NOT_BOOLEAN);
+    uint8_t value = text.data[0] == 't';
+
+    column_append_fixed(out, &value, sizeof value);
+    return NULL;
+}
+
+const char *value_decode_boolean_as_integer(Slice text, Column *out)
+{
+    if (!is_boolean(text))
+        return value_reject(out, REASON_NOT_BOOLEAN);
+    column_append_whole(out, text.data[0] == 't');
     return NULL;
 }

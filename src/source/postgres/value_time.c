@@ -55,7 +55,7 @@ static bool parse_moment(Slice text, Moment *out)
     return LIKELY(parse_finite(text, out)) || moment_parse_infinite(text, out);
 }
 
-const char *value_decode_date(DECODE_PARAMETERS)
+const char *value_decode_date(Slice text, Column *out)
 {
     Moment moment;
 
@@ -69,7 +69,7 @@ const char *value_decode_date(DECODE_PARAMETERS)
     return moment.time_us == 0 || moment.is_infinite ? NULL : REASON_TIME_DROPPED;
 }
 
-const char *value_decode_timestamp(DECODE_PARAMETERS)
+const char *value_decode_timestamp(Slice text, Column *out)
 {
     Moment moment;
 
@@ -82,7 +82,7 @@ const char *value_decode_timestamp(DECODE_PARAMETERS)
     return held_us == exact_us ? NULL : REASON_DATE_RANGE;
 }
 
-const char *value_decode_time(DECODE_PARAMETERS)
+const char *value_decode_time(Slice text, Column *out)
 {
     int64_t time_us;
 
@@ -90,4 +90,10 @@ const char *value_decode_time(DECODE_PARAMETERS)
         return value_reject(out, REASON_NOT_TIME);
     column_append_int64(out, MIN_OF(time_us, DAY_US - 1));
     return time_us < DAY_US ? NULL : REASON_END_OF_DAY;
+}
+
+const char *value_check_moment_key(Slice text)
+{
+    return memmem(text.data, text.size, "infinity", strlen("infinity")) ? REASON_INFINITE_KEY
+                                                                        : NULL;
 }

@@ -1,36 +1,13 @@
-/* Booleans, integers and decimals. */
+/* Integers and decimals. */
 #include <stdlib.h>
 
 #include "row/column_number.h"
 #include "row/number_text.h"
-#include "source/postgres/value_decoders.h"
+#include "source/text_value.h"
 
 enum {
     INT64_DIGITS = 18
 };
-
-static bool is_boolean(Slice text)
-{
-    return text.size == 1 && (text.data[0] == 't' || text.data[0] == 'f');
-}
-
-const char *value_decode_boolean(DECODE_PARAMETERS)
-{
-    if (UNLIKELY(!is_boolean(text)))
-        return value_reject(out, REASON_NOT_BOOLEAN);
-    uint8_t value = text.data[0] == 't';
-
-    column_append_fixed(out, &value, sizeof value);
-    return NULL;
-}
-
-const char *value_decode_boolean_as_integer(DECODE_PARAMETERS)
-{
-    if (!is_boolean(text))
-        return value_reject(out, REASON_NOT_BOOLEAN);
-    column_append_whole(out, text.data[0] == 't');
-    return NULL;
-}
 
 static inline bool add_digits(const uint8_t *digits, size_t count, uint64_t *value)
 {
@@ -83,7 +60,7 @@ static const char *decode_any(Slice text, Int128 lowest, Int128 highest, Column 
     return is_exact ? NULL : REASON_ROUNDED;
 }
 
-const char *value_decode_integer(DECODE_PARAMETERS)
+const char *text_value_integer(Slice text, Column *out)
 {
     int64_t highest = out->type.kind == TYPE_INT ? INT32_MAX : INT64_MAX;
     int64_t value;
@@ -94,7 +71,7 @@ const char *value_decode_integer(DECODE_PARAMETERS)
     return NULL;
 }
 
-const char *value_decode_decimal(DECODE_PARAMETERS)
+const char *text_value_decimal(Slice text, Column *out)
 {
     Int128 highest = (Int128)number_power_of_ten(out->type.precision) - 1;
     int64_t value;

@@ -1,16 +1,10 @@
 /* Whether a value that was decoded exactly is also the only one that decodes that way. Where text
  * can spell a value in several ways, one of them passes. */
-#include "source/postgres/value_decoders.h"
+#include "source/text_value.h"
 
 enum {
     UUID_SPELLED_SIZE = 36
 };
-
-const char *value_check_moment_key(Slice text)
-{
-    return memmem(text.data, text.size, "infinity", strlen("infinity")) ? REASON_INFINITE_KEY
-                                                                        : NULL;
-}
 
 /* Digits, with no padding, plus sign, exponent, or zero that could be left out. */
 static bool is_plain_number(Slice text)
@@ -31,13 +25,13 @@ static bool is_plain_number(Slice text)
     return (text.data[start] != '0' || point == start + 1) && !slice_is(text, "-0");
 }
 
-const char *value_check_number_key(Slice text)
+const char *text_value_check_number_key(Slice text)
 {
     return is_plain_number(text) ? NULL : REASON_KEY_SPELLING;
 }
 
-/* As Postgres prints a uuid: in lower case, with dashes. */
-const char *value_check_uuid_key(Slice text)
+/* As a database prints a uuid: in lower case, with dashes. */
+const char *text_value_check_uuid_key(Slice text)
 {
     if (text.size != UUID_SPELLED_SIZE)
         return REASON_KEY_SPELLING;

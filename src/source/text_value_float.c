@@ -1,14 +1,14 @@
 /* Values that come from or go to floating point.
  *
- * Postgres prints a float with the fewest digits that identify it, so the nearest value is the one
- * that it holds. Any other number is exact in a float only if the float prints as that number. */
+ * A database prints a float with digits that identify it, so the nearest value is the one that it
+ * holds. Any other number is exact in a float only if the float prints as that number. */
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "row/column_number.h"
 #include "row/number_text.h"
-#include "source/postgres/value_decoders.h"
+#include "source/text_value.h"
 
 enum {
     PRINTED_SIZE = 64
@@ -41,12 +41,12 @@ static const char *decode_float(Slice text, TypeKind source, Column *out)
     return NULL;
 }
 
-const char *value_decode_float4(DECODE_PARAMETERS)
+const char *text_value_float4(Slice text, Column *out)
 {
     return decode_float(text, TYPE_FLOAT, out);
 }
 
-const char *value_decode_float8(DECODE_PARAMETERS)
+const char *text_value_float8(Slice text, Column *out)
 {
     return decode_float(text, TYPE_DOUBLE, out);
 }
@@ -73,12 +73,12 @@ static const char *decode_float_as_integer(Slice text, TypeKind source, Column *
     return whole == value ? NULL : REASON_ROUNDED;
 }
 
-const char *value_decode_float4_as_integer(DECODE_PARAMETERS)
+const char *text_value_float4_as_integer(Slice text, Column *out)
 {
     return decode_float_as_integer(text, TYPE_FLOAT, out);
 }
 
-const char *value_decode_float8_as_integer(DECODE_PARAMETERS)
+const char *text_value_float8_as_integer(Slice text, Column *out)
 {
     return decode_float_as_integer(text, TYPE_DOUBLE, out);
 }
@@ -147,12 +147,12 @@ static const char *decode_as_float(Slice text, bool is_integer, Column *out)
     return is_exact ? NULL : REASON_ROUNDED;
 }
 
-const char *value_decode_integer_as_float(DECODE_PARAMETERS)
+const char *text_value_integer_as_float(Slice text, Column *out)
 {
     return decode_as_float(text, true, out);
 }
 
-const char *value_decode_number_as_float(DECODE_PARAMETERS)
+const char *text_value_number_as_float(Slice text, Column *out)
 {
     return decode_as_float(text, false, out);
 }
