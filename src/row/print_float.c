@@ -99,8 +99,8 @@ static Digits digits_of(double size, int precision, int exponent_min, bool takes
     int unit = MAX_OF(exponent, exponent_min) - precision;
 
     CHECK(pthread_once(&powers_once, compute_powers) == 0);
-    Digits number =
-        shortest((uint64_t)ldexp(size, -unit), unit, fraction == 0.5 && exponent > exponent_min, takes_halfway);
+    Digits number = shortest((uint64_t)ldexp(size, -unit), unit,
+                             fraction == 0.5 && exponent > exponent_min, takes_halfway);
 
     for (; number.digits % 10000 == 0; number.exponent += 4)
         number.digits /= 10000;

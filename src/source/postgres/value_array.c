@@ -59,7 +59,8 @@ static bool parse_bounds(ArrayParser *parser)
 
 static void append_element(ArrayParser *parser, Slice text)
 {
-    const char *reason = value_decode_element(parser->decoder, parser->context, text, parser->elements);
+    const char *reason =
+        value_decode_element(parser->decoder, parser->context, text, parser->elements);
 
     if (parser->element_reason == NULL)
         parser->element_reason = reason;

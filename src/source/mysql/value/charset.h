@@ -22,4 +22,16 @@ MUST_CHECK bool my_charset_of_collation(MyCharsets *charsets, MyConnection *conn
 /* Appends valid UTF-8. Returns false if U+FFFD stands for something that Unicode lacks. */
 bool my_charset_append(const MyCharset *charset, Slice bytes, Buffer *out);
 
+/* For bytes that convert exactly: whether they spell a character in another way than the server
+ * does, as cp932 can. Then other bytes give the same text. */
+bool my_charset_has_twin(const MyCharset *charset, Slice bytes);
+
+/* Appends a comma in the set's own bytes. */
+void my_charset_append_comma(const MyCharset *charset, Buffer *out);
+
+/* Sets are the same only if their addresses are. `binary` converts as if it were UTF-8. */
+const char *my_charset_name(const MyCharset *charset);
+const MyCharset *my_charset_utf8(void);
+const MyCharset *my_charset_binary(void);
+
 #endif

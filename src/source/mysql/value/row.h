@@ -5,6 +5,7 @@
 #include "source/mysql/binlog/table_map.h"
 #include "source/mysql/server.h"
 #include "source/mysql/table.h"
+#include "source/mysql/value/cell.h"
 
 /* The lake's type where the user asks for `wanted`. ERROR_USAGE if no value could be held so. */
 MUST_CHECK bool my_type_override(const MyColumn *column, Type wanted, Type *out, Error *err);
@@ -37,7 +38,8 @@ typedef struct {
     RejectHandler *on_reject;
     void *context;
     const char *position;
-    Buffer scratch;
+    MyScratch scratch;
+    Buffer key;
 } MyRowDecoder;
 
 void my_row_decoder_free(MyRowDecoder *decoder);
