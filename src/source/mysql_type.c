@@ -352,6 +352,14 @@ SourceColumn mysql_type_shown(const MysqlType *type)
         shown.labels = type->labels;
         return shown;
     }
+    if (type->kind == MYSQL_TIME) { /* nor of this one */
+        SourceColumn shown = shown_as("duration", 'S');
+
+        shown.modifier = (int32_t)type->length;
+        return shown;
+    }
+    if (type->kind == MYSQL_GEOMETRY) /* nor this */
+        return shown_as("spatial", 'U');
     if (type->kind == MYSQL_BIT) {
         SourceColumn shown = shown_as("bit", 'V');
 

@@ -180,7 +180,7 @@ static bool match_type(const MyColumn *column, const BinlogColumn *logged, bool 
                      mysql_type_text(&column->type, arena));
 }
 
-/* The catalog shows "?" for a character that it cannot, and bytes in ways of its own. */
+/* Labels that are no text count only by their number: each catalog prints them its own way. */
 static bool match_labels(const MyColumn *column, const BinlogColumn *logged,
                          const MyCharset *charset, Error *err)
 {
@@ -191,8 +191,7 @@ static bool match_labels(const MyColumn *column, const BinlogColumn *logged,
     for (size_t i = 0; is_same && charset != my_charset_binary() && i < labels.count; i++) {
         text.size = 0;
         is_same = !my_charset_append(charset, logged->labels[i], &text) ||
-                  slice_is(buffer_slice(&text), labels.items[i]) ||
-                  (strchr(labels.items[i], '?') != NULL && !text_is_ascii(buffer_slice(&text)));
+                  my_labels_agree(buffer_text(&text), labels.items[i]);
     }
     buffer_free(&text);
     return is_same || error_set(err, ERROR_CONFLICT, "the log has other labels for the column %s",
@@ -234,21 +233,13 @@ static bool bind_logged(const MyServer *server, MyConnection *connection, MyBind
     return true;
 }
 
-/* MariaDB keeps one after all other columns for each unique key that is too long for an index. */
-static bool is_hash_of_key(MyFlavor flavor, const BinlogColumn *logged)
-{
-    return flavor == MY_FLAVOR_MARIADB && logged->type == BINLOG_TYPE_LONGLONG &&
-           text_starts_with(logged->name, "DB_ROW_HASH_");
-}
-
-static bool match_names(MyFlavor flavor, const MyDefinition *definition, const TableMap *map,
-                        Error *err)
+static bool match_names(const MyDefinition *definition, const TableMap *map, Error *err)
 {
     for (size_t i = 0; i < map->count; i++) {
         const char *name = map->columns[i].name;
 
         if (i < definition->count ? text_equal(name, definition->columns[i].name)
-                                  : is_hash_of_key(flavor, &map->columns[i]))
+                                  : map->columns[i].may_be_hidden)
             continue;
         const MyColumn *found = my_definition_find(definition, name);
 
@@ -267,7 +258,7 @@ bool my_bind_log(const MyServer *server, MyConnection *connection, const MyTable
                  const TableMap *map, MyBinding **out, Error *err)
 {
     MyBinding *binding = create(table);
-    bool ok = match_names(server->flavor, &table->definition, map, err);
+    bool ok = match_names(&table->definition, map, err);
 
     for (size_t i = 0; ok && i < table->definition.count; i++)
         ok = bind_logged(server, connection, binding, i, map->columns[i], err);
