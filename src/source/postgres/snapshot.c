@@ -1,13 +1,11 @@
 #include "source/postgres/snapshot.h"
 
+#include "source/copy_batch.h"
 #include "source/postgres/copy_text.h"
 #include "source/postgres/page_range.h"
 #include "source/postgres/row.h"
 #include "source/postgres/slot.h"
 #include "source/postgres/sql.h"
-
-/* For a value's length and state, and the room of a NULL. */
-#define CELL_OVERHEAD_BYTES 16
 
 typedef LIST(uint32_t) OidList;
 typedef LIST(size_t) IndexList;
@@ -146,43 +144,27 @@ static bool request_rows(Connection *connection, const PgTable *table, const Pag
     return ok;
 }
 
-static bool hand_over(const CopySink *sink, Batch *batch, Error *err)
+static bool receive_rows(Worker *worker, const PgTable *table, CopyBatch *batch, Error *err)
 {
-    bool ok = batch->count == 0 || sink->on_rows(sink->context, batch, err);
-
-    batch_clear(batch);
-    return ok;
-}
-
-static bool receive_rows(Worker *worker, const PgTable *table, const CopySink *sink, Batch *batch,
-                         Error *err)
-{
-    size_t held_bytes = 0;
+    Batch *rows = &batch->rows;
 
     for (;;) {
         char *line;
         int size = PQgetCopyData(worker->connection.pg, &line, 1);
 
         if (size < 0)
-            return connection_finish(&worker->connection, NULL, err) && hand_over(sink, batch, err);
+            return connection_finish(&worker->connection, NULL, err) && copy_batch_flush(batch, err);
         if (size == 0) {
             if (!connection_wait(&worker->connection, err))
                 return false;
             continue;
         }
-        bool ok = copy_text_split((uint8_t *)line, (size_t)size, worker->cells, batch->column_count,
+        bool ok = copy_text_split((uint8_t *)line, (size_t)size, worker->cells, rows->column_count,
                                   err) &&
-                  row_decode(&worker->rows, table, worker->cells, batch, err);
+                  row_decode(&worker->rows, table, worker->cells, rows, err);
         PQfreemem(line);
-        if (!ok)
+        if (!ok || !copy_batch_end_row(batch, (size_t)size, err))
             return false;
-        batch_end_row(batch);
-        held_bytes += (size_t)size + batch->column_count * CELL_OVERHEAD_BYTES;
-        if (held_bytes >= sink->batch_bytes) {
-            held_bytes = 0;
-            if (!hand_over(sink, batch, err))
-                return false;
-        }
     }
 }
 
@@ -190,13 +172,13 @@ static bool read_range(Worker *worker, const PgTable *table, const PageRange *ra
                        const CopySink *sink, Error *err)
 {
     Connection *connection = &worker->connection;
-    Batch batch;
+    CopyBatch batch = {.sink = sink};
 
-    batch_init(&batch, &table->base.schema);
+    batch_init(&batch.rows, &table->base.schema);
     bool ok = page_range_lock(connection, range, err) &&
               request_rows(connection, table, range, err) &&
-              receive_rows(worker, table, sink, &batch, err);
-    batch_free(&batch);
+              receive_rows(worker, table, &batch, err);
+    batch_free(&batch.rows);
     if (!ok)
         page_range_explain(connection, err);
     return ok;

@@ -28,5 +28,12 @@ void my_ranges_free(MyRanges *ranges);
 const MyDefinition *my_ranges_definition(const MyRanges *ranges);
 size_t my_ranges_count(const MyRanges *ranges);   /* at least 1 */
 uint64_t my_ranges_bytes(const MyRanges *ranges); /* of all chunks, by the server's estimate */
+const char *my_ranges_sql_name(const MyRanges *ranges);
+const char *my_ranges_fingerprint(const MyRanges *ranges); /* NULL if a stream is wanted */
+
+/* For my_views_scan. All connections must see the same rows, and each must hold the table's
+ * metadata lock. Any thread. */
+MUST_CHECK bool my_ranges_read(MyRanges *ranges, MyConnection *connection, size_t chunk,
+                               const MyScan *scan, Error *err);
 
 #endif

@@ -6,7 +6,8 @@
 
 typedef struct MyViews MyViews;
 
-/* Refuses missing grants that would forbid it, with the statement that mends it. */
+/* Refuses missing grants that would forbid it, and warns of those that a busy server would take,
+ * each with the statement that mends it. */
 MUST_CHECK bool my_views_check(const MyServer *server, MyConnection *connection, Error *err);
 
 /* Opens at least one and at most `count`. Writers may wait for a moment. ERROR_RETRY if there was
@@ -21,12 +22,15 @@ void my_views_close(MyViews *views);
 size_t my_views_count(const MyViews *views);
 const MyPosition *my_views_position(const MyViews *views);
 
+/* As my_server_now, but not for TiDB. Any thread. */
+MUST_CHECK bool my_views_now(MyViews *views, MyPosition *out, Error *err);
+
 /* For a view's own thread: to set its session up, or to ask what needs no table. Its transaction
- * must stay open. */
+ * must stay open. NULL once the view is lost. */
 MyConnection *my_views_connection(MyViews *views, size_t view);
 
-/* Any chunk, any number of times, each view on a thread of its own. It holds the table's metadata
- * lock only meanwhile.
+/* Any chunk, any number of times, each view on a thread of its own. The ranges must outlive the
+ * views' last scan.
  *
  * ERROR_CONFLICT if the table is gone, or has another definition. Unless the server's options want
  * a stream, whose log would show it, also if its rows were swapped, truncated or moved by DDL since

@@ -1,0 +1,75 @@
+#include "source/mysql/copy/grants.h"
+
+static bool try_statement(MyConnection *connection, const char *sql, Error *err)
+{
+    Arena arena = {0};
+    MyRows rows;
+    bool ok = my_query(connection, &arena, 0, &rows, err, "%s", sql);
+
+    arena_free(&arena);
+    return ok;
+}
+
+static bool refuse(const MyServer *server, const MyConnection *connection, const char *privileges,
+                   Error *err)
+{
+    if (!my_is_denied(connection))
+        return false;
+    error_set(err, ERROR_DECISION, "%s lacks the grant of %s", server->account, privileges);
+    return error_hint(err, "GRANT %s ON *.* TO %s", privileges, server->account);
+}
+
+static bool sees_processes(MyConnection *connection, Error *err)
+{
+    return try_statement(connection, "select 1 from information_schema.innodb_cmp", err);
+}
+
+bool my_grants_check_process(const MyServer *server, MyConnection *connection, Error *err)
+{
+    return sees_processes(connection, err) || refuse(server, connection, "PROCESS", err);
+}
+
+/* A flush of a table that does not exist does nothing. */
+bool my_grants_check_lock(const MyServer *server, MyConnection *connection, Error *err)
+{
+    bool is_mysql = server->flavor == MY_FLAVOR_MYSQL;
+
+    return (my_execute(connection, err, "flush no_write_to_binlog tables mysql.walberg_nothing") &&
+            (!is_mysql || sees_processes(connection, err))) ||
+           refuse(server, connection, is_mysql ? "RELOAD, PROCESS" : "RELOAD", err);
+}
+
+void my_grants_explain(const MyServer *server, const MyConnection *connection, MyName table,
+                       Error *err)
+{
+    Arena arena = {0};
+
+    if (!my_is_denied(connection))
+        return;
+    error_set(err, ERROR_DECISION, "%s may not read all of its columns", server->account);
+    error_hint(err, "GRANT SELECT ON %s TO %s", my_quote_table(&arena, table), server->account);
+    arena_free(&arena);
+}
+
+/* Grants on single columns hide the others from the catalog. SHOW CREATE TABLE takes a grant on the
+ * whole table, and with any such the catalog shows them all. */
+bool my_grants_check_table(const MyServer *server, MyConnection *connection,
+                           const MyDefinition *definition, Error *err)
+{
+    Arena arena = {0};
+    Buffer select = {0};
+    const char *table = my_quote_table(&arena, definition->table);
+
+    buffer_append_text(&select, "select 1");
+    for (size_t i = 0; i < definition->count; i++)
+        buffer_printf(&select, ", %s", my_quote_name(&arena, definition->columns[i].name));
+    buffer_printf(&select, " from %s limit 0", table);
+    bool ok = try_statement(connection, arena_printf(&arena, "show create table %s", table), err) &&
+              try_statement(connection, buffer_text(&select), err);
+
+    if (!ok)
+        my_grants_explain(server, connection, definition->table, err);
+    buffer_free(&select);
+    arena_free(&arena);
+    return ok;
+}
