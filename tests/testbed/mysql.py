@@ -19,8 +19,8 @@ PROGRAM_VARIABLES = {
 }
 PASSWORD = "Sesame-7-open"
 # With SELECT on what it mirrors, all that walberg may need.
-MYSQL_GRANTS = "replication slave, replication client, reload"
-MARIADB_GRANTS = "replication slave, binlog monitor"
+MYSQL_GRANTS = "replication slave, replication client, reload, process"
+MARIADB_GRANTS = "replication slave, binlog monitor, process"
 BY_OFFSET = {"gtid-mode": "off", "enforce-gtid-consistency": "off"}
 
 both_flavors = pytest.mark.parametrize("flavor", ["mysql", "mariadb"])

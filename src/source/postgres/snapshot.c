@@ -153,7 +153,8 @@ static bool receive_rows(Worker *worker, const PgTable *table, CopyBatch *batch,
         int size = PQgetCopyData(worker->connection.pg, &line, 1);
 
         if (size < 0)
-            return connection_finish(&worker->connection, NULL, err) && copy_batch_flush(batch, err);
+            return connection_finish(&worker->connection, NULL, err) &&
+                   copy_batch_flush(batch, err);
         if (size == 0) {
             if (!connection_wait(&worker->connection, err))
                 return false;

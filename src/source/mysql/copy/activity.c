@@ -5,11 +5,11 @@
 
 /* The server's clock for statements counts whole seconds, so we look twice instead. Some statements
  * open no table, and read the same each time. */
-#define STATEMENTS_SQL                                                                     \
-    "select id, user, time, left(info, 4096) from information_schema.processlist"          \
-    " where info is not null and id <> connection_id()"                                    \
-    " and info not rlike '^[[:space:]]*(begin|start|commit|rollback|xa)\\\\b'"             \
-    " and not (state in ('User lock', 'User sleep') and info rlike '^(select|do) ' and"    \
+#define STATEMENTS_SQL                                                                  \
+    "select id, user, time, left(info, 4096) from information_schema.processlist"       \
+    " where info is not null and id <> connection_id()"                                 \
+    " and info not rlike '^[[:space:]]*(begin|start|commit|rollback|xa)\\\\b'"          \
+    " and not (state in ('User lock', 'User sleep') and info rlike '^(select|do) ' and" \
     " info not like '%from%') order by time desc"
 
 enum {

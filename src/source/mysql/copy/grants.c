@@ -1,27 +1,20 @@
 #include "source/mysql/copy/grants.h"
 
-static bool try_statement(MyConnection *connection, const char *sql, Error *err)
-{
-    Arena arena = {0};
-    MyRows rows;
-    bool ok = my_query(connection, &arena, 0, &rows, err, "%s", sql);
-
-    arena_free(&arena);
-    return ok;
-}
+#include "source/mysql/quote.h"
 
 static bool refuse(const MyServer *server, const MyConnection *connection, const char *privileges,
                    Error *err)
 {
     if (!my_is_denied(connection))
         return false;
-    error_set(err, ERROR_DECISION, "%s lacks the grant of %s", server->account, privileges);
-    return error_hint(err, "GRANT %s ON *.* TO %s", privileges, server->account);
+    error_set(err, ERROR_USAGE, "%s lacks %s", server->account, privileges);
+    return error_hint(err, "as an administrator, run: GRANT %s ON *.* TO %s;", privileges,
+                      server->account);
 }
 
 static bool sees_processes(MyConnection *connection, Error *err)
 {
-    return try_statement(connection, "select 1 from information_schema.innodb_cmp", err);
+    return my_execute(connection, err, "select 1 from information_schema.innodb_cmp");
 }
 
 bool my_grants_check_process(const MyServer *server, MyConnection *connection, Error *err)
@@ -46,8 +39,9 @@ void my_grants_explain(const MyServer *server, const MyConnection *connection, M
 
     if (!my_is_denied(connection))
         return;
-    error_set(err, ERROR_DECISION, "%s may not read all of its columns", server->account);
-    error_hint(err, "GRANT SELECT ON %s TO %s", my_quote_table(&arena, table), server->account);
+    error_set(err, ERROR_USAGE, "%s may not read all of its columns", server->account);
+    error_hint(err, "as an administrator, run: GRANT SELECT ON %s TO %s;",
+               my_quote_table(&arena, table), server->account);
     arena_free(&arena);
 }
 
@@ -64,8 +58,8 @@ bool my_grants_check_table(const MyServer *server, MyConnection *connection,
     for (size_t i = 0; i < definition->count; i++)
         buffer_printf(&select, ", %s", my_quote_name(&arena, definition->columns[i].name));
     buffer_printf(&select, " from %s limit 0", table);
-    bool ok = try_statement(connection, arena_printf(&arena, "show create table %s", table), err) &&
-              try_statement(connection, buffer_text(&select), err);
+    bool ok = my_execute(connection, err, "show create table %s", table) &&
+              my_execute(connection, err, "%s", buffer_text(&select));
 
     if (!ok)
         my_grants_explain(server, connection, definition->table, err);

@@ -5,7 +5,7 @@
 #include "source/mysql/definition.h"
 #include "source/mysql/server.h"
 
-/* Each refuses a missing grant with ERROR_DECISION, and the statement that mends it. */
+/* Each refuses a missing grant with ERROR_USAGE, and the statement that mends it. */
 
 /* To see what other connections do. */
 MUST_CHECK bool my_grants_check_process(const MyServer *server, MyConnection *connection,

@@ -67,9 +67,6 @@ void my_holds_clear(MyHolds *holds, size_t view)
  * would take a slow server for a blocked one. */
 static bool probe(MyHolds *holds, Buffer *reads, bool is_hasty, bool *is_blocked, Error *err)
 {
-    Arena arena = {0};
-    MyRows rows;
-
     *is_blocked = false;
     if (reads->size == 0)
         return true;
@@ -77,11 +74,10 @@ static bool probe(MyHolds *holds, Buffer *reads, bool is_hasty, bool *is_blocked
         !my_server_connect(holds->server, holds->cancel, &holds->watcher, err))
         return false;
     bool ok = my_execute(holds->watcher, err, "set session lock_wait_timeout = %d", !is_hasty) &&
-              my_query(holds->watcher, &arena, 1, &rows, err, "select %s 1%s",
-                       is_hasty ? "/*+ max_execution_time(20) */" : "", buffer_text(reads));
-    unsigned code = ok ? 0 : my_error_code(holds->watcher);
+              my_execute(holds->watcher, err, "select %s 1%s",
+                         is_hasty ? "/*+ max_execution_time(20) */" : "", buffer_text(reads));
+    unsigned code = my_error_code(holds->watcher);
 
-    arena_free(&arena);
     *is_blocked = code == MY_ER_LOCK_WAIT_TIMEOUT || code == MY_ER_LOCK_DEADLOCK ||
                   code == MY_ER_QUERY_TIMEOUT;
     return ok || *is_blocked;

@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "source/mysql/copy/activity.h"
 #include "source/mysql/copy/errors.h"
+#include "source/mysql/quote.h"
 
 enum {
     WAIT_MAX_MS = 400,
@@ -61,7 +62,7 @@ static bool explain(const MyConnection *holder, const Deadline *deadline, Error 
     else if (deadline->has_struck)
         error_set(err, ERROR_CONFLICT, "the server did not give a lock within %d ms", WAIT_MAX_MS);
     else if (my_is_denied(holder))
-        err->kind = ERROR_DECISION;
+        err->kind = ERROR_USAGE;
     else if (err->kind != ERROR_CANCELLED)
         err->kind = ERROR_CONFLICT;
     return false;
@@ -97,8 +98,9 @@ bool my_lock_take(const MyLockRequest *request, MyConnection **holder, Error *er
 
 bool my_lock_release(const MyServer *server, MyConnection *holder, Error *err)
 {
-    bool ok = my_execute(holder, err, "%s",
-                         server->flavor == MY_FLAVOR_MARIADB ? "backup stage end" : "unlock tables");
+    bool ok =
+        my_execute(holder, err, "%s",
+                   server->flavor == MY_FLAVOR_MARIADB ? "backup stage end" : "unlock tables");
 
     my_close(holder);
     if (!ok && err->kind != ERROR_CANCELLED)

@@ -19,7 +19,7 @@ typedef struct {
     int64_t activity_ms; /* a statement that takes longer is in the way of MySQL's lock on all */
 } MyLockRequest;
 
-/* ERROR_CONFLICT says what is in the way, and ERROR_DECISION that we may not. */
+/* ERROR_CONFLICT says what is in the way, and ERROR_USAGE that we may not. */
 MUST_CHECK bool my_lock_take(const MyLockRequest *request, MyConnection **holder, Error *err);
 
 /* Closes the connection. ERROR_CONFLICT unless it has had the lock all along. */

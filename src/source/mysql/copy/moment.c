@@ -1,4 +1,4 @@
-/* Each way of trying fails with ERROR_CONFLICT if it may work another time, and with ERROR_DECISION
+/* Each way of trying fails with ERROR_CONFLICT if it may work another time, and with ERROR_USAGE
  * if we lack its grant. */
 #include "source/mysql/copy/moment.h"
 
@@ -71,8 +71,8 @@ static bool read_offset(MyConnection *view, Arena *arena, const char **out, Erro
     return disturbed(err);
 }
 
-/* A transaction of MySQL's owns its GTID, or counts as anonymous, from before it is in the log until
- * after it is visible. MariaDB's snapshots are in step with the log, but for XA COMMIT. */
+/* A transaction of MySQL's owns its GTID, or counts as anonymous, from before it is in the log
+ * until after it is visible. MariaDB's snapshots are in step with the log, but for XA COMMIT. */
 static bool check_no_commit_is_under_way(const MyMoment *moment, Arena *arena, Error *err)
 {
     MyConnection *helper = moment->helper;
@@ -81,8 +81,7 @@ static bool check_no_commit_is_under_way(const MyMoment *moment, Arena *arena, E
 
     if (is_mariadb(moment))
         return my_query(helper, arena, 0, &rows, err, "xa recover") &&
-               (rows.count == 0 ||
-                error_set(err, ERROR_CONFLICT, "an XA transaction is prepared"));
+               (rows.count == 0 || error_set(err, ERROR_CONFLICT, "an XA transaction is prepared"));
     if (!my_query_row(helper, arena, 1, &rows, err, "select @@global.gtid_owned"))
         return false;
     if (*my_cell_text(&rows, 0, 0) != '\0')
@@ -200,7 +199,7 @@ static bool try_lock(MyMoment *moment, const MyName *table, unsigned failures, E
 
 static bool may_go_on(const Error *err)
 {
-    return err->kind == ERROR_CONFLICT || err->kind == ERROR_DECISION;
+    return err->kind == ERROR_CONFLICT || err->kind == ERROR_USAGE;
 }
 
 /* A lull cannot be told where commits bypass the log, as on a replica that does not log them. */
@@ -216,7 +215,8 @@ static bool log_shows_all(const MyMoment *moment, bool *out, Error *err)
         return true;
     bool ok =
         my_query_row(moment->helper, &arena, 1, &row, err, "select @@log_slave_updates + 0") &&
-        (!is_mariadb(moment) || read_status(moment->helper, "Slaves_running", &arena, &appliers, err));
+        (!is_mariadb(moment) ||
+         read_status(moment->helper, "Slaves_running", &arena, &appliers, err));
 
     *out = ok && (text_equal(my_cell(&row, 0, 0), "1") || text_equal(appliers, "0"));
     arena_free(&arena);

@@ -8,6 +8,7 @@
 #include "base/thread.h"
 #include "source/mysql/copy/fingerprint.h"
 #include "source/mysql/copy/key.h"
+#include "source/mysql/quote.h"
 
 /* Small enough that a statement takes a fraction of a second, and that readers end together. */
 #define PIECE_BYTES (16 * MIB)
@@ -141,10 +142,10 @@ bool my_ranges_plan(const MyServer *server, MyConnection *connection,
     *ranges = (MyRanges){.definition = definition, .chunk_count = 1, .is_counted = true};
     mutex_init(&ranges->mutex);
     ranges->sql_name = my_quote_table(arena, definition->table);
-    bool ok = estimate(server, connection, ranges, &row_count, err) &&
-              (server->options->wants_stream || my_fingerprint_take(server, connection,
-                                                                    definition->table, arena,
-                                                                    &ranges->fingerprint, err));
+    bool ok =
+        estimate(server, connection, ranges, &row_count, err) &&
+        (server->options->wants_stream || my_fingerprint_take(server, connection, definition->table,
+                                                              arena, &ranges->fingerprint, err));
 
     ranges->piece_rows = choose_piece_rows(row_count, ranges->bytes);
     if (ok && row_count > ranges->piece_rows && !cut(ranges, connection, row_count, err))
@@ -268,7 +269,7 @@ static bool read_piece(const MyRanges *ranges, MyConnection *connection, const P
     buffer_free(&sql);
     if (!ok || !ranges->is_counted)
         return ok;
-    bool is_right = piece->high == NULL      ? ranges->key.count == 0 || count < ranges->piece_rows
+    bool is_right = piece->high == NULL     ? ranges->key.count == 0 || count < ranges->piece_rows
                     : ranges->key.is_unique ? count == ranges->piece_rows
                                             : count >= ranges->piece_rows;
 

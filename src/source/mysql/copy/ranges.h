@@ -18,7 +18,7 @@ typedef struct {
 } MyScan;
 
 /* On a connection outside any transaction. The definition must outlive them. It fails only with
- * the connection: a table that is gone or closed to us gets one chunk, whose read tells of that. */
+ * the connection: if the table is gone or closed to us, its reads tell of that. */
 MUST_CHECK bool my_ranges_plan(const MyServer *server, MyConnection *connection,
                                const MyDefinition *definition, MyRanges **out, Error *err);
 

@@ -45,7 +45,7 @@ bool my_views_check(const MyServer *server, MyConnection *connection, Error *err
     if (server->flavor != MY_FLAVOR_MYSQL || !server->has_log || server->options->is_reconnect ||
         my_grants_check_lock(server, connection, err))
         return true;
-    if (err->kind != ERROR_DECISION)
+    if (err->kind != ERROR_USAGE)
         return false;
     error_wrap(err, "a copy can begin only in a moment when nothing commits");
     log_error(LOG_WARN, err);
@@ -65,7 +65,7 @@ static bool explain(const MyViews *views, const MyConnection *connection, Error 
         return error_wrap(err, "it was altered after the snapshot was taken");
     case MY_ER_TIDB_SNAPSHOT_TOO_OLD:
     case MY_ER_TIDB_GC_TOO_EARLY:
-        err->kind = ERROR_DECISION;
+        err->kind = ERROR_FATAL;
         error_wrap(err, "TiDB no longer has the rows of the timestamp %" PRIu64,
                    views->position.offset);
         return error_hint(err, "give it longer than the copy takes, as in SET GLOBAL "
@@ -128,8 +128,8 @@ static bool begin_transactions(MyViews *views, const MyName *only, const Flag *c
     for (size_t i = 0; i < views->count; i++)
         if (!prepare_view(views, views->connections[i], err))
             return false;
-    MyMoment moment = {views->server, views->helper, views->connections, views->count, only, cancel,
-                       {0}};
+    MyMoment moment = {
+        views->server, views->helper, views->connections, views->count, only, cancel, {0}};
     bool ok = my_moment_take(&moment, err);
 
     views->position = moment.position;
@@ -308,8 +308,8 @@ bool my_views_scan(MyViews *views, size_t view, MyRanges *ranges, size_t chunk, 
 
     if (connection == NULL)
         return error_set(err, ERROR_RETRY, "the connection was lost");
-    bool ok =
-        lock_table(views, view, ranges, err) && my_ranges_read(ranges, connection, chunk, scan, err);
+    bool ok = lock_table(views, view, ranges, err) &&
+              my_ranges_read(ranges, connection, chunk, scan, err);
 
     if (!ok && !ends_view(err))
         blame(views, view, ranges, err);
