@@ -45,6 +45,16 @@ static bool take_line_comment(Slice *text)
     return true;
 }
 
+static bool take_opening(MysqlTokens *tokens)
+{
+    Slice *rest = &tokens->rest;
+
+    return scan_word(rest, "/*!") ||
+           (tokens->dialect == MYSQL_DIALECT_TIDB && scan_word(rest, "/*T!")) ||
+           (tokens->dialect == MYSQL_DIALECT_MARIADB && slice_starts_with(*rest, "/*M!") &&
+            scan_word(rest, "/*M!"));
+}
+
 /* False if a comment does not end. */
 static bool skip_comments(MysqlTokens *tokens)
 {
@@ -52,10 +62,10 @@ static bool skip_comments(MysqlTokens *tokens)
 
     for (;;) {
         scan_spaces(rest);
-        if (scan_word(rest, "/*!") || scan_word(rest, "/*T!")) {
+        if (take_opening(tokens)) {
             tokens->is_in_comment = true;
             (void)scan_while(rest, ascii_is_digit);
-            if (scan_byte(rest, '[') && !skip_past(rest, "]"))
+            if (tokens->dialect == MYSQL_DIALECT_TIDB && scan_byte(rest, '[') && !skip_past(rest, "]"))
                 return false;
         } else if (scan_word(rest, "/*")) {
             if (!skip_past(rest, "*/"))
@@ -68,12 +78,23 @@ static bool skip_comments(MysqlTokens *tokens)
     }
 }
 
+static bool is_quoted_name(const MysqlTokens *tokens)
+{
+    return tokens->quote == '"' ? (tokens->mode & MYSQL_MODE_ANSI_QUOTES) != 0
+                                : tokens->quote != '\'';
+}
+
+static bool has_escapes(const MysqlTokens *tokens)
+{
+    return !is_quoted_name(tokens) && (tokens->mode & MYSQL_MODE_NO_BACKSLASH_ESCAPES) == 0;
+}
+
 static MysqlTokenKind read_quoted(MysqlTokens *tokens)
 {
     Slice *rest = &tokens->rest;
 
-    tokens->quote = scan_next(rest);
-    bool has_escapes = tokens->quote != '`' && !tokens->is_of_catalog;
+    tokens->quote = scan_byte(rest, '[') ? ']' : scan_next(rest);
+    bool can_escape_quote = has_escapes(tokens) && !tokens->is_of_catalog;
 
     for (Slice start = *rest; rest->size > 0;) {
         tokens->text = scan_since(start, rest);
@@ -81,7 +102,7 @@ static MysqlTokenKind read_quoted(MysqlTokens *tokens)
 
         if (byte == tokens->quote && !scan_byte(rest, byte))
             return MYSQL_TOKEN_QUOTED;
-        if (byte == '\\' && has_escapes && rest->size > 0)
+        if (byte == '\\' && can_escape_quote && rest->size > 0)
             (void)scan_next(rest);
     }
     return MYSQL_TOKEN_BROKEN;
@@ -132,7 +153,7 @@ static MysqlTokenKind read_token(MysqlTokens *tokens)
 
     if (first < 0)
         return MYSQL_TOKEN_END;
-    if (ascii_is_among(first, "'\"`"))
+    if (ascii_is_among(first, "'\"`") || (first == '[' && (tokens->mode & MYSQL_MODE_MSSQL) != 0))
         return read_quoted(tokens);
     if (read_digits(tokens, "x'", "0x", is_hex_digit))
         return MYSQL_TOKEN_HEX;
@@ -154,12 +175,17 @@ void mysql_tokens_advance(MysqlTokens *tokens)
         tokens->kind = read_token(tokens);
 }
 
-MysqlTokens mysql_tokens_of_statement(Slice sql)
+MysqlTokens mysql_tokens_of_session(Slice sql, MysqlDialect dialect, uint64_t mode)
 {
-    MysqlTokens tokens = {.rest = sql};
+    MysqlTokens tokens = {.dialect = dialect, .mode = mode, .rest = sql};
 
     mysql_tokens_advance(&tokens);
     return tokens;
+}
+
+MysqlTokens mysql_tokens_of_statement(Slice sql)
+{
+    return mysql_tokens_of_session(sql, MYSQL_DIALECT_TIDB, 0);
 }
 
 MysqlTokens mysql_tokens_of_type(Slice text)
@@ -199,14 +225,21 @@ bool mysql_take(MysqlTokens *tokens, const char *phrases)
     return false;
 }
 
-static bool is_at_symbol(const MysqlTokens *tokens, char symbol)
+bool mysql_is_at(const MysqlTokens *tokens, const char *phrases)
+{
+    MysqlTokens ahead = *tokens;
+
+    return mysql_take(&ahead, phrases);
+}
+
+bool mysql_is_at_symbol(const MysqlTokens *tokens, char symbol)
 {
     return tokens->kind == MYSQL_TOKEN_SYMBOL && tokens->text.data[0] == (uint8_t)symbol;
 }
 
 bool mysql_take_symbol(MysqlTokens *tokens, char symbol)
 {
-    if (!is_at_symbol(tokens, symbol))
+    if (!mysql_is_at_symbol(tokens, symbol))
         return false;
     mysql_tokens_advance(tokens);
     return true;
@@ -238,7 +271,7 @@ static Slice unquote(const MysqlTokens *tokens, Arena *arena)
 
         if (byte == tokens->quote)
             (void)scan_next(&text);
-        else if (byte == '\\' && tokens->quote != '`')
+        else if (byte == '\\' && has_escapes(tokens))
             byte = take_escaped(&text, tokens->is_of_catalog);
         bytes[size++] = byte;
     }
@@ -278,7 +311,7 @@ bool mysql_take_name(MysqlTokens *tokens, Arena *arena, const char **out)
 
 bool mysql_take_bytes(MysqlTokens *tokens, Arena *arena, Slice *out)
 {
-    if (tokens->kind == MYSQL_TOKEN_QUOTED && tokens->quote != '`')
+    if (tokens->kind == MYSQL_TOKEN_QUOTED && !is_quoted_name(tokens))
         *out = unquote(tokens, arena);
     else if (tokens->kind == MYSQL_TOKEN_HEX || tokens->kind == MYSQL_TOKEN_BITS)
         *out = pack_digits(tokens->text, tokens->kind == MYSQL_TOKEN_HEX ? 4 : 1, arena);
@@ -288,15 +321,15 @@ bool mysql_take_bytes(MysqlTokens *tokens, Arena *arena, Slice *out)
     return true;
 }
 
-static bool has_ended(const MysqlTokens *tokens)
+bool mysql_has_ended(const MysqlTokens *tokens)
 {
     return tokens->kind == MYSQL_TOKEN_END || tokens->kind == MYSQL_TOKEN_BROKEN;
 }
 
 bool mysql_is_at_item_end(const MysqlTokens *tokens)
 {
-    return has_ended(tokens) || is_at_symbol(tokens, ',') || is_at_symbol(tokens, ')') ||
-           is_at_symbol(tokens, ';');
+    return mysql_has_ended(tokens) || mysql_is_at_symbol(tokens, ',') || mysql_is_at_symbol(tokens, ')') ||
+           mysql_is_at_symbol(tokens, ';');
 }
 
 void mysql_skip(MysqlTokens *tokens)
@@ -304,10 +337,10 @@ void mysql_skip(MysqlTokens *tokens)
     size_t depth = 0;
 
     do {
-        depth += is_at_symbol(tokens, '(');
-        depth -= depth > 0 && is_at_symbol(tokens, ')');
+        depth += mysql_is_at_symbol(tokens, '(');
+        depth -= depth > 0 && mysql_is_at_symbol(tokens, ')');
         mysql_tokens_advance(tokens);
-    } while (depth > 0 && !has_ended(tokens));
+    } while (depth > 0 && !mysql_has_ended(tokens));
     if (depth > 0)
         tokens->kind = MYSQL_TOKEN_BROKEN;
 }

@@ -1,10 +1,11 @@
 /* The server turns a default into the column's type. We spell the result as TiCDC would, and give
  * up wherever the server would round it or has rules of its own. */
+#include "source/kafka/canal/ddl_initial.h"
+
 #include <inttypes.h>
 
 #include "base/scan.h"
 #include "base/text.h"
-#include "source/kafka/canal/ddl_column.h"
 
 #define ZEROES "00000000000000000000000000000000000000000000000000000000000000000"
 
@@ -172,24 +173,24 @@ static bool pad_bytes(const MysqlType *type, Slice *value, Arena *arena)
     return true;
 }
 
-static bool spell(const MysqlType *type, DefaultKind kind, Slice *value, Arena *arena)
+static bool spell(const MysqlType *type, MysqlDefaultKind kind, Slice *value, Arena *arena)
 {
-    bool is_text = kind == DEFAULT_STRING || kind == DEFAULT_BYTES;
-    bool keeps_its_spelling = kind != DEFAULT_NUMBER || starts_plainly(*value);
+    bool is_text = kind == MYSQL_DEFAULT_STRING || kind == MYSQL_DEFAULT_BYTES;
+    bool keeps_its_spelling = kind != MYSQL_DEFAULT_NUMBER || starts_plainly(*value);
 
     switch (type->kind) {
     case MYSQL_INTEGER:
-        return kind != DEFAULT_BYTES || read_big_endian(value, arena);
+        return kind != MYSQL_DEFAULT_BYTES || read_big_endian(value, arena);
     case MYSQL_BIT:
         return !is_text || read_big_endian(value, arena);
     case MYSQL_YEAR:
-        return kind != DEFAULT_BYTES && (value->size == 4 || (!is_text && is_zero(*value)));
+        return kind != MYSQL_DEFAULT_BYTES && (value->size == 4 || (!is_text && is_zero(*value)));
     case MYSQL_DECIMAL:
-        return kind != DEFAULT_BYTES && starts_plainly(*value) &&
+        return kind != MYSQL_DEFAULT_BYTES && starts_plainly(*value) &&
                fit_fraction(value, type->scale, arena);
     case MYSQL_FLOAT:
     case MYSQL_DOUBLE:
-        return kind != DEFAULT_BYTES &&
+        return kind != MYSQL_DEFAULT_BYTES &&
                (type->scale == 0 || type->scale > MYSQL_DECIMAL_DIGITS_MAX ||
                 fit_fraction(value, type->scale, arena));
     case MYSQL_CHAR:
@@ -207,13 +208,13 @@ static bool spell(const MysqlType *type, DefaultKind kind, Slice *value, Arena *
     case MYSQL_SET:
         return !is_text || number_labels(type, value, arena);
     case MYSQL_DATE:
-        return kind == DEFAULT_STRING;
+        return kind == MYSQL_DEFAULT_STRING;
     case MYSQL_TIME:
         return is_plain_time(*value) &&
                fit_fraction(value, MIN_OF(type->length, FRACTION_DIGITS_MAX), arena);
     case MYSQL_DATETIME:
     case MYSQL_TIMESTAMP:
-        return kind == DEFAULT_STRING &&
+        return kind == MYSQL_DEFAULT_STRING &&
                (memchr(value->data, '.', value->size) == NULL ||
                 fit_fraction(value, MIN_OF(type->length, FRACTION_DIGITS_MAX), arena));
     case MYSQL_GEOMETRY:
@@ -237,21 +238,21 @@ static bool fits(const ShapeField *field, const Datum *datum)
     return fit == FIT_EXACT;
 }
 
-bool ddl_column_initial(const DdlColumn *column, Arena *arena, const Datum **out)
+bool ddl_column_initial(const MysqlColumn *column, const ShapeField *field, Arena *arena, const Datum **out)
 {
     const MysqlType *type = &column->type;
     bool is_of_dates =
         type->kind == MYSQL_DATE || type->kind == MYSQL_DATETIME || type->kind == MYSQL_TIMESTAMP;
-    bool is_binary = column->field.type.kind == TYPE_BINARY;
-    DefaultKind kind = column->default_kind;
+    bool is_binary = field->type.kind == TYPE_BINARY;
+    MysqlDefaultKind kind = column->default_kind;
     Slice value = column->default_value;
 
     *out = NULL;
-    if (kind == DEFAULT_NULL || (kind == DEFAULT_ABSENT && !column->not_null))
+    if (kind == MYSQL_DEFAULT_NULL || (kind == MYSQL_DEFAULT_ABSENT && !column->not_null))
         return true;
-    if (kind == DEFAULT_COMPUTED || (kind == DEFAULT_ABSENT && implicit_default(type) == NULL))
+    if (kind == MYSQL_DEFAULT_COMPUTED || (kind == MYSQL_DEFAULT_ABSENT && implicit_default(type) == NULL))
         return false;
-    if (kind == DEFAULT_ABSENT)
+    if (kind == MYSQL_DEFAULT_ABSENT)
         value = slice_of_text(implicit_default(type));
     if (is_of_dates && is_zero(value))
         return true;
@@ -261,5 +262,5 @@ bool ddl_column_initial(const DdlColumn *column, Arena *arena, const Datum **out
 
     *datum = (Datum){.text = value, .span = 1, .kind = is_binary ? DATUM_BYTES : DATUM_STRING};
     *out = datum;
-    return fits(&column->field, datum);
+    return fits(field, datum);
 }
