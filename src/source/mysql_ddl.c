@@ -85,13 +85,14 @@ static bool read_load(DdlReading *reading)
 
 static bool read_create_table(DdlReading *reading, bool replaces)
 {
-    (void)take_condition(reading);
+    MysqlStep step = {MYSQL_STEP_CREATE_TABLE, .is_conditional = take_condition(reading)};
+
     if (!take_table(reading, &reading->subject))
         return false;
     if (has_query(reading))
         return end_write(reading, true);
     if ((replaces && !add_bare_step(reading, MYSQL_STEP_DROP_TABLE)) ||
-        !add_bare_step(reading, MYSQL_STEP_CREATE_TABLE))
+        !add_step(reading, step))
         return false;
     size_t count = reading->steps.count;
 

@@ -48,7 +48,7 @@ typedef struct {
     const char *new_name;
     const MysqlColumn *column;
     const char *cause;   /* why rows move or are sifted, as in "a partition of it was dropped" */
-    bool is_conditional; /* on whether its column exists */
+    bool is_conditional; /* on whether its column, or the table that it creates, exists */
 } MysqlStep;
 
 /* A harmless statement has none. */
