@@ -91,8 +91,7 @@ static bool read_create_table(DdlReading *reading, bool replaces)
         return false;
     if (has_query(reading))
         return end_write(reading, true);
-    if ((replaces && !add_bare_step(reading, MYSQL_STEP_DROP_TABLE)) ||
-        !add_step(reading, step))
+    if ((replaces && !add_bare_step(reading, MYSQL_STEP_DROP_TABLE)) || !add_step(reading, step))
         return false;
     size_t count = reading->steps.count;
 

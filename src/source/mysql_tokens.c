@@ -65,7 +65,8 @@ static bool skip_comments(MysqlTokens *tokens)
         if (take_opening(tokens)) {
             tokens->is_in_comment = true;
             (void)scan_while(rest, ascii_is_digit);
-            if (tokens->dialect == MYSQL_DIALECT_TIDB && scan_byte(rest, '[') && !skip_past(rest, "]"))
+            if (tokens->dialect == MYSQL_DIALECT_TIDB && scan_byte(rest, '[') &&
+                !skip_past(rest, "]"))
                 return false;
         } else if (scan_word(rest, "/*")) {
             if (!skip_past(rest, "*/"))
@@ -328,8 +329,8 @@ bool mysql_has_ended(const MysqlTokens *tokens)
 
 bool mysql_is_at_item_end(const MysqlTokens *tokens)
 {
-    return mysql_has_ended(tokens) || mysql_is_at_symbol(tokens, ',') || mysql_is_at_symbol(tokens, ')') ||
-           mysql_is_at_symbol(tokens, ';');
+    return mysql_has_ended(tokens) || mysql_is_at_symbol(tokens, ',') ||
+           mysql_is_at_symbol(tokens, ')') || mysql_is_at_symbol(tokens, ';');
 }
 
 void mysql_skip(MysqlTokens *tokens)

@@ -238,7 +238,8 @@ static bool fits(const ShapeField *field, const Datum *datum)
     return fit == FIT_EXACT;
 }
 
-bool ddl_column_initial(const MysqlColumn *column, const ShapeField *field, Arena *arena, const Datum **out)
+bool ddl_column_initial(const MysqlColumn *column, const ShapeField *field, Arena *arena,
+                        const Datum **out)
 {
     const MysqlType *type = &column->type;
     bool is_of_dates =
@@ -250,7 +251,8 @@ bool ddl_column_initial(const MysqlColumn *column, const ShapeField *field, Aren
     *out = NULL;
     if (kind == MYSQL_DEFAULT_NULL || (kind == MYSQL_DEFAULT_ABSENT && !column->not_null))
         return true;
-    if (kind == MYSQL_DEFAULT_COMPUTED || (kind == MYSQL_DEFAULT_ABSENT && implicit_default(type) == NULL))
+    if (kind == MYSQL_DEFAULT_COMPUTED ||
+        (kind == MYSQL_DEFAULT_ABSENT && implicit_default(type) == NULL))
         return false;
     if (kind == MYSQL_DEFAULT_ABSENT)
         value = slice_of_text(implicit_default(type));

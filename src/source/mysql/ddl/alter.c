@@ -67,8 +67,9 @@ static void note_charset(Altering *altering, const MysqlStep *step)
 {
     if (step->name == NULL)
         object(altering, "it got the character set of its database");
-    else if (altering->converts || (step->kind == MYSQL_STEP_CONVERT &&
-                                    !text_equal(altering->after->charset, altering->before->charset)))
+    else if (altering->converts ||
+             (step->kind == MYSQL_STEP_CONVERT &&
+              !text_equal(altering->after->charset, altering->before->charset)))
         object(altering, "it got two character sets in one statement");
     altering->after->charset = step->name;
     altering->converts = altering->converts || step->kind == MYSQL_STEP_CONVERT;
@@ -293,7 +294,10 @@ const char *my_alter(const MyDefinition *before, const Alteration *alteration, A
 {
     MysqlSteps steps = alteration->steps;
     MyDefinition draft = *before;
-    Altering altering = {before, alteration, arena, &draft,
+    Altering altering = {before,
+                         alteration,
+                         arena,
+                         &draft,
                          .fates = ARENA_ARRAY(arena, const MysqlStep *, before->count),
                          .cause = alteration->rewrite};
 

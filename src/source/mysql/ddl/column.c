@@ -13,9 +13,9 @@ uint32_t my_charset_width(const char *charset)
         const char *name;
         uint32_t width;
     } wide[] = {
-        {"big5", 2},  {"cp932", 2},   {"euckr", 2}, {"gb2312", 2},  {"gbk", 2},     {"sjis", 2},
-        {"ucs2", 2},  {"eucjpms", 3}, {"ujis", 3},  {"utf8mb3", 3}, {"gb18030", 4}, {"utf16", 4},
-        {"utf32", 4}, {"utf16le", 4}, {"utf8mb4", 4},
+        {"big5", 2},    {"cp932", 2}, {"euckr", 2},   {"gb2312", 2},  {"gbk", 2},
+        {"sjis", 2},    {"ucs2", 2},  {"eucjpms", 3}, {"ujis", 3},    {"utf8mb3", 3},
+        {"gb18030", 4}, {"utf16", 4}, {"utf32", 4},   {"utf16le", 4}, {"utf8mb4", 4},
     };
 
     for (size_t i = 0; i < COUNT_OF(wide); i++)
