@@ -16,9 +16,9 @@ void audit_close(Audit *audit)
         audit->driver->close(audit);
 }
 
-bool audit_freeze(Audit *audit, size_t reader_count, Error *err)
+bool audit_freeze(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count, Error *err)
 {
-    return audit->driver->freeze(audit, reader_count, err);
+    return audit->driver->freeze(audit, checkpoint, reader_count, err);
 }
 
 bool audit_is_later(const Audit *audit, const char *a, const char *b)

@@ -4,7 +4,7 @@
  *
  * The order of calls is:
  *
- *   audit_open          keeps the log that the pipeline still needs; the caller then reads the lake
+ *   audit_open          keeps the log that the pipeline needs, if it can; then the lake is read
  *   audit_freeze        fixes the position, which is therefore at or after the lake's
  *   audit_add ...       for each table that audit_identify says is selected
  *   audit_read_changes  and lets the log go
@@ -38,13 +38,19 @@ typedef struct {
     size_t name_count;
 } Audit;
 
+/* What the lake says of the pipeline, as in a Resumption. Both may be NULL, or any text. */
+typedef struct {
+    const char *position;
+    const char *evidence;
+} AuditCheckpoint;
+
 /* What the lake says of a table. */
 typedef struct {
     SourceDescription description;
-    const char *origin;            /* the identity of the source that it was mirrored from */
-    const char *position;          /* NULL if the table does not follow the log */
-    const char *pipeline_position; /* it has no changes from its own up to this; may be NULL */
-    void *context;                 /* for the ChangeVisitor */
+    const char *origin; /* the identity of the source that it was mirrored from */
+    /* NULL if it does not follow the log. It has no changes from here up to the checkpoint's. */
+    const char *position;
+    void *context; /* for the ChangeVisitor */
 } AuditSubject;
 
 /* It lasts as long as the audit. */
@@ -54,9 +60,10 @@ typedef struct {
     uint64_t bytes; /* as the source stores it */
 
     /* What could make it differ with nothing at fault. The texts are NULL if they do not apply. */
-    const char *gap;      /* why its changes cannot be given */
-    const char *drift;    /* how it has changed in a way that the lake has yet to follow */
-    bool is_inserts_only; /* the log lacks its updates and deletes */
+    const char *gap;   /* why its changes cannot be given */
+    const char *drift; /* how it has changed in a way that the lake has yet to follow */
+    const char *doubt; /* why the log may lack updates and deletes of it */
+    const char *doubt_cure;
 } AuditTable;
 
 typedef struct {
@@ -77,7 +84,7 @@ MUST_CHECK bool audit_open(const SourceOptions *options, Audit **out, Error *err
 /* Takes NULL. */
 void audit_close(Audit *audit);
 
-MUST_CHECK bool audit_freeze(Audit *audit, size_t reader_count, Error *err);
+MUST_CHECK bool audit_freeze(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count, Error *err);
 
 /* Whether position `a` is later than `b`. What is no position, or NULL, is before all. */
 bool audit_is_later(const Audit *audit, const char *a, const char *b);
@@ -108,7 +115,7 @@ MUST_CHECK bool audit_confirm(Audit *audit, const AuditTable *table, Error *err)
 struct AuditDriver {
     bool (*open)(const SourceOptions *options, Audit **out, Error *err);
     void (*close)(Audit *audit);
-    bool (*freeze)(Audit *audit, size_t reader_count, Error *err);
+    bool (*freeze)(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count, Error *err);
     bool (*is_later)(const char *a, const char *b);
     bool (*identify)(Audit *audit, SourceDescription description, AuditName *out, Error *err);
     bool (*add)(Audit *audit, const AuditSubject *subject, const AuditTable **out, Error *err);

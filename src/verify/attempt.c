@@ -1,6 +1,5 @@
 #include "verify/attempt.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "verify/compare.h"
 
@@ -119,8 +118,7 @@ static bool look(Attempt *attempt, Error *err)
     if (!audit_open(attempt->source, &attempt->audit, err) ||
         !inventory_read(&attempt->inventory, &lake, err))
         return false;
-    log_info("taking a snapshot of the source, once the running transactions have ended");
-    if (!audit_freeze(attempt->audit, config->copy_jobs, err))
+    if (!audit_freeze(attempt->audit, attempt->inventory.checkpoint, config->copy_jobs, err))
         return false;
     inventory_identify(&attempt->inventory, attempt->audit);
     if (!take_tables(attempt, err) || !check_names(attempt, err) ||

@@ -24,7 +24,6 @@ bool comparison_prepare(Comparison *comparison, Audit *audit, const Inventory *i
         .description = holding->description,
         .origin = holding->stamp.source,
         .position = holding->state != MIRROR_COPIED ? holding->stamp.position : NULL,
-        .pipeline_position = inventory->position,
         .context = comparison,
     };
 

@@ -5,6 +5,7 @@
 #include "lake/checkpoint_layout.h"
 #include "lake/log_layout.h"
 #include "lake/source_columns.h"
+#include "pipeline/checkpoint_stamp.h"
 
 typedef struct {
     Inventory *inventory;
@@ -81,9 +82,12 @@ static bool read_checkpoints(Inventory *inventory, const InventoryOptions *optio
     bool ok = lake_reader_load(options->reader, name, &version, err);
 
     if (ok) {
+        Arena *arena = &inventory->names.arena;
         const char *position = version_stamp(version, NULL, options->pipeline).position;
+        const char *evidence = version_note(version, options->pipeline, NOTE_EVIDENCE);
 
-        inventory->position = position ? arena_text(&inventory->names.arena, position) : NULL;
+        inventory->checkpoint = (AuditCheckpoint){position ? arena_text(arena, position) : NULL,
+                                                  evidence ? arena_text(arena, evidence) : NULL};
         inventory->era = era_of(version, options->pipeline);
         ok = roll_parse_behind(&inventory->behind,
                                version_note(version, options->pipeline, NOTE_BEHIND), err);
@@ -135,7 +139,7 @@ static void check_state(const Inventory *inventory, const Audit *audit, Holding 
         holding->state = MIRROR_BEHIND;
         holding->cause = "there was a gap in the log";
     } else if (roll_find(&inventory->behind, holding->name) != NULL &&
-               audit_is_later(audit, inventory->position, holding->stamp.position)) {
+               audit_is_later(audit, inventory->checkpoint.position, holding->stamp.position)) {
         holding->state = MIRROR_BEHIND;
     }
 }

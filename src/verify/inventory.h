@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     LakeReader *reader;
     TableNames names;
-    const char *position; /* the pipeline's, from before any table was loaded; may be NULL */
+    AuditCheckpoint checkpoint; /* from before any table was loaded */
     Roll behind;          /* these two are as of then */
     int64_t era;
     LIST(Holding) holdings; /* by their source tables, once those are identified */

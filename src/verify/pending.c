@@ -44,7 +44,8 @@ static bool add_keyed(Pending *pending, ChangeKind kind, const Sighting *change,
     bool needs_row = kind == CHANGE_UPDATE || kind == CHANGE_DELETE;
     Touched *touched = touch(pending, change, needs_row);
 
-    if (needs_row != (touched->row != NULL))
+    /* A row of the lake's that a put replaces shows as doubled, which its table's doubt explains. */
+    if (needs_row != (touched->row != NULL) && kind != CHANGE_PUT && kind != CHANGE_PUT_MOVED)
         return error_set(err, ERROR_CONFLICT, "by the log, its key %s is not that of just one row",
                          touched->key_text);
     if (kind == CHANGE_DELETE) {
@@ -53,7 +54,7 @@ static bool add_keyed(Pending *pending, ChangeKind kind, const Sighting *change,
         return true;
     }
     if (kind != CHANGE_UPDATE)
-        touched->row = kind == CHANGE_MOVE ? pending->removed : new_row(pending);
+        touched->row = change_is_move(kind) ? pending->removed : new_row(pending);
     CHECK(touched->row != NULL);
     overwrite(pending, touched->row, change->values);
     return true;
@@ -73,7 +74,7 @@ bool pending_add(Pending *pending, const ChangeBatch *changes, Error *err)
         ChangeKind kind = changes_kind(changes, row);
         Sighting change = sighting_of(&pending->hashes, &changes->rows, row, SIDE_LAKE);
 
-        pending->change_count += kind != CHANGE_MOVE;
+        pending->change_count += !change_is_move(kind);
         if (kind == CHANGE_TRUNCATE) {
             forget_rows(pending);
             pending->is_truncated = true;

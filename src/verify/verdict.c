@@ -83,8 +83,9 @@ Outcome verdict_on_absence(const AuditName *name, const Inventory *inventory, co
 /* An update or a delete that the lake did not get leaves a row there that the source lacks. */
 static bool may_lack_updates(const AuditTable *source, const Differences *differences)
 {
-    return source->is_inserts_only &&
+    return source->doubt != NULL &&
            (differences->has_more || differences->rows[DIFFERENCE_EXTRA] > 0 ||
+            differences->rows[DIFFERENCE_CHANGED] > 0 ||
             differences->rows[DIFFERENCE_DOUBLED] > 0);
 }
 
@@ -110,9 +111,8 @@ static Outcome weigh_excuses(const Comparison *comparison, TableReport report, c
         report.hint = HINT_FOLLOW;
         is_lagging = true;
     } else if (may_lack_updates(source, &report.differences)) {
-        report.reason =
-            "it has no key, so its updates and deletes reach the lake only with its next copy";
-        report.hint = "give it a key, or run walberg resync for it";
+        report.reason = keep(arena, source->doubt);
+        report.hint = keep(arena, source->doubt_cure);
     }
     report.verdict = report.reason != NULL ? VERDICT_UNDECIDED : VERDICT_DIFFERENT;
     return (Outcome){report, is_lagging && audit->is_streamed};

@@ -172,7 +172,11 @@ static bool match(Audited *table, const PgTable *stored, const PgTable *latest, 
     table->version = combine(stored, latest);
     table->base.schema = &table->version->base.schema;
     table->base.drift = find_drift(stored, latest, arena);
-    table->base.is_inserts_only = stored->publication == PUBLICATION_INSERTS;
+    if (stored->publication == PUBLICATION_INSERTS) {
+        table->base.doubt =
+            "it has no key, so its updates and deletes reach the lake only with its next copy";
+        table->base.doubt_cure = "give it a key, or run walberg resync for it";
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
  * give way. The two temporary slots go as soon as they have given the snapshot and the changes. */
 #include "source/postgres/audit/postgres_audit.h"
 
+#include "base/log.h"
 #include "source/postgres/audit/readers.h"
 #include "source/postgres/audit/replay.h"
 #include "source/postgres/publication.h"
@@ -13,6 +14,7 @@ typedef struct {
     const Selection *selection;
     Server server;
     HeldLog log;
+    Lsn checkpoint;
     Lsn position;
     char position_text[LSN_TEXT_SIZE];
     Timeline timeline;
@@ -58,6 +60,7 @@ static bool take_snapshot(PostgresAudit *self, size_t reader_count, Error *err)
     SlotExport export;
     PGresult *snapshot = NULL;
 
+    log_info("taking a snapshot of the source, once the running transactions have ended");
     if (!slot_export_open(&export, server, server->control.cancel, err))
         return false;
     bool ok = connection_query_row(&server->control, &snapshot, err,
@@ -117,10 +120,18 @@ static bool unlock_catalog(PostgresAudit *self, Error *err)
     return connection_query(&self->server.control, NULL, err, "rollback to unlocked");
 }
 
-static bool freeze(Audit *audit, size_t reader_count, Error *err)
+static Lsn to_lsn(const char *position)
+{
+    Lsn lsn;
+
+    return position != NULL && lsn_parse(position, &lsn) ? lsn : 0;
+}
+
+static bool freeze(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count, Error *err)
 {
     PostgresAudit *self = (PostgresAudit *)audit;
 
+    self->checkpoint = to_lsn(checkpoint.position);
     if (!take_snapshot(self, reader_count, err) ||
         !connection_query(&self->server.control, NULL, err, "savepoint unlocked") ||
         !plan_read(&self->plan, &self->server, self->selection, err) || !check_log(self, err) ||
@@ -128,13 +139,6 @@ static bool freeze(Audit *audit, size_t reader_count, Error *err)
         return false;
     list_tables(self);
     return true;
-}
-
-static Lsn to_lsn(const char *position)
-{
-    Lsn lsn;
-
-    return position != NULL && lsn_parse(position, &lsn) ? lsn : 0;
 }
 
 static bool is_later(const char *a, const char *b)
@@ -153,7 +157,7 @@ static bool identify(Audit *audit, SourceDescription description, AuditName *out
 static const char *find_gap(PostgresAudit *self, const Audited *table, const AuditSubject *subject)
 {
     Lsn own = to_lsn(subject->position);
-    Lsn reached = MAX_OF(own, to_lsn(subject->pipeline_position));
+    Lsn reached = MAX_OF(own, self->checkpoint);
 
     if (own == 0 || reached > self->position || subject->origin == NULL ||
         !timeline_continues(&self->timeline, subject->origin, subject->position))
