@@ -84,7 +84,8 @@ MUST_CHECK bool audit_open(const SourceOptions *options, Audit **out, Error *err
 /* Takes NULL. */
 void audit_close(Audit *audit);
 
-MUST_CHECK bool audit_freeze(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count, Error *err);
+MUST_CHECK bool audit_freeze(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count,
+                             Error *err);
 
 /* Whether position `a` is later than `b`. What is no position, or NULL, is before all. */
 bool audit_is_later(const Audit *audit, const char *a, const char *b);

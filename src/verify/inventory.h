@@ -25,7 +25,7 @@ typedef struct {
     LakeReader *reader;
     TableNames names;
     AuditCheckpoint checkpoint; /* from before any table was loaded */
-    Roll behind;          /* these two are as of then */
+    Roll behind;                /* these two are as of then */
     int64_t era;
     LIST(Holding) holdings; /* by their source tables, once those are identified */
     const char *unreadable; /* why some table, which may be the pipeline's, is not here; or NULL */

@@ -44,7 +44,8 @@ static bool add_keyed(Pending *pending, ChangeKind kind, const Sighting *change,
     bool needs_row = kind == CHANGE_UPDATE || kind == CHANGE_DELETE;
     Touched *touched = touch(pending, change, needs_row);
 
-    /* A row of the lake's that a put replaces shows as doubled, which its table's doubt explains. */
+    /* A row of the lake's that a put replaces shows as doubled, which its table's doubt explains.
+     */
     if (needs_row != (touched->row != NULL) && kind != CHANGE_PUT && kind != CHANGE_PUT_MOVED)
         return error_set(err, ERROR_CONFLICT, "by the log, its key %s is not that of just one row",
                          touched->key_text);

@@ -85,8 +85,7 @@ static bool may_lack_updates(const AuditTable *source, const Differences *differ
 {
     return source->doubt != NULL &&
            (differences->has_more || differences->rows[DIFFERENCE_EXTRA] > 0 ||
-            differences->rows[DIFFERENCE_CHANGED] > 0 ||
-            differences->rows[DIFFERENCE_DOUBLED] > 0);
+            differences->rows[DIFFERENCE_CHANGED] > 0 || differences->rows[DIFFERENCE_DOUBLED] > 0);
 }
 
 /* For a table whose rows differ: it is undecided if they may do so with nothing at fault. */

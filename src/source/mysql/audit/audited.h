@@ -14,8 +14,8 @@ typedef struct {
     MyProjection *projection;
     MyRanges *ranges;
 
-    bool follows;    /* the log, with no gap so far */
-    MyPosition from; /* the lake has the transactions that this covers */
+    bool follows;         /* the log, with no gap so far */
+    MyPosition from;      /* the lake has the transactions that this covers */
     const char *upheaval; /* what a statement did to it after the audit's position, or NULL */
     Arena arena;
 } MyAudited;

@@ -119,7 +119,8 @@ static void list_tables(MyAudit *self)
         const MyTable *table = my_table_make(&fresh, self->server.options->selection, i);
         const Error *refusal = table->definition.refusal;
 
-        names[i] = (AuditName){found->table.space, arena_text(arena, table->base.label), true, NULL};
+        names[i] =
+            (AuditName){found->table.space, arena_text(arena, table->base.label), true, NULL};
         if (refusal != NULL)
             names[i].refusal = memcpy(ARENA_NEW(arena, Error), refusal, sizeof *refusal);
         source_table_release(&table->base);

@@ -3,9 +3,11 @@
 #include "source/mysql/audit/projection.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "row/cast.h"
+#include "row/number_text.h"
 #include "row/uuid_text.h"
 #include "source/mysql/value/number.h"
 
@@ -38,7 +40,6 @@ typedef struct {
     Batch rows;
     size_t held_bytes;
     Buffer text;
-    Column real;
 } Reading;
 
 /* Whether it may hold bytes that stand for no character of Unicode, without being UTF-8 itself. */
@@ -124,11 +125,16 @@ bool my_projection_make(const MyServer *server, const MyTable *table, Arena *are
 /* What does not fit gets the stand-in that the lake should have too. */
 static void take_text(Slice text, Column *out)
 {
-    if (out->type.kind == TYPE_STRING) {
+    bool is_string = out->type.kind == TYPE_STRING;
+
+    if (LIKELY(text_is_utf8(text))) {
+        if (is_string)
+            column_append_bytes(out, text);
+        else
+            (void)cast_append_text(out, text);
+    } else if (is_string) {
         text_append_utf8(&out->values, text);
         column_end_value(out);
-    } else if (text_is_utf8(text)) {
-        (void)cast_append_text(out, text);
     } else {
         (void)cast_refuse(out);
     }
@@ -158,17 +164,17 @@ static void take_foreign_text(Reading *reading, const MyCharset *charset, Slice 
 
 static void take_real(Reading *reading, const Projected *projected, Slice text, Column *out)
 {
-    double value;
+    NumberText number;
+    double value = number_text_parse(text, &number) ? number_text_to_double(&number) : NAN;
 
-    column_truncate(&reading->real, 0);
-    take_text(text, &reading->real);
-    memcpy(&value, reading->real.values.data, sizeof value);
     reading->text.size = 0;
-    if (projected->way == WAY_SPELLED_REAL && column_state(&reading->real, 0) == VALUE_PRESENT &&
-        my_print_real(&reading->text, value, projected->is_float))
+    if (projected->way == WAY_EXACT_REAL && value >= -0x1p63 && value < 0x1p63)
+        (void)cast_integer(out, llround(value));
+    else if (projected->way == WAY_SPELLED_REAL &&
+             my_print_real(&reading->text, value, projected->is_float))
         take_text(buffer_slice(&reading->text), out);
     else
-        (void)cast_append(out, &reading->real, 0);
+        (void)cast_refuse(out);
 }
 
 static bool hand_over(Reading *reading, Error *err)
@@ -213,11 +219,9 @@ bool my_projection_read(const MyProjection *projection, MyViews *views, size_t v
     MyScan scan = {projection->expressions, projection->width, take_row, &reading};
 
     batch_init(&reading.rows, projection->schema);
-    column_init(&reading.real, (Type){.kind = TYPE_DOUBLE});
     bool ok = my_views_scan(views, view, ranges, chunk, &scan, err) && hand_over(&reading, err);
 
     batch_free(&reading.rows);
-    column_free(&reading.real);
     buffer_free(&reading.text);
     return ok;
 }

@@ -49,7 +49,8 @@ static bool lacks(const Replay *replay, const Replayed *replayed)
 
 static void hand_over(const Replay *replay, Replayed *replayed)
 {
-    replayed->is_given_up = !replay->visitor->on_changes(replayed->table->context, &replayed->changes);
+    replayed->is_given_up =
+        !replay->visitor->on_changes(replayed->table->context, &replayed->changes);
     batch_clear(&replayed->changes.rows);
     replayed->changes.kinds.size = 0;
 }
@@ -135,11 +136,11 @@ static const char *explain_alteration(const MyDefinition *before, const Alterati
     const char *cause = my_alter(before, alteration, arena, &after);
     Error difference;
 
-    if (cause != NULL || my_definition_match(before, &after, &difference)) {
-        /* A column may be dropped and added again. */
-        return cause != NULL || after.highest == before->highest ? cause : "it has a new column";
-    }
-    return arena_text(arena, difference.message);
+    if (cause != NULL)
+        return cause;
+    if (!my_definition_match(before, &after, &difference))
+        return arena_text(arena, difference.message);
+    return after.highest > before->highest ? "a column was dropped and added again" : NULL;
 }
 
 /* NULL if it does nothing to that table. */
