@@ -3,9 +3,10 @@
 #include "base/text.h"
 #include "source/driver.h"
 #include "source/kafka/kafka.h"
+#include "source/mysql/mysql.h"
 #include "source/postgres/postgres.h"
 
-static const SourceDriver *const drivers[] = {&postgres_driver, &kafka_driver};
+static const SourceDriver *const drivers[] = {&postgres_driver, &my_driver, &kafka_driver};
 
 static const SourceDriver *find_driver(const char *address, Error *err)
 {
@@ -13,8 +14,8 @@ static const SourceDriver *find_driver(const char *address, Error *err)
         if (drivers[i]->accepts(address))
             return drivers[i];
     error_set(err, ERROR_USAGE, "--source names a kind of source that walberg cannot read");
-    error_hint(err,
-               "write it as postgres://user:password@host:5432/database, or kafka://host:9092");
+    error_hint(err, "write it as postgres://user:password@host:5432/database, "
+                    "mysql://user:password@host:3306/database, or kafka://host:9092");
     return NULL;
 }
 
