@@ -1,7 +1,6 @@
 #include "source/mysql/change.h"
 
-#include <strings.h>
-
+#include "base/text.h"
 #include "lake/cures.h"
 
 /* The cells of a row: as it was, and as it is. */
@@ -113,7 +112,7 @@ static bool may_change(MyChangeDecoder *decoder, const BinlogRows *rows, const c
     Reader reader = reader_over(rows->images);
     size_t column = 0;
 
-    while (column < map->count && strcasecmp(map->columns[column].name, name) != 0)
+    while (column < map->count && !text_equal_in_any_case(map->columns[column].name, name))
         column++;
     if (column == map->count)
         return true;

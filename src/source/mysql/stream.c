@@ -109,14 +109,11 @@ static Route *find_route(MyStream *stream, const TableMap *map)
     return route;
 }
 
-/* For one that has gone stale: the catalog must be read past this transaction. */
+/* For one that has gone stale. */
 static void tell_of_trouble(MyStream *stream, MyTrack *track, const ChangeSink *sink)
 {
-    const BinlogTransaction *transaction = binlog_transaction(stream->binlog);
-
-    my_position_add(&track->touched, &transaction->mark);
-    my_tracker_await(stream->tracker, &transaction->mark);
-    my_tracker_tell_of(stream->tracker, track, transaction->mark_text, sink);
+    my_tracker_want_reading(stream->tracker);
+    my_tracker_tell_of(stream->tracker, track, binlog_transaction(stream->binlog)->mark_text, sink);
 }
 
 static bool bind(MyStream *stream, Route *route, const TableMap *map, const ChangeSink *sink,
@@ -130,7 +127,6 @@ static bool bind(MyStream *stream, Route *route, const TableMap *map, const Chan
     if (err->kind != ERROR_CONFLICT)
         return false;
     my_track_spoil(route->track, err->message);
-    my_tracker_want_reading(stream->tracker);
     tell_of_trouble(stream, route->track, sink);
     return true;
 }
@@ -153,7 +149,7 @@ static bool deliver(MyStream *stream, Route *route, const BinlogRows *rows, cons
             return true;
         if (rows->obstacle != NULL) {
             *err = *rows->obstacle;
-            return false;
+            return error_wrap(err, "reading the changes of %s", route->version->base.label);
         }
         if (!bind(stream, route, rows->map, sink, err))
             return false;

@@ -20,8 +20,7 @@ static const MyTable *make(const MyTrack *track, const MyDefinition *definition)
 /* Takes over `version`. */
 static void set_known(MyTrack *track, const MyTable *version)
 {
-    track->has_news |=
-        !text_equal(track->known->base.description.table, version->base.description.table);
+    track->has_news = true;
     replace(&track->known, version);
     if (version->definition.refusal == NULL)
         replace(&track->model, version);
@@ -232,7 +231,7 @@ void my_track_answer(MyTrack *track, const MyDefinition *found, const MyPosition
 static bool has_name(TextList names, const char *name)
 {
     for (size_t i = 0; i < names.count; i++)
-        if (text_equal(names.items[i], name))
+        if (text_equal_in_any_case(names.items[i], name))
             return true;
     return false;
 }
@@ -253,21 +252,24 @@ static bool knows_ancestors(const MyDefinition *before, const MyDefinition *afte
     return true;
 }
 
-/* A new one may have changed already. */
-static void take_ancestors(MyTrack *track, const MyDefinition *found)
+/* The catalog has what no statement tells. A new ancestor may have changed already. */
+static void take_details(MyTrack *track, const MyDefinition *found)
 {
-    MyDefinition definition = track->known->definition;
-    bool has_gained = !knows_ancestors(&definition, found);
+    const MyDefinition *known = &track->known->definition;
+    Arena arena = {0};
+    MyDefinition definition = my_definition_inherit(found, known, NULL, &arena);
 
-    if (definition.is_doubted || (!has_gained && knows_ancestors(found, &definition)))
-        return;
-    definition.ancestors = found->ancestors;
-    definition.ancestor_count = found->ancestor_count;
-    definition.is_doubted = has_gained;
+    definition.is_doubted = known->is_doubted || !knows_ancestors(known, found);
     const MyTable *version = make(track, &definition);
 
-    my_table_give_notices(version, track->known);
-    set_known(track, version);
+    if (version->definition.refusal == NULL &&
+        !text_equal(version->base.description.table, track->known->base.description.table)) {
+        my_table_give_notices(version, track->known);
+        set_known(track, version);
+    } else {
+        source_table_release(&version->base);
+    }
+    arena_free(&arena);
 }
 
 void my_track_compare(MyTrack *track, const MyDefinition *found)
@@ -278,7 +280,7 @@ void my_track_compare(MyTrack *track, const MyDefinition *found)
         error_set(&difference, ERROR_CONFLICT, "it has changed");
     } else if (my_definition_match(&track->known->definition, found, &difference)) {
         track->is_suspect = false;
-        take_ancestors(track, found);
+        take_details(track, found);
         return;
     }
     if (!track->is_suspect) {
