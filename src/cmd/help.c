@@ -6,7 +6,7 @@
 #include "cmd/options.h"
 #include "cmd/quantity.h"
 
-#define TAGLINE "walberg keeps Apache Iceberg tables equal to a Postgres database or to Kafka."
+#define TAGLINE "walberg keeps Apache Iceberg tables equal to Postgres, MySQL, MariaDB or Kafka."
 
 enum {
     LINE_WIDTH = 80,

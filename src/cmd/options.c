@@ -26,8 +26,9 @@ const Option option_table[] = {
         .field = PIPELINE(source),
         .argument = "URI",
         .example = "postgres://app@db/shop",
-        .help = "The database: a postgres:// URI, or any other libpq connection string. Or Kafka's "
-                "brokers, as kafka://host:port[,host:port...].",
+        .help =
+            "The database: a postgres:// URI or any other libpq connection string, or a "
+            "mysql:// or mariadb:// URI. Or Kafka's brokers, as kafka://host:port[,host:port...].",
     },
     {
         .name = "warehouse",
@@ -49,13 +50,13 @@ const Option option_table[] = {
         .letters = "_-",
         .most = NAME_LENGTH_MAX,
         .fallback = "walberg",
-        .help = "The pipeline, which owns its tables and names its publications or its consumer "
-                "group.",
+        .help = "The pipeline, which owns its tables and names its publications, its lock or "
+                "its consumer group.",
     },
     {
         .name = "slot",
         .commands = FOR_SOURCE,
-        .fit = FITS_DATABASE,
+        .fit = FITS_POSTGRES,
         .is_remembered = true,
         .type = OPTION_IDENTIFIER,
         .field = PIPELINE(slot),
@@ -63,12 +64,12 @@ const Option option_table[] = {
         .letters = "_",
         .most = SLOT_LENGTH_MAX,
         .fallback_help = "the names of the pipeline and the database",
-        .help = "The replication slot.",
+        .help = "Postgres's replication slot.",
     },
     {
         .name = "publication",
         .commands = FOR_SOURCE,
-        .fit = FITS_DATABASE,
+        .fit = FITS_POSTGRES,
         .is_remembered = true,
         .type = OPTION_TEXT,
         .field = PIPELINE(publication),

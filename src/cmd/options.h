@@ -92,7 +92,8 @@ typedef enum {
 /* The kind of source that an option is for. */
 typedef enum {
     FITS_ANY,
-    FITS_DATABASE,
+    FITS_POSTGRES,
+    FITS_MYSQL,
     FITS_KAFKA,
 } OptionFit;
 

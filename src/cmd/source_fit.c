@@ -4,22 +4,37 @@
 
 #define KAFKA_SCHEME "kafka://"
 
+static OptionFit kind_of(const char *source)
+{
+    if (text_starts_with(source, KAFKA_SCHEME))
+        return FITS_KAFKA;
+    return text_starts_with(source, "mysql://") || text_starts_with(source, "mariadb://")
+               ? FITS_MYSQL
+               : FITS_POSTGRES;
+}
+
+static bool refuse(const Option *option, OptionFit source, Error *err)
+{
+    if (option->fit == FITS_KAFKA) {
+        error_set(err, ERROR_USAGE, "--%s is for Kafka, but the source is a database",
+                  option->name);
+        return error_hint(err, "leave it out, or write --source as " KAFKA_SCHEME "host:port");
+    }
+    error_set(err, ERROR_USAGE, "--%s is for Postgres, but the source is %s", option->name,
+              source == FITS_KAFKA ? "Kafka" : "MySQL or MariaDB");
+    return error_hint(err, "leave it out: %s",
+                      source == FITS_KAFKA ? "the connector that fills the topics has its own"
+                                           : "a binlog is read without one");
+}
+
 static bool check_given(unsigned command, const Given *given, OptionFit source, Error *err)
 {
     for (size_t at = 0; at < OPTIONS_TOTAL; at++) {
         const Option *option = &option_table[at];
 
-        if (given->values[at] == NULL || (option->commands & command) == 0 ||
-            option->fit == FITS_ANY || option->fit == source)
-            continue;
-        if (source == FITS_KAFKA) {
-            error_set(err, ERROR_USAGE, "--%s is for Postgres, but the source is Kafka",
-                      option->name);
-            return error_hint(err, "leave it out: the connector that fills the topics has its own");
-        }
-        error_set(err, ERROR_USAGE, "--%s is for Kafka, but the source is a database",
-                  option->name);
-        return error_hint(err, "leave it out, or write --source as " KAFKA_SCHEME "host:port");
+        if (given->values[at] != NULL && (option->commands & command) != 0 &&
+            option->fit != FITS_ANY && option->fit != source)
+            return refuse(option, source, err);
     }
     return true;
 }
@@ -75,9 +90,12 @@ bool source_fit_check(unsigned command, const Given *given, const Settings *sett
 
     if ((command & FOR_SOURCE) == 0)
         return true;
-    if (!text_starts_with(config->source, KAFKA_SCHEME))
-        return check_given(command, given, FITS_DATABASE, err) && check_on_gap(config, err);
+    OptionFit source = kind_of(config->source);
+
+    if (!check_given(command, given, source, err))
+        return false;
+    if (source != FITS_KAFKA)
+        return check_on_gap(config, err);
     /* resync has yet to recall its topics. */
-    return check_given(command, given, FITS_KAFKA, err) && check_copy(config, err) &&
-           (command != FOR_SYNC || check_topics(&config->topics, err));
+    return check_copy(config, err) && (command != FOR_SYNC || check_topics(&config->topics, err));
 }

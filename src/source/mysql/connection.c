@@ -293,6 +293,14 @@ bool my_connect(const MyAddress *address, size_t host, const Flag *cancel, MyCon
     return true;
 }
 
+MyConnection *my_connection_over(int socket)
+{
+    MyConnection *connection = NEW(MyConnection);
+
+    my_wire_init(&connection->wire, socket, NULL, NULL);
+    return connection;
+}
+
 void my_set_cancel(MyConnection *connection, const Flag *cancel)
 {
     connection->wire.cancel = cancel;

@@ -37,6 +37,10 @@ static inline const char *my_cell_text(const MyRows *rows, size_t row, size_t co
 /* `cancel` may be NULL. It ends the waits of this call and of all later ones. */
 MUST_CHECK bool my_connect(const MyAddress *address, size_t host, const Flag *cancel,
                            MyConnection **out, Error *err);
+
+/* Over a socket that is past its login and does not block. It stays the caller's. */
+MyConnection *my_connection_over(int socket);
+
 void my_set_cancel(MyConnection *connection, const Flag *cancel);
 
 /* Takes NULL. It does not wait for the rest of a result. */

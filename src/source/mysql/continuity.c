@@ -102,12 +102,11 @@ void my_evidence_format(const MyServer *server, const BinlogPlace *place, Buffer
 
 static bool scan_text(Slice *text, const char *expected)
 {
-    return text->size >= strlen(expected) && slice_is(scan_bytes(text, strlen(expected)), expected);
+    return slice_starts_with(*text, expected) && scan_bytes(text, strlen(expected)).size > 0;
 }
 
-/* False unless it is of this server. */
-static bool parse_evidence(const MyServer *server, const char *evidence, uint64_t *created,
-                           MyPosition *place)
+bool my_evidence_parse(const MyServer *server, const char *evidence, uint64_t *created,
+                       MyPosition *place)
 {
     Slice rest = slice_of_text(evidence != NULL ? evidence : "");
 
@@ -229,7 +228,7 @@ static bool check_evidence(Inquiry *inquiry, const char *evidence, Error *err)
     uint64_t created;
     uint32_t created_now;
 
-    if (!parse_evidence(server, evidence, &created, place))
+    if (!my_evidence_parse(server, evidence, &created, place))
         return true;
     PlaceFate fate = find_place(inquiry, place);
 

@@ -14,7 +14,7 @@ typedef struct {
 MUST_CHECK bool my_login(const MyAddress *address, size_t host, const Flag *cancel, MyLogin *login,
                          MyWire *wire, Error *err);
 
-/* It never waits. */
+/* It never waits. Takes a zeroed one. */
 void my_logout(MyLogin *login);
 
 #endif

@@ -37,6 +37,11 @@ static void an_option_must_fit_the_source_and_the_format(void **state)
     REFUSED("--publication is for Postgres", .flags = {KAFKA}, .yaml = "publication: p");
     REFUSED("use --once", .flags = {KAFKA, "--copy=only"});
     REFUSED("--start-position latest", .flags = {KAFKA, "--copy=never"});
+    REFUSED("--slot is for Postgres, but the source is MySQL",
+            .flags = {"--source=mysql://app@db", "--slot=s"});
+    REFUSED("--publication is for Postgres", .flags = {"--source=mariadb://app@db"},
+            .yaml = "publication: p");
+    REFUSED("--topics is for Kafka", .flags = {"--source=mysql://app@db", "--topics=t"});
     REFUSED("--topics is for Kafka", .flags = {"--topics=t"});
     REFUSED("--source-option is for Kafka", .flags = {"--source-option=a=b"});
     REFUSED("use --on-gap copy", .flags = {"--on-gap=skip"});
