@@ -1,9 +1,3 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,6 +5,7 @@
 #include "base/thread.h"
 #include "source/mysql/continuity.h"
 #include "source/mysql/wire.h"
+#include "support/assertions.h"
 
 #define SECRET "sesame"
 #define UUID_A "3e11fa47-71ca-11e1-9e33-c80aa9429562"
@@ -24,8 +19,7 @@ static MyAddress parse(const char *text, Arena *arena)
     MyAddress address;
     Error err;
 
-    if (!my_address_parse(text, arena, &address, &err))
-        fail_msg("%s: %s", text, err.message);
+    ASSERT_SUCCEEDS(my_address_parse(text, arena, &address, &err));
     return address;
 }
 
@@ -94,11 +88,9 @@ static void a_bad_address_is_refused_without_its_password(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *text = arena_printf(&arena, "mysql://%s", cases[i][0]);
 
-        assert_false(my_address_parse(text, &arena, &address, &err));
-        assert_int_equal(err.kind, ERROR_USAGE);
-        if (strstr(err.message, cases[i][1]) == NULL || strstr(err.message, SECRET) != NULL ||
-            strstr(err.hint, SECRET) != NULL)
-            fail_msg("%s: %s", text, err.message);
+        ASSERT_FAILS(my_address_parse(text, &arena, &address, &err), ERROR_USAGE, cases[i][1]);
+        assert_null(strstr(err.message, SECRET));
+        assert_null(strstr(err.hint, SECRET));
     }
     arena_free(&arena);
 }
@@ -140,8 +132,7 @@ static Slice next_packet(const Peer *peer, int64_t timeout_ms, const Flag *wake)
     Slice packet;
     Error err;
 
-    if (!my_read_packet(peer->connection, timeout_ms, wake, &packet, &err))
-        fail_msg("%s", err.message);
+    ASSERT_SUCCEEDS(my_read_packet(peer->connection, timeout_ms, wake, &packet, &err));
     return packet;
 }
 
@@ -149,9 +140,8 @@ static void assert_read_fails(const Peer *peer, ErrorKind kind, const char *word
 {
     Error err;
 
-    assert_false(my_read_packet(peer->connection, MY_WAIT_FOREVER, NULL, &(Slice){0}, &err));
-    assert_int_equal(err.kind, kind);
-    assert_non_null(strstr(err.message, words));
+    ASSERT_FAILS(my_read_packet(peer->connection, MY_WAIT_FOREVER, NULL, &(Slice){0}, &err), kind,
+                 words);
 }
 
 static void *send_frames(void *argument)
