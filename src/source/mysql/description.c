@@ -56,7 +56,7 @@ static json_t *format_ancestors(const MyDefinition *definition)
     for (size_t i = 0; i < definition->ancestor_count; i++) {
         const MyAncestor *ancestor = &definition->ancestors[i];
 
-        append(array, json_pack("{ss ss so* so*}", "database", ancestor->table.space, "table",
+        append(array, json_pack("{ss ss so* so*}", "schema", ancestor->table.space, "name",
                                 ancestor->table.name, "deletes", format_flag(ancestor->on_delete),
                                 "updates", format_texts(ancestor->columns)));
     }
@@ -99,8 +99,8 @@ SourceDescription my_description_format(const MyDefinition *definition, const Sc
     for (size_t i = 0; i < definition->count; i++)
         append(columns, format_column(&definition->columns[i], &schema->fields[i], &scratch));
     json_t *root = memory_require(json_pack(
-        "{si ss ss ss sI ss* so so* so* so* so*}", VERSION_KEY, DESCRIPTION_VERSION, "database",
-        definition->table.space, "table", definition->table.name, "identity", definition->identity,
+        "{si ss ss ss sI ss* so so* so* so* so*}", VERSION_KEY, DESCRIPTION_VERSION, "schema",
+        definition->table.space, "name", definition->table.name, "identity", definition->identity,
         "highest", (json_int_t)definition->highest, "charset", definition->charset, "columns",
         columns, "primary-key", format_flag(definition->has_primary_key), "ancestors",
         format_ancestors(definition), "lapsed", format_texts(definition->lapsed), "doubted",
@@ -221,8 +221,8 @@ static bool parse_ancestors(const json_t *json, Arena *arena, MyDefinition *defi
         json_t *columns = NULL;
         int on_delete = 0;
 
-        if (json_unpack(json_array_get(json, i), "{ss ss s?b s?o}", "database",
-                        &ancestor->table.space, "table", &ancestor->table.name, "deletes",
+        if (json_unpack(json_array_get(json, i), "{ss ss s?b s?o}", "schema",
+                        &ancestor->table.space, "name", &ancestor->table.name, "deletes",
                         &on_delete, "updates", &columns) != 0 ||
             !parse_texts(columns, arena, &ancestor->columns))
             return false;
@@ -237,7 +237,7 @@ static bool parse_table(json_t *root, Arena *arena, MyDefinition *out, Schema *s
     int has_primary_key = 0;
     int is_doubted = 0;
 
-    if (json_unpack(root, "{ss ss ss sI s?s s?b s?b}", "database", &out->table.space, "table",
+    if (json_unpack(root, "{ss ss ss sI s?s s?b s?b}", "schema", &out->table.space, "name",
                     &out->table.name, "identity", &out->identity, "highest", &highest, "charset",
                     &out->charset, "primary-key", &has_primary_key, "doubted", &is_doubted) != 0 ||
         highest < 1 || highest > INT32_MAX)
