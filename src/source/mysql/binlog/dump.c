@@ -24,6 +24,7 @@ enum {
 };
 
 #define NO_SUCH_FILE "Could not find first log file name"
+#define COULD_NOT_SEND "the server could not send the binlog"
 #define IS_PURGED "the server has purged a part of the binlog that the lake lacks"
 #define HAS_DIVERGED "the server's binlog does not lead on from where the lake is"
 
@@ -34,12 +35,13 @@ static const struct {
     const char *context;
 } CAUSES[] = {
     {"same server_uuid/server_id", ERROR_RETRY, "another reader has taken our server id"},
-    {"my_net_write", ERROR_RETRY, "the server could not send the binlog"},
-    {"flush_net", ERROR_RETRY, "the server could not send the binlog"},
-    {"net_flush", ERROR_RETRY, "the server could not send the binlog"},
-    {"Failed to run hook", ERROR_RETRY, "the server could not send the binlog"},
-    {"memory", ERROR_RETRY, "the server could not send the binlog"},
-    {"Binary log is not open", ERROR_RETRY, "the server could not send the binlog"},
+    {"my_net_write", ERROR_RETRY, COULD_NOT_SEND},
+    {"flush_net", ERROR_RETRY, COULD_NOT_SEND},
+    {"net_flush", ERROR_RETRY, COULD_NOT_SEND},
+    {"Failed to run hook", ERROR_RETRY, COULD_NOT_SEND},
+    {"out of memory", ERROR_RETRY, COULD_NOT_SEND},
+    {"memory allocation failed", ERROR_RETRY, COULD_NOT_SEND},
+    {"Binary log is not open", ERROR_RETRY, COULD_NOT_SEND},
     {"purged", ERROR_GAP, IS_PURGED},
     {NO_SUCH_FILE, ERROR_GAP, IS_PURGED},
     {"has more GTIDs", ERROR_GAP, HAS_DIVERGED},
