@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from bench import kafka, orders, rounds, workloads
+from bench import kafka, mysql, rounds, workloads
 from bench.compact import compact
 from bench.measure import Measurement, measure
 from bench.reports import reports
@@ -24,7 +24,7 @@ from tools.cloud import environment
 from tools.program import RunError
 
 MEMORY_ALLOWANCE_MIB = 64
-WORKLOADS = workloads.WORKLOADS | kafka.WORKLOADS
+WORKLOADS = workloads.WORKLOADS | mysql.WORKLOADS | kafka.WORKLOADS
 MEASURES = rounds.MEASURES | {"reports": reports, "steady": steady, "compact": compact}
 NAMES = [*WORKLOADS, *MEASURES]
 
@@ -34,8 +34,7 @@ def prepared(name: str, options: argparse.Namespace) -> Iterator[Workload]:
     with new_rig(options) as rig:
         workload = WORKLOADS[name](rig, QUICK_SIZE if options.quick else FULL_SIZE)
         workload.prepare()
-        version = rig.server.psql("show server_version").split()[0]
-        say(f"\n{workload.title} (Postgres {version}, {len(os.sched_getaffinity(0))} cores)")
+        say(f"\n{workload.title} ({workload.source_name()}, {len(os.sched_getaffinity(0))} cores)")
         yield workload
 
 
@@ -60,7 +59,7 @@ def run_once(workload: Workload, *, baseline_first: bool) -> tuple[Measurement, 
 
 
 def run_workload(name: str, workload: Workload, options: argparse.Namespace) -> Iterator[Result]:
-    expected = orders.source_totals(workload.server)
+    expected = workload.source_totals()
     runs: list[Measurement] = []
     baselines: list[float] = []
     for number in range(1, (options.runs if workload.baseline_name else 1) + 1):
@@ -107,7 +106,8 @@ def keep(workload: Workload) -> None:
 
 def parse_options() -> argparse.Namespace:
     parser = program.argument_parser("bench", __doc__)
-    for name in ("minio", "rest-jars", "spark-jars", "spark-kafka-jars", "kafka-jars", "debezium"):
+    jars = ("rest-jars", "spark-jars", "spark-kafka-jars", "kafka-jars", "debezium")
+    for name in ("minio", "mysql", "mysql-clients", *jars):
         parser.add_argument(f"--{name}", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=NAMES, help="run this workload alone")
     parser.add_argument("--runs", type=int, default=5, help="runs to take the median of (5)")

@@ -47,13 +47,9 @@ $$;
 """
 
 # A sum of a hash of every value of every row, in the dialect of each engine.
-ROW_HASH = (
-    "substr(md5(concat_ws('|', id, customer_id, status, amount, note, {}, uid, paid::int)), 1, 8)"
-)
-POSTGRES_HASH = ROW_HASH.format("(extract(epoch from created_at) * 1000000)::bigint")
+ROW_HASH = "substr(md5(concat_ws('|', id, customer_id, status, amount, note, {})), 1, 8)"
+POSTGRES_HASH = ROW_HASH.format("(extract(epoch from created_at) * 1e6)::bigint, uid, paid::int")
 POSTGRES_TOTALS = f"count(*), sum(amount), sum(('x' || {POSTGRES_HASH})::bit(32)::bigint)"
-DUCKDB_HASH = ROW_HASH.format("epoch_us(created_at)")
-DUCKDB_TOTALS = f"count(*), sum(amount), sum(('0x' || {DUCKDB_HASH})::bigint)"
 
 
 def create(server: PostgresServer, rows: int) -> None:
@@ -85,12 +81,17 @@ def source_totals(server: PostgresServer) -> str:
     return server.psql(f"select {POSTGRES_TOTALS} from orders")
 
 
-def check_lake(metadata: str | Path, expected: str, minio_url: str | None = None) -> None:
+def check_lake(
+    metadata: str | Path, expected: str, minio_url: str | None = None, uid: str = "uid"
+) -> None:
+    """`uid` is DuckDB's expression for that column as the source has hashed it."""
+    row_hash = ROW_HASH.format(f"epoch_us(created_at), {uid}, paid::int")
+    sums = f"count(*), sum(amount), sum(('0x' || {row_hash})::bigint)"
     scan = duckdb_reader.scan_metadata(metadata)
     with duckdb_reader.connect() as duckdb:
         if minio_url:
             duckdb_reader.use_minio(duckdb, minio_url)
-        [totals] = duckdb.execute(f"select {DUCKDB_TOTALS} from {scan}").fetchall()
+        [totals] = duckdb.execute(f"select {sums} from {scan}").fetchall()
     found = "|".join(str(total) for total in totals)
     if found != expected:
         raise RunError(f"The lake is wrong. Its rows|amount|hash is {found}, not {expected}.")

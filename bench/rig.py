@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from bench.cloud import Cloud
@@ -22,7 +23,9 @@ SERVER_SETTINGS: dict[str, Setting] = {
 
 @dataclass(frozen=True)
 class Rig:
-    server: PostgresServer
+    postgres: Path
+    mysql: Path
+    mysql_clients: Path
     cloud: Cloud
     walberg: Path
     spark_jars: Path
@@ -32,17 +35,19 @@ class Rig:
     folder: Path
     stack: ExitStack
 
+    @cached_property
+    def server(self) -> PostgresServer:
+        return self.stack.enter_context(PostgresServer(self.postgres, SERVER_SETTINGS))
+
 
 @contextmanager
 def new_rig(options: argparse.Namespace) -> Iterator[Rig]:
-    with (
-        tempfile.TemporaryDirectory(prefix="walberg-bench-") as folder,
-        PostgresServer(options.postgres, SERVER_SETTINGS) as server,
-        ExitStack() as stack,
-    ):
+    with tempfile.TemporaryDirectory(prefix="walberg-bench-") as folder, ExitStack() as stack:
         cloud = Cloud(stack, options.minio, options.rest_jars)
         yield Rig(
-            server,
+            options.postgres,
+            options.mysql,
+            options.mysql_clients,
             cloud,
             options.walberg.resolve(),
             options.spark_jars,

@@ -11,6 +11,7 @@ from bench.measure import Command, measure
 from bench.result import Result
 from bench.rig import Rig
 from tools.duckdb_reader import latest_metadata
+from tools.postgres_server import PostgresServer
 
 SLOT = "walberg_bench"
 SAVED_SLOT = "saved"
@@ -44,6 +45,15 @@ class Size:
     backlog_rows: int
     backlog_transactions: int
 
+    @property
+    def copy_title(self) -> str:
+        return f"First copy of {self.copy_rows:,} rows"
+
+    @property
+    def backlog_title(self) -> str:
+        changes = self.backlog_transactions * (orders.INSERTS + orders.UPDATES + orders.DELETES)
+        return f"Backlog of {changes:,} changes to {self.backlog_rows:,} rows"
+
 
 FULL_SIZE = Size(copy_rows=2_000_000, backlog_rows=1_000_000, backlog_transactions=6_000)
 QUICK_SIZE = Size(copy_rows=200_000, backlog_rows=100_000, backlog_transactions=600)
@@ -60,11 +70,23 @@ class Workload(ABC):
 
     def __init__(self, rig: Rig, size: Size) -> None:
         self.rig = rig
-        self.server = rig.server
         self.size = size
         self.folder = rig.folder
         self.state = rig.folder / "state"
         self.warehouse = self.state / "lake"
+
+    @property
+    def server(self) -> PostgresServer:
+        return self.rig.server
+
+    def source_name(self) -> str:
+        return "Postgres " + self.server.psql("show server_version").split()[0]
+
+    def source_url(self) -> str:
+        return self.server.url()
+
+    def source_totals(self) -> str:
+        return orders.source_totals(self.server)
 
     @abstractmethod
     def prepare(self) -> None:
@@ -86,7 +108,7 @@ class Workload(ABC):
     def once_command(self, *flags: str) -> Command:
         return [
             *(str(self.rig.walberg), "sync", "--once", *flags),
-            *("--source", self.server.url()),
+            *("--source", self.source_url()),
             *("--cache-dir", str(self.state / "cache")),
         ]
 
@@ -95,6 +117,17 @@ class Workload(ABC):
 
     def check_lake(self, expected: str) -> None:
         orders.check_lake(latest_metadata(self.warehouse / "public" / "orders"), expected)
+
+    def save_state(self) -> None:
+        self.state.rename(self.folder / "saved")
+
+    def restore_state_commands(self) -> list[Command]:
+        return [
+            ["rm", "-rf", str(self.state)],
+            ["cp", "--archive", str(self.folder / "saved"), str(self.state)],
+            # Or walberg's first fsync would pay for writing out what cp has left in memory.
+            ["sync", "--file-system", str(self.state)],
+        ]
 
     def psql_command(self, sql: str) -> Command:
         return [self.server.bin("psql"), "-Xq", self.server.url(), "--command", sql]
@@ -105,7 +138,7 @@ class FirstCopy(Workload):
     target_ratio = 2.0
 
     def prepare(self) -> None:
-        self.title = f"First copy of {self.size.copy_rows:,} rows"
+        self.title = self.size.copy_title
         orders.create(self.server, self.size.copy_rows)
 
     def reset_commands(self) -> list[Command]:
@@ -152,7 +185,7 @@ class CatchUp(Workload):
         self.server.psql("create publication baseline for table orders")
         measure(self.timed_command())
         self.server.psql(f"select pg_copy_logical_replication_slot('{SLOT}', '{SAVED_SLOT}')")
-        self.state.rename(self.folder / "saved")
+        self.save_state()
         self.write_changes()
 
     def reset_commands(self) -> list[Command]:
@@ -160,13 +193,7 @@ class CatchUp(Workload):
             f"select pg_copy_logical_replication_slot('{SAVED_SLOT}', '{slot}');\n"
             for slot in (SLOT, BASELINE_SLOT)
         )
-        return [
-            self.psql_command(DROP_SLOTS + copy_slots),
-            ["rm", "-rf", str(self.state)],
-            ["cp", "--archive", str(self.folder / "saved"), str(self.state)],
-            # Or walberg's first fsync would pay for writing out what cp has left in memory.
-            ["sync", "--file-system", str(self.state)],
-        ]
+        return [self.psql_command(DROP_SLOTS + copy_slots), *self.restore_state_commands()]
 
 
 class Backlog(CatchUp):
@@ -174,10 +201,8 @@ class Backlog(CatchUp):
     target_ratio = 1.2
 
     def write_changes(self) -> None:
-        rows, transactions = self.size.backlog_rows, self.size.backlog_transactions
-        changes = transactions * (orders.INSERTS + orders.UPDATES + orders.DELETES)
-        self.title = f"Backlog of {changes:,} changes to {rows:,} rows"
-        orders.write_backlog(self.server, rows, transactions)
+        self.title = self.size.backlog_title
+        orders.write_backlog(self.server, self.size.backlog_rows, self.size.backlog_transactions)
         self.end_position = self.server.psql("select pg_current_wal_flush_lsn()")
 
     def baseline_command(self) -> Command:
