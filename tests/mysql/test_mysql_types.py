@@ -372,7 +372,7 @@ def test_random_json_and_reals(mirror, count):
         mirror.database.execute(f"insert into t values {','.join(['(%s,%s,%s,%s)'] * 100)}", rows)
     # The second leaves gaps in a document, as it is done in place.
     mirror.execute(
-        "update t set j = json_array_append(j, '$', cast(d as decimal(65, 30)), id / -7)",
+        "update t set j = json_array_append(j, '$', cast(d as decimal(65, 30)), '$', id / -7)",
         "update t set j = json_remove(j, '$[0]') where id % 2",
     )
 
