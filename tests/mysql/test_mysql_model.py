@@ -32,6 +32,7 @@ SMALL_FILES = {"max-binlog-size": "256K"}
 SERVERS = {
     "mysql": ("mysql", {}),
     "mysql by offset": ("mysql", BY_OFFSET | SMALL_FILES),
+    "mysql 8.0": ("mysql-8.0", {}),
     "mariadb": ("mariadb", {}),
     "mariadb compressed": ("mariadb", SMALL_FILES | {"log-bin-compress": "on"}),
 }
@@ -127,7 +128,7 @@ def test_a_short_run(mirror):
 @pytest.mark.soak
 @pytest.mark.parametrize("run", LONG_RUNS)
 @pytest.mark.parametrize("server", SERVERS)
-def test_2400_schema_changes(mirror, run):
+def test_3000_schema_changes(mirror, run):
     seed = SEED + 1000 * run
     run_model(mirror, mirror.usual_readers, seed, LONG_RUN_CHANGES, two_phase=run % 3 == 0)
 

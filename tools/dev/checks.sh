@@ -9,8 +9,12 @@ QUICK='not soak and not variant'
 UNDER_ASAN='sanitize and not other_version'
 UNDER_TSAN='threads and not threads(soak=True) and not other_version'
 THREADLESS_LAYERS='row|codec|source|cmd'
-# They take long under TSan, and start no threads.
-SLOW_UNDER_TSAN='test_(hadoop_catalog|ledger_faults)'
+# They take long under TSan, and start no threads that quicker tests do not.
+SLOW_UNDER_TSAN='test_(hadoop_catalog|ledger_faults|table_model)'
+# How far the analyzer follows the paths through a function. Its default is ten times the second.
+TEST_ANALYZER_NODES=3000
+SOAK_ANALYZER_NODES=22500
+MEMORY_FOR_FILES_KIB=$((8 * 1024 * 1024))
 # Starting clang-tidy takes as long as checking a small file.
 FILES_A_TIDY=12
 FUZZ_INPUT_TIMEOUT_SECONDS=20
@@ -26,6 +30,16 @@ build() {
         [[ -f build/$preset/build.ninja ]] || cmake --preset "$preset" >/dev/null
         cmake --build --preset "$preset" --target "$@"
     } 8>"build/$preset/lock"
+}
+
+# keep_files_in_memory: where there is room, as a fifth of the tests' time is the file system's.
+keep_files_in_memory() {
+    local room memory
+    [[ ! -v TMPDIR && -w /dev/shm && $(findmnt --noheadings -o OPTIONS /dev/shm) != *noexec* ]] ||
+        return 0
+    room=$(df --output=avail -k /dev/shm | tail -n 1)
+    memory=$(awk '$1 == "MemAvailable:" { print $2 }' /proc/meminfo)
+    ((room < MEMORY_FOR_FILES_KIB || memory < MEMORY_FOR_FILES_KIB)) || export TMPDIR=/dev/shm
 }
 
 c_files() {
@@ -54,10 +68,15 @@ check_lint() {
     need_clang_tool clang-format
     c_files | xargs "$CLANG_TOOL" --dry-run --Werror || status=1
     need_clang_tool clang-tidy
-    tidy src || status=1
+    analyze src "$TEST_ANALYZER_NODES" || status=1
     # Following each path through the tests takes long, and is left to soak_lint.
     tidy tests '--checks=-clang-analyzer-*' || status=1
     return "$status"
+}
+
+# analyze FOLDER NODES
+analyze() {
+    tidy "$1" --extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=$2"}
 }
 
 # tidy FOLDER [OPTION...]
@@ -248,7 +267,8 @@ soak_builds() {
 soak_lint() {
     need_fuzzer
     need_clang_tool clang-tidy
-    tidy tests
+    analyze src "$SOAK_ANALYZER_NODES"
+    analyze tests "$SOAK_ANALYZER_NODES"
 }
 
 soak_unit() {
@@ -261,7 +281,8 @@ soak_models() {
     need_postgres 16 17
     need_trino
     need_packager
-    run_pytest release -m soak --timeout "$SOAK_TEST_TIMEOUT_SECONDS" --ignore tests/kafka "$@"
+    run_pytest release -m soak --timeout "$SOAK_TEST_TIMEOUT_SECONDS" --ignore tests/kafka \
+        --ignore tests/mysql "$@"
 }
 
 soak_kafka() {
@@ -269,8 +290,15 @@ soak_kafka() {
         --timeout "$SOAK_TEST_TIMEOUT_SECONDS" "$@"
 }
 
+soak_mysql() {
+    need_old_mysql
+    need_pt_osc
+    run_pytest release -m '' -o testpaths=tests/mysql --timeout "$SOAK_TEST_TIMEOUT_SECONDS" "$@"
+}
+
 soak_release() {
-    run_pytest release -m 'not soak and not package and not contract' --ignore tests/kafka "$@"
+    run_pytest release -m 'not soak and not package and not contract' --ignore tests/kafka \
+        --ignore tests/mysql "$@"
 }
 
 soak_sanitize() {

@@ -41,6 +41,7 @@ KAFKA_VERSION=4.1.2
 KAFKA_POM=tools/kafka/pom.xml
 DEBEZIUM_VERSION=3.7.1.Final
 MYSQL_VERSION=8.4.2
+OLD_MYSQL_VERSION=8.0.33
 MARIADB_VERSION=10.11
 TRINO_VERSION=476
 TRINO_JAVA_VERSION=25
@@ -302,6 +303,13 @@ need_mysql() {
     need_data_template mysql "$MYSQL_VERSION" "$WALBERG_MYSQL"
 }
 
+# need_old_mysql: exports WALBERG_MYSQL_8_0.
+need_old_mysql() {
+    need_conda mysql-8.0 "mysql-server=$OLD_MYSQL_VERSION"
+    export WALBERG_MYSQL_8_0=$CACHE/mysql-8.0/bin/mysqld
+    need_data_template mysql-8.0 "$OLD_MYSQL_VERSION" "$WALBERG_MYSQL_8_0"
+}
+
 # need_mysql_clients: exports WALBERG_MYSQL_CLIENTS, the folder of mysql and mysqlbinlog.
 need_mysql_clients() {
     need_conda mysql-clients "mysql-client=$MYSQL_VERSION"
@@ -320,6 +328,23 @@ install_mariadb() {
     say "Unpacking MariaDB into $CACHE/mariadb"
     rm -rf "$CACHE/mariadb" "$CACHE/installed/mariadb-template"
     unpack_into "$CACHE/mariadb" --reinstall mariadb-server-core mariadb-client-core
+}
+
+# need_pt_osc: exports WALBERG_PT_OSC, which runs pt-online-schema-change.
+need_pt_osc() {
+    export WALBERG_PT_OSC=$CACHE/percona/pt-online-schema-change
+    once percona 1 locked apt install_pt_osc
+}
+
+install_pt_osc() {
+    local usr=$CACHE/percona/usr modules
+    say "Unpacking Percona Toolkit into $CACHE/percona"
+    rm -rf "$CACHE/percona"
+    unpack_into "$CACHE/percona" --reinstall percona-toolkit
+    modules=$(perl -MConfig -e 'print $Config{vendorarch}')
+    printf '#!/bin/bash\nexec perl -I %q -I %q %q "$@"\n' "$CACHE/percona$modules" \
+        "$usr/share/perl5" "$usr/bin/pt-online-schema-change" >"$WALBERG_PT_OSC"
+    chmod +x "$WALBERG_PT_OSC"
 }
 
 # need_data_template NAME VERSION PROGRAM: the data folder that each throwaway server copies.
