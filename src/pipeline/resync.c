@@ -35,9 +35,10 @@ typedef struct {
     char *position;
     Error *failure; /* the last of a target's */
 
-    PipelineConfig config; /* these three are as the lake last showed them */
+    PipelineConfig config; /* these four are as the lake last showed them */
     char *key;
     char *slot;
+    char *lake_position;
 
     SourceLine *line;
     int64_t reached_ms;  /* when the line last worked; 0 if it never has */
@@ -143,6 +144,7 @@ static bool look(Wait *wait, Error *err)
         return false;
     if (version != NULL) {
         text_replace(&wait->key, version->uuid);
+        text_replace(&wait->lake_position, version_stamp(version, NULL, NULL).position);
         take_slot(wait, version_note(version, given->name, NOTE_SLOT));
     }
     if (version != NULL && wait->position != NULL)
@@ -254,6 +256,7 @@ static bool ask(Wait *wait, bool *must_stand_in, Error *err)
     bool is_attended;
 
     options.lake_slot = wait->slot;
+    options.lake_position = wait->lake_position;
     bool ok = (wait->line != NULL || source_line_open(&options, &wait->line, err)) &&
               (wait->position != NULL || source_line_now(wait->line, &wait->position, err)) &&
               source_line_send(wait->line, list_messages(wait, &arena), &is_attended, err);
@@ -367,6 +370,7 @@ bool resync_run(const Resync *resync, Error *err)
     free(wait.position);
     free(wait.key);
     free(wait.slot);
+    free(wait.lake_position);
     arena_free(&wait.arena);
     return ok;
 }

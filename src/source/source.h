@@ -51,6 +51,8 @@ typedef struct {
     const char *pipeline;
     const char *slot;      /* NULL for the default */
     const char *lake_slot; /* the lake's, which is the default while it exists; any text, or NULL */
+    const char
+        *lake_position; /* for a line, whose positions must compare with it; any text, or NULL */
     const char *publication; /* one to use as it is; NULL for our own */
     const Selection *selection;
     const TopicOptions *topics;

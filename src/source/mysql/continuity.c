@@ -42,7 +42,7 @@ static bool has_writers(const char *writers, const MyPosition *position)
 {
     for (size_t i = 0; position->kind == MY_POSITION_DOMAINS && i < position->domains.count; i++) {
         const MyDomain *last = &position->domains.items[i];
-        Slice rest = slice_of_text(writers);
+        Slice rest = slice_of_text(writers != NULL ? writers : "");
         MyDomain writer;
 
         do {

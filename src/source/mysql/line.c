@@ -42,6 +42,17 @@ static void close_line(SourceLine *base)
     free(base);
 }
 
+/* A lake goes on by offsets after GTIDs are turned on. */
+static void count_as_lake(MyServer *server, const char *lake_position)
+{
+    MyPosition position = {0};
+
+    if (lake_position != NULL && server->counting == MY_POSITION_GTIDS &&
+        my_position_parse(&position, lake_position) && position.kind == MY_POSITION_OFFSET)
+        server->counting = MY_POSITION_OFFSET;
+    my_position_free(&position);
+}
+
 static bool open_line(const SourceOptions *options, SourceLine **out, Error *err)
 {
     Line *line = NEW(Line);
@@ -51,6 +62,7 @@ static bool open_line(const SourceOptions *options, SourceLine **out, Error *err
         close_line(&line->base);
         return false;
     }
+    count_as_lake(&line->server, options->lake_position);
     *out = &line->base;
     return true;
 }
