@@ -32,7 +32,7 @@ HARMLESS = """
     create event e on schedule every 1 year disable do truncate t; alter event e comment 'a';
     drop event e; flush privileges; flush tables; flush status; analyze table t; optimize table t;
     create database {d}_2; alter database {d}_2 charset latin1; drop database {d}_2;
-    create server {u} foreign data wrapper mysql options (user 'a'); drop server {u};
+    create server {u} foreign data wrapper mysql options (host '127.0.0.1'); drop server {u};
     alter table t disable keys; alter table t enable keys; alter table t order by id;
     alter table t auto_increment = 9, stats_persistent = default, algorithm = copy;
     alter table t add constraint c check (id > 0); alter table t drop constraint c
@@ -43,8 +43,9 @@ HARMLESS_OF = {
         drop user {u}; analyze table t update histogram on n;
         create tablespace {u}; alter table t tablespace {u}; alter tablespace {u} rename to {u}_2;
         alter table t tablespace innodb_file_per_table; drop tablespace {u}_2;
-        create spatial reference system 59999 name '{u}' definition 'GEOGCS["a",DATUM["a",
-            SPHEROID["a",6378137,298]],PRIMEM["a",0],UNIT["a",0.017],AXIS["a",NORTH],AXIS["b",EAST]]';
+        create spatial reference system 59999 name '{u}' definition 'GEOGCS["a",DATUM["a",'
+            'SPHEROID["a",6378137,298]],PRIMEM["a",0],UNIT["a",0.017],AXIS["a",NORTH],'
+            'AXIS["b",EAST]]';
         drop spatial reference system 59999; create index i on t ((id + 1));
         alter table t alter index i invisible, alter n set invisible
     """,

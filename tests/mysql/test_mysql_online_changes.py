@@ -68,7 +68,7 @@ def copy_in_chunks(database, application, target):
 
 
 def like_gh_ost(database, application):
-    """Its cut-over: a rename waits behind a lock, until the table that holds its name is dropped."""
+    """At its cut-over a rename waits for a lock, and for the table in its way to be dropped."""
     database.execute(
         f"""create /* gh-ost */ table `_t_ghc` (id bigint unsigned auto_increment primary key,
                 hint varchar(64) charset ascii not null unique, value varchar(4096) not null);

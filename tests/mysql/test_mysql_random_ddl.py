@@ -22,7 +22,8 @@ FAMILIES = [
     "char|nchar(3)|character(5)|char(5) binary|char(9) ascii|char(9) unicode|varchar(9)"
     "|national char varying(12)|nvarchar(20)|char(30) charset utf8|varchar(63) collate utf8mb4_bin"
     "|varchar(64) character set 'latin1'|text(63)|tinytext|varchar(255)|text(64)|varchar(300)"
-    "|text charset gbk|text(21846) charset utf8mb3|text|text(20000)|long|long varchar|longtext|json",
+    "|text charset gbk|text(21846) charset utf8mb3|text|text(20000)|long|long varchar"
+    "|longtext|json",
     "binary|char(3) byte|binary(4)|varbinary(4)|varchar(9) charset binary|blob(255)|tinyblob"
     "|varbinary(300)|blob(256)|text collate binary|long varbinary|longblob",
     "enum('a')|enum('a ', 'B')|enum('a', 'B') charset latin1|enum('a', \"B\", 'it''s', 'x\\\\y')"

@@ -53,7 +53,8 @@ class Writer:
     def _columns(self, table):
         return self._session.execute(
             """select column_name, data_type, column_type, character_maximum_length,
-                   numeric_precision, numeric_scale, column_key in ('PRI', 'UNI'), is_nullable = 'YES'
+                   numeric_precision, numeric_scale, column_key in ('PRI', 'UNI'),
+                   is_nullable = 'YES'
                from information_schema.columns
                where table_schema = database() and table_name = %s
                    and coalesce(generation_expression, '') = '' order by ordinal_position""",

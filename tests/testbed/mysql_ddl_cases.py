@@ -137,7 +137,7 @@ TABLE_CASES = {
         "alter table {t} engine blackhole; alter table {t} engine innodb", "", only="mysql"
     ),
     "cascade": copied(
-        "add foreign key (id) references {t}_2 (id) on delete cascade",
+        "alter table {t} add foreign key (id) references {t}_2 (id) on delete cascade",
         "cascades",
         f"{KEYED}; {SECOND}",
     ),
@@ -163,7 +163,10 @@ TABLE_CASES = {
         f"{RANGES}; {SECOND}",
     ),
     "split off": copied(
-        "convert partition low to table {t}_2", "became a table", RANGES, only="mariadb"
+        "alter table {t} convert partition low to table {t}_2",
+        "became a table",
+        RANGES,
+        only="mariadb",
     ),
     "take in": copied(
         """delete from {t}_2; insert into {t}_2 (id) values (101);

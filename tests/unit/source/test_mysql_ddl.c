@@ -286,6 +286,11 @@ static void test_what_is_ours_follows_its_column(void **state)
     assert_non_null(alter(mysql, &before, "CHANGE a c DATE, ADD a INT", &after));
     assert_int_equal(my_definition_find(&after, "c")->origin, 2);
     assert_int_equal(my_definition_find(&after, "a")->origin, 4);
+
+    before = pet_with("a datetime", &arena);
+    assert_null(alter(mysql, &before, "MODIFY a DATETIME(3)", &after));
+    before.columns[0].alias = "a";
+    assert_non_null(alter(mysql, &before, "MODIFY a DATETIME(3)", &after));
 }
 
 int main(void)

@@ -121,8 +121,18 @@ static bool keeps_values(const MyColumn *from, const MyColumn *to, uint64_t mode
     return false;
 }
 
+/* Under `types` the lake may hold any value as its text, and a text as its bytes. */
+static bool keeps_spelling(const MyColumn *from, const MyColumn *to)
+{
+    MysqlKind kind = from->type.kind;
+
+    if (kind == MYSQL_FLOAT || kind == MYSQL_DOUBLE || kind == MYSQL_DATETIME)
+        return mysql_type_equal(&from->type, &to->type);
+    return growth_between(from->charset, to->charset) == 1;
+}
+
 bool my_column_widens(const MyColumn *from, const MyColumn *to, uint64_t mode)
 {
-    return keeps_values(from, to, mode) &&
+    return keeps_values(from, to, mode) && (from->alias == NULL || keeps_spelling(from, to)) &&
            type_promotes(mysql_type_in_lake(&from->type), mysql_type_in_lake(&to->type));
 }
