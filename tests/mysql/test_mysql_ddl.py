@@ -37,15 +37,17 @@ HARMLESS = """
     alter table t auto_increment = 9, stats_persistent = default, algorithm = copy;
     alter table t add constraint c check (id > 0); alter table t drop constraint c
 """
+WORLD = (
+    'GEOGCS["a",DATUM["a",SPHEROID["a",6378137,298]],PRIMEM["a",0],UNIT["a",0.017],'
+    'AXIS["a",NORTH],AXIS["b",EAST]]'
+)
 HARMLESS_OF = {
     "mysql": """
         create user {u}; set password for {u} = 'Hush-2'; set default role none to {u};
         drop user {u}; analyze table t update histogram on n;
         create tablespace {u}; alter table t tablespace {u}; alter tablespace {u} rename to {u}_2;
         alter table t tablespace innodb_file_per_table; drop tablespace {u}_2;
-        create spatial reference system 59999 name '{u}' definition 'GEOGCS["a",DATUM["a",'
-            'SPHEROID["a",6378137,298]],PRIMEM["a",0],UNIT["a",0.017],AXIS["a",NORTH],'
-            'AXIS["b",EAST]]';
+        create spatial reference system 59999 name '{u}' definition '{world}';
         drop spatial reference system 59999; create index i on t ((id + 1));
         alter table t alter index i invisible, alter n set invisible
     """,
@@ -157,7 +159,7 @@ def test_schema_changes(mirror, flavor, walberg, rows_after):
 def test_harmless_statements_neither_stop_nor_copy(mirror, flavor):
     writer = fill(mirror, "t")
     first = mirror.once()
-    names = {"d": mirror.database.name, "u": f"{mirror.user}_x"}
+    names = {"d": mirror.database.name, "u": f"{mirror.user}_x", "world": WORLD}
     in_a_session(mirror, f"{HARMLESS}; {HARMLESS_OF[flavor]}".format(**names))
     writer.write("t", 20)
 
@@ -174,6 +176,7 @@ def test_tables_and_databases_come_and_go(mirror):
     mirror.once()
     mirror.execute("alter table moved add c int, drop label")
     mirror.once()
+    process = mirror.start_streaming()
     ids = field_ids(mirror.lake.table("moved"))
     writer.write("dropped", 20)
     last_ids = mirror.database.values("select id from dropped order by id")
@@ -183,6 +186,8 @@ def test_tables_and_databases_come_and_go(mirror):
     )
     writer.write("arrived", 20)
 
+    mirror.wait_until_equal(process)
+    process.stop()
     mirror.catch_up()
     ids["d"] = ids.pop("c")
     assert field_ids(mirror.lake.table("arrived")) == ids

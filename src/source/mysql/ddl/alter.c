@@ -183,6 +183,15 @@ static void carry_over(Altering *altering, const MyColumn *old, const MysqlStep 
     }
 }
 
+/* MySQL keeps the invisible primary key that it has generated in the first place. */
+static bool starts_with_row_id(const Altering *altering)
+{
+    const MyColumn *first = &altering->after->columns[0];
+
+    return altering->alteration->dialect == MYSQL_DIALECT_MYSQL && altering->after->count > 0 &&
+           text_equal(first->name, "my_row_id") && first->is_auto_increment && first->key_place > 0;
+}
+
 /* `column` is one of those in `after`. */
 static void place(Altering *altering, MyColumn *column, const MysqlColumn *written)
 {
@@ -198,7 +207,7 @@ static void place(Altering *altering, MyColumn *column, const MysqlColumn *writt
     else if (written->after != NULL)
         object_to(altering, moved.name, "was put after one that walberg did not know of");
     else if (written->is_first)
-        to = 0;
+        to = starts_with_row_id(altering) ? 1 : 0;
     memmove(&after->columns[to + 1], &after->columns[to], (after->count++ - to) * sizeof *column);
     after->columns[to] = moved;
 }
