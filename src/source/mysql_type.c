@@ -376,3 +376,13 @@ SourceColumn mysql_type_shown(const MysqlType *type)
         return shown_as("uuid", 'U');
     return shown_as(by_lake_kind[in_lake.kind].name, by_lake_kind[in_lake.kind].category);
 }
+
+SourceColumn mysql_type_shown_held(const MysqlType *type, Type held)
+{
+    bool is_foreign =
+        type->kind == MYSQL_ENUM || type->kind == MYSQL_SET || type->kind == MYSQL_TIME;
+
+    if (is_foreign || type_equal(held, mysql_type_in_lake(type)))
+        return mysql_type_shown(type);
+    return shown_as("chosen", 'U');
+}

@@ -72,4 +72,8 @@ Type mysql_type_in_lake(const MysqlType *type);
 /* All but the name. It borrows the labels. */
 SourceColumn mysql_type_shown(const MysqlType *type);
 
+/* The same for a column that the lake holds as `held`. If the user chose that, clients are shown
+ * it: Postgres's nearest type may lack the values, as its date lacks the zero date. */
+SourceColumn mysql_type_shown_held(const MysqlType *type, Type held);
+
 #endif

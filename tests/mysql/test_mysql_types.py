@@ -204,7 +204,7 @@ def test_what_no_column_holds_is_null_or_replaced_and_its_original_is_kept(mirro
 def test_generated_invisible_and_hidden_columns(mirror, flavor):
     mirror.execute(
         """create table t (id int, n int invisible default 7, s int as (id + 1) stored,
-               v varchar(30) as (concat('é', id)), b blob as (repeat(id, 9000)), note text,
+               v varchar(30) as (concat('é', id)), b blob as (repeat(id, 5000)), note text,
                f float as (id / 3), w bit(9) as (id % 500), key (v))""",
         "insert into t (id, note) values (1, 'a'), (2, null)",
     )
@@ -224,7 +224,12 @@ def test_generated_invisible_and_hidden_columns(mirror, flavor):
     for _ in each_path(mirror):
         mirror.assert_equal()
 
-    mirror.execute("update t set n = 8", "delete from t where note = 'a'")
+    mirror.execute(
+        "update t set n = 8",
+        "update t, unkeyed set t.last = 4 where t.id = unkeyed.id",
+        "insert into t (id) select id - 9 from unkeyed",
+        "delete t from t force index (v), unkeyed where v = concat('é', unkeyed.id) and note = 'a'",
+    )
     assert not mirror.catch_up().said("^copying ")
 
 
@@ -424,7 +429,7 @@ def create_all_codes(mirror, table, charset, longest):
     converted = mirror.database.execute(
         f"select id, cast(v as binary), convert(v using utf8mb4) from {table} order by id"
     )
-    assert len(converted) >= max(len(runs), 128)
+    assert len(converted) >= len(runs) + min(len(codes), 128)
     has_its_own = longest > 1 and charset.startswith(("u", "gb18030")) and runs
     return [
         (
