@@ -100,15 +100,15 @@ def test_keys_of_every_kind_are_cut_into_small_statements(new_mirror, duckdb):
 def test_a_table_far_larger_than_its_statistics_is_still_read_in_pieces(new_mirror):
     mirror = new_mirror(settings=EVERY_STATEMENT_LOGGED)
     mirror.execute(
-        "create table t (a int, b int, primary key (a, b)) stats_auto_recalc = 0",
-        f"insert into t values ({'), ('.join(f'1, {n}' for n in range(ROWS))})",
+        "create table t (a int, b int, v int, primary key (a, b)) stats_auto_recalc = 0",
+        f"insert into t values ({'), ('.join(f'1, {n}, 0' for n in range(ROWS))})",
         "update mysql.innodb_table_stats set n_rows = 1 where table_name = 't'",
         "flush table t",
     )
 
     mirror.catch_up()
 
-    assert max(rows_examined(mirror)["t"]) == PIECE_ROWS
+    assert max(rows_examined(mirror)["t"]) <= PIECE_ROWS
 
 
 @pytest.mark.parametrize("flavor", [variant("mysql"), variant("mariadb")])

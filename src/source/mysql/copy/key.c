@@ -79,12 +79,29 @@ static bool is_key(const MyDefinition *definition, const MyRows *rows, size_t fi
     return count == key_count;
 }
 
+/* Where the statistics are far too low, MySQL scans from the start an index that has all the
+ * columns of a statement. */
+static const char *find_other(const MyDefinition *definition, Arena *arena)
+{
+    for (size_t i = 0; i < definition->count; i++) {
+        const MyColumn *column = &definition->columns[i];
+        Form form = form_of(&column->type);
+
+        if (column->key_place == 0 && !column->is_generated && form != FORM_NONE &&
+            (form != FORM_BYTES || column->type.bits == 0))
+            return my_quote_name(arena, column->name);
+    }
+    return "0";
+}
+
 /* Past a prefix or a change of direction the index does not have the order of the columns. */
 static MyKey make_key(const MyDefinition *definition, const MyRows *rows, size_t first,
                       size_t count, Arena *arena)
 {
     MyKeyPart *parts = ARENA_ARRAY(arena, MyKeyPart, count);
-    MyKey key = {my_quote_name(arena, my_cell_text(rows, first, CELL_INDEX)), parts, 0, false};
+    MyKey key = {.sql_index = my_quote_name(arena, my_cell_text(rows, first, CELL_INDEX)),
+                 .parts = parts,
+                 .sql_other = find_other(definition, arena)};
 
     for (size_t row = first; row < first + count; row++) {
         const MyColumn *column =
@@ -250,11 +267,11 @@ bool my_key_seek(const MyKey *key, MyConnection *connection, const char *sql_tab
         buffer_append_text(&sql, i > 0 ? ", " : "select ");
         append_value(&key->parts[i], &sql);
     }
-    buffer_printf(&sql, " from %s", sql_table);
+    buffer_printf(&sql, ", %s from %s", key->sql_other, sql_table);
     my_key_append_range(key, low, NULL, &sql);
     append_order(key, low, &sql);
     *out = NULL;
-    bool ok = my_query(connection, &scratch, key->count, &found, err, "%s limit %" PRIu64 ", 1",
+    bool ok = my_query(connection, &scratch, key->count + 1, &found, err, "%s limit %" PRIu64 ", 1",
                        buffer_text(&sql), rows - 1) &&
               (found.count == 0 || make_bound(key, &found, arena, out, err));
 

@@ -13,8 +13,9 @@ typedef struct {
 typedef struct {
     const char *sql_index;
     const MyKeyPart *parts;
-    size_t count;   /* 0 if the table cannot be cut */
-    bool is_unique; /* they are the whole key */
+    size_t count;          /* 0 if the table cannot be cut */
+    bool is_unique;        /* they are the whole key */
+    const char *sql_other; /* a small column outside the key, or else a constant */
 } MyKey;
 
 /* A literal for each part. NULL stands for the start or the end of the table. */
