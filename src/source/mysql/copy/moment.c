@@ -187,7 +187,8 @@ static bool try_lock(MyMoment *moment, const MyName *table, unsigned failures, E
         my_close(holder);
         return false;
     }
-    bool ok = my_lock_release(moment->server, holder, err) && locate_views(moment, 1, &arena, err);
+    bool ok =
+        my_lock_release(moment->server, holder, err) && locate_views(moment, count, &arena, err);
 
     arena_free(&arena);
     if (ok) {
