@@ -2,6 +2,7 @@
  * and what the account may not see, so SHOW CREATE TABLE is asked wherever that could be so. */
 #include "base/text.h"
 #include "source/mysql/catalog/reading.h"
+#include "source/mysql/quote.h"
 
 /* Each result begins with a table's name. The servers' sorts are spared: they compare names in any
  * case, and a long type can outgrow their buffer. */
@@ -85,7 +86,7 @@ static const char *charset_of(const char *name, Arena *arena)
 static bool check_table(MyReading *reading, const MyFinding *finding, const Row *row, Error *err)
 {
     const char *engine = text_of(row, TABLE_ENGINE);
-    const char *name = my_reading_quote(reading, finding->definition.table);
+    const char *name = my_quote_table(&reading->scratch, finding->definition.table);
 
     if (finding->is_rowless) {
         error_set(err, ERROR_USAGE, "it is a view or a sequence, and not a table");
@@ -138,7 +139,7 @@ static bool take_type(MyReading *reading, MyName table, const Row *row, MyColumn
                   "does not give",
                   column->name);
         return error_hint(err, "with mysql56_temporal_format=ON, run: ALTER TABLE %s FORCE",
-                          my_reading_quote(reading, table));
+                          my_quote_table(&reading->scratch, table));
     }
     return true;
 }
@@ -282,8 +283,8 @@ static bool check_whole(MyReading *reading, const MyFinding *finding, Error *err
         return true;
     error_set(err, ERROR_CONFLICT, "the server shows only %zu of its %zu columns",
               finding->seen_count, layout.column_count);
-    return error_hint(err, "run: GRANT SELECT ON %s TO %s", my_reading_quote(reading, table),
-                      reading->server->account);
+    return error_hint(err, "run: GRANT SELECT ON %s TO %s",
+                      my_quote_table(&reading->scratch, table), reading->server->account);
 }
 
 /* DDL in between the queries can make a table seem short, so that is read again. */

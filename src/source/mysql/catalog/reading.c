@@ -1,6 +1,7 @@
 #include "source/mysql/catalog/reading.h"
 
 #include "base/text.h"
+#include "source/mysql/quote.h"
 
 enum {
     GENERATED_KEYS_SINCE = 80030,
@@ -95,12 +96,6 @@ MyFinding *my_reading_find(MyReading *reading, MyFinding *findings, size_t count
     return bsearch(&table, findings, count, sizeof *findings, my_choice_by_name);
 }
 
-const char *my_reading_quote(MyReading *reading, MyName table)
-{
-    return arena_printf(&reading->scratch, "%s.%s", my_quote_name(&reading->scratch, table.space),
-                        my_quote_name(&reading->scratch, table.name));
-}
-
 static bool explain(MyReading *reading, MyName table, Error *err)
 {
     unsigned code = my_error_code(reading->connection);
@@ -110,8 +105,8 @@ static bool explain(MyReading *reading, MyName table, Error *err)
     err->kind = code == CODE_NO_TABLE || code == CODE_NO_DATABASE ? ERROR_NOT_FOUND : ERROR_USAGE;
     if (code != CODE_TABLE_DENIED)
         return error_hint(err, "mend that in the server, or use --exclude-tables");
-    return error_hint(err, "run: GRANT SELECT ON %s TO %s", my_reading_quote(reading, table),
-                      reading->server->account);
+    return error_hint(err, "run: GRANT SELECT ON %s TO %s",
+                      my_quote_table(&reading->scratch, table), reading->server->account);
 }
 
 bool my_reading_layout(MyReading *reading, MyName table, Arena *arena, MyLayout *out, Error *err)
@@ -119,7 +114,7 @@ bool my_reading_layout(MyReading *reading, MyName table, Arena *arena, MyLayout 
     MyRows rows;
 
     if (!my_query(reading->connection, &reading->scratch, 0, &rows, err, "show create table %s",
-                  my_reading_quote(reading, table)))
+                  my_quote_table(&reading->scratch, table)))
         return explain(reading, table, err);
     if (rows.count != 1 || rows.width != 2 || !my_layout_parse(rows.cells[1], arena, out)) {
         error_set(err, ERROR_USAGE, "what SHOW CREATE TABLE says of %s.%s is not understood",

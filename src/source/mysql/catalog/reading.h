@@ -40,9 +40,6 @@ MyFinding *my_reading_find(MyReading *reading, MyFinding *findings, size_t count
 MUST_CHECK bool my_reading_layout(MyReading *reading, MyName table, Arena *arena, MyLayout *out,
                                   Error *err);
 
-/* As a statement has it. */
-const char *my_reading_quote(MyReading *reading, MyName table);
-
 /* These two take findings in the order of their names, and a fixed number of queries for all that
  * are ordinary. */
 MUST_CHECK bool my_details_read(MyReading *reading, MyFinding *findings, size_t count, Error *err);
