@@ -316,7 +316,8 @@ def test_the_query_server_shows_a_table_in_the_types_of_postgres(mirror):
                 where attrelid = '{home}.t'::regclass and attnum > 0 order by attnum"""
         ).fetchall()
         key = session.execute(
-            f"select pg_get_constraintdef(oid) from pg_constraint where conrelid = '{home}.t'::regclass"
+            f"""select pg_get_constraintdef(oid) from pg_constraint
+                where conrelid = '{home}.t'::regclass"""
         ).fetchall()
         rows = session.execute(f"select t::text from (select * from {home}.t) t").fetchall()
 

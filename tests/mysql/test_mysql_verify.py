@@ -65,7 +65,8 @@ def assert_undecided(table, reason):
 
 def create_accounts(name, rows):
     return f"""create table {name} (id int primary key, balance int, note varchar(20));
-        insert into {name} with recursive d (n) as (select 0 union all select n + 1 from d where n < 99)
+        insert into {name}
+        with recursive d (n) as (select 0 union all select n + 1 from d where n < 99)
         select a.n * 100 + b.n + 1, 0, 'new' from d a, d b where a.n * 100 + b.n < {rows}"""
 
 
