@@ -8,11 +8,13 @@
 #include "cmd/long_run.h"
 #include "cmd/remembered.h"
 #include "pipeline/budget.h"
+#include "pipeline/pipeline.h"
 #include "pipeline/progress.h"
 
 typedef struct {
     Settings settings;
     const Flag *stop;
+    const Store *store;
     Progress progress; /* it has no activity between two of them */
     Arena arena;
 } Run;
@@ -25,12 +27,8 @@ static bool recall(void *context, const char *options, SourceOptions *out, Error
     if (options != NULL && !remembered_apply(options, pipeline->options, DISAGREEMENT_KEEPS_GIVEN,
                                              &run->arena, &run->settings, err))
         return false;
-    *out = (SourceOptions){.address = pipeline->source,
-                           .pipeline = pipeline->name,
-                           .slot = pipeline->slot,
-                           .publication = pipeline->publication,
-                           .selection = &pipeline->selection,
-                           .cancel = run->stop};
+    *out = pipeline_source_options(pipeline, run->store, run->stop);
+    out->wants_stream = false;
     return true;
 }
 
@@ -76,6 +74,7 @@ static bool compare(Run *run, LakeAccess *lake, Report *report, Error *err)
         .context = run,
     };
 
+    run->store = config.store;
     return verify_run(&config, report, err);
 }
 

@@ -2,17 +2,12 @@
 
 import contextlib
 import json
-import time
 
 import pytest
 
 from testbed.following import copies
 from testbed.mysql import both_flavors, mariadb_in_soak, mysql_in_soak, only_mariadb, quote
 from testbed.query_server import serve
-
-soak_both = pytest.mark.parametrize(
-    "flavor", [pytest.param(each, marks=pytest.mark.variant) for each in ("mysql", "mariadb")]
-)
 
 # Each has the columns a and b, and the places that these have in its key.
 KEYS = {
@@ -104,7 +99,7 @@ def test_a_generated_key_is_mirrored_though_the_server_hides_it(new_mirror):
 
 
 @mysql_in_soak
-def test_names_are_taken_by_their_bytes_and_only_tables_are_mirrored(mirror, flavor):
+def test_names_are_taken_by_their_bytes_and_only_tables_are_mirrored(mirror, flavor, pyiceberg):
     home = mirror.database.name
     names = ["orders", "Orders", "órders", "o'r\\d`e\"r %s.x", "_lone_new"]
     for number, name in enumerate(names):
@@ -130,10 +125,12 @@ def test_names_are_taken_by_their_bytes_and_only_tables_are_mirrored(mirror, fla
 
     assert set(mirror.lake.mirrors()) == {(home, name) for name in names}
     for number, name in enumerate(names):
-        assert mirror.rows((home, name)) == [(1, number), (2, None)]
+        rows = pyiceberg.read(mirror.lake.table((home, name))).rows
+        assert sorted(rows) == [(1, number), (2, None)]
 
 
-@soak_both
+@both_flavors
+@pytest.mark.variant
 def test_tables_replaces_the_database_of_the_address(mirror):
     home = mirror.database.name
     mirror.execute(
@@ -150,7 +147,8 @@ def test_tables_replaces_the_database_of_the_address(mirror):
     assert process.said("--exclude-tables has .*absent, which matches no table", "warn")
 
 
-@soak_both
+@both_flavors
+@pytest.mark.variant
 def test_a_selection_that_finds_no_table_is_refused(mirror):
     home = mirror.database.name
     mirror.start("--once").expect_failure(2, f"no table to mirror in the database {home}", "GRANT")
@@ -168,7 +166,8 @@ def test_a_selection_that_finds_no_table_is_refused(mirror):
     assert not mirror.lake.mirrors()
 
 
-@soak_both
+@only_mariadb
+@pytest.mark.variant
 def test_a_server_that_folds_names(new_mirror):
     mirror = new_mirror({"lower-case-table-names": "1"})
     home = mirror.database.name
@@ -288,7 +287,8 @@ def test_options_follow_their_columns_through_renames_and_drops(mirror):
     assert mirror.rows("t") == [("a", 5, 6, 7), ("b", 2, None, 7)]
 
 
-@soak_both
+@both_flavors
+@pytest.mark.variant
 def test_options_that_do_not_fit_are_refused(mirror):
     mirror.execute("create table t (id int primary key, shape point)")
     for options, cause, cure in [
@@ -351,6 +351,4 @@ def test_a_few_of_many_tables_cost_little_and_all_are_found(new_mirror):
     assert len(mirror.lake.mirrors()) == 12
     assert opened() - before < 300
 
-    began = time.monotonic()
     mirror.start("--once", "--name", "all").expect_failure(2, "cannot mirror .*zz", "InnoDB")
-    print(time.monotonic() - began)

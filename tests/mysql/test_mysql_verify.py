@@ -12,10 +12,6 @@ from testbed.verdicts import assert_all_equal, differences
 from testbed.verdicts import verify as verify_by_label
 from testbed.workloads import writing
 
-soak_both = pytest.mark.parametrize(
-    "flavor", [pytest.param(each, marks=pytest.mark.variant) for each in ("mysql", "mariadb")]
-)
-
 NUMBERS = ("int", "long", "float", "double", "decimal(9,2)", "string")
 MOMENTS = ("date", "timestamp", "timestamptz", "string")
 # Types with values that are hard to hold, and all that `types` can ask for.
@@ -112,7 +108,8 @@ def test_faults_are_named_among_changes_that_the_lake_has_yet_to_get(mirror):
     assert report["accounts"]["pending_changes"] == 4
 
 
-@soak_both
+@both_flavors
+@pytest.mark.variant
 def test_a_value_is_equal_to_what_its_type_in_the_lake_makes_of_it(mirror, flavor):
     """The first half of the rows is copied, and the second comes by the binlog."""
     overrides = OVERRIDES | (MARIADB_OVERRIDES if flavor == "mariadb" else {})
@@ -209,7 +206,8 @@ def test_what_the_lake_has_yet_to_follow_is_no_fault(mirror):
     assert {table["verdict"] for table in report.values()} == {"equal"}
 
 
-@soak_both
+@both_flavors
+@pytest.mark.variant
 def test_a_table_that_is_swapped_all_the_time_is_never_different(mirror):
     mirror.execute(create_accounts("a", 3000), create_accounts("b", 2000))
     process = mirror.start_streaming()
@@ -217,11 +215,12 @@ def test_a_table_that_is_swapped_all_the_time_is_never_different(mirror):
     with writing(mirror.database, lambda _: swap, pause=0.3):
         for _ in range(4):
             assert {table["verdict"] for table in verify(mirror).values()} <= {"equal", "undecided"}
-    mirror.wait_until_equal(process)
     assert_all_equal(mirror)
+    process.stop()
 
 
-@soak_both
+@both_flavors
+@pytest.mark.variant
 def test_a_gap_or_a_lone_copy_excuses_a_difference(new_mirror):
     mirror = new_mirror(settings={})
     copied = new_mirror(server=mirror.server)

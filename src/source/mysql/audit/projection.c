@@ -5,8 +5,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "row/cast.h"
+#include "row/column_number.h"
 #include "row/number_text.h"
 #include "row/uuid_text.h"
 #include "source/mysql/value/number.h"
@@ -122,7 +124,24 @@ bool my_projection_make(const MyServer *server, const MyTable *table, Arena *are
     return ok;
 }
 
-/* What does not fit gets the stand-in that the lake should have too. */
+/* What does not fit gets the stand-in that the lake should have too. That is no infinity. */
+static void take_cast(Slice text, Column *out)
+{
+    NumberText number;
+
+    if (!type_kind_is_real(out->type.kind) || !number_text_parse(scan_trimmed(text), &number)) {
+        (void)cast_append_text(out, text);
+        return;
+    }
+    double value = out->type.kind == TYPE_FLOAT ? number_text_to_float(&number)
+                                                : number_text_to_double(&number);
+
+    if (isinf(value) && number.kind == NUMBER_FINITE)
+        (void)cast_refuse(out);
+    else
+        column_append_real(out, value);
+}
+
 static void take_text(Slice text, Column *out)
 {
     bool is_string = out->type.kind == TYPE_STRING;
@@ -131,7 +150,7 @@ static void take_text(Slice text, Column *out)
         if (is_string)
             column_append_bytes(out, text);
         else
-            (void)cast_append_text(out, text);
+            take_cast(text, out);
     } else if (is_string) {
         text_append_utf8(&out->values, text);
         column_end_value(out);

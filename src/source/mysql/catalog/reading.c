@@ -48,11 +48,15 @@ void my_reading_end(MyReading *reading)
     arena_free(&reading->scratch);
 }
 
+/* As the log has it. TiCDC keeps the catalog's spelling, though TiDB takes a name in any case. */
 static const char *fold(const MyReading *reading, const char *name, Arena *arena)
 {
+    const MyServer *server = reading->server;
+
     if (name == NULL)
         return "";
-    return reading->server->folds_names ? my_name_fold(name, arena) : name;
+    return server->folds_names && server->flavor != MY_FLAVOR_TIDB ? my_name_fold(name, arena)
+                                                                   : name;
 }
 
 MyName my_reading_name(MyReading *reading, const Slice *cells)
