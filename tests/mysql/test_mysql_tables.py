@@ -8,6 +8,7 @@ import pytest
 from testbed.following import copies
 from testbed.mysql import both_flavors, mariadb_in_soak, mysql_in_soak, only_mariadb, quote
 from testbed.query_server import serve
+from testbed.verdicts import verify
 
 # Each has the columns a and b, and the places that these have in its key.
 KEYS = {
@@ -351,4 +352,4 @@ def test_a_few_of_many_tables_cost_little_and_all_are_found(new_mirror):
     assert len(mirror.lake.mirrors()) == 12
     assert opened() - before < 300
 
-    mirror.start("--once", "--name", "all").expect_failure(2, "cannot mirror .*zz", "InnoDB")
+    assert len(verify(mirror, "--tables", f"{home}.*")) == 1201

@@ -8,8 +8,7 @@ import pytest
 from testbed import tampering
 from testbed.mysql import BY_OFFSET, both_flavors, mysql_in_soak, only_mariadb, purge_logs
 from testbed.mysql_types import WideTable
-from testbed.verdicts import assert_all_equal, differences
-from testbed.verdicts import verify as verify_by_label
+from testbed.verdicts import assert_all_equal, differences, report_of
 from testbed.workloads import writing
 
 NUMBERS = ("int", "long", "float", "double", "decimal(9,2)", "string")
@@ -49,9 +48,12 @@ MARIADB_OVERRIDES = {
 }
 
 
-def verify(mirror, *flags):
-    report = verify_by_label(mirror, *flags)
+def by_name(report):
     return {label.partition(".")[2]: table for label, table in report.items()}
+
+
+def verify(mirror):
+    return by_name(report_of(mirror.verify("--json")))
 
 
 def assert_undecided(table, reason):
@@ -208,15 +210,41 @@ def test_what_the_lake_has_yet_to_follow_is_no_fault(mirror):
 
 @both_flavors
 @pytest.mark.variant
-def test_a_table_that_is_swapped_all_the_time_is_never_different(mirror):
-    mirror.execute(create_accounts("a", 3000), create_accounts("b", 2000))
-    process = mirror.start_streaming()
-    swap = "rename table a to c, b to a, c to b"
-    with writing(mirror.database, lambda _: swap, pause=0.3):
-        for _ in range(4):
-            assert {table["verdict"] for table in verify(mirror).values()} <= {"equal", "undecided"}
-    assert_all_equal(mirror)
-    process.stop()
+def test_a_table_that_is_changed_after_the_snapshot_is_tried_again(mirror):
+    """The run stalls at its first table, when it has yet to look at the others."""
+    names = ("a_swapped", "b_swapped", "emptied", "intact")
+    mirror.execute(*(create_accounts(name, rows) for rows, name in enumerate(names, 1)))
+    mirror.once()
+    stall = mirror.stall(".avro")
+    stall.begin()
+    process = mirror.verify("--json", environment=stall.environment)
+    stall.wait_until_reached(process)
+    mirror.execute(
+        "rename table a_swapped to c, b_swapped to a_swapped, c to b_swapped; truncate emptied"
+    )
+    stall.end()
+
+    report = by_name(report_of(process))
+
+    assert process.said("b_swapped will be tried again: it changed while it was read")
+    assert {name: table["verdict"] for name, table in report.items()} == dict(
+        zip(names, ("undecided", "undecided", "equal", "equal"), strict=True)
+    )
+
+
+@only_mariadb
+@pytest.mark.variant
+def test_it_waits_for_a_running_sync_to_copy_a_table(mirror):
+    mirror.execute(create_accounts("t", 5))
+    stall = mirror.stall(".parquet")
+    stall.begin()
+    sync = mirror.start(environment=stall.environment)
+    stall.wait_until_reached(sync)
+    process = mirror.verify("--json")
+    process.wait_for_log("t will be tried again")
+    stall.end()
+
+    assert by_name(report_of(process))["t"]["verdict"] == "equal"
 
 
 @both_flavors
