@@ -84,8 +84,9 @@ def server_without_tls(plugin, reply):
     [
         ("required", b"\1\4", "offers no TLS"),
         ("preferred", b"\1\4", "cannot connect"),  # It asks for the password in full.
-        ("preferred", b"\xfemysql_clear_password\0", "mysql_clear_password"),
+        ("preferred", b"\xfemysql_clear_password\0", "not allowed"),
     ],
+    ids=["required", "full-login", "clear-plugin"],
 )
 def test_a_server_without_tls_never_hears_the_password(mirror, mode, reply, cause):
     with server_without_tls(b"caching_sha2_password", reply) as (port, heard):
@@ -200,8 +201,7 @@ def test_a_server_without_a_binlog_can_only_be_copied(new_mirror, flavor):
     mirror.server.settings |= {"log-bin": "binlog", "skip-log-bin": None}
     mirror.server.start()
     mirror.database.move_to(mirror.server)
-    mirror.start().expect_failure(3, "gap")
-    mirror.catch_up("--on-gap", "copy")
+    assert mirror.catch_up().said("^copying ")
 
 
 @pytest.mark.variant

@@ -56,9 +56,6 @@ static const struct {
     {MYSQL_INSECURE_TRANSPORT, ERROR_FATAL, "put ssl-mode=required in --source"},
     {CR_AUTH_PLUGIN_CANNOT_LOAD, ERROR_FATAL,
      "install the client library's plugins, which are in the package libmariadb3"},
-    {CR_PLUGIN_NOT_ALLOWED, ERROR_FATAL,
-     "give the account a password of the server's default kind; " CLEAR_PLUGIN
-     " needs ssl-mode=verify_ca or verify_identity"},
     {ER_HOST_IS_BLOCKED, ERROR_RETRY, "as an administrator, run: mysqladmin flush-hosts"},
     {ER_CON_COUNT_ERROR, ERROR_RETRY, HINT_TOO_MANY},
     {ER_TOO_MANY_USER_CONNECTIONS, ERROR_RETRY, HINT_TOO_MANY},
@@ -70,7 +67,7 @@ typedef struct {
     const MyAddress *address;
     const Flag *cancel;
     MYSQL *client;
-    bool is_greeted;
+    bool is_previewed; /* or need not be: nobody overhears a Unix socket */
     bool lacks_tls;
     int failure; /* an errno value, or 0 if the library knows better */
 } Attempt;
@@ -128,13 +125,15 @@ static bool preview_greeting(Attempt *attempt, int socket, int64_t deadline_ms)
             return false;
         }
     }
-    attempt->is_greeted = true;
+    attempt->is_previewed = true;
+    (void)mysql_options(attempt->client, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
+                        &(my_bool){attempt->address->tls_mode == MY_TLS_VERIFY_IDENTITY});
     if (attempt->lacks_tls)
         (void)mysql_options(attempt->client, MYSQL_OPT_SSL_ENFORCE, &(my_bool){false});
     return !attempt->lacks_tls || attempt->address->tls_mode < MY_TLS_REQUIRED;
 }
 
-/* The library always waits once between connecting and reading, as it has a timeout. */
+/* The first wait is for TCP to connect, and so comes before the library reads. */
 static int wait_for_library(my_socket socket, my_bool is_read, int timeout)
 {
     Attempt *attempt = attempt_of_thread;
@@ -146,10 +145,11 @@ static int wait_for_library(my_socket socket, my_bool is_read, int timeout)
     int events = await(attempt, socket, is_read ? POLLIN : POLLOUT, deadline_ms);
 
     attempt->failure = events != 0 ? 0 : attempt->failure;
-    if (!attempt->is_greeted && (events & POLLERR) != 0)
+    if (!attempt->is_previewed && (events & POLLERR) != 0)
         (void)getsockopt(socket, SOL_SOCKET, SO_ERROR, &attempt->failure,
                          &(socklen_t){sizeof(int)});
-    else if (events != 0 && (attempt->is_greeted || preview_greeting(attempt, socket, deadline_ms)))
+    else if (events != 0 &&
+             (attempt->is_previewed || preview_greeting(attempt, socket, deadline_ms)))
         return 1;
     errno = attempt->failure != 0 ? attempt->failure : ECONNRESET;
     return 0;
@@ -175,7 +175,9 @@ static bool set_options(MYSQL *client, const MyAddress *address)
     unsigned timeout_s = (unsigned)(address->connect_timeout_ms / 1000);
     my_bool wants_tls =
         address->tls_mode >= (address->socket != NULL ? MY_TLS_REQUIRED : MY_TLS_PREFERRED);
-    my_bool checks_name = address->tls_mode == MY_TLS_VERIFY_IDENTITY;
+    /* Over TCP the library is at its strictest until we have seen the greeting. */
+    my_bool checks_name =
+        address->socket != NULL ? address->tls_mode == MY_TLS_VERIFY_IDENTITY : wants_tls;
     const struct {
         enum mysql_option option;
         const void *value;
@@ -227,6 +229,13 @@ static bool explain(const Attempt *attempt, Error *err)
         return error_set(err, ERROR_CANCELLED, "cancelled");
     if (attempt->lacks_tls && attempt->address->tls_mode >= MY_TLS_REQUIRED)
         return refuse_plain_text(err);
+    /* In place of the plugin's name, the library's message has bytes of the login. */
+    if (code == CR_PLUGIN_NOT_ALLOWED) {
+        error_set(err, ERROR_FATAL, "the server asks for a way of logging in that is not allowed");
+        return error_hint(err,
+                          "give the account a password of the server's default kind; " CLEAR_PLUGIN
+                          " needs ssl-mode=verify_ca or verify_identity");
+    }
     if (code == CR_SSL_CONNECTION_ERROR && strcasestr(message, "certificate") != NULL) {
         error_set(err, ERROR_FATAL, "%s", message);
         return error_hint(err, "check ssl-ca, ssl-cert and ssl-key in --source; with "
@@ -301,7 +310,8 @@ bool my_login(const MyAddress *address, size_t host, const Flag *cancel, MyLogin
         !check_file("ssl-key", address->key_file, err))
         return false;
     CHECK(pthread_once(&once, set_up_library) == 0);
-    Attempt attempt = {address, cancel, .client = memory_require(mysql_init(NULL))};
+    Attempt attempt = {address, cancel, memory_require(mysql_init(NULL)),
+                       .is_previewed = address->socket != NULL};
 
     if (connect_to(&attempt, &address->hosts[host], err) && hand_over(&attempt, wire, err)) {
         *login = (MyLogin){attempt.client, mysql_thread_id(attempt.client)};
