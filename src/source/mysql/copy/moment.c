@@ -20,7 +20,8 @@ enum {
     LOCK_PAUSE_MAX_MS = 2000,
     LOCK_HOLD_MS = 200, /* after that we do without the views that are left */
     ACTIVITY_MS = 25,   /* doubles with each try */
-    OFFSET_READINGS_MAX = 10,
+    OFFSET_READINGS_MAX = 20,
+    OFFSET_AGREEMENTS = 3,
 };
 
 static bool is_mariadb(const MyMoment *moment)
@@ -50,9 +51,11 @@ static bool read_status(MyConnection *connection, const char *name, Arena *arena
 }
 
 /* MariaDB knows where a snapshot is. But it passes that through a variable which each SHOW STATUS
- * of any connection writes, so only two answers that agree count. */
+ * of any connection writes, so an answer counts only once it has come several times in a row. */
 static bool read_offset(MyConnection *view, Arena *arena, const char **out, Error *err)
 {
+    int agreements = 0;
+
     *out = NULL;
     for (int i = 0; i < OFFSET_READINGS_MAX; i++) {
         MyRows rows;
@@ -64,9 +67,10 @@ static bool read_offset(MyConnection *view, Arena *arena, const char **out, Erro
         const char *offset =
             arena_printf(arena, "%s:%s", my_cell_text(&rows, 0, 1), my_cell_text(&rows, 1, 1));
 
-        if (text_equal(*out, offset))
-            return true;
+        agreements = text_equal(*out, offset) ? agreements + 1 : 1;
         *out = offset;
+        if (agreements == OFFSET_AGREEMENTS)
+            return true;
     }
     return disturbed(err);
 }
