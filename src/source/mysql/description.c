@@ -71,14 +71,14 @@ static const char *keep(char *text, Arena *arena)
     return kept;
 }
 
-static const char *format_notes(const MyDefinition *definition, Arena *arena)
+static const char *format_notes(const MyDefinition *definition, const Schema *schema, Arena *arena)
 {
     SourceColumn *notes = NEW_ARRAY(SourceColumn, definition->count);
 
     for (size_t i = 0; i < definition->count; i++) {
         const MyColumn *column = &definition->columns[i];
 
-        notes[i] = mysql_type_shown(&column->type);
+        notes[i] = mysql_type_shown_held(&column->type, schema->fields[i].type);
         notes[i].name = column->name;
         notes[i].not_null = column->not_null;
         notes[i].key_place = column->key_place;
@@ -106,7 +106,7 @@ SourceDescription my_description_format(const MyDefinition *definition, const Sc
         format_ancestors(definition), "lapsed", format_texts(definition->lapsed), "doubted",
         format_flag(definition->is_doubted)));
     SourceDescription description = {keep(json_dumps(root, JSON_COMPACT), arena),
-                                     format_notes(definition, arena)};
+                                     format_notes(definition, schema, arena)};
 
     json_decref(root);
     arena_free(&scratch);
