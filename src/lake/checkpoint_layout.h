@@ -17,6 +17,8 @@
 #define NOTE_SLOT "slot"
 /* The tables that the pipeline's position has moved on without. */
 #define NOTE_BEHIND "behind"
+/* The tables that --copy only has made, and that no log has taken on yet. */
+#define NOTE_COPIES "copies"
 
 /* Of a mirror. */
 #define NOTE_STATE "state"

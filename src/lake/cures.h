@@ -12,6 +12,11 @@
 #define CURE_MOVE_AWAY "take %s out of the lake " HOW_TO_TAKE_OUT ": the next start copies it anew"
 #define CURE_RESTORE "restore that file from a backup, or " CURE_MOVE_AWAY
 
+/* For a table that goes on from a topic after --copy only. It takes its name in the source. */
+#define CURE_COPY_AGAIN \
+    "stop sync, run it with the database as --source and --copy only --on-gap copy --tables %s, " \
+    "and start it on the topics again"
+
 /* For data files that another engine has added, and that lack what we go by. */
 #define CURE_REWRITE "have Spark's rewrite_data_files rewrite the table's files"
 #define LEAVES_OUT_PARTITION "it leaves out the column \"%s\", by which it is partitioned"

@@ -34,6 +34,8 @@ static void write_rows(Courses *courses, Course *course, Round *round, RoundTabl
     table->update.has_copied_rows = course->has_copy || course->has_parts;
     if (course->has_copy && course->state != MIRROR_PARTIAL)
         table->update.copied_at = keep(round, course->copied_at);
+    if (course->state == MIRROR_COPIED)
+        table->update.copy_record = copy_record_format(&course->mirror->copy, &round->arena);
     table->report = keep(round, course->report);
     if (course->status == TABLE_FOLLOWS)
         schema_changes_move(&course->notices, &table->changes);

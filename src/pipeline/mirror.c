@@ -170,7 +170,10 @@ bool mirror_open(Mirror *mirror, Lake *lake, const Source *source, const Pipelin
 
     mirror->is_foreign =
         config->takeover_from != NULL && text_equal(stamp.owner, config->takeover_from);
-    mirror->stored.is_of_other_source = !mirror->is_foreign && stamp.source != NULL &&
+    if (!mirror->is_foreign && source_traits(config->source).has_only_log)
+        mirror->stored.copy = mirror_notes_read_copy(mirror->table, &mirror->arena);
+    mirror->stored.is_of_other_source = !mirror->is_foreign && mirror->stored.copy == NULL &&
+                                        stamp.source != NULL &&
                                         !source_continues(source, stamp.source, stamp.position);
     bool ok =
         (mirror->is_foreign || check_owner(mirror, config->name, err)) && check_kind(mirror, err);
@@ -195,6 +198,12 @@ bool mirror_close_unless_whole(Mirror *head, Lake *lake, const Source *source, E
 
     mirror_close(head);
     return ok;
+}
+
+bool mirror_holds_copy(const Mirror *mirror)
+{
+    return mirror->stored.copy != NULL &&
+           text_equal(table_stamp(mirror->table).position, mirror->stored.copy->position);
 }
 
 bool mirror_holds_taken_rows(const Mirror *mirror)

@@ -52,6 +52,9 @@ typedef struct {
     int64_t era;             /* of its rows: see gaps.h */
     char *last_copy;         /* of a log: the position of its last commit with copied rows */
     bool is_of_other_source; /* its position is in a log that this source does not continue */
+    /* For a source that has only a log, if --copy only made it; else NULL. It is then taken to be
+     * streaming, which it becomes with its first rows. */
+    const CopyRecord *copy;
 } Stored;
 
 /* Either may be zeroed, for none. */
@@ -90,6 +93,7 @@ typedef struct Mirror {
     bool resumes;      /* at the start: it goes on from its position */
     bool is_aside;     /* at the start: it is failing, as pipeline/aside.h describes */
     bool is_holding;   /* at the start: it is aside, and the source must keep its changes */
+    CopyRecord copy;   /* of its last whole one, if there is no stream; the receiver's */
     char *left_at;     /* its table's position when that was last closed; may be NULL */
     bool is_blocked;   /* at the start: the roll says so, as its own table may have taken no mark */
 
@@ -140,6 +144,9 @@ void mirror_start_afresh(Mirror *head);
 
 /* The calls below are for one table. */
 
+/* Whether the lake still has it as --copy only left it, for a source that is to take it on. */
+bool mirror_holds_copy(const Mirror *mirror);
+
 /* Whether its rows are still those of the pipeline that it was taken from. */
 bool mirror_holds_taken_rows(const Mirror *mirror);
 
@@ -161,6 +168,7 @@ typedef struct {
     const Layout *layout;
     int64_t era;           /* stored with the position */
     const char *copied_at; /* NULL unless it swaps a whole copy in */
+    const char *copy_record; /* with that, if there is no stream */
     bool has_copied_rows;  /* of a whole copy, or of parts */
     bool is_past_floor;    /* of a companion: its head has caught up with it */
     int64_t next_seq;      /* of a log; set by the encoder */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "lake/source_columns.h"
@@ -9,6 +10,7 @@
 
 #define NOTE_BLOCKED "blocked"
 #define NOTE_CHANGE_COUNT "schema-changes"
+#define NOTE_COPY "copy"
 #define NOTE_LAST_COPY "last-copy"
 #define NOTE_NEXT_SEQ "next-seq"
 #define NOTE_RESUMES_AS "resumes-as"
@@ -62,13 +64,29 @@ void mirror_notes_read(Mirror *mirror)
     mirror->change_count = read_count(table, NOTE_CHANGE_COUNT);
 }
 
+/* With no record of that copy, all that is known is that it has ended. */
+const CopyRecord *mirror_notes_read_copy(const Table *table, Arena *arena)
+{
+    const char *position = table_stamp(table).position;
+
+    if (position == NULL || !text_equal(table_note(table, NOTE_STATE), STATE_COPIED))
+        return NULL;
+    CopyRecord *record = ARENA_NEW(arena, CopyRecord);
+
+    if (!copy_record_parse(table_note(table, NOTE_COPY), arena, record) ||
+        !text_equal(record->position, position))
+        *record = (CopyRecord){arena_text(arena, position), .ended_ms = clock_wall_us() / 1000};
+    return record;
+}
+
 bool mirror_notes_read_state(Mirror *mirror, const Source *source, Error *err)
 {
     Stamp stamp = table_stamp(mirror->table);
     const char *name = table_note(mirror->table, NOTE_STATE);
     const char *resumes_as = table_note(mirror->table, NOTE_RESUMES_AS);
-    bool has_position = stamp.position != NULL && source_is_position(source, stamp.position) &&
-                        stamp.source != NULL;
+    bool has_position = stamp.position != NULL && stamp.source != NULL &&
+                        (source_is_position(source, stamp.position) ||
+                         !text_equal(stamp.source, source_identity(source)));
     MirrorState state;
 
     if (resumes_as != NULL && text_equal(name, STATE_BEHIND))
@@ -80,7 +98,7 @@ bool mirror_notes_read_state(Mirror *mirror, const Source *source, Error *err)
                   table_location(mirror->table));
         return error_hint(err, "put them back, or " CURE_MOVE_AWAY, mirror->label);
     }
-    mirror->stored.state = state;
+    mirror->stored.state = mirror->stored.copy != NULL ? MIRROR_STREAMING : state;
     mirror->stored.has_position = has_position;
     return true;
 }
@@ -106,6 +124,8 @@ Notes mirror_notes_of_new(const Mirror *mirror, const Layout *layout, Arena *are
 /* A companion is marked as its head is, though only one of the two may have had rows yet. */
 static MirrorState state_to_store(const Mirror *mirror, const MirrorUpdate *update)
 {
+    if (update->layout == NULL && mirror_holds_copy(mirror))
+        return MIRROR_COPIED;
     if (mirror->head == mirror ||
         (update->state != MIRROR_BEHIND && update->state != MIRROR_COPYING))
         return update->state;
@@ -134,6 +154,8 @@ Notes mirror_notes_of_update(const Mirror *mirror, const MirrorUpdate *update, A
         LIST_PUSH(&notes, (Property){NOTE_ERA, arena_printf(arena, "%" PRId64, update->era)});
     if (update->copied_at != NULL)
         LIST_PUSH(&notes, (Property){NOTE_COPIED_AT, update->copied_at});
+    if (layout != NULL)
+        LIST_PUSH(&notes, (Property){NOTE_COPY, update->copy_record});
     if (update->change_count > 0)
         LIST_PUSH(&notes,
                   (Property){NOTE_CHANGE_COUNT,

@@ -17,6 +17,7 @@
 #include "base/flag.h"
 #include "lake/cures.h"
 #include "row/changes.h"
+#include "source/copy_record.h"
 #include "source/selection.h"
 #include "source/table.h"
 #include "source/topics.h"
@@ -161,6 +162,9 @@ typedef struct {
     const char *end_cause; /* as the source gave it, if the table is retired; else NULL */
     bool has_rows;         /* it, or one that it is to replace, for all that we know */
     bool is_new;           /* the lake has never followed it */
+    /* For a source that has only a log: the copy that it is to go on from, in place of a
+     * description; or NULL. */
+    const CopiedTable *copy;
 } StoredTable;
 
 typedef struct {
@@ -169,6 +173,7 @@ typedef struct {
     const char *evidence;      /* as source_evidence gave it at that position; may be NULL */
     bool is_first;             /* no table has ever followed the stream */
     bool is_of_other_source;   /* the lake is */
+    CopiedTables copies;       /* that a source with only a log is yet to meet */
 } Resumption;
 
 /* Fails with ERROR_GAP for a gap in the log, and may then be called again to start afresh. A gap

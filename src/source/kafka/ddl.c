@@ -112,12 +112,17 @@ static bool is_overtaken(const Statement *statement, const Entry *entry, const D
            event->commit_ts <= MAX_OF(own->commit_ts, entry->created_ts);
 }
 
+static bool is_in_copy(const Statement *statement, const Entry *entry)
+{
+    return entry->cutoff != NULL && cutoff_side(entry->cutoff, statement->event) == SIDE_WITHIN;
+}
+
 static bool take_step(Statement *statement, Entry *entry, const DdlStep *step, Error *err)
 {
     Delivery *delivery = statement->delivery;
     const char *mark = mark_in(statement, entry->address.topic);
 
-    if (is_overtaken(statement, entry, step) ||
+    if (is_in_copy(statement, entry) || is_overtaken(statement, entry, step) ||
         !delivery_is_due(delivery, entry, mark, step->kind == DDL_CREATE_TABLE))
         return true;
     switch (step->kind) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "source/kafka/succession.h"
 
 #define ADDRESS_FORMAT "topic %s, partition %" PRId32 ", offset %" PRId64
 
@@ -242,11 +243,46 @@ static Entry *find_merged(Delivery *delivery, const Event *truncate)
     return entry != NULL && follower_is_merged(entry->follower) ? entry : NULL;
 }
 
+static bool apply(Delivery *delivery, Entry *entry, const Event *event, const Event *former,
+                  const char *mark, Error *err)
+{
+    const ChangeSink *sink = delivery->sink;
+    const Message *message = event->message;
+
+    if (!follower_admit(entry->follower, event, err))
+        return delivery_excuse(delivery, entry, message, mark, err);
+    delivery_tell(delivery, entry, mark);
+    ChangeBatch *changes = sink->batch_for(sink->context, entry->index, mark, event->commit, false);
+    Passage passage = {delivery, entry, message, mark, err, false};
+
+    if (changes != NULL &&
+        !follower_append(entry->follower, event, former, changes, take_misfit, &passage, err))
+        return delivery_excuse(delivery, entry, message, mark, err);
+    return !passage.is_refused;
+}
+
+static bool apply_to_copy(Delivery *delivery, Entry *entry, const Event *event, const Event *former,
+                          const char *mark, Error *err)
+{
+    EventAge age;
+    Verdict verdict = succession_judge(entry, event, delivery->registry->options->on_gap, &age, err);
+
+    if (verdict == VERDICT_HALT)
+        return delivery_excuse(delivery, entry, event->message, mark, err);
+    if (verdict != VERDICT_APPLY)
+        return verdict == VERDICT_DROP;
+    if (LIKELY(age == event->age))
+        return apply(delivery, entry, event, former, mark, err);
+    Event aged = *event;
+
+    aged.age = age;
+    return apply(delivery, entry, &aged, former, mark, err);
+}
+
 static bool deliver(void *context, const Event *event, const Event *former, const char *mark,
                     Error *err)
 {
     Delivery *delivery = context;
-    const ChangeSink *sink = delivery->sink;
     const Message *message = event->message;
     Entry *entry = event->kind == EVENT_TRUNCATE ? find_merged(delivery, event) : NULL;
 
@@ -263,16 +299,7 @@ static bool deliver(void *context, const Event *event, const Event *former, cons
         return false;
     if (!delivery_is_due(delivery, entry, mark, true))
         return learn_columns(delivery, entry, event, mark, err);
-    if (!follower_admit(entry->follower, event, err))
-        return delivery_excuse(delivery, entry, message, mark, err);
-    delivery_tell(delivery, entry, mark);
-    ChangeBatch *changes = sink->batch_for(sink->context, entry->index, mark, event->commit, false);
-    Passage passage = {delivery, entry, message, mark, err, false};
-
-    if (changes != NULL &&
-        !follower_append(entry->follower, event, former, changes, take_misfit, &passage, err))
-        return delivery_excuse(delivery, entry, message, mark, err);
-    return !passage.is_refused;
+    return (entry->cutoff != NULL ? apply_to_copy : apply)(delivery, entry, event, former, mark, err);
 }
 
 static void miss_topic(void *context)

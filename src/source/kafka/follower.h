@@ -40,6 +40,17 @@ void follower_start_anew(Follower *follower);
 MUST_CHECK bool follower_restore(Follower *follower, SourceDescription description,
                                  const char **cause, Error *err);
 
+/* The same from a database's copy, whose columns and key it takes. */
+MUST_CHECK bool follower_inherit(Follower *follower, const CopiedTable *copy, const char **cause,
+                                 Error *err);
+
+/* The copy that the table began with, or NULL. It is valid as long as the version. */
+const CopyRecord *follower_copy(const Follower *follower);
+
+/* Whether the changes that this copy has are applied all the same. Its versions remember that. */
+bool follower_repeats_copy(const Follower *follower);
+void follower_begin_repeating(Follower *follower);
+
 /* For a replay into an empty table: takes a version with the columns that the source has now, and
  * the options in full. Unless its types are inferred, it stays until the replay has ended, whatever
  * older events and DDL say. Both forget the shapes so far, which a decoder that is freed takes with

@@ -3,12 +3,13 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "row/cast.h"
+#include "source/kafka/cutoff.h"
 #include "source/kafka/positions.h"
 
 #define CURE_START                                                                 \
     "give earliest, latest, a time such as 2026-07-01T12:00:00Z, offsets such as " \
     "orders:0=41,1=7, "                                                            \
-    "or with canal-json a commit timestamp"
+    "what --copy only printed, or with canal-json a commit timestamp"
 
 enum {
     TSO_COUNTER_BITS = 18,
@@ -65,6 +66,10 @@ bool origin_parse(const TopicOptions *options, Origin *out, Error *err)
     }
     if (text_is_utf8(slice_of_text(text)) && parse_time(text, &out->time_ms))
         return true;
+    if (cutoff_database(text) != DATABASE_UNKNOWN) {
+        *out = (Origin){.is_default = true, .time_ms = TIME_EARLIEST, .copied_at = text};
+        return true;
+    }
     error_set(err, ERROR_USAGE, "--start-position \"%s\" cannot be read", text);
     return error_hint(err, CURE_START);
 }

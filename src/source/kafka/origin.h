@@ -9,6 +9,7 @@ typedef struct {
     int64_t time_ms;    /* as extent_find takes it */
     uint64_t commit_ts; /* up to which changes are passed over, also in topics that come later */
     const char *places; /* a position that was given, or NULL */
+    const char *copied_at; /* one of Postgres's or MySQL's, which only names a copy; or NULL */
 } Origin;
 
 /* Fails with ERROR_USAGE. It borrows from the options. */

@@ -3,6 +3,7 @@
 #include <search.h>
 
 #include "base/text.h"
+#include "source/kafka/succession.h"
 
 static int by_name(const void *a, const void *b)
 {
@@ -20,6 +21,7 @@ static void clear_entry(void *item)
     if (entry->follower != NULL)
         follower_free(entry->follower);
     source_table_release(entry->told);
+    cutoff_free(entry->cutoff);
     free(entry->obstacle);
     free(entry->halting_topic);
     free(entry->known_until);
@@ -120,6 +122,14 @@ static bool check_description(const Entry *entry, SourceDescription description,
     return ok;
 }
 
+static void set_cutoff(Entry *entry)
+{
+    const CopyRecord *copy = follower_copy(entry->follower);
+
+    cutoff_free(entry->cutoff);
+    entry->cutoff = copy != NULL ? cutoff_create(copy, entry->label) : NULL;
+}
+
 bool registry_restore(Registry *registry, Entry *entry, const StoredTable *stored,
                       bool is_first_sight, Error *err)
 {
@@ -127,8 +137,11 @@ bool registry_restore(Registry *registry, Entry *entry, const StoredTable *store
     bool is_readable;
 
     if (!check_description(entry, stored->description, &is_readable, err) ||
-        (is_readable && !follower_restore(entry->follower, stored->description, &cause, err)))
+        (is_readable && !follower_restore(entry->follower, stored->description, &cause, err)) ||
+        (stored->copy != NULL &&
+         !succession_begin(entry, stored, is_first_sight, registry->options->topics, err)))
         return false;
+    set_cutoff(entry);
     if (stored->cause != NULL)
         cause = stored->cause;
     text_replace(&entry->known_until, stored->position);
@@ -181,6 +194,7 @@ void entry_start_anew(Entry *entry)
     entry->cause = "it was made anew";
     entry->starts_empty = true;
     follower_start_anew(entry->follower);
+    set_cutoff(entry);
 }
 
 void entry_halt(Entry *entry, const Error *obstacle, const char *position, const ChangeSink *sink)

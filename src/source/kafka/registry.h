@@ -2,6 +2,7 @@
 #ifndef WALBERG_SOURCE_KAFKA_REGISTRY_H
 #define WALBERG_SOURCE_KAFKA_REGISTRY_H
 
+#include "source/kafka/cutoff.h"
 #include "source/kafka/follower.h"
 
 #define CAUSE_DROPPED "it was dropped or renamed"
@@ -27,6 +28,9 @@ typedef struct {
     uint64_t created_ts;     /* of the last CREATE in this session, or 0 */
     bool is_frozen;          /* a replay has not yet come that far */
     bool repeats_misfits;    /* a replay may find others than were recorded */
+
+    Cutoff *cutoff;  /* NULL unless it began with a database's copy */
+    bool is_unheard; /* and this has had no event yet */
 } Entry;
 
 /* Set the options, and leave the rest zeroed. */

@@ -17,6 +17,13 @@ bool replay_check(const Entry *entry, const TopicPlace *earliest, Error *err)
 {
     const PartitionPlace *loss = extent_first_loss(earliest);
 
+    if (entry->cutoff != NULL) {
+        error_set(err, ERROR_DECISION,
+                  "%s cannot be rebuilt, because it began with a copy of the database, whose rows "
+                  "the topic %s does not have",
+                  entry->label, earliest->topic);
+        return error_hint(err, CURE_COPY_AGAIN, entry->label);
+    }
     if (loss == NULL || !entry->has_rows)
         return true;
     error_set(err, ERROR_DECISION,

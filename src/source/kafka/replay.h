@@ -9,7 +9,7 @@
 MUST_CHECK bool replay_find_start(Fetcher *fetcher, const Deal *share, const Entry *entry,
                                   Places *out, Error *err);
 
-/* Fails with ERROR_DECISION if the table has rows, and the topic has lost messages. */
+/* Fails with ERROR_DECISION if the table has rows that the topic has lost, or never had. */
 MUST_CHECK bool replay_check(const Entry *entry, const TopicPlace *earliest, Error *err);
 
 /* Begins it for each table of the topic that is ready for one, or halts the table if that would

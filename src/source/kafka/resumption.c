@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "source/kafka/replay.h"
 #include "source/kafka/state.h"
+#include "source/kafka/succession.h"
 
 /* NULL unless it is of our share. */
 static Entry *entry_for(Kafka *self, SourceDescription description)
@@ -106,8 +107,27 @@ static bool restore_tables(Kafka *self, const Resumption *from, Error *err)
     return true;
 }
 
-static bool find_start(Kafka *self, const char *position, Error *err)
+/* The first process begins the pipeline in all shares. */
+static bool check_reach(Kafka *self, const Resumption *from, const Places *stored, Error *err)
 {
+    bool is_first = from->position == NULL;
+    const Deal *deal = is_first ? &self->deal : &self->share;
+
+    for (size_t i = 0; i < deal->count; i++) {
+        const DealtTopic *topic = &deal->topics[i];
+
+        if ((is_first || places_find(stored, topic->name) == NULL) &&
+            !succession_check_reach(&from->copies, self->fetcher, topic,
+                                    places_find(is_first ? stored : &self->start.from, topic->name),
+                                    self->options->on_gap, err))
+            return false;
+    }
+    return true;
+}
+
+static bool find_start(Kafka *self, const Resumption *from, Error *err)
+{
+    const char *position = from->position;
     const Origin *given = &self->membership->origin;
     Places stored = {0};
     StartQuestion question = {.fetcher = self->fetcher,
@@ -121,7 +141,7 @@ static bool find_start(Kafka *self, const char *position, Error *err)
 
     CHECK(position == NULL || places_parse(position, &stored));
     bool ok = (position != NULL || origin_find(given, self->fetcher, &self->deal, &stored, err)) &&
-              start_find(&question, &self->start, err);
+              start_find(&question, &self->start, err) && check_reach(self, from, &stored, err);
 
     self->origin = places_format(&stored);
     places_free(&stored);
@@ -153,7 +173,9 @@ bool kafka_resume(Source *source, const Resumption *from, Error *err)
 {
     Kafka *self = (Kafka *)source;
 
-    if (!restore_tables(self, from, err) || !find_start(self, from->position, err))
+    if (!succession_check_options(&from->copies, self->options->topics, &self->membership->origin,
+                                  from->position == NULL, err) ||
+        !restore_tables(self, from, err) || !find_start(self, from, err))
         return false;
     for (size_t i = 0; i < self->registry.tables.count; i++) {
         Entry *entry = self->registry.tables.items[i];

@@ -20,6 +20,8 @@ struct ShapeField {
     /* It says less than DDL does, as a decimal with no precision. Where the table has the column
      * with the same `shown.type_name`, `read` gets a copy with the column's `type` and `shown`. */
     bool is_vague;
+    bool lacks_precision; /* a decimal that was given the most */
+    bool is_respelled;    /* its text may lack something of the database's */
     ValueReader *read;
     const void *detail; /* the reader's own */
 };

@@ -7,7 +7,7 @@
 
 #include "base/arena.h"
 #include "base/flag.h"
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 
 #define SQLSTATE_NO_PRIVILEGE "42501"
 #define SQLSTATE_UNDEFINED_OBJECT "42704"

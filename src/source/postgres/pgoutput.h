@@ -4,7 +4,7 @@
 #define WALBERG_SOURCE_POSTGRES_PGOUTPUT_H
 
 #include "base/reader.h"
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 #include "source/postgres/tuple.h"
 
 typedef enum {

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "source/postgres/connection.h"
 #include "source/postgres/encoding.h"
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 #include "source/source.h"
 
 /* Postgres refuses an UPDATE or DELETE that it would have to publish without a replica identity. So

@@ -2,7 +2,7 @@
 #ifndef WALBERG_SOURCE_POSTGRES_SLOT_H
 #define WALBERG_SOURCE_POSTGRES_SLOT_H
 
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 #include "source/postgres/server.h"
 
 enum {

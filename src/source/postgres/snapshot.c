@@ -43,6 +43,18 @@ static bool add_worker(PgSnapshot *snapshot, const SlotExport *export, Error *er
     return true;
 }
 
+static bool read_view(PgSnapshot *snapshot, Error *err)
+{
+    PGresult *result;
+
+    if (!connection_query_row(&snapshot->workers[0].connection, &result, err,
+                              "select txid_current_snapshot()"))
+        return false;
+    snapshot->base.plan.view = arena_text(&snapshot->arena, PQgetvalue(result, 0, 0));
+    PQclear(result);
+    return true;
+}
+
 /* Of a table that is missing some leaves, only those are wanted. */
 static void list_leaves(const PgTable *table, size_t index, OidList *oids, IndexList *owners)
 {
@@ -96,7 +108,7 @@ bool pg_snapshot_open(const Server *server, const SourceTable *const *tables, si
     snapshot->server = server;
     snapshot->cancel = cancel;
     snapshot->workers = NEW_ARRAY(Worker, workers_max);
-    bool ok = add_worker(snapshot, &export, err) && plan_chunks(snapshot, tables, count, err);
+    bool ok = add_worker(snapshot, &export, err) && read_view(snapshot, err) && plan_chunks(snapshot, tables, count, err);
     while (ok && chunking->worker_count < MIN_OF(workers_max, snapshot->chunks.count))
         ok = add_worker(snapshot, &export, err);
     chunking->position = lsn_format(export.position, snapshot->position);

@@ -5,7 +5,7 @@
 #ifndef WALBERG_SOURCE_POSTGRES_TIMELINE_H
 #define WALBERG_SOURCE_POSTGRES_TIMELINE_H
 
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 #include "source/postgres/server.h"
 
 typedef struct {

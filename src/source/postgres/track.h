@@ -14,7 +14,7 @@
 #define WALBERG_SOURCE_POSTGRES_TRACK_H
 
 #include "source/postgres/activity.h"
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 #include "source/postgres/sightings.h"
 
 typedef struct {

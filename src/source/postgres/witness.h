@@ -7,7 +7,7 @@
 #ifndef WALBERG_SOURCE_POSTGRES_WITNESS_H
 #define WALBERG_SOURCE_POSTGRES_WITNESS_H
 
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 
 /* With no transaction yet, `xid` is 0 and `commit_start` is where the stream first began. */
 typedef struct {

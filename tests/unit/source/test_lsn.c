@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 
 static void expect_both_ways(const char *text, Lsn expected)
 {

@@ -200,8 +200,10 @@ static void refine_decimal(Draft *draft)
         find_number(draft->type->avro, "scale", &draft->reading->scale);
     if (!find_number(draft->type->parameters, "connect.decimal.precision", &precision) &&
         (!find_number(draft->type->avro, "precision", &precision) ||
-         (draft->type->name.size > 0 && precision == AVRO_FALLBACK_PRECISION)))
+         (draft->type->name.size > 0 && precision == AVRO_FALLBACK_PRECISION))) {
         precision = DECIMAL_PRECISION_MAX;
+        draft->field.lacks_precision = true;
+    }
     set_digits(draft, precision, draft->reading->scale);
 }
 
@@ -290,6 +292,16 @@ static void refine_map(Draft *draft)
     draft->reading->read = debezium_read_hstore;
 }
 
+static bool is_respelled(const Draft *draft)
+{
+    ValueReader *read = draft->reading->read;
+
+    return read == debezium_read_variable_decimal || read == debezium_read_zoned_time ||
+           (read == debezium_read_interval && draft->reading->unit_ns > 0) ||
+           (read == debezium_read_bits && draft->reading->bit_count == 0) ||
+           draft->field.lacks_precision;
+}
+
 /* With `read` left as the one that knows no placeholder. */
 static ShapeField describe(const ConnectType *type, const MeaningContext *context)
 {
@@ -305,6 +317,7 @@ static ShapeField describe(const ConnectType *type, const MeaningContext *contex
     if (meaning->refine != NULL)
         meaning->refine(&draft);
     draft.field.read = draft.reading->read;
+    draft.field.is_respelled |= is_respelled(&draft);
     return draft.field;
 }
 
@@ -318,6 +331,7 @@ static void refine_array(Draft *draft)
     draft->field.type = type_list_of(element->type, draft->context->arena);
     draft->field.shown = element->shown;
     draft->field.shown.is_array = true;
+    draft->field.is_respelled = element->is_respelled;
     draft->reading->read = debezium_read_array;
     draft->reading->element = element;
 }

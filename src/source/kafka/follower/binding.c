@@ -2,11 +2,15 @@
 
 #include <xxhash.h>
 
+#include "source/kafka/follower/inheritance.h"
+#include "source/kafka/follower/spelling.h"
 #include "source/kafka/follower/untyped.h"
 
-/* The `detail` of a field whose values are of another type than their column. */
+/* The `detail` of a field whose values are of another type or form than their column's. */
 typedef struct {
     const ShapeField *field;
+    const EditionColumn *column;
+    Speller *speller; /* NULL for a cast */
     Column value;
 } Conversion;
 
@@ -16,7 +20,7 @@ static Fit read_and_cast(const ShapeField *field, const Datum *datum, Column *ou
 
     column_truncate(&conversion->value, 0);
     Fit read = conversion->field->read(conversion->field, datum, &conversion->value);
-    Fit cast = cast_append(out, &conversion->value, 0);
+    Fit cast = conversion->speller != NULL ? spelling_append(conversion->speller, conversion->column, out, &conversion->value) : cast_append(out, &conversion->value, 0);
 
     return MAX_OF(read, cast);
 }
@@ -59,11 +63,13 @@ static void add_declared(Binding *binding, const ShapeField *field, size_t index
 
     feed->field = edition_column_knows_more(column, field) ? inform(binding, field, column) : field;
     feed->read = field->read;
-    if (type_equal(feed->field->type, column->type))
+    Speller *speller = inheritance_knows(binding->edition, column, field) ? spelling_find(binding->edition, column, field) : NULL;
+
+    if (speller == NULL && type_equal(feed->field->type, column->type))
         return;
     Conversion *conversion = ARENA_NEW(&binding->arena, Conversion);
 
-    conversion->field = feed->field;
+    *conversion = (Conversion){feed->field, column, .speller = speller};
     column_init(&conversion->value, feed->field->type);
     LIST_PUSH(&binding->scratch, &conversion->value);
     set_reader(binding, feed, read_and_cast, conversion);

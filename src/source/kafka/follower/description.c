@@ -7,8 +7,10 @@
 
 #define ADDRESS_LAYOUT "{ss ss ss}"
 
+/* A walberg that does not know of copies would rebuild such a table from its topic alone. */
 enum {
-    DESCRIPTION_VERSION = 1
+    DESCRIPTION_VERSION = 1,
+    DESCRIPTION_VERSION_WITH_COPY = 2,
 };
 
 static const char *const standings[] = {
@@ -95,6 +97,8 @@ static json_t *format_column(const EditionColumn *column, Arena *scratch)
         set(json, "declared", json_string(type_text(column->source_type, scratch)));
     if (column->is_vague)
         set(json, "vague", json_true());
+    if (column->is_copied)
+        set(json, "copied", json_integer(column->sent_as));
     if (column->has_initial)
         set(json, "initial", format_initial(column->initial));
     return json;
@@ -128,6 +132,16 @@ static const char *format_notes(const Edition *edition, bool shown, size_t *coun
     return text;
 }
 
+static void format_copy(const EditionCopy *copy, json_t *root, Arena *scratch)
+{
+    if (copy->record.position == NULL)
+        return;
+    set(root, "version", json_integer(DESCRIPTION_VERSION_WITH_COPY));
+    set(root, "copy", json_string(copy_record_format(&copy->record, scratch)));
+    if (copy->is_repeated)
+        set(root, "repeats-copy", json_true());
+}
+
 SourceDescription edition_describe(const Edition *edition, Arena *arena)
 {
     json_t *columns = memory_require(json_array());
@@ -146,6 +160,7 @@ SourceDescription edition_describe(const Edition *edition, Arena *arena)
                   edition->is_settled, "columns", columns, "former-names", former_names));
     const char *unshown = format_notes(edition, false, &count, &scratch);
 
+    format_copy(&edition->copy, root, &scratch);
     if (count > 0)
         set(root, "unshown", json_string(unshown));
     SourceDescription description = {keep(memory_require(json_dumps(root, JSON_COMPACT)), arena),
@@ -263,6 +278,8 @@ static bool parse_column(json_t *json, Arena *arena, EditionColumn *out)
     out->is_pinned = is_pinned;
     out->is_vague = is_vague;
     out->is_declared = declared != NULL;
+    out->is_copied = json_is_integer(json_object_get(json, "copied"));
+    out->sent_as = (uint32_t)json_integer_value(json_object_get(json, "copied"));
     return out->name[0] != '\0' && parse_origin(origin, &out->origin) &&
            parse_slice(from, arena, &out->source_name) &&
            parse_standing(standing, &out->standing) &&
@@ -332,6 +349,20 @@ static void parse_notes(const char *text, Edition *edition)
     }
 }
 
+static bool parse_copy(const json_t *root, Edition *edition)
+{
+    CopyRecord record;
+
+    if (json_integer_value(json_object_get(root, "version")) != DESCRIPTION_VERSION_WITH_COPY)
+        return true;
+    if (!copy_record_parse(json_string_value(json_object_get(root, "copy")), &edition->base.arena,
+                           &record))
+        return false;
+    edition_set_copy(edition, &record);
+    edition->copy.is_repeated = json_is_true(json_object_get(root, "repeats-copy"));
+    return edition->copy.database != DATABASE_UNKNOWN;
+}
+
 static json_t *load(SourceDescription description)
 {
     return json_loads(description.table, JSON_ALLOW_NUL, NULL);
@@ -366,7 +397,7 @@ static Edition *parse_edition(size_t index, json_t *root, const char *notes)
     Edition *edition = edition_create(index, address);
 
     edition->is_settled = json_is_true(json_object_get(root, "settled"));
-    if (parse_columns(json_object_get(root, "columns"), edition) &&
+    if (parse_copy(root, edition) && parse_columns(json_object_get(root, "columns"), edition) &&
         parse_former_names(json_object_get(root, "former-names"), edition)) {
         parse_notes(notes, edition);
         parse_notes(json_string_value(json_object_get(root, "unshown")), edition);
@@ -382,11 +413,11 @@ bool edition_parse(size_t index, SourceDescription description, Edition **out, E
     json_t *root = load(description);
     json_int_t version = json_integer_value(json_object_get(root, "version"));
 
-    *out = version == DESCRIPTION_VERSION ? parse_edition(index, root, description.columns) : NULL;
+    *out = version == DESCRIPTION_VERSION || version == DESCRIPTION_VERSION_WITH_COPY ? parse_edition(index, root, description.columns) : NULL;
     json_decref(root);
     if (*out != NULL)
         return true;
-    if (version > DESCRIPTION_VERSION) {
+    if (version > DESCRIPTION_VERSION_WITH_COPY) {
         error_set(err, ERROR_DECISION, "the lake's description of it is from a newer walberg");
         return error_hint(err, "upgrade walberg");
     }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "source/kafka/follower/description.h"
+#include "source/kafka/follower/inheritance.h"
 #include "source/kafka/follower/names.h"
 
 Edition *edition_create(size_t index, TableAddress address)
@@ -47,6 +48,16 @@ void edition_set_shown(Edition *edition, EditionColumn *column, const SourceColu
     };
 }
 
+void edition_set_copy(Edition *edition, const CopyRecord *record)
+{
+    Arena *arena = &edition->base.arena;
+
+    edition->copy.record = *record;
+    edition->copy.record.position = arena_text(arena, record->position);
+    edition->copy.record.view = copy_text(arena, record->view);
+    edition->copy.database = cutoff_database(record->position);
+}
+
 static void copy_column(Edition *edition, const EditionColumn *from, EditionColumn *out)
 {
     Arena *arena = &edition->base.arena;
@@ -69,6 +80,9 @@ Edition *edition_copy(const Edition *edition)
 {
     Edition *copy = edition_create(edition->base.index, edition_address(edition));
 
+    if (edition->copy.record.position != NULL)
+        edition_set_copy(copy, &edition->copy.record);
+    copy->copy.is_repeated = edition->copy.is_repeated;
     copy->is_settled = edition->is_settled;
     copy->key_count = edition->key_count;
     copy->count = copy->capacity = edition->count;
@@ -129,10 +143,10 @@ bool edition_column_knows_more(const EditionColumn *column, const ShapeField *fi
            text_equal(column->shown.type_name, field->shown.type_name);
 }
 
-bool edition_column_takes(const EditionColumn *column, const ShapeField *field)
+bool edition_column_takes(const Edition *edition, const EditionColumn *column, const ShapeField *field)
 {
     return column->is_pinned || edition_column_knows_more(column, field) ||
-           cast_widens(field->type, column->type);
+           cast_widens(field->type, column->type) || inheritance_knows(edition, column, field);
 }
 
 /* A name that a rename has freed may have gone to a new column since. A shape that lacks the
@@ -155,11 +169,11 @@ size_t edition_find_field(const Edition *edition, const Shape *shape, size_t fie
 {
     size_t index = find_by_names(edition, shape, field);
 
-    if (index == NO_COLUMN || edition_column_takes(&edition->columns[index], &shape->fields[field]))
+    if (index == NO_COLUMN || edition_column_takes(edition, &edition->columns[index], &shape->fields[field]))
         return index;
     for (size_t i = 0; i < edition->count; i++)
         if (slice_equal(edition->columns[i].source_name, edition->columns[index].source_name) &&
-            edition_column_takes(&edition->columns[i], &shape->fields[field]))
+            edition_column_takes(edition, &edition->columns[i], &shape->fields[field]))
             return i;
     return index;
 }

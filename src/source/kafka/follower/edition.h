@@ -2,6 +2,7 @@
 #ifndef WALBERG_SOURCE_KAFKA_FOLLOWER_EDITION_H
 #define WALBERG_SOURCE_KAFKA_FOLLOWER_EDITION_H
 
+#include "source/kafka/cutoff.h"
 #include "source/kafka/follower.h"
 #include "source/kafka/follower/form.h"
 
@@ -34,6 +35,9 @@ typedef struct {
     SourceColumn shown; /* its `type_name` is NULL if that is not known */
     bool is_vague;      /* it was made of such a field, and holds its values as they were sent */
 
+    bool is_copied;   /* its type and `shown` are still a copy's, and not those of Debezium's field */
+    uint32_t sent_as; /* a digest of that field; 0 until it has come */
+
     bool has_initial;
     Slice initial; /* as column_bytes gives it */
 } EditionColumn;
@@ -44,8 +48,16 @@ typedef struct {
     uint32_t origin;
 } FormerName;
 
+/* The database's copy that a table began with. Zeroed is none. */
+typedef struct {
+    CopyRecord record;
+    DatabaseKind database;
+    bool is_repeated; /* the changes that it has are applied all the same */
+} EditionCopy;
+
 typedef struct {
     SourceTable base;
+    EditionCopy copy;
     const char *topic;
     bool is_settled; /* an event has told its key; until then any columns are from DDL */
     EditionColumn *columns;
@@ -88,7 +100,8 @@ size_t edition_find_field(const Edition *edition, const Shape *shape, size_t fie
 bool edition_column_knows_more(const EditionColumn *column, const ShapeField *field);
 
 /* Whether the column can stay as it is for the field's values. */
-bool edition_column_takes(const EditionColumn *column, const ShapeField *field);
+bool edition_column_takes(const Edition *edition, const EditionColumn *column,
+ const ShapeField *field);
 
 /* Appends a column with nothing but an origin. Pointers to the others end. */
 EditionColumn *edition_append(Edition *edition, Slice source_name);
@@ -96,6 +109,7 @@ EditionColumn *edition_append(Edition *edition, Slice source_name);
 /* Gives the column the lake's name that is nearest to `wanted`. It must have its type. */
 void edition_name(Edition *edition, EditionColumn *column, Slice wanted);
 
+void edition_set_copy(Edition *edition, const CopyRecord *record);
 void edition_add_former(Edition *edition, Slice source_name, uint32_t origin);
 void edition_set_shown(Edition *edition, EditionColumn *column, const SourceColumn *shown);
 

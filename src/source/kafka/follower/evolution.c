@@ -4,7 +4,7 @@
  * that a database adds a column at the end. And the partitions of a topic are read side by side, so
  * a shape that lacks a column may just be an old one: only the newest event can drop. */
 #include "base/text.h"
-#include "source/kafka/follower/revision.h"
+#include "source/kafka/follower/inheritance.h"
 
 typedef struct {
     Revision *revision;
@@ -69,8 +69,11 @@ static bool has_vanished(const Evolution *evolution, size_t index)
            !key_of_event_has(evolution->event, column->source_name);
 }
 
-static bool is_alike(const EditionColumn *column, const ShapeField *field)
+static bool is_alike(const Edition *edition, const EditionColumn *column, const ShapeField *field)
 {
+    if (column->is_copied)
+        return inheritance_knows(edition, column, field) &&
+               (column->sent_as != 0 || type_equal(column->type, field->type));
     return column->is_declared && type_equal(column->source_type, field->type) &&
            text_equal(column->shown.type_name, field->shown.type_name);
 }
@@ -81,7 +84,7 @@ static bool is_rename(const Evolution *evolution, const Gap *gap)
                    evolution->event->age != AGE_UNKNOWN;
 
     for (size_t i = 0; is_same && i < gap->fields.count; i++)
-        is_same = is_alike(&evolution->edition->columns[gap->columns.items[i]],
+        is_same = is_alike(evolution->edition, &evolution->edition->columns[gap->columns.items[i]],
                            &evolution->shape->fields[gap->fields.items[i]]);
     return is_same;
 }
@@ -224,6 +227,18 @@ static void arrange(Evolution *evolution)
     free(is_placed);
 }
 
+static void drop(Evolution *evolution, size_t index)
+{
+    const EditionColumn *column = &evolution->edition->columns[index];
+
+    if (column->is_copied && column->sent_as == 0)
+        revision_warn(evolution->revision,
+                      "the copied column \"%s\" is dropped, as the messages lack it; if the source "
+                      "still has it, have the connector send it, and copy the table again",
+                      column->name);
+    revision_drop(evolution->revision, index);
+}
+
 /* Whether a column of the key may go is for key_follow to say. */
 static void drop_the_rest(Evolution *evolution)
 {
@@ -235,7 +250,7 @@ static void drop_the_rest(Evolution *evolution)
         if (column->standing == STANDING_DOUBTED)
             column->standing = STANDING_KEPT;
         else if (column->standing == STANDING_LIVE && column->key_place == 0)
-            revision_drop(evolution->revision, i);
+            drop(evolution, i);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "source/kafka/follower/description.h"
-#include "source/kafka/follower/revision.h"
+#include "source/kafka/follower/inheritance.h"
 #include "source/kafka/follower/rows.h"
 
 struct Follower {
@@ -115,14 +115,9 @@ static void adopt(Follower *follower, const Revision *revision)
     reset_rows(follower);
 }
 
-bool follower_restore(Follower *follower, SourceDescription description, const char **cause,
-                      Error *err)
+/* It releases `stored`. */
+static bool go_on_from(Follower *follower, Edition *stored, const char **cause, Error *err)
 {
-    Edition *stored;
-
-    *cause = NULL;
-    if (!edition_parse(follower->version->base.index, description, &stored, err))
-        return error_wrap(err, "reading %s", follower->version->base.label);
     Revision revision = revise(follower, stored);
     bool ok = settings_apply(&revision, cause, err) && edition_finish(revision.edition, err);
 
@@ -133,6 +128,54 @@ bool follower_restore(Follower *follower, SourceDescription description, const c
     revision_free(&revision);
     edition_release(stored);
     return ok;
+}
+
+bool follower_restore(Follower *follower, SourceDescription description, const char **cause,
+                      Error *err)
+{
+    Edition *stored;
+
+    *cause = NULL;
+    if (!edition_parse(follower->version->base.index, description, &stored, err))
+        return error_wrap(err, "reading %s", follower->version->base.label);
+    return go_on_from(follower, stored, cause, err);
+}
+
+bool follower_inherit(Follower *follower, const CopiedTable *copy, const char **cause, Error *err)
+{
+    Edition *copied =
+        edition_create(follower->version->base.index, edition_address(follower->version));
+
+    *cause = NULL;
+    if (inheritance_take(copied, copy, err) && edition_finish(copied, err))
+        return go_on_from(follower, copied, cause, err);
+    edition_release(copied);
+    return error_wrap(err, "reading the copy of %s", follower->version->base.label);
+}
+
+const CopyRecord *follower_copy(const Follower *follower)
+{
+    const CopyRecord *record = &follower->version->copy.record;
+
+    return record->position != NULL ? record : NULL;
+}
+
+bool follower_repeats_copy(const Follower *follower)
+{
+    return follower->version->copy.is_repeated;
+}
+
+void follower_begin_repeating(Follower *follower)
+{
+    if (follower_repeats_copy(follower))
+        return;
+    Revision revision = revise(follower, follower->version);
+    Error err;
+
+    revision.edition->copy.is_repeated = true;
+    CHECK(edition_finish(revision.edition, &err));
+    adopt(follower, &revision);
+    revision_free(&revision);
 }
 
 /* Only schemas and DDL say which columns the source has now. Without them, a record that was bad

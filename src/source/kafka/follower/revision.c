@@ -1,6 +1,7 @@
 #include "source/kafka/follower/revision.h"
 
 #include "base/text.h"
+#include "source/kafka/follower/inheritance.h"
 #include "source/kafka/follower/names.h"
 
 void revision_free(Revision *revision)
@@ -55,6 +56,8 @@ static void declare(Revision *revision, EditionColumn *column, const ShapeField 
 {
     column->form = NULL;
     column->is_declared = true;
+    column->is_copied = false;
+    column->sent_as = 0;
     column->is_vague = field->is_vague;
     column->source_type = type_copy(field->type, &revision->edition->base.arena);
     edition_set_shown(revision->edition, column, &field->shown);
@@ -176,7 +179,9 @@ bool revision_retype(Revision *revision, size_t *index, const ShapeField *field,
 
     if (edition_column_knows_more(column, field))
         return true;
-    if (!edition_column_takes(column, field)) {
+    if (inheritance_knows(edition, column, field))
+        return age == AGE_OLDER || inheritance_meet(revision, column, field, err);
+    if (!edition_column_takes(edition, column, field)) {
         if (!find_wider(column->type, field->type, age, &wider))
             return split(revision, index, field, age, err);
         edition_set_type(edition, column, wider);

@@ -12,7 +12,7 @@ enum {
 /* The members of `source` that matter. Each is NULL where it is absent or null. */
 typedef struct {
     const Datum *connector, *name, *db, *schema, *table, *snapshot, *ts_ms, *ts_us;
-    const Datum *sequence, *txId;
+    const Datum *sequence, *lsn, *txId;
     const Datum *server_id, *gtid, *file, *pos, *row;
     const Datum *commit_scn, *scn, *rs_id, *ssn, *redo_thread;
     const Datum *deleted; /* of a flattened row */
@@ -38,6 +38,7 @@ static inline void take_member(Origin *origin, Slice name, const Datum *value)
     TAKE_MEMBER(ts_ms)
     TAKE_MEMBER(ts_us)
     TAKE_MEMBER(sequence)
+    TAKE_MEMBER(lsn)
     TAKE_MEMBER(txId)
     TAKE_MEMBER(server_id)
     TAKE_MEMBER(gtid)
@@ -102,13 +103,19 @@ static inline bool scan_lsn(Slice *text, uint64_t *out)
     return (count > 0 || scan_word(text, "null")) && (!is_quoted || scan_byte(text, '"'));
 }
 
-static bool read_postgres(const Origin *origin, Sighting *out)
+static inline bool read_sequence(const Origin *origin, uint64_t *commit_before, uint64_t *lsn)
 {
     Slice text = datum_text(origin->sequence);
+
+    return scan_symbol(&text, '[') && scan_lsn(&text, commit_before) && scan_symbol(&text, ',') &&
+           scan_lsn(&text, lsn) && scan_symbol(&text, ']') && *lsn != 0;
+}
+
+static bool read_postgres(const Origin *origin, Sighting *out)
+{
     LogPoint *point = &out->point;
 
-    if (!scan_symbol(&text, '[') || !scan_lsn(&text, &point->major) || !scan_symbol(&text, ',') ||
-        !scan_lsn(&text, &point->minor) || !scan_symbol(&text, ']') || point->minor == 0)
+    if (!read_sequence(origin, &point->major, &point->minor))
         return false;
     point->kind = POINT_POSTGRES;
     point->log = (uint32_t)digest_text(point->writer, datum_text(origin->db));
@@ -198,6 +205,51 @@ static void read_transaction(const Origin *origin, Sighting *out)
     out->total_order = number_of(datum_member(transaction, "total_order"));
 }
 
+/* Returns whether it has an envelope. */
+static bool read_origin(const Event *event, Origin *out)
+{
+    if (datum_is(event->origin, DATUM_OBJECT)) {
+        DATUM_FOR_EACH(member, event->origin)
+        {
+            take_member(out, member->name, member);
+        }
+        return true;
+    }
+    if (event->added != NULL)
+        take_added_fields(out, event->added);
+    return false;
+}
+
+static uint64_t time_of(const Origin *origin)
+{
+    return origin->ts_us ? number_of(origin->ts_us) : number_of(origin->ts_ms) * 1000;
+}
+
+static bool is_incremental(const Origin *origin)
+{
+    return slice_is(datum_text(origin->snapshot), "incremental");
+}
+
+Citation sighting_cite(const Event *event)
+{
+    Origin origin = {0};
+
+    (void)read_origin(event, &origin);
+    Citation cited = {.is_of_snapshot = is_of_snapshot(&origin, event),
+                      .is_incremental = is_incremental(&origin),
+                      .time_us = (int64_t)MIN_OF(time_of(&origin), (uint64_t)INT64_MAX),
+                      .transaction = number_of(origin.txId),
+                      .gtid = datum_text(origin.gtid),
+                      .file = datum_text(origin.file),
+                      .offset = number_of(origin.pos)};
+
+    if (!read_sequence(&origin, &cited.commit_before, &cited.lsn)) {
+        cited.commit_before = 0;
+        cited.lsn = number_of(origin.lsn);
+    }
+    return cited;
+}
+
 void sighting_read(Sighting *sighting, const Message *message, Event *event)
 {
     Origin origin = {0};
@@ -205,22 +257,14 @@ void sighting_read(Sighting *sighting, const Message *message, Event *event)
     *sighting = (Sighting){.message = message, .event = event};
     if (event == NULL || event->kind == EVENT_TOMBSTONE)
         return;
-    bool has_envelope = datum_is(event->origin, DATUM_OBJECT);
+    bool has_envelope = read_origin(event, &origin);
 
-    if (has_envelope) {
-        DATUM_FOR_EACH(member, event->origin)
-        {
-            take_member(&origin, member->name, member);
-        }
-    } else if (event->added != NULL) {
-        take_added_fields(&origin, event->added);
-    }
     sighting->spells_deletes = has_envelope || origin.deleted != NULL;
     if (is_of_snapshot(&origin, event)) {
-        sighting->is_incremental = slice_is(datum_text(origin.snapshot), "incremental");
+        sighting->is_incremental = is_incremental(&origin);
         return;
     }
-    uint64_t time_us = origin.ts_us ? number_of(origin.ts_us) : number_of(origin.ts_ms) * 1000;
+    uint64_t time_us = time_of(&origin);
 
     /* With neither a time nor snapshots to tell by, a restored database would stay unheard. */
     if ((!has_envelope && time_us == 0) || !read_point(&origin, sighting))

@@ -25,6 +25,24 @@ typedef struct {
 /* From a change's `source`, or from the fields that were added when it was flattened. */
 void sighting_read(Sighting *sighting, const Message *message, Event *event);
 
+/* The same in the database's own terms, to compare with a position that it gave. Each is zeroed
+ * where the event does not say. It borrows from the event. */
+typedef struct {
+    bool is_of_snapshot;
+    bool is_incremental;
+    int64_t time_us; /* by the database's clock */
+
+    uint64_t lsn; /* Postgres's */
+    uint64_t commit_before;
+    uint64_t transaction;
+
+    Slice gtid; /* MySQL's */
+    Slice file;
+    uint64_t offset;
+} Citation;
+
+Citation sighting_cite(const Event *event);
+
 static inline bool sighting_is(const Sighting *sighting, EventKind kind)
 {
     return sighting->event != NULL && sighting->event->kind == kind;

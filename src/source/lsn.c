@@ -1,4 +1,4 @@
-#include "source/postgres/lsn.h"
+#include "source/lsn.h"
 
 #include <inttypes.h>
 #include <stdio.h>

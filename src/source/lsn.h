@@ -1,5 +1,5 @@
-#ifndef WALBERG_SOURCE_POSTGRES_LSN_H
-#define WALBERG_SOURCE_POSTGRES_LSN_H
+#ifndef WALBERG_SOURCE_LSN_H
+#define WALBERG_SOURCE_LSN_H
 
 #include <stdint.h>
 

@@ -1,0 +1,167 @@
+#include "source/kafka/follower/spelling.h"
+
+#include "base/text.h"
+#include "row/column_number.h"
+
+enum {
+    UINT64_DIGITS = 20,
+    FRACTION_DIGITS_MAX = 6,
+};
+
+static Fit spell_by_cast(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    (void)column;
+    return cast_append(to, from, row);
+}
+
+/* For one bit, and for MySQL's BOOLEAN, which is a TINYINT. */
+static Fit spell_truth(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    (void)column;
+    return cast_append_text(to, slice_of_text(column_bytes(from, row).data[0] ? "1" : "0"));
+}
+
+/* By default a BIGINT UNSIGNED is sent as the long with the same bits. */
+static Fit spell_unsigned(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    (void)column;
+    column_append_whole(to, (uint64_t)column_int64(from, row));
+    return FIT_EXACT;
+}
+
+/* A type that the connector does not know is sent as the bytes of its text. */
+static Fit spell_text(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    Slice bytes = column_bytes(from, row);
+
+    (void)column;
+    text_append_utf8(&to->values, bytes);
+    column_end_value(to);
+    return text_is_utf8(bytes) ? FIT_EXACT : FIT_NEAREST;
+}
+
+/* MySQL prints all the digits that a TIME has room for. */
+static Fit spell_duration(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    Slice text = column_bytes(from, row);
+    const uint8_t *point = memchr(text.data, '.', text.size);
+    size_t wanted = (size_t)MIN_OF(MAX_OF(column->shown.modifier, 0), FRACTION_DIGITS_MAX);
+    size_t count = point != NULL ? (size_t)(text.data + text.size - point) - 1 : 0;
+
+    buffer_append_slice(&to->values, text);
+    buffer_append(&to->values, ".", point == NULL && wanted > 0);
+    for (; count < wanted; count++)
+        buffer_append_byte(&to->values, '0');
+    return cast_end_written(to);
+}
+
+/* MySQL prints a space after each colon and comma, and the connector's reader of the binlog none.
+ */
+static Fit spell_json(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    Slice text = column_bytes(from, row);
+    uint8_t *start = buffer_reserve(&to->values, 2 * text.size);
+    uint8_t *end = start;
+    bool is_quoted = false;
+
+    (void)column;
+    for (size_t at = 0; at < text.size; at++) {
+        uint8_t byte = text.data[at];
+
+        if (is_quoted || byte != ' ')
+            *end++ = byte;
+        if (byte == '"')
+            is_quoted = !is_quoted;
+        else if (is_quoted && byte == '\\' && at + 1 < text.size)
+            *end++ = text.data[++at];
+        else if (!is_quoted && (byte == ':' || byte == ','))
+            *end++ = ' ';
+    }
+    to->values.size += (size_t)(end - start);
+    return cast_end_written(to);
+}
+
+static bool is_shown_as(const SourceColumn *shown, const char *name)
+{
+    return text_equal(shown->type_name, name);
+}
+
+static Speller *find_for_mysql(const EditionColumn *column, const ShapeField *field)
+{
+    Type own = column->type;
+    TypeKind sent = field->type.kind;
+    bool is_unsigned = own.kind == TYPE_DECIMAL && own.precision == UINT64_DIGITS && own.scale == 0;
+
+    if (sent == TYPE_BOOLEAN && own.kind == TYPE_INT)
+        return spell_truth;
+    if (is_unsigned && sent == TYPE_LONG)
+        return spell_unsigned;
+    if (is_unsigned && sent == TYPE_DECIMAL && field->lacks_precision)
+        return spell_by_cast;
+    if (sent != TYPE_STRING || own.kind != TYPE_STRING)
+        return NULL;
+    if (is_shown_as(&column->shown, "duration"))
+        return spell_duration;
+    return is_shown_as(&column->shown, "json") && is_shown_as(&field->shown, "json") ? spell_json
+                                                                                     : NULL;
+}
+
+Speller *spelling_find(const Edition *edition, const EditionColumn *column, const ShapeField *field)
+{
+    TypeKind own = column->type.kind;
+    TypeKind sent = field->type.kind;
+
+    if (column->type.is_list != field->type.is_list)
+        return NULL;
+    if (sent == TYPE_BOOLEAN && own == TYPE_STRING && column->shown.category == 'V')
+        return spell_truth;
+    if (sent == TYPE_STRING && own == TYPE_DECIMAL && is_shown_as(&column->shown, "numeric"))
+        return spell_by_cast;
+    if (edition->copy.database == DATABASE_MYSQL)
+        return find_for_mysql(column, field);
+    return sent == TYPE_BINARY && own == TYPE_STRING && !is_shown_as(&column->shown, "bytea")
+               ? spell_text
+               : NULL;
+}
+
+static Fit append_one(Speller *speller, const EditionColumn *column, Column *to, const Column *from,
+                      size_t row)
+{
+    return column_state(from, row) == VALUE_PRESENT ? speller(column, to, from, row)
+                                                    : cast_append(to, from, row);
+}
+
+Fit spelling_append(Speller *speller, const EditionColumn *column, Column *to, const Column *from)
+{
+    Fit fit = FIT_EXACT;
+
+    if (!from->type.is_list || column_state(from, 0) != VALUE_PRESENT)
+        return append_one(speller, column, to, from, 0);
+    for (size_t i = 0; i < from->elements->count; i++)
+        if (append_one(speller, column, to->elements, from->elements, i) != FIT_EXACT)
+            fit = FIT_NEAREST;
+    column_end_value(to);
+    return fit;
+}
+
+const char *spelling_find_loss(const EditionColumn *column, const ShapeField *field)
+{
+    static const struct {
+        const char *type_name;
+        const char *loss;
+    } losses[] = {
+        {"numeric", "its trailing zeros; set decimal.handling.mode=string"},
+        {"interval", "its months and days; set interval.handling.mode=string"},
+        {"hstore", "Postgres's form; set hstore.handling.mode=map"},
+        {"varbit", "its leading zeros"},
+        {"timetz", "its zone"},
+        {"money", "its currency and separators"},
+    };
+    bool is_lossy = field->is_respelled || (is_shown_as(&column->shown, "hstore") &&
+                                            is_shown_as(&field->shown, "json"));
+
+    for (size_t i = 0; is_lossy && column->type.kind == TYPE_STRING && i < COUNT_OF(losses); i++)
+        if (is_shown_as(&column->shown, losses[i].type_name))
+            return losses[i].loss;
+    return NULL;
+}
