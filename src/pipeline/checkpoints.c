@@ -44,6 +44,8 @@ bool checkpoints_open(Checkpoints *checkpoints, Lake *lake, const PipelineConfig
 
     Stamp stamp = checkpoints->table ? table_stamp(checkpoints->table) : (Stamp){0};
 
+    if (checkpoints->table != NULL)
+        text_replace(&checkpoints->copies, table_note(checkpoints->table, NOTE_COPIES));
     checkpoints->is_of_other_source =
         stamp.source != NULL && !source_continues(source, stamp.source, stamp.position);
     return true;
@@ -55,6 +57,7 @@ void checkpoints_close(Checkpoints *checkpoints)
     peers_free(&checkpoints->peers);
     free(checkpoints->position);
     free(checkpoints->gap);
+    free(checkpoints->copies);
 }
 
 const char *checkpoints_position(const Checkpoints *checkpoints)
@@ -132,6 +135,39 @@ static const char *format_joining(const Checkpoints *checkpoints, const MirrorLi
 
     roll_free(&roll);
     return note;
+}
+
+bool checkpoints_read_copies(const Checkpoints *checkpoints, Roll *roll, Error *err)
+{
+    if (!roll_parse_joining(roll, checkpoints->copies, err))
+        return error_wrap(err, "reading %s.%s", checkpoints->name.space, checkpoints->name.name);
+    roll_sort(roll);
+    return true;
+}
+
+static bool store_copies(Checkpoints *checkpoints, Lake *lake, const char *note, CommitPlan *plan,
+                         Error *err)
+{
+    const Property notes[] = {{NOTE_COPIES, note}};
+
+    if (!system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
+        return false;
+    Stamp stamp = table_stamp(checkpoints->table);
+
+    commit_plan_add(plan, STAGE_CHECKPOINT, checkpoints->table, NULL,
+                    &(StampUpdate){stamp.position, stamp.source, {notes, COUNT_OF(notes)}});
+    return commit_plan_run(plan, lake, err);
+}
+
+bool checkpoints_store_copies(Checkpoints *checkpoints, Lake *lake, const Roll *roll, Error *err)
+{
+    CommitPlan plan = {0};
+    const char *note = roll_format_joining(roll, &plan.arena);
+    bool ok = text_equal(note, checkpoints->copies) || store_copies(checkpoints, lake, note, &plan, err);
+
+    text_replace(&checkpoints->copies, note);
+    commit_plan_free(&plan, NULL);
+    return ok || error_wrap(err, "writing %s.%s", checkpoints->name.space, checkpoints->name.name);
 }
 
 bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era, const char *gap,
@@ -229,6 +265,8 @@ static bool follow_peers(Checkpoints *checkpoints, const Round *round, Error *er
     if (checkpoint_stamp_era(checkpoints) != checkpoints->era ||
         system_table_position(table, checkpoints->source) == NULL)
         return report_peer_began(err);
+    if (!text_equal(table_note(table, NOTE_COPIES), checkpoints->copies))
+        return error_set(err, ERROR_RETRY, "another process has changed which copies are awaited");
     roll_free(&peers->others);
     peers->others = (Roll){0};
     if (!system_table_check_reach(table, checkpoints->source, peers->reach, err) ||

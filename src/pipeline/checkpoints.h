@@ -32,6 +32,7 @@ typedef struct {
     int64_t era; /* see gaps.h */
     char *gap;
     char *position;
+    char *copies; /* that note */
     int64_t start_number;
     bool is_of_other_source;
 } Checkpoints;
@@ -62,6 +63,14 @@ MUST_CHECK bool checkpoints_read_roll(Checkpoints *checkpoints, Roll *roll, Erro
 
 /* Where they are shared: says which of that roll are this process's. */
 void checkpoints_adopt(Checkpoints *checkpoints, const Roll *own);
+
+/* Adds the tables that are listed as copies, as handover.h describes, and sorts the roll. */
+MUST_CHECK bool checkpoints_read_copies(const Checkpoints *checkpoints, Roll *roll, Error *err);
+
+/* Replaces that list, and leaves the position. Once another process has changed it in turn,
+ * checkpoints_plan fails with ERROR_RETRY. */
+MUST_CHECK bool checkpoints_store_copies(Checkpoints *checkpoints, Lake *lake, const Roll *roll,
+                                         Error *err);
 
 /* Begins the era, and gives up the position. `behind` is as roll_format_behind gives it. */
 MUST_CHECK bool checkpoints_start_over(Checkpoints *checkpoints, Lake *lake, int64_t era,

@@ -14,6 +14,9 @@ bool gaps_check_origin(const Session *session, const Mirror *mirror, Error *err)
               "%s was mirrored from another source, or from this one before a restore or a "
               "failover that lost commits, which leaves a gap: it was [%s] and is now [%s]",
               mirror->label, table_stamp(mirror->table).source, source_identity(session->source));
+    if (!session_has_stream(session))
+        return error_hint(err, "check --source; if it is right, stop any sync that writes the "
+                               "table, and add --on-gap copy");
     return error_hint(err, "check --source; if it is right, " CURE_LOG_GAP);
 }
 
@@ -81,7 +84,7 @@ bool gaps_mark(const Session *session, Mirror *mirror, const char *cause, Error 
 {
     const Stored *stored = &mirror->stored;
 
-    return stored->era >= session->checkpoints.era || !mirror_state_follows(stored->state) ||
+    return stored->copy != NULL || stored->era >= session->checkpoints.era || !mirror_state_follows(stored->state) ||
            mirror_mark(mirror, session->lake, session->source,
                        &(MirrorUpdate){.state = MIRROR_BEHIND, .cause = cause}, err);
 }

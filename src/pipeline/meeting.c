@@ -12,21 +12,30 @@ typedef struct {
     char **descriptions; /* NULL for a table that has none to be read */
 } Recall;
 
-static bool read_description(Session *session, void *context, size_t item, Error *err)
+bool meeting_peek(const Session *session, TableName name, Table **out, Error *err)
 {
-    const Recall *recall = context;
-    TableName name = recall->roll->entries.items[item].name;
     bool is_failing = troubles_say_failing(session->troubles, name);
     Errand errand = aside_errand();
     const Errand *before = errand_switch(is_failing ? &errand : errand_current());
-    Table *table;
-    bool is_open = lake_open_table(session->lake, name, TABLE_OWNED, &table, err);
+    bool is_open = lake_open_table(session->lake, name, TABLE_OWNED, out, err);
 
     errand_switch(before);
-    if (!is_open)
-        return is_failing || err->is_lasting || err->kind == ERROR_NOT_FOUND ||
-               err->kind == ERROR_FATAL || err->kind == ERROR_DECISION;
-    text_replace(&recall->descriptions[item], table_note(table, NOTE_DESCRIPTION));
+    if (is_open)
+        return true;
+    *out = NULL;
+    return is_failing || err->is_lasting || err->kind == ERROR_NOT_FOUND ||
+           err->kind == ERROR_FATAL || err->kind == ERROR_DECISION;
+}
+
+static bool read_description(Session *session, void *context, size_t item, Error *err)
+{
+    const Recall *recall = context;
+    Table *table;
+
+    if (!meeting_peek(session, recall->roll->entries.items[item].name, &table, err))
+        return false;
+    if (table != NULL)
+        text_replace(&recall->descriptions[item], table_note(table, NOTE_DESCRIPTION));
     table_close(table);
     return true;
 }
@@ -53,10 +62,8 @@ bool meeting_recall(Session *session, Roll *roll, Error *err)
     return ok;
 }
 
-bool meeting_is_awaited(const Session *session, Slice space, Slice name)
+static bool is_listed(const Roll *roll, Slice space, Slice name)
 {
-    const Roll *roll = &session->unrecalled;
-
     for (size_t i = 0; i < roll->entries.count; i++) {
         const char *label = roll->entries.items[i].label;
 
@@ -65,6 +72,30 @@ bool meeting_is_awaited(const Session *session, Slice space, Slice name)
             return true;
     }
     return false;
+}
+
+bool meeting_is_awaited(const Session *session, Slice space, Slice name)
+{
+    return is_listed(&session->unrecalled, space, name) || is_listed(&session->awaited, space, name);
+}
+
+/* It would begin empty, or be rebuilt from a log that lacks its rows. */
+static bool check_copy(const Session *session, const SourceTable *table, const Member *member,
+                       Error *err)
+{
+    const Mirror *head = member->mirror;
+
+    if (head->stored.copy != NULL || member->failure != NULL ||
+        !is_listed(&session->awaited, slice_of_text(table->space), slice_of_text(table->name)))
+        return true;
+    if (roll_find(&session->awaited, head->name) != NULL) {
+        error_set(err, ERROR_DECISION, "the copy of %s was not finished", head->label);
+        return error_hint(err, CURE_COPY_AGAIN, head->label);
+    }
+    error_set(err, ERROR_DECISION, "%s was copied to another table than %s.%s", head->label,
+              head->name.space, head->name.name);
+    return error_hint(err, "give the --mode and the names that it was copied with, or take that "
+                           "copy out of the lake " HOW_TO_TAKE_OUT);
 }
 
 static bool check_name_is_free(const Session *session, const Mirror *head, Error *err)
@@ -159,7 +190,7 @@ bool meeting_open(Session *session, const SourceTable *table, StoredTable *out, 
         head.partner = &log;
     }
     bool ok = check_name_is_free(session, mirror, err) && member_open(session, &head, err) &&
-              check_position(session, table, &head, err) && weigh_gap(session, &head, err) &&
+              check_copy(session, table, &head, err) && check_position(session, table, &head, err) && weigh_gap(session, &head, err) &&
               weigh_gap(session, &log, err);
 
     if (ok)

@@ -8,6 +8,10 @@
 /* At the start. Leaves in the roll only the tables that are known to be of this process's share. */
 MUST_CHECK bool meeting_recall(Session *session, Roll *roll, Error *err);
 
+/* Opens a table only to read its notes. A failure of that table alone leaves `*out` NULL, and is
+ * in `err`. Any thread. */
+MUST_CHECK bool meeting_peek(const Session *session, TableName name, Table **out, Error *err);
+
 /* As `misses` in a ChangeSink. */
 bool meeting_is_awaited(const Session *session, Slice space, Slice name);
 

@@ -8,11 +8,12 @@
 
 #define CAUSE_BEHIND "it has fallen behind"
 
+/* One that follows another source has a gap here, for which a person must ask for the copy. */
 static bool check_copy_mode(const Mirror *mirror, CopyMode copy, Error *err)
 {
     MirrorState state = mirror->stored.state;
 
-    if (copy == COPY_ONLY &&
+    if (copy == COPY_ONLY && !mirror->stored.is_of_other_source &&
         (state == MIRROR_STREAMING || state == MIRROR_PARTIAL || state == MIRROR_BEHIND)) {
         error_set(err, ERROR_DECISION, "%s follows the stream, and --copy only would end that",
                   mirror->label);
@@ -28,12 +29,19 @@ static bool check_copy_mode(const Mirror *mirror, CopyMode copy, Error *err)
     return error_hint(err, "leave out --copy never: walberg then copies it anew");
 }
 
+/* A copy that is handed over has had none of this source's log. */
+static const char *position_of(const Session *session, const Mirror *mirror)
+{
+    return mirror->stored.copy != NULL ? source_nowhere(session->source)
+                                       : table_stamp(mirror->table).position;
+}
+
 static bool is_at_position(const Session *session, const Mirror *mirror)
 {
     const char *position = checkpoints_position(&session->checkpoints);
 
-    return position != NULL && mirror->stored.has_position &&
-           source_covers(session->source, table_stamp(mirror->table).position, position);
+    return position != NULL && mirror->stored.has_position && !mirror->stored.is_of_other_source &&
+           source_covers(session->source, position_of(session, mirror), position);
 }
 
 /* For all that we know, if its table is not open. */
@@ -86,6 +94,8 @@ static const char *find_cause(const Session *session, const Member *member)
 
     if (!mirror->stored.has_position || state == MIRROR_RETIRED)
         return mirror->head == mirror ? "it is new" : CAUSE_NEW_LOG;
+    if (mirror->stored.copy != NULL)
+        return NULL;
     if (state == MIRROR_BEHIND && mirror->stored.cause != NULL)
         return mirror->stored.cause;
     if (state == MIRROR_COPIED)
@@ -119,7 +129,7 @@ static bool judge_member(const Session *session, Member *member, Error *err)
     member->cause = find_cause(session, member);
     if (member->cause != NULL)
         return true;
-    if (!gaps_check_history(session, mirror, member->entry, err)) {
+    if (!gaps_check_history(session, mirror, mirror->stored.copy ? NULL : member->entry, err)) {
         member_take_gap(member, err);
     } else if (trouble != NULL && trouble->error.kind == ERROR_DECISION) {
         member->cause = "its changes did not fit its rows";
@@ -146,7 +156,7 @@ static bool open_and_judge(const Session *session, Member *member, Error *err)
     if (member->cause != NULL)
         return true;
     mirror->resumes = mirror->head == mirror;
-    mirror->standing = (Standing){text_copy(table_stamp(mirror->table).position),
+    mirror->standing = (Standing){text_copy(position_of(session, mirror)),
                                   table_snapshot_id(mirror->table)};
     mirror->seen_ms = clock_monotonic_ms();
     if (member->entry != NULL && member->entry->recorded.position != NULL) {
@@ -301,7 +311,7 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
 
     if (session->traits.has_only_log) {
         mirror->resumes = true;
-        *table = (StoredTable){description, .position = table->position, .has_rows = true};
+        *table = (StoredTable){description, .position = table->position, .has_rows = true, .copy = table->copy};
         return;
     }
     if (member->failure != NULL)
@@ -322,11 +332,23 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
         table->cause = CAUSE_BEHIND;
 }
 
+static const CopiedTable *describe_copy(const Session *session, const Mirror *mirror, Arena *arena)
+{
+    const Layout *layout = mirror->stored.layout;
+    const char *columns = layout->description.columns;
+    CopiedTable *copy = ARENA_NEW(arena, CopiedTable);
+
+    *copy = (CopiedTable){mirror->label, *mirror->stored.copy, schema_copy(&layout->schema, arena),
+                          columns != NULL ? arena_text(arena, columns) : NULL,
+                          .is_awaited = roll_find(&session->awaited, mirror->name) != NULL};
+    return copy;
+}
+
 StoredTable member_settle(const Session *session, const Member *member, Arena *arena)
 {
     const Stored *stored = &member->mirror->stored;
     bool has_description =
-        stored->layout != NULL && !member->mirror->is_foreign && !stored->is_of_other_source;
+        stored->layout != NULL && !member->mirror->is_foreign && !stored->is_of_other_source && stored->copy == NULL;
     StoredTable table = {
         .description = has_description ? stored->layout->description : (SourceDescription){0},
         .cause = member->cause ? arena_text(arena, member->cause) : NULL,
@@ -335,6 +357,8 @@ StoredTable member_settle(const Session *session, const Member *member, Arena *a
     };
 
     table.is_new = !table.has_rows && member->entry == NULL;
+    if (stored->copy != NULL)
+        table.copy = describe_copy(session, member->mirror, arena);
     if (has_description && stored->has_position)
         table.position = arena_text(arena, table_stamp(member->mirror->table).position);
     if (has_description && stored->state == MIRROR_RETIRED && stored->cause != NULL)

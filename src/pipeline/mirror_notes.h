@@ -1,4 +1,4 @@
-/* What a mirror or a change log keeps in the notes of its table. For mirror.c. */
+/* What a mirror or a change log keeps in the notes of its table. */
 #ifndef WALBERG_PIPELINE_MIRROR_NOTES_H
 #define WALBERG_PIPELINE_MIRROR_NOTES_H
 
@@ -8,6 +8,9 @@
  * then what only ours must. The first gives a log its writer. */
 void mirror_notes_read(Mirror *mirror);
 MUST_CHECK bool mirror_notes_read_state(Mirror *mirror, const Source *source, Error *err);
+
+/* NULL unless --copy only has made the table, and nothing has changed it since. */
+const CopyRecord *mirror_notes_read_copy(const Table *table, Arena *arena);
 
 /* free(items) releases it. Its texts borrow from the arguments. */
 typedef LIST(Property) Notes;

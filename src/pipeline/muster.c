@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "pipeline/aside.h"
 #include "pipeline/gaps.h"
+#include "pipeline/handover.h"
 #include "pipeline/meeting.h"
 #include "pipeline/member.h"
 #include "pipeline/naming.h"
@@ -273,7 +274,7 @@ bool muster_run(Muster *muster, Session *session, Error *err)
     bool ok = naming_check_system(err) &&
               (!session_has_stream(session) ||
                checkpoints_read_roll(&session->checkpoints, &muster->roll, err)) &&
-              (!session->traits.has_only_log || meeting_recall(session, &muster->roll, err)) &&
+              (!session->traits.has_only_log || (meeting_recall(session, &muster->roll, err) && handover_recall(session, err))) &&
               name_tables(muster, session, &members, err);
 
     if (ok)

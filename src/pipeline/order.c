@@ -181,15 +181,12 @@ static void cut_log(Course *course, Copy *copy)
                  course->mirror->label, copy->log.block, course->cause, copy->position);
 }
 
-static void record_copy(Mirror *mirror, const Copy *copy)
+/* A source may have fixed the position of its snapshots when it was opened. */
+static void record_copy(const Session *session, Mirror *mirror, const Copy *copy)
 {
-    Arena *arena = &mirror->arena;
-    int64_t now_ms = clock_wall_us() / 1000;
+    CopyRecord record = {copy->position, copy->view, session->opened_ms, clock_wall_us() / 1000};
 
-    mirror->copy = (CopyRecord){.position = arena_text(arena, copy->position),
-                                .view = copy->view ? arena_text(arena, copy->view) : NULL,
-                                .began_ms = now_ms - (clock_monotonic_ms() - copy->ordered_ms),
-                                .ended_ms = now_ms};
+    mirror->copy = copy_record_keep(&record, &mirror->arena);
 }
 
 static void take_whole(Courses *courses, Course *course, Copy *copy)
@@ -202,7 +199,7 @@ static void take_whole(Courses *courses, Course *course, Copy *copy)
     if (session_has_stream(session))
         record_whole(courses, course, copy);
     else
-        record_copy(course->mirror, copy);
+        record_copy(session, course->mirror, copy);
     cut_log(course, copy);
     course->state = session_has_stream(session) ? MIRROR_STREAMING : MIRROR_COPIED;
     if (copy->is_empty && !session->traits.has_only_log)

@@ -1,5 +1,6 @@
 #include "pipeline/session.h"
 
+#include "base/clock.h"
 #include "base/errand.h"
 
 enum {
@@ -18,6 +19,7 @@ bool session_open(Session *session, const Destination *destination, const Source
     *session = (Session){
         .config = destination->config,
         .traits = source_traits(source->address),
+        .opened_ms = clock_wall_us() / 1000,
         .troubles = troubles,
         .requests = requests,
         .budget = destination->budget,
@@ -63,6 +65,8 @@ void session_close(Session *session)
     free(session->mirrors.items);
     sentinel_stop(session->sentinel);
     roll_free(&session->unrecalled);
+    roll_free(&session->awaited);
+    free(session->copies.items);
     history_close(&session->history);
     checkpoints_close(&session->checkpoints);
     quarantine_close(&session->quarantine);

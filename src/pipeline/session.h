@@ -29,6 +29,9 @@ typedef struct {
     Quarantine quarantine;
     History history;
     Roll unrecalled; /* the tables that could not be read at the start, to tell the source of */
+    Roll awaited;    /* those of --copy only that it is yet to meet: see handover.h */
+    CopiedTables copies; /* as far as they are finished */
+    int64_t opened_ms;   /* by the wall clock, before the source was */
     const char *park_folder; /* for those with a name; NULL if the pipeline had no position */
     size_t first_count;      /* of the mirrors that it began with */
     bool is_resuming;        /* some table of the lake has followed the stream */

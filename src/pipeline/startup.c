@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "pipeline/aside.h"
 #include "pipeline/gaps.h"
+#include "pipeline/handover.h"
 #include "pipeline/muster.h"
 #include "pipeline/preflight.h"
 #include "pipeline/requests.h"
@@ -105,7 +106,7 @@ static Resumption find_resumption(const Session *session, const Muster *muster)
     const char *earliest = session_earliest_position(session);
     Resumption from = {muster->tables.items, checkpoints_position(&session->checkpoints),
                        checkpoints_evidence(&session->checkpoints), !muster->has_positions,
-                       is_of_other_source(session, muster)};
+                       is_of_other_source(session, muster), session->copies};
 
     /* Such a source passes over much that no table has, and knows where to begin by itself. */
     if (session->traits.has_only_log) {
@@ -246,7 +247,8 @@ static bool open_system_tables(Session *session, bool continues, Error *err)
         return false;
     if (!session_has_stream(session))
         return true;
-    if (!begin_checkpoints(session, continues, err))
+    if (!begin_checkpoints(session, continues, err) ||
+        (session->traits.has_only_log && !handover_store(session, err)))
         return false;
     /* The last process may have ended between its commit and its acknowledgement. */
     source_acknowledge(source, source_position(source));
@@ -276,7 +278,8 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
         (!has_stream || start_stream(session, &muster, footprint, err)) &&
         open_system_tables(session, continues, err) &&
         session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&
-        session_for_each(session, muster.strays.count, retire_stray, muster.strays.items, err);
+        session_for_each(session, muster.strays.count, retire_stray, muster.strays.items, err) &&
+ (has_stream || handover_offer(session, err));
 
     muster_free(&muster);
     if (ok && has_stream)

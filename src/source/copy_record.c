@@ -6,6 +6,13 @@ enum {
     RECORD_VERSION = 1
 };
 
+CopyRecord copy_record_keep(const CopyRecord *record, Arena *arena)
+{
+    return (CopyRecord){arena_text(arena, record->position),
+                        record->view != NULL ? arena_text(arena, record->view) : NULL,
+                        record->began_ms, record->ended_ms};
+}
+
 const char *copy_record_format(const CopyRecord *record, Arena *arena)
 {
     json_t *root = memory_require(json_pack(
@@ -32,8 +39,7 @@ bool copy_record_parse(const char *text, Arena *arena, CopyRecord *out)
               version == RECORD_VERSION && began >= 0 && ended >= 0;
 
     if (ok)
-        *out = (CopyRecord){arena_text(arena, position), view ? arena_text(arena, view) : NULL,
-                            began, ended};
+        *out = copy_record_keep(&(CopyRecord){position, view, began, ended}, arena);
     json_decref(root);
     return ok;
 }

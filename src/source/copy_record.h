@@ -14,6 +14,8 @@ typedef struct {
     int64_t ended_ms;
 } CopyRecord;
 
+CopyRecord copy_record_keep(const CopyRecord *record, Arena *arena);
+
 const char *copy_record_format(const CopyRecord *record, Arena *arena);
 
 /* False for NULL, and for text that is damaged or from a later version. */

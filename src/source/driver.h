@@ -25,7 +25,7 @@ typedef struct {
     const char *(*origin)(const Source *source);
 } SharingDriver;
 
-/* One that has only a log has `recall` and `check_position`, and nothing that is about standing by,
+/* One that has only a log has `recall`, `check_position` and `nowhere`, and nothing that is about standing by,
  * leaving, auditing, or snapshots. */
 typedef struct {
     const LineDriver *line;
@@ -44,6 +44,7 @@ typedef struct {
     char *(*merge)(const char *a, const char *b);
     uint64_t (*distance)(const char *from, const char *to);
     char *(*abridge)(const char *position);
+    const char *nowhere;
 
     size_t (*table_count)(const Source *source);
     const SourceTable *(*table)(const Source *source, size_t table);

@@ -170,6 +170,11 @@ uint64_t source_distance(const Source *source, const char *from, const char *to)
     return source->driver->distance(from, to);
 }
 
+const char *source_nowhere(const Source *source)
+{
+    return source->driver->nowhere;
+}
+
 char *source_abridge(const Source *source, const char *position)
 {
     return source->driver->abridge(position);

@@ -134,6 +134,9 @@ bool source_covers(const Source *source, const char *a, const char *b); /* a inc
 char *source_merge(const Source *source, const char *a, const char *b); /* the caller frees it */
 uint64_t source_distance(const Source *source, const char *from, const char *to); /* for progress */
 
+/* For a source that has only a log: the position that covers no change. */
+const char *source_nowhere(const Source *source);
+
 /* For the log: without what only the source can read. The caller frees it. Any thread. */
 char *source_abridge(const Source *source, const char *position);
 

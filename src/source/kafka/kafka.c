@@ -197,6 +197,7 @@ const SourceDriver kafka_driver = {
     .merge = position_merge,
     .distance = position_distance,
     .abridge = position_abridge,
+    .nowhere = NO_PLACES,
     .table_count = count_tables,
     .table = get_table,
     .recall = kafka_recall,

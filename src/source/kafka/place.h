@@ -10,6 +10,8 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
+#define NO_PLACES "-"
+
 typedef struct {
     int32_t partition;
     int64_t offset;  /* -1 before the first */
@@ -36,7 +38,7 @@ MUST_CHECK bool places_parse(const char *text, Places *out);
 /* The same for one topic of a valid text. */
 void places_parse_topic(const char *text, const char *topic, Places *out);
 
-/* The caller frees it. With no places it is "-". */
+/* The caller frees it. With no places it is NO_PLACES. */
 char *places_format(const Places *places);
 char *place_format(const TopicPlace *place);
 void places_free(Places *places);

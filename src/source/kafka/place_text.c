@@ -4,8 +4,6 @@
 #include "row/print.h"
 #include "source/kafka/place.h"
 
-#define NO_PLACES "-"
-
 enum {
     TOPIC_NAME_MAX = 249
 };

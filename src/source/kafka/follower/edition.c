@@ -50,11 +50,7 @@ void edition_set_shown(Edition *edition, EditionColumn *column, const SourceColu
 
 void edition_set_copy(Edition *edition, const CopyRecord *record)
 {
-    Arena *arena = &edition->base.arena;
-
-    edition->copy.record = *record;
-    edition->copy.record.position = arena_text(arena, record->position);
-    edition->copy.record.view = copy_text(arena, record->view);
+    edition->copy.record = copy_record_keep(record, &edition->base.arena);
     edition->copy.database = cutoff_database(record->position);
 }
 
