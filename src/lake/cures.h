@@ -13,7 +13,7 @@
 #define CURE_RESTORE "restore that file from a backup, or " CURE_MOVE_AWAY
 
 /* For a table that goes on from a topic after --copy only. It takes its name in the source. */
-#define CURE_COPY_AGAIN \
+#define CURE_COPY_AGAIN                                                                           \
     "stop sync, run it with the database as --source and --copy only --on-gap copy --tables %s, " \
     "and start it on the topics again"
 

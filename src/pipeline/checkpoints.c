@@ -150,7 +150,8 @@ static bool store_copies(Checkpoints *checkpoints, Lake *lake, const char *note,
 {
     const Property notes[] = {{NOTE_COPIES, note}};
 
-    if (!system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table, err))
+    if (!system_table_require(lake, checkpoints->name, &checkpoint_schema, &checkpoints->table,
+                              err))
         return false;
     Stamp stamp = table_stamp(checkpoints->table);
 
@@ -163,7 +164,8 @@ bool checkpoints_store_copies(Checkpoints *checkpoints, Lake *lake, const Roll *
 {
     CommitPlan plan = {0};
     const char *note = roll_format_joining(roll, &plan.arena);
-    bool ok = text_equal(note, checkpoints->copies) || store_copies(checkpoints, lake, note, &plan, err);
+    bool ok =
+        text_equal(note, checkpoints->copies) || store_copies(checkpoints, lake, note, &plan, err);
 
     text_replace(&checkpoints->copies, note);
     commit_plan_free(&plan, NULL);

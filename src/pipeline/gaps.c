@@ -84,7 +84,8 @@ bool gaps_mark(const Session *session, Mirror *mirror, const char *cause, Error 
 {
     const Stored *stored = &mirror->stored;
 
-    return stored->copy != NULL || stored->era >= session->checkpoints.era || !mirror_state_follows(stored->state) ||
+    return stored->copy != NULL || stored->era >= session->checkpoints.era ||
+           !mirror_state_follows(stored->state) ||
            mirror_mark(mirror, session->lake, session->source,
                        &(MirrorUpdate){.state = MIRROR_BEHIND, .cause = cause}, err);
 }

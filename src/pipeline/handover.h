@@ -12,7 +12,8 @@
 /* For --copy only, before it reads any row: lists the session's tables. */
 MUST_CHECK bool handover_offer(Session *session, Error *err);
 
-/* For such a source, at the start: sets the session's `awaited` and `copies`. It changes nothing. */
+/* For such a source, at the start: sets the session's `awaited` and `copies`. It changes nothing.
+ */
 MUST_CHECK bool handover_recall(Session *session, Error *err);
 
 /* Then stores what is left of the list. */

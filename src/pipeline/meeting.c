@@ -76,7 +76,8 @@ static bool is_listed(const Roll *roll, Slice space, Slice name)
 
 bool meeting_is_awaited(const Session *session, Slice space, Slice name)
 {
-    return is_listed(&session->unrecalled, space, name) || is_listed(&session->awaited, space, name);
+    return is_listed(&session->unrecalled, space, name) ||
+           is_listed(&session->awaited, space, name);
 }
 
 /* It would begin empty, or be rebuilt from a log that lacks its rows. */
@@ -190,7 +191,8 @@ bool meeting_open(Session *session, const SourceTable *table, StoredTable *out, 
         head.partner = &log;
     }
     bool ok = check_name_is_free(session, mirror, err) && member_open(session, &head, err) &&
-              check_copy(session, table, &head, err) && check_position(session, table, &head, err) && weigh_gap(session, &head, err) &&
+              check_copy(session, table, &head, err) &&
+              check_position(session, table, &head, err) && weigh_gap(session, &head, err) &&
               weigh_gap(session, &log, err);
 
     if (ok)

@@ -156,8 +156,8 @@ static bool open_and_judge(const Session *session, Member *member, Error *err)
     if (member->cause != NULL)
         return true;
     mirror->resumes = mirror->head == mirror;
-    mirror->standing = (Standing){text_copy(position_of(session, mirror)),
-                                  table_snapshot_id(mirror->table)};
+    mirror->standing =
+        (Standing){text_copy(position_of(session, mirror)), table_snapshot_id(mirror->table)};
     mirror->seen_ms = clock_monotonic_ms();
     if (member->entry != NULL && member->entry->recorded.position != NULL) {
         mirror->recorded = (Standing){text_copy(member->entry->recorded.position),
@@ -311,7 +311,8 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
 
     if (session->traits.has_only_log) {
         mirror->resumes = true;
-        *table = (StoredTable){description, .position = table->position, .has_rows = true, .copy = table->copy};
+        *table = (StoredTable){description, .position = table->position, .has_rows = true,
+                               .copy = table->copy};
         return;
     }
     if (member->failure != NULL)
@@ -347,8 +348,8 @@ static const CopiedTable *describe_copy(const Session *session, const Mirror *mi
 StoredTable member_settle(const Session *session, const Member *member, Arena *arena)
 {
     const Stored *stored = &member->mirror->stored;
-    bool has_description =
-        stored->layout != NULL && !member->mirror->is_foreign && !stored->is_of_other_source && stored->copy == NULL;
+    bool has_description = stored->layout != NULL && !member->mirror->is_foreign &&
+                           !stored->is_of_other_source && stored->copy == NULL;
     StoredTable table = {
         .description = has_description ? stored->layout->description : (SourceDescription){0},
         .cause = member->cause ? arena_text(arena, member->cause) : NULL,

@@ -166,13 +166,13 @@ typedef struct {
     bool is_aside;        /* readers are told that it is behind, and we go by `state` */
     const char *position; /* these two are NULL to leave the rows, and what describes them */
     const Layout *layout;
-    int64_t era;           /* stored with the position */
-    const char *copied_at; /* NULL unless it swaps a whole copy in */
+    int64_t era;             /* stored with the position */
+    const char *copied_at;   /* NULL unless it swaps a whole copy in */
     const char *copy_record; /* with that, if there is no stream */
-    bool has_copied_rows;  /* of a whole copy, or of parts */
-    bool is_past_floor;    /* of a companion: its head has caught up with it */
-    int64_t next_seq;      /* of a log; set by the encoder */
-    const char *cause;     /* NULL while it follows */
+    bool has_copied_rows;    /* of a whole copy, or of parts */
+    bool is_past_floor;      /* of a companion: its head has caught up with it */
+    int64_t next_seq;        /* of a log; set by the encoder */
+    const char *cause;       /* NULL while it follows */
     const char *cure;
     bool is_blocked;     /* the history says so, and need not again */
     size_t change_count; /* that the history gets with it */

@@ -274,7 +274,8 @@ bool muster_run(Muster *muster, Session *session, Error *err)
     bool ok = naming_check_system(err) &&
               (!session_has_stream(session) ||
                checkpoints_read_roll(&session->checkpoints, &muster->roll, err)) &&
-              (!session->traits.has_only_log || (meeting_recall(session, &muster->roll, err) && handover_recall(session, err))) &&
+              (!session->traits.has_only_log ||
+               (meeting_recall(session, &muster->roll, err) && handover_recall(session, err))) &&
               name_tables(muster, session, &members, err);
 
     if (ok)

@@ -1,28 +1,10 @@
 #include "pipeline/naming.h"
 
-#include <wchar.h>
-#include <wctype.h>
-
 #include "base/text.h"
 #include "lake/log_layout.h"
 
 #define SCHEMA_MARK "{schema}"
 #define TABLE_MARK "{table}"
-
-/* Names are valid UTF-8, and the thread's locale is a UTF-8 one. */
-static char *to_lower(Arena *arena, const char *text)
-{
-    size_t size = strlen(text) + 1;
-    wchar_t *wide = ARENA_ARRAY(arena, wchar_t, size);
-    size_t room = size * MB_CUR_MAX;
-    char *lower = arena_alloc(arena, room, 1);
-
-    CHECK(mbstowcs(wide, text, size) < size);
-    for (wchar_t *next = wide; *next != 0; next++)
-        *next = (wchar_t)towlower((wint_t)*next);
-    CHECK(wcstombs(lower, wide, room) < room);
-    return lower;
-}
 
 static const char *expand(const char *pattern, const SourceTable *table, NameCase name_case,
                           Arena *arena)
@@ -42,8 +24,11 @@ static const char *expand(const char *pattern, const SourceTable *table, NameCas
         }
     }
     text_append_utf8(&valid, buffer_slice(&name));
-    const char *result = name_case == NAME_CASE_LOWER ? to_lower(arena, buffer_text(&valid))
-                                                      : arena_text(arena, buffer_text(&valid));
+    name.size = 0;
+    (name_case == NAME_CASE_LOWER ? text_append_lower : buffer_append_text)(&name,
+                                                                            buffer_text(&valid));
+    const char *result = arena_text(arena, buffer_text(&name));
+
     buffer_free(&name);
     buffer_free(&valid);
     return result;
@@ -80,10 +65,7 @@ bool naming_check_system(Error *err)
 bool naming_apply_all(const PipelineConfig *config, const SourceTable *table, Arena *arena,
                       LakeNames *names, Error *err)
 {
-    locale_t before = uselocale(text_utf8_locale());
-
     *names = name_table(config, table, arena);
-    uselocale(before);
     bool is_of_log = text_equal(names->log.space, config->system_namespace);
 
     if (!is_of_log && !text_equal(names->mirror.space, config->system_namespace))

@@ -243,8 +243,8 @@ static void take_up(Courses *courses, Errand *errand)
     const RollEntry *copied = roll_find(&courses->session->awaited, table);
 
     if (copied != NULL && !source_has_peers(courses->session->source)) {
-        error_set(&err, ERROR_DECISION, "%s cannot be rebuilt, because it is a copy of the database",
-                  copied->label);
+        error_set(&err, ERROR_DECISION,
+                  "%s cannot be rebuilt, because it is a copy of the database", copied->label);
         error_hint(&err, CURE_COPY_AGAIN, copied->label);
         fail(errand, &err);
         return;

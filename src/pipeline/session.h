@@ -28,8 +28,8 @@ typedef struct {
     Checkpoints checkpoints;
     Quarantine quarantine;
     History history;
-    Roll unrecalled; /* the tables that could not be read at the start, to tell the source of */
-    Roll awaited;    /* those of --copy only that it is yet to meet: see handover.h */
+    Roll unrecalled;     /* the tables that could not be read at the start, to tell the source of */
+    Roll awaited;        /* those of --copy only that it is yet to meet: see handover.h */
     CopiedTables copies; /* as far as they are finished */
     int64_t opened_ms;   /* by the wall clock, before the source was */
     const char *park_folder; /* for those with a name; NULL if the pipeline had no position */

@@ -104,9 +104,12 @@ static bool is_of_other_source(const Session *session, const Muster *muster)
 static Resumption find_resumption(const Session *session, const Muster *muster)
 {
     const char *earliest = session_earliest_position(session);
-    Resumption from = {muster->tables.items, checkpoints_position(&session->checkpoints),
-                       checkpoints_evidence(&session->checkpoints), !muster->has_positions,
-                       is_of_other_source(session, muster), session->copies};
+    Resumption from = {muster->tables.items,
+                       checkpoints_position(&session->checkpoints),
+                       checkpoints_evidence(&session->checkpoints),
+                       !muster->has_positions,
+                       is_of_other_source(session, muster),
+                       session->copies};
 
     /* Such a source passes over much that no table has, and knows where to begin by itself. */
     if (session->traits.has_only_log) {
@@ -279,7 +282,7 @@ bool startup_run(Session *session, SourceFootprint *footprint, bool takes_over, 
         open_system_tables(session, continues, err) &&
         session_for_each(session, session->mirrors.count, ready_mirror, NULL, err) &&
         session_for_each(session, muster.strays.count, retire_stray, muster.strays.items, err) &&
- (has_stream || handover_offer(session, err));
+        (has_stream || handover_offer(session, err));
 
     muster_free(&muster);
     if (ok && has_stream)

@@ -15,9 +15,10 @@ CopyRecord copy_record_keep(const CopyRecord *record, Arena *arena)
 
 const char *copy_record_format(const CopyRecord *record, Arena *arena)
 {
-    json_t *root = memory_require(json_pack(
-        "{si ss ss* sI sI}", "version", RECORD_VERSION, "position", record->position, "view",
-        record->view, "began", (json_int_t)record->began_ms, "ended", (json_int_t)record->ended_ms));
+    json_t *root = memory_require(json_pack("{si ss ss* sI sI}", "version", RECORD_VERSION,
+                                            "position", record->position, "view", record->view,
+                                            "began", (json_int_t)record->began_ms, "ended",
+                                            (json_int_t)record->ended_ms));
     char *text = memory_require(json_dumps(root, JSON_COMPACT));
     const char *kept = arena_text(arena, text);
 

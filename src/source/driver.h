@@ -25,8 +25,8 @@ typedef struct {
     const char *(*origin)(const Source *source);
 } SharingDriver;
 
-/* One that has only a log has `recall`, `check_position` and `nowhere`, and nothing that is about standing by,
- * leaving, auditing, or snapshots. */
+/* One that has only a log has `recall`, `check_position` and `nowhere`, and nothing that is about
+ * standing by, leaving, auditing, or snapshots. */
 typedef struct {
     const LineDriver *line;
     const AuditDriver *audit;

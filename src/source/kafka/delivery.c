@@ -265,7 +265,8 @@ static bool apply_to_copy(Delivery *delivery, Entry *entry, const Event *event, 
                           const char *mark, Error *err)
 {
     EventAge age;
-    Verdict verdict = succession_judge(entry, event, delivery->registry->options->on_gap, &age, err);
+    Verdict verdict =
+        succession_judge(entry, event, delivery->registry->options->on_gap, &age, err);
 
     if (verdict == VERDICT_HALT)
         return delivery_excuse(delivery, entry, event->message, mark, err);
@@ -299,7 +300,8 @@ static bool deliver(void *context, const Event *event, const Event *former, cons
         return false;
     if (!delivery_is_due(delivery, entry, mark, true))
         return learn_columns(delivery, entry, event, mark, err);
-    return (entry->cutoff != NULL ? apply_to_copy : apply)(delivery, entry, event, former, mark, err);
+    return (entry->cutoff != NULL ? apply_to_copy : apply)(delivery, entry, event, former, mark,
+                                                           err);
 }
 
 static void miss_topic(void *context)

@@ -5,10 +5,10 @@
 #include "source/kafka/extent.h"
 
 typedef struct {
-    bool is_default;    /* earliest */
-    int64_t time_ms;    /* as extent_find takes it */
-    uint64_t commit_ts; /* up to which changes are passed over, also in topics that come later */
-    const char *places; /* a position that was given, or NULL */
+    bool is_default;       /* earliest */
+    int64_t time_ms;       /* as extent_find takes it */
+    uint64_t commit_ts;    /* up to which changes are passed over, also in topics that come later */
+    const char *places;    /* a position that was given, or NULL */
     const char *copied_at; /* one of Postgres's or MySQL's, which only names a copy; or NULL */
 } Origin;
 

@@ -118,7 +118,8 @@ bool succession_check_reach(const CopiedTables *copies, Fetcher *fetcher, const 
         return true;
     bool ok = extent_find(fetcher, topic, 1, oldest->record.began_ms, &before_copy, err) &&
               extent_find(fetcher, topic, 1, TIME_EARLIEST, &earliest, err);
-    const PartitionPlace *start = ok ? find_shortfall(from, earliest.items, before_copy.items) : NULL;
+    const PartitionPlace *start =
+        ok ? find_shortfall(from, earliest.items, before_copy.items) : NULL;
 
     ok = ok && (start == NULL || weigh_shortfall(oldest, topic->name, start, on_gap, err));
     places_free(&earliest);
@@ -203,7 +204,8 @@ static Verdict judge_keyless(const Entry *entry, const Event *event, Side side, 
 
 static Verdict judge_keyed(Entry *entry, const Event *event, Side side, EventAge *age)
 {
-    if (side == SIDE_WITHIN && (event->kind == EVENT_READ || !follower_repeats_copy(entry->follower)))
+    if (side == SIDE_WITHIN &&
+        (event->kind == EVENT_READ || !follower_repeats_copy(entry->follower)))
         return VERDICT_DROP;
     if (side == SIDE_WITHIN)
         *age = AGE_OLDER;

@@ -3,9 +3,9 @@
 #define WALBERG_SOURCE_POSTGRES_SERVER_H
 
 #include "base/arena.h"
+#include "source/lsn.h"
 #include "source/postgres/connection.h"
 #include "source/postgres/encoding.h"
-#include "source/lsn.h"
 #include "source/source.h"
 
 /* Postgres refuses an UPDATE or DELETE that it would have to publish without a replica identity. So

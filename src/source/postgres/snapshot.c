@@ -108,7 +108,8 @@ bool pg_snapshot_open(const Server *server, const SourceTable *const *tables, si
     snapshot->server = server;
     snapshot->cancel = cancel;
     snapshot->workers = NEW_ARRAY(Worker, workers_max);
-    bool ok = add_worker(snapshot, &export, err) && read_view(snapshot, err) && plan_chunks(snapshot, tables, count, err);
+    bool ok = add_worker(snapshot, &export, err) && read_view(snapshot, err) &&
+              plan_chunks(snapshot, tables, count, err);
     while (ok && chunking->worker_count < MIN_OF(workers_max, snapshot->chunks.count))
         ok = add_worker(snapshot, &export, err);
     chunking->position = lsn_format(export.position, snapshot->position);

@@ -13,8 +13,8 @@
 #ifndef WALBERG_SOURCE_POSTGRES_TRACK_H
 #define WALBERG_SOURCE_POSTGRES_TRACK_H
 
-#include "source/postgres/activity.h"
 #include "source/lsn.h"
+#include "source/postgres/activity.h"
 #include "source/postgres/sightings.h"
 
 typedef struct {

@@ -6,10 +6,7 @@
 /* A few bytes of a message can stand for a very long number. */
 #define ARRAY_BYTES_MAX (256 * MIB)
 
-#define WKB_HAS_SRID UINT32_C(0x20000000)
-
 enum {
-    WKB_HEAD_SIZE = 5, /* the byte order, and the type */
     HSTORE_PAIRS_ON_STACK = 128,
 };
 

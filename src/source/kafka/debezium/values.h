@@ -6,9 +6,11 @@
 #include "source/kafka/shape.h"
 
 #define SECOND_NS INT64_C(1000000000)
+#define WKB_HAS_SRID UINT32_C(0x20000000)
 
 enum {
     BITS_PADDED_MAX = 1 << 16, /* a longer bit string is taken to be of varying length */
+    WKB_HEAD_SIZE = 5,         /* the byte order, and the type */
 };
 
 /* The `detail` of a field. */

@@ -20,7 +20,10 @@ static Fit read_and_cast(const ShapeField *field, const Datum *datum, Column *ou
 
     column_truncate(&conversion->value, 0);
     Fit read = conversion->field->read(conversion->field, datum, &conversion->value);
-    Fit cast = conversion->speller != NULL ? spelling_append(conversion->speller, conversion->column, out, &conversion->value) : cast_append(out, &conversion->value, 0);
+    Fit cast =
+        conversion->speller != NULL
+            ? spelling_append(conversion->speller, conversion->column, out, &conversion->value)
+            : cast_append(out, &conversion->value, 0);
 
     return MAX_OF(read, cast);
 }
@@ -63,7 +66,9 @@ static void add_declared(Binding *binding, const ShapeField *field, size_t index
 
     feed->field = edition_column_knows_more(column, field) ? inform(binding, field, column) : field;
     feed->read = field->read;
-    Speller *speller = inheritance_knows(binding->edition, column, field) ? spelling_find(binding->edition, column, field) : NULL;
+    Speller *speller = inheritance_knows(binding->edition, column, field)
+                           ? spelling_find(binding->edition, column, field)
+                           : NULL;
 
     if (speller == NULL && type_equal(feed->field->type, column->type))
         return;

@@ -413,7 +413,9 @@ bool edition_parse(size_t index, SourceDescription description, Edition **out, E
     json_t *root = load(description);
     json_int_t version = json_integer_value(json_object_get(root, "version"));
 
-    *out = version == DESCRIPTION_VERSION || version == DESCRIPTION_VERSION_WITH_COPY ? parse_edition(index, root, description.columns) : NULL;
+    *out = version == DESCRIPTION_VERSION || version == DESCRIPTION_VERSION_WITH_COPY
+               ? parse_edition(index, root, description.columns)
+               : NULL;
     json_decref(root);
     if (*out != NULL)
         return true;

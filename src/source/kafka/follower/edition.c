@@ -139,7 +139,8 @@ bool edition_column_knows_more(const EditionColumn *column, const ShapeField *fi
            text_equal(column->shown.type_name, field->shown.type_name);
 }
 
-bool edition_column_takes(const Edition *edition, const EditionColumn *column, const ShapeField *field)
+bool edition_column_takes(const Edition *edition, const EditionColumn *column,
+                          const ShapeField *field)
 {
     return column->is_pinned || edition_column_knows_more(column, field) ||
            cast_widens(field->type, column->type) || inheritance_knows(edition, column, field);
@@ -165,7 +166,8 @@ size_t edition_find_field(const Edition *edition, const Shape *shape, size_t fie
 {
     size_t index = find_by_names(edition, shape, field);
 
-    if (index == NO_COLUMN || edition_column_takes(edition, &edition->columns[index], &shape->fields[field]))
+    if (index == NO_COLUMN ||
+        edition_column_takes(edition, &edition->columns[index], &shape->fields[field]))
         return index;
     for (size_t i = 0; i < edition->count; i++)
         if (slice_equal(edition->columns[i].source_name, edition->columns[index].source_name) &&

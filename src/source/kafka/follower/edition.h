@@ -35,7 +35,7 @@ typedef struct {
     SourceColumn shown; /* its `type_name` is NULL if that is not known */
     bool is_vague;      /* it was made of such a field, and holds its values as they were sent */
 
-    bool is_copied;   /* its type and `shown` are still a copy's, and not those of Debezium's field */
+    bool is_copied; /* its type and `shown` are still a copy's, and not those of Debezium's field */
     uint32_t sent_as; /* a digest of that field; 0 until it has come */
 
     bool has_initial;
@@ -101,7 +101,7 @@ bool edition_column_knows_more(const EditionColumn *column, const ShapeField *fi
 
 /* Whether the column can stay as it is for the field's values. */
 bool edition_column_takes(const Edition *edition, const EditionColumn *column,
- const ShapeField *field);
+                          const ShapeField *field);
 
 /* Appends a column with nothing but an origin. Pointers to the others end. */
 EditionColumn *edition_append(Edition *edition, Slice source_name);

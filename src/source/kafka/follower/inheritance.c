@@ -92,10 +92,11 @@ static bool check_spelling(Revision *revision, const EditionColumn *column, cons
     error_set(err, ERROR_DECISION,
               "changes would miss their rows, as the key column \"%s\" comes without %s",
               column->name, loss);
-    return error_hint(err,
-                      "mend that in the connector, or give the table another `key` or `types` under "
-                      "table-options; then " CURE_COPY_AGAIN,
-                      revision->edition->base.label);
+    return error_hint(
+        err,
+        "mend that in the connector, or give the table another `key` or `types` under "
+        "table-options; then " CURE_COPY_AGAIN,
+        revision->edition->base.label);
 }
 
 bool inheritance_meet(Revision *revision, EditionColumn *column, const ShapeField *field,

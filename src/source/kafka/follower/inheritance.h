@@ -9,7 +9,8 @@
 MUST_CHECK bool inheritance_take(Edition *edition, const CopiedTable *copy, Error *err);
 
 /* Whether the column is copied, and the field is the form in which its values come. */
-bool inheritance_knows(const Edition *edition, const EditionColumn *column, const ShapeField *field);
+bool inheritance_knows(const Edition *edition, const EditionColumn *column,
+                       const ShapeField *field);
 
 /* For such a field. Fails with ERROR_DECISION for a key that it spells in another way. */
 MUST_CHECK bool inheritance_meet(Revision *revision, EditionColumn *column, const ShapeField *field,

@@ -1,7 +1,5 @@
 #include "source/kafka/follower/names.h"
 
-#include <wctype.h>
-
 #include "base/text.h"
 
 bool names_check(Slice name, Error *err)
@@ -12,20 +10,6 @@ bool names_check(Slice name, Error *err)
     return error_hint(err, "have its producer send shorter names");
 }
 
-static uint32_t take_in_lower_case(const char **text)
-{
-    uint32_t code = (uint8_t) * (*text)++;
-
-    if (code < 0x80)
-        return code >= 'A' && code <= 'Z' ? code + ('a' - 'A') : code;
-    code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
-    while (((uint8_t)(*text)[0] & 0xC0) == 0x80)
-        code = code << 6 | ((uint8_t) * (*text)++ & 0x3F);
-    locale_t locale = text_utf8_locale();
-
-    return locale ? towlower_l(code, locale) : code;
-}
-
 /* Passes over the start that the two share, in any letter case. */
 static void skip_shared(const char **a, const char **b)
 {
@@ -33,7 +17,7 @@ static void skip_shared(const char **a, const char **b)
         const char *next_a = *a;
         const char *next_b = *b;
 
-        if (take_in_lower_case(&next_a) != take_in_lower_case(&next_b))
+        if (text_take_lower(&next_a) != text_take_lower(&next_b))
             return;
         *a = next_a;
         *b = next_b;

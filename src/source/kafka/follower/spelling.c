@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "row/column_number.h"
+#include "row/hex.h"
+#include "source/kafka/debezium/values.h"
 
 enum {
     UINT64_DIGITS = 20,
@@ -81,6 +83,35 @@ static Fit spell_json(const EditionColumn *column, Column *to, const Column *fro
     return cast_end_written(to);
 }
 
+/* From PostGIS's text, which has any SRID after the type, to MySQL's bytes, which begin with it.
+ * MySQL's own WKB is always little-endian. */
+static Fit spell_geometry(const EditionColumn *column, Column *to, const Column *from, size_t row)
+{
+    Slice text = column_bytes(from, row);
+    uint8_t head[WKB_HEAD_SIZE];
+    uint32_t srid = 0;
+    uint32_t type;
+
+    (void)column;
+    if (text.size % 2 != 0 || text.size < 2 * (sizeof head + sizeof srid) ||
+        !hex_parse(text.data, sizeof head, head) || head[0] != 1)
+        return cast_refuse(to);
+    memcpy(&type, head + 1, sizeof type);
+    size_t srid_size = type & WKB_HAS_SRID ? sizeof srid : 0;
+    size_t rest = text.size / 2 - sizeof head - srid_size;
+    uint8_t *out = buffer_reserve(&to->values, sizeof srid + sizeof head + rest);
+
+    if (!hex_parse(text.data + 2 * sizeof head, srid_size, (uint8_t *)&srid) ||
+        !hex_parse(text.data + text.size - 2 * rest, rest, out + sizeof srid + sizeof head))
+        return cast_refuse(to);
+    type &= ~WKB_HAS_SRID;
+    memcpy(head + 1, &type, sizeof type);
+    memcpy(out, &srid, sizeof srid);
+    memcpy(out + sizeof srid, head, sizeof head);
+    to->values.size += sizeof srid + sizeof head + rest;
+    return cast_end_written(to);
+}
+
 static bool is_shown_as(const SourceColumn *shown, const char *name)
 {
     return text_equal(shown->type_name, name);
@@ -98,6 +129,8 @@ static Speller *find_for_mysql(const EditionColumn *column, const ShapeField *fi
         return spell_unsigned;
     if (is_unsigned && sent == TYPE_DECIMAL && field->lacks_precision)
         return spell_by_cast;
+    if (sent == TYPE_STRING && own.kind == TYPE_BINARY && is_shown_as(&column->shown, "spatial"))
+        return spell_geometry;
     if (sent != TYPE_STRING || own.kind != TYPE_STRING)
         return NULL;
     if (is_shown_as(&column->shown, "duration"))
@@ -157,8 +190,8 @@ const char *spelling_find_loss(const EditionColumn *column, const ShapeField *fi
         {"timetz", "its zone"},
         {"money", "its currency and separators"},
     };
-    bool is_lossy = field->is_respelled || (is_shown_as(&column->shown, "hstore") &&
-                                            is_shown_as(&field->shown, "json"));
+    bool is_lossy = field->is_respelled ||
+                    (is_shown_as(&column->shown, "hstore") && is_shown_as(&field->shown, "json"));
 
     for (size_t i = 0; is_lossy && column->type.kind == TYPE_STRING && i < COUNT_OF(losses); i++)
         if (is_shown_as(&column->shown, losses[i].type_name))

@@ -9,7 +9,8 @@ typedef Fit Speller(const EditionColumn *column, Column *to, const Column *from,
 
 /* For a column that is copied. NULL if the field's values need only a cast, or are of another type
  * altogether. */
-Speller *spelling_find(const Edition *edition, const EditionColumn *column, const ShapeField *field);
+Speller *spelling_find(const Edition *edition, const EditionColumn *column,
+                       const ShapeField *field);
 
 /* Appends the one value of `from`, which may be absent or a list. */
 Fit spelling_append(Speller *speller, const EditionColumn *column, Column *to, const Column *from);
