@@ -72,7 +72,7 @@ static void await(Session *session, const Finding *finding)
     roll_add(&session->awaited, finding->entry);
     if (finding->record != NULL)
         LIST_PUSH(&session->copies, (CopiedTable){arena_text(arena, finding->entry->label),
-                                                  copy_record_keep(finding->record, arena)});
+                                                  .record = copy_record_keep(finding->record, arena)});
 }
 
 bool handover_recall(Session *session, Error *err)
