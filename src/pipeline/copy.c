@@ -33,6 +33,7 @@ void copy_free(Copy *copy)
     atomic_fetch_sub(&copy->mirror->users, 1);
     free(copy->failure);
     free(copy->position);
+    free(copy->view);
     free(copy->horizon);
     free(copy);
 }

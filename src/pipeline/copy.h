@@ -28,6 +28,7 @@ typedef struct {
     bool has_table; /* it is open, whatever else has failed */
     Error *failure;
     char *position;
+    char *view;
     char *horizon; /* which the stream must cover before it is used; may be NULL */
     uint64_t row_count;
     LoadList loads; /* of the mirror */

@@ -272,6 +272,7 @@ typedef struct {
 
 typedef struct {
     const char *position;
+    const char *view; /* the transactions that it sees, where positions do not tell; or NULL */
     const Chunk *chunks; /* those of one table are together; an empty table may have none */
     size_t chunk_count;
     size_t worker_count;
