@@ -298,7 +298,7 @@ static void read_snapshot(Pass *pass, size_t count)
         pass->tables[pass->plan->chunks[i].table].chunks_left++;
     for (size_t i = 0; i < count; i++) {
         pass->tables[i].copy->position = text_copy(pass->plan->position);
-        text_replace(&pass->tables[i].copy->view, pass->plan->view);
+        text_replace(&pass->tables[i].copy->view, source_snapshot_view(pass->snapshot));
         hand_on_if_whole(pass, &pass->tables[i]);
     }
     run_workers(pass);

@@ -71,8 +71,9 @@ static void await(Session *session, const Finding *finding)
 
     roll_add(&session->awaited, finding->entry);
     if (finding->record != NULL)
-        LIST_PUSH(&session->copies, (CopiedTable){arena_text(arena, finding->entry->label),
-                                                  .record = copy_record_keep(finding->record, arena)});
+        LIST_PUSH(&session->copies,
+                  (CopiedTable){arena_text(arena, finding->entry->label),
+                                .record = copy_record_keep(finding->record, arena)});
 }
 
 bool handover_recall(Session *session, Error *err)

@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *position; /* in the terms of the database that it was read from */
-    const char *view;     /* as in a SnapshotPlan; may be NULL */
+    const char *view;     /* as source_snapshot_view gave it; may be NULL */
     int64_t began_ms;     /* its snapshot was taken between these, by our clock */
     int64_t ended_ms;
 } CopyRecord;

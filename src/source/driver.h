@@ -97,6 +97,7 @@ struct SourceLine {
 struct SourceSnapshot {
     const SourceDriver *driver;
     SnapshotPlan plan;
+    const char *view;
 };
 
 #endif

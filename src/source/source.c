@@ -280,6 +280,11 @@ const SnapshotPlan *source_snapshot_plan(const SourceSnapshot *snapshot)
     return &snapshot->plan;
 }
 
+const char *source_snapshot_view(const SourceSnapshot *snapshot)
+{
+    return snapshot->view;
+}
+
 bool source_snapshot_read(SourceSnapshot *snapshot, size_t worker, size_t chunk,
                           const CopySink *sink, Error *err)
 {

@@ -272,7 +272,6 @@ typedef struct {
 
 typedef struct {
     const char *position;
-    const char *view; /* the transactions that it sees, where positions do not tell; or NULL */
     const Chunk *chunks; /* those of one table are together; an empty table may have none */
     size_t chunk_count;
     size_t worker_count;
@@ -292,6 +291,9 @@ MUST_CHECK bool source_snapshot_open(Source *source, const SourceTable *const *t
                                      size_t workers_max, const Flag *cancel, SourceSnapshot **out,
                                      Error *err);
 const SnapshotPlan *source_snapshot_plan(const SourceSnapshot *snapshot);
+
+/* Which transactions it sees, where a change's own place in the log does not tell; or NULL. */
+const char *source_snapshot_view(const SourceSnapshot *snapshot);
 
 /* Each worker on a thread of its own. After ERROR_RETRY or ERROR_CANCELLED the worker is finished.
  * Any other error is the table's, and after ERROR_CONFLICT a newer snapshot may do. */

@@ -1,14 +1,18 @@
 """One broker lasts for a worker's session. Each test gets topics and a lake of its own."""
 
 import contextlib
+import functools
 import itertools
 import os
 
 import pytest
 
+from testbed.database import Database
 from testbed.kafka_client import KafkaClient
 from testbed.kafka_security import PROTOCOLS, broker_settings
+from testbed.mysql import BY_OFFSET, MysqlDatabase, start_server
 from testbed.schema_registry import SchemaRegistry
+from testbed.servers import USUAL_VERSION
 from testbed.stream import Stream
 from tools.kafka.broker import KafkaBroker
 
@@ -60,3 +64,33 @@ def registry(stream):
     with contextlib.closing(SchemaRegistry()) as server:
         stream.options["--schema-registry"] = server.url
         yield server
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    """A function from "mysql", "mysql-by-offset" or "mariadb" to a server that starts then."""
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def start(kind):
+            flavor, _, by_offset = kind.partition("-")
+            server = start_server(flavor, BY_OFFSET if by_offset else None)
+            return stack.enter_context(contextlib.closing(server))
+
+        yield start
+
+
+@pytest.fixture
+def new_database(shared_server, mysql_server):
+    """Makes one of "postgres", or on one of those servers."""
+    with contextlib.ExitStack() as stack:
+
+        def make(kind):
+            if kind == "postgres":
+                database = Database(shared_server(USUAL_VERSION))
+            else:
+                database = MysqlDatabase(mysql_server(kind))
+            stack.callback(database.drop)
+            return database
+
+        yield make

@@ -19,11 +19,8 @@ import pytest
 from testbed.change_logs import ChangeLog
 from testbed.comparison import describe_difference
 from testbed.connector_workloads import BANK, KEYLESS, LAST_ACCOUNT, MysqlWorkload, PostgresWorkload
-from testbed.database import Database
 from testbed.model import SEED
-from testbed.mysql import MysqlDatabase, start_server
 from testbed.pgbench import checkpoints_by_number, wait_for_more_checkpoints
-from testbed.servers import USUAL_VERSION
 from testbed.waiting import wait_until
 from tools.kafka.connect import KafkaConnect, mysql_connector, postgres_connector
 
@@ -187,22 +184,9 @@ def kill_at_random(runs, connect, chance, connect_kills, least_lives):
             killer.result()
 
 
-@pytest.fixture(scope="session")
-def mysql():
-    with contextlib.closing(start_server("mysql")) as server:
-        yield server
-
-
 @pytest.fixture
-def run_connectors(new_stream, shared_server, mysql, broker):
+def run_connectors(new_stream, new_database, broker):
     stack = contextlib.ExitStack()
-
-    def new_database(kind):
-        if kind == "mysql":
-            return stack.enter_context(contextlib.closing(MysqlDatabase(mysql)))
-        database = Database(shared_server(USUAL_VERSION))
-        stack.callback(database.drop)
-        return database
 
     def run_all(cases, readers, connect_kills, least_lives):
         runs = [

@@ -27,8 +27,11 @@ class Change(NamedTuple):
 class Changefeed:
     """The first of `topics` is its default topic."""
 
-    def __init__(self, stream, topics=("feed",), partitions=1, content_compatible=True):
+    def __init__(
+        self, stream, topics=("feed",), partitions=1, content_compatible=True, database=DATABASE
+    ):
         self.stream = stream
+        self.database = database
         self.topics = list(topics)
         self.partitions = partitions
         self.content_compatible = content_compatible
@@ -56,9 +59,12 @@ class Changefeed:
             self.send(change, tso)
         return tso
 
+    def statement(self, sql, table="", topic=None):
+        body = {"database": self.database, "table": table, "isDdl": True, "type": "QUERY"}
+        return Change(topic or self.topics[0], 0, body | {"sql": sql})
+
     def ddl(self, sql, table="", topic=None):
-        body = {"database": DATABASE, "table": table, "isDdl": True, "type": "QUERY", "sql": sql}
-        return self.commit(Change(topic or self.topics[0], 0, body))
+        return self.commit(self.statement(sql, table, topic))
 
     def watermark(self, tso=None, topics=None, partitions=None):
         tso = tso or self.next_tso()
@@ -114,7 +120,7 @@ class Table:
     def _change(self, kind, row, **more):
         # The encoder writes mysqlType from one of Go's maps.
         types = {name: self._type(name) for name in random.sample(list(row), len(row))}
-        body = {"database": DATABASE, "table": self.name, "pkNames": self.key or None, "type": kind}
+        body = {"database": self.feed.database, "table": self.name, "pkNames": self.key or None}
         partition = zlib.crc32(repr([row[name] for name in self.key]).encode())
-        body |= {"mysqlType": types, "data": [row]} | more
+        body |= {"type": kind, "mysqlType": types, "data": [row]} | more
         return Change(self.topic, partition % self.feed.partitions, body)

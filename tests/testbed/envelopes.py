@@ -83,6 +83,7 @@ class PostgresSource:
         self.lsn = FIRST_LSN
         self.last_commit = FIRST_LSN
         self.transaction = FIRST_TRANSACTION
+        self.first_millisecond = FIRST_MILLISECOND
         self._counts = Counter()
 
     def table(self, name, columns, key=("id",), schema="public"):
@@ -90,7 +91,7 @@ class PostgresSource:
 
     @property
     def milliseconds(self):
-        return FIRST_MILLISECOND + self.transaction - FIRST_TRANSACTION
+        return self.first_millisecond + self.transaction - FIRST_TRANSACTION
 
     def commit(self):
         """End the transaction that the events since the last commit are in."""

@@ -43,10 +43,10 @@ class Proxy:
     def cut(self):
         """Break every open connection. New ones still get through."""
         sockets, self._sockets = self._sockets, []
-        _shut_down(*sockets)
+        shut_down(*sockets)
 
     def close(self):
-        _shut_down(self._listener)
+        shut_down(self._listener)
         self._listener.close()
         self.cut()
         self.release()
@@ -77,10 +77,10 @@ class Proxy:
                     self._held.append(data)
                     self._released.wait()
                 target.sendall(data)
-        _shut_down(source, target)
+        shut_down(source, target)
 
 
-def _shut_down(*sockets):
+def shut_down(*sockets):
     for end in sockets:
         with contextlib.suppress(OSError):  # It may be closed already.
             end.shutdown(socket.SHUT_RDWR)

@@ -3,7 +3,7 @@
 import itertools
 
 from testbed.database import split_name, unique_name
-from testbed.pipeline import Pipeline
+from testbed.pipeline import SOURCE_FLAGS, Pipeline
 
 # So that the group soon gives up on a member that was killed, and new topics are soon seen.
 QUICK_CLIENT = {
@@ -83,6 +83,14 @@ class Stream(Pipeline):
         ]
         settings = itertools.chain.from_iterable(pairs)
         return super().start(*settings, *flags, environment=environment, command=command)
+
+    def from_database(self, url, *flags, environment=None):
+        """Start the same pipeline on a database."""
+        return self._start_without(SOURCE_FLAGS, "sync", ("--source", url, *flags), environment)
+
+    def copy(self, url, *flags):
+        """Returns the position that --copy only has printed."""
+        return self.from_database(url, "--copy", "only", *flags).expect_success().stdout.strip()
 
     def said(self, pattern):
         """The records that match, of every start."""

@@ -50,7 +50,7 @@ static bool read_view(PgSnapshot *snapshot, Error *err)
     if (!connection_query_row(&snapshot->workers[0].connection, &result, err,
                               "select txid_current_snapshot()"))
         return false;
-    snapshot->base.plan.view = arena_text(&snapshot->arena, PQgetvalue(result, 0, 0));
+    snapshot->base.view = arena_text(&snapshot->arena, PQgetvalue(result, 0, 0));
     PQclear(result);
     return true;
 }
