@@ -1,5 +1,6 @@
 #include "pipeline/handover.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "pipeline/meeting.h"
@@ -98,5 +99,12 @@ bool handover_recall(Session *session, Error *err)
 
 bool handover_store(Session *session, Error *err)
 {
+    size_t count = session->copies.count;
+
+    if (count == 1)
+        log_info("the copy of %s goes on at its first message", session->copies.items->label);
+    else if (count > 1)
+        log_info("the copies of %s and %zu more each go on at their first message",
+                 session->copies.items->label, count - 1);
     return checkpoints_store_copies(&session->checkpoints, session->lake, &session->awaited, err);
 }

@@ -80,6 +80,16 @@ bool meeting_is_awaited(const Session *session, Slice space, Slice name)
            is_listed(&session->awaited, space, name);
 }
 
+static void warn_of_namesake(const Session *session, const Member *member)
+{
+    const char *label = member->mirror->label;
+
+    for (size_t i = 0; member->mirror->table == NULL && i < session->copies.count; i++)
+        if (text_equal_in_any_case(session->copies.items[i].label, label))
+            log_warn("%s begins empty, and is taken for another table than the copy of %s", label,
+                     session->copies.items[i].label);
+}
+
 /* It would begin empty, or be rebuilt from a log that lacks its rows. */
 static bool check_copy(const Session *session, const SourceTable *table, const Member *member,
                        Error *err)
@@ -195,10 +205,12 @@ bool meeting_open(Session *session, const SourceTable *table, StoredTable *out, 
               check_position(session, table, &head, err) && weigh_gap(session, &head, err) &&
               weigh_gap(session, &log, err);
 
-    if (ok)
+    if (ok) {
+        warn_of_namesake(session, &head);
         settle(session, &head, out);
-    else
+    } else {
         fault_report(&session->fault, err); /* it has no course, so no round may be cut */
+    }
     free(head.failure);
     free(head.gap);
     free(log.gap);

@@ -1,4 +1,4 @@
-"""Tables that --copy only has read from a real database go on from messages that the tests write."""
+"""Copies of a real Postgres go on from messages that the tests write."""
 
 import base64
 import signal
@@ -104,7 +104,7 @@ def test_a_copy_goes_on_from_its_topics(stream, database, connector, duckdb, pyi
     assert describe_columns(stream) == copied
     assert stream.lake.table("idle").state == "copied"
     assert stream.quarantine() == stream.history() == []
-    assert [entry[0] for entry in ChangeLog(stream, "things").listed()] == ["T", "R", "U"]
+    assert [entry[0] for entry in ChangeLog(stream, "things").listed()] == ["R", "U"]
     assert (
         describe_difference(source_rows(database, "bag"), ChangeLog(stream, "bag").replayed())
         is None
@@ -145,7 +145,7 @@ def test_it_is_copied_again_rather_than_rebuilt(stream, database, connector, ord
     add_order(connector, orders, 5)
     stream.once()
     assert_equal(stream, database, [duckdb])
-    assert sorted(ChangeLog(stream, "orders").listed("id")[1:]) == [("I", 5)] + [
+    assert sorted(ChangeLog(stream, "orders").listed("id")) == [("I", 5)] + [
         ("R", number) for number in (1, 2, 3, 4)
     ]
 

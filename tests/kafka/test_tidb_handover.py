@@ -94,7 +94,7 @@ def test_a_copy_at_a_timestamp_goes_on(
     assert_equal(stream, tidb.database, [duckdb, pyiceberg])
     name = tidb.database.name, "Pets"
     assert describe_columns(stream)[name] == copied[name]
-    assert ChangeLog(stream, "Pets").listed("tags") == [("T", None), ("R", "a,b"), ("U", "b")]
+    assert ChangeLog(stream, "Pets").listed("tags") == [("R", "a,b"), ("U", "b")]
     assert stream.quarantine() == []
 
 

@@ -138,8 +138,12 @@ bool registry_restore(Registry *registry, Entry *entry, const StoredTable *store
 
     if (!check_description(entry, stored->description, &is_readable, err) ||
         (is_readable && !follower_restore(entry->follower, stored->description, &cause, err)) ||
-        (stored->copy != NULL &&
-         !succession_begin(entry, stored, is_first_sight, registry->options->topics, err)))
+        (stored->copy != NULL && !succession_begin(entry, stored, is_first_sight, err)))
+        return false;
+    const CopyRecord *copy = follower_copy(entry->follower);
+
+    if (copy != NULL &&
+        !succession_check_format(entry->label, copy, registry->options->topics, err))
         return false;
     set_cutoff(entry);
     if (stored->cause != NULL)

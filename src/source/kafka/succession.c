@@ -5,20 +5,21 @@
 #include "base/log.h"
 #include "base/text.h"
 
-static bool check_format(const CopiedTable *copy, const TopicOptions *options, Error *err)
+bool succession_check_format(const char *label, const CopyRecord *copy, const TopicOptions *options,
+                             Error *err)
 {
-    DatabaseKind database = cutoff_database(copy->record.position);
+    DatabaseKind database = cutoff_database(copy->position);
     bool is_tidb = database == DATABASE_TIDB;
 
     if (database == DATABASE_UNKNOWN) {
         error_set(err, ERROR_DECISION, "%s was copied at \"%s\", which is no database's position",
-                  copy->label, copy->record.position);
-        return error_hint(err, CURE_COPY_AGAIN, copy->label);
+                  label, copy->position);
+        return error_hint(err, CURE_COPY_AGAIN, label);
     }
     if (options->format == (is_tidb ? MESSAGES_CANAL_JSON : MESSAGES_DEBEZIUM))
         return true;
-    error_set(err, ERROR_USAGE, "%s is a copy that can go on only from the messages of %s",
-              copy->label, is_tidb ? "TiCDC" : "Debezium");
+    error_set(err, ERROR_USAGE, "%s is a copy that can go on only from the messages of %s", label,
+              is_tidb ? "TiCDC" : "Debezium");
     return error_hint(err, "give --message-format %s, or give these topics their own --name",
                       is_tidb ? "canal-json" : "debezium");
 }
@@ -54,7 +55,8 @@ bool succession_check_options(const CopiedTables *copies, const TopicOptions *op
     for (size_t i = 0; i < copies->count; i++) {
         const CopiedTable *copy = &copies->items[i];
 
-        if (!check_format(copy, options, err) || !check_commit_ts(copy, origin->commit_ts, err))
+        if (!succession_check_format(copy->label, &copy->record, options, err) ||
+            !check_commit_ts(copy, origin->commit_ts, err))
             return false;
         is_found = is_found || text_equal(copy->record.position, origin->copied_at);
     }
@@ -127,13 +129,11 @@ bool succession_check_reach(const CopiedTables *copies, Fetcher *fetcher, const 
     return ok;
 }
 
-bool succession_begin(Entry *entry, const StoredTable *stored, bool is_first_sight,
-                      const TopicOptions *options, Error *err)
+bool succession_begin(Entry *entry, const StoredTable *stored, bool is_first_sight, Error *err)
 {
     const char *cause = NULL;
 
-    if (!check_format(stored->copy, options, err) ||
-        !follower_inherit(entry->follower, stored->copy, &cause, err))
+    if (!follower_inherit(entry->follower, stored->copy, &cause, err))
         return false;
     if (stored->cause != NULL)
         cause = stored->cause;

@@ -9,7 +9,11 @@
 #include "source/kafka/origin.h"
 #include "source/kafka/registry.h"
 
-/* At the start: whether the messages and --start-position are fit for the copies that wait. */
+/* Whether the messages are of a format that names positions as the copy's database does. */
+MUST_CHECK bool succession_check_format(const char *label, const CopyRecord *copy,
+                                        const TopicOptions *options, Error *err);
+
+/* At the start: the same for all copies that wait, and whether --start-position fits them. */
 MUST_CHECK bool succession_check_options(const CopiedTables *copies, const TopicOptions *options,
                                          const Origin *origin, bool is_first, Error *err);
 
@@ -22,7 +26,7 @@ MUST_CHECK bool succession_check_reach(const CopiedTables *copies, Fetcher *fetc
 /* Gives a table that is being met the columns of its copy. `is_first_sight` is as for
  * registry_restore. */
 MUST_CHECK bool succession_begin(Entry *entry, const StoredTable *stored, bool is_first_sight,
-                                 const TopicOptions *options, Error *err);
+                                 Error *err);
 
 typedef enum {
     VERDICT_DROP,

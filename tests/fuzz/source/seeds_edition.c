@@ -18,6 +18,13 @@ static const char *const seeds[][2] = {
      "{\"version\":1,\"columns\":[{\"name\":\"e\",\"schema\":\"a\",\"type\":\"enum\","
      "\"category\":\"E\",\"labels\":[\"sad\"]}]}\n"
      "{\"id\":1,\"mood\":\"glad\",\"gone\":2}"},
+    {"copied",
+     "{\"version\":2,\"topic\":\"a.b\",\"schema\":\"a\",\"name\":\"b\",\"settled\":true,"
+     "\"columns\":[{\"name\":\"id\",\"origin\":1,\"type\":\"long\",\"key\":1,\"declared\":\"long\","
+     "\"copied\":7}],\"former-names\":[],\"repeats-copy\":true,\"copy\":"
+     "\"{\\\"version\\\":1,\\\"position\\\":\\\"0/1\\\",\\\"began\\\":1,\\\"ended\\\":2}\"}\n"
+     "{\"version\":1,\"columns\":[]}\n"
+     "{\"id\":1}"},
 };
 
 int main(int argc, char **argv)
