@@ -24,7 +24,6 @@ POSTGRES_SPELLINGS = {
     "uuid": "'0e6b3b0c-94b5-4b6a-8d7c-000000000001'",
     "time(3)": "'01:02:03.5'",
     "bit(1)": "'1'",
-    "bit(1)[]": "'{0,1}'",
     "interval": "'1 year 2 days 3.5 seconds'",
     "point": "'(0.1,2)'",
     "tsvector": "'a b'",
@@ -62,6 +61,8 @@ class Run:
         self.spellings = POSTGRES_SPELLINGS if is_postgres else MYSQL_SPELLINGS
         stream.lake.usual_schema = self.workload.schema
         stream.create_topics(*(f"{self.workload.schema}.{table}" for table in KEYLESS))
+        self.debtors = f"{self.workload.schema}.{BANK[0]}"
+        stream.create_topics(self.debtors, partitions=PARTITIONS)
         stream.options["--mode"] = "both"
         stream.source_options["session.timeout.ms"] = 1000
         database.execute("create table idle (id int primary key); insert into idle values (1)")
@@ -77,9 +78,7 @@ class Run:
         )
 
     def count_sent(self):
-        topic = self.stream.topic(f"{self.workload.schema}.{BANK[0]}")
-        client = self.stream.client
-        return sum(client.end_offsets(topic).values()) if topic in client.topics() else 0
+        return sum(self.stream.end_offsets(self.debtors).values())
 
     def wait_for_events(self):
         wanted = self.count_sent() + DEBITS_A_STAGE
