@@ -162,3 +162,14 @@ def test_a_transaction_larger_than_memory_appears_at_once(mirror):
 
 def count(mirror):
     return int(mirror.lake.table("t").snapshots[-1]["summary"]["total-records"])
+
+
+@mysql_in_soak
+def test_a_table_that_is_renamed_during_a_stop_keeps_its_field_ids(mirror):
+    mirror.execute("create table t (id int primary key, a int, b int); insert t values (1, 2, 3)")
+    mirror.once()
+    ids = field_ids(mirror.lake.table("t"))
+    mirror.execute("alter table t drop a; rename table t to u; insert u values (4, 5)")
+    mirror.catch_up()
+    assert field_ids(mirror.lake.table("u")) == {"id": ids["id"], "b": ids["b"]}
+    assert mirror.lake.table("t").state == "retired"

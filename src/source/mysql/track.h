@@ -27,6 +27,7 @@ typedef struct {
     char *end_cause;    /* should the catalog turn out not to have it; may be NULL */
     MyPosition floor;   /* the log up to here is in its rows and its definition, or will be */
     MyPosition touched; /* covers the statements about it that were taken */
+    bool may_be_heir;   /* of one that was renamed during a stop, so it waits for the stream */
     bool is_halted;     /* it stays stale until it changes, or is asked to start over */
     bool is_suspect;    /* the last catalog differed from it */
     bool will_doubt;    /* once it has its copy */

@@ -208,18 +208,24 @@ static bool check_selection(const MyTracker *tracker, bool is_strict, Error *err
 bool my_tracker_resume(MyTracker *tracker, const Resumption *from, Error *err)
 {
     bool leaves_one_out = false;
+    bool misses_one = false;
 
     for (size_t i = 0; i < tracker->tracks.count; i++) {
         MyTrack *track = tracker->tracks.items[i];
 
         if (!resume_track(track, &from->tables[i], err))
             return false;
-        if (my_catalog_selects(tracker->server, name_of(track)))
+        if (my_catalog_selects(tracker->server, name_of(track))) {
+            misses_one |= track->status == TABLE_FOLLOWS &&
+                          my_catalog_find(&tracker->catalog, name_of(track)) == NULL;
             continue;
+        }
         text_replace(&track->end_cause, "it is no longer selected");
         my_track_answer(track, NULL, &(MyPosition){0});
         leaves_one_out = true;
     }
+    for (size_t i = 0; i < tracker->tracks.count; i++)
+        tracker->tracks.items[i]->may_be_heir = misses_one && from->tables[i].is_new;
     return check_selection(tracker, from->is_first || leaves_one_out, err);
 }
 
@@ -301,7 +307,8 @@ static void answer_tracks(MyTracker *tracker, const MyPosition *position)
     for (size_t i = 0; i < tracker->tracks.count; i++) {
         MyTrack *track = tracker->tracks.items[i];
 
-        if (!my_position_covers(&tracker->before, &track->touched) ||
+        track->may_be_heir = track->may_be_heir && !may_compare(tracker, position);
+        if (track->may_be_heir || !my_position_covers(&tracker->before, &track->touched) ||
             (!my_track_awaits_catalog(track) && !my_track_is_over(track)))
             continue;
         const MyDefinition *found = my_catalog_find(&tracker->catalog, name_of(track));
@@ -335,7 +342,7 @@ bool my_tracker_look(MyTracker *tracker, const MyPosition *position, Error *err)
         return false;
     if (tracker->is_due && position != NULL && !is_outdated(tracker))
         add_newcomers(tracker);
-    if (tracker->is_due)
+    if (tracker->is_due || may_compare(tracker, position))
         answer_tracks(tracker, position);
     tracker->is_due = false;
     if (may_compare(tracker, position))
