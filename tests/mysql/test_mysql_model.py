@@ -5,6 +5,7 @@ their accounts and their entries at one moment.
 """
 
 import contextlib
+import functools
 import random
 
 import pytest
@@ -77,8 +78,13 @@ def assert_checkpoints_balance(mirror):
         assert unbalanced == []
 
 
-def assert_catches_up(mirror, readers, tables):
+def assert_catches_up(mirror, readers, moving=()):
+    """The tables that the tools for online changes make for themselves are not mirrored."""
+    names = [name for _, name in mirror.database.tables()]
+    left_out = [name for name in names if name.startswith("_") or name in moving]
+    tables = [name for name in names if name not in left_out]
     mirror.once()
+    assert unsettled(mirror, but=left_out) == {}
     mirror.assert_equal(*tables, readers=readers)
     for table in tables:
         mirror.assert_types(table)
@@ -86,12 +92,8 @@ def assert_catches_up(mirror, readers, tables):
 
 def run_model(mirror, readers, seed, changes, two_phase=False):
     mirror.execute(BANK)
-    bank = mirror.database.tables()
     application = MysqlApplication(mirror.database, seed, two_phase)
-
-    def check(mirror, readers):
-        assert_catches_up(mirror, readers, [t for t in mirror.database.tables() if t not in bank])
-        assert unsettled(mirror, but=["entry"]) == {}
+    check = functools.partial(assert_catches_up, moving=["account", "entry"])
 
     with contextlib.ExitStack() as tellers:
         for _ in range(TELLERS):
@@ -100,8 +102,7 @@ def run_model(mirror, readers, seed, changes, two_phase=False):
         copied_at = mirror.lake.table(GROWING_TABLE).properties["walberg.copied-at"]
         run_with_kills(mirror, application, seed, changes, check, readers)
 
-    assert_catches_up(mirror, readers, bank)
-    assert unsettled(mirror) == {}
+    assert_catches_up(mirror, readers)
     assert_checkpoints_balance(mirror)
     # The rows of a transaction that was prepared before a restart may be out of reach.
     if not two_phase:
