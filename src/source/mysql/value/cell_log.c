@@ -38,6 +38,8 @@ static Int128 integer_of(const MyCell *cell, Slice bytes)
 
 static const char *read_integer(READ_PARAMETERS)
 {
+    if (UNLIKELY(bytes.size * 8 != cell->type->bits))
+        return value_reject(out, REASON_UNREADABLE);
     column_append_whole(out, integer_of(cell, bytes));
     return NULL;
 }

@@ -43,18 +43,18 @@ static uint32_t code_of_text(Slice text)
     return size == text.size ? CODE_EXISTS | point : 0;
 }
 
-/* The server answers "?" for a code that Unicode lacks, and in tis620 U+FFFD. For bytes that are no
- * code it answers nothing, or a character for each. */
+/* The server answers "?" for a code that Unicode lacks, or in tis620 and big5 U+FFFD. For bytes
+ * that are no code it answers nothing, or a character for each. */
 static uint32_t judge(const uint32_t *codes, size_t at, Slice text, bool comes_back)
 {
     uint32_t code = code_of_text(text);
     uint32_t point = code & CODE_POINT_MASK;
 
-    if (at < PAIRS_AT && (code == 0 || point == REPLACEMENT_POINT))
+    if (at < PAIRS_AT && code == 0)
         return CODE_LOST;
     if (at >= PAIRS_AT && at < LONGER_AT && codes[0x80 + (at - PAIRS_AT) / 256] != CODE_LOST)
         return 0; /* its first byte is a code already */
-    if (point == '?' && at != '?')
+    if ((point == '?' && at != '?') || (point == REPLACEMENT_POINT && at < LONGER_AT))
         return CODE_LOST;
     return code == 0 || comes_back ? code : code | CODE_IS_TWIN;
 }
