@@ -105,6 +105,7 @@ static void values_of_the_log(void **state)
          "NULL (not a day of the calendar)"},
         {"datetime", BINLOG_TYPE_DATETIME, "fef3ff7efb", "date",
          "9999-12-31 (time of day dropped)"},
+        {"datetime(1)", BINLOG_TYPE_DATETIME, "fef3ff7efb0c", "timestamp", "9999-12-31 23:59:59.1"},
         {"time", BINLOG_TYPE_TIME, "4b9105", "time", "NULL (not a time of day)"},
         {"binary(16)", BINLOG_TYPE_STRING, "ab", "uuid", "ab000000-0000-0000-0000-000000000000"},
         {"enum('a','b')", BINLOG_TYPE_ENUM, "02", "int", "2"},

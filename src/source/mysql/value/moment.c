@@ -46,6 +46,12 @@ bool my_moment_of_packed(int64_t packed, bool is_time, MyMoment *out)
     return split_fields(size >> PACKED_FRACTION_BITS, is_time, out);
 }
 
+/* A byte holds two digits. SELECT does not show one that the type lacks. */
+static uint32_t fraction_us(uint64_t stored, unsigned digits)
+{
+    return (uint32_t)(digits % 2 == 1 ? stored / 10 : stored) * units_us[digits];
+}
+
 /* The fields, then a byte for each two digits of the fraction, as one number with a bias. */
 static inline bool unpack_biased(Slice bytes, unsigned digits, bool is_time, MyMoment *out)
 {
@@ -59,8 +65,7 @@ static inline bool unpack_biased(Slice bytes, unsigned digits, bool is_time, MyM
     uint64_t fields = size >> (8 * fraction_size);
 
     out->is_negative = stored < bias;
-    out->microsecond =
-        (uint32_t)(size - (fields << (8 * fraction_size))) * units_us[2 * fraction_size];
+    out->microsecond = fraction_us(size - (fields << (8 * fraction_size)), digits);
     return split_fields(fields, is_time, out);
 }
 
@@ -99,11 +104,11 @@ bool my_timestamp_unpack(unsigned digits, Slice bytes, int64_t *instant_us)
     if (digits > FRACTION_DIGITS_MAX || bytes.size != 4 + fraction_size)
         return false;
     int64_t seconds = (int64_t)my_big_endian(slice_make(bytes.data, 4));
-    int64_t fraction_us = (int64_t)my_big_endian(slice_make(bytes.data + 4, fraction_size)) *
-                          units_us[2 * fraction_size];
+    uint32_t rest_us =
+        fraction_us(my_big_endian(slice_make(bytes.data + 4, fraction_size)), digits);
 
-    *instant_us = seconds * SECOND_US + fraction_us;
-    return fraction_us < SECOND_US;
+    *instant_us = seconds * SECOND_US + rest_us;
+    return rest_us < SECOND_US;
 }
 
 static bool split_date(uint32_t fields, MyMoment *out)
