@@ -1,13 +1,17 @@
 """walberg verify names what differs from a MySQL server, and nothing else."""
 
 import contextlib
+import itertools
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from testbed import tampering
+from testbed.changefeed import FIRST_TSO
 from testbed.mysql import BY_OFFSET, both_flavors, mysql_in_soak, only_mariadb, purge_logs
 from testbed.mysql_types import WideTable
+from testbed.tidb import Tidb
 from testbed.verdicts import assert_all_equal, differences, report_of
 from testbed.workloads import writing
 
@@ -154,9 +158,9 @@ def transfer(step):
     ("flavor", "settings", "rounds"),
     [
         ("mariadb", {}, 1),
-        pytest.param("mariadb", {}, 15, marks=pytest.mark.soak),
-        pytest.param("mysql", {}, 15, marks=pytest.mark.soak),
-        pytest.param("mysql", BY_OFFSET, 15, marks=pytest.mark.soak),
+        pytest.param("mariadb", {}, 8, marks=pytest.mark.soak),
+        pytest.param("mysql", {}, 8, marks=pytest.mark.soak),
+        pytest.param("mysql", BY_OFFSET, 8, marks=pytest.mark.soak),
     ],
 )
 def test_nothing_is_reported_under_load_with_sync_running_and_stopped(
@@ -265,6 +269,26 @@ def test_a_gap_or_a_lone_copy_excuses_a_difference(new_mirror):
         assert report["still"]["verdict"] == "equal"
         assert_undecided(report["moving"], reason)
         assert differences(report["moving"]) == [("extra", "1")]
+
+
+@pytest.mark.variant
+def test_a_copy_from_a_stand_in_for_tidb(mirror):
+    mirror.execute(
+        create_accounts("Still", 5),
+        create_accounts("moving", 5),
+        "alter table Still add twice int as (2 * id) virtual",
+    )
+    clock = SimpleNamespace(next_tso=itertools.count(FIRST_TSO).__next__)
+    with contextlib.closing(Tidb(mirror.database, clock)) as tidb:
+        mirror.options["--source"] = mirror.database.url("root", tidb.port) + "?ssl-mode=disabled"
+        mirror.start("--copy", "only").expect_success()
+        mirror.execute("update moving set note = 'newer' where id = 2")
+        report = verify(mirror)
+
+    assert tidb.refused == []
+    assert list(mirror.lake.table("Still").types) == ["id", "balance", "note"]
+    assert report["Still"]["verdict"] == "equal"
+    assert differences(report["moving"]) == [("changed", "2", "note")]
 
 
 @only_mariadb

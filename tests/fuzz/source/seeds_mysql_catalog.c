@@ -10,12 +10,13 @@
 int main(int argc, char **argv)
 {
     static const char *const labels[] = {"sad", "g'l\\ad"};
-    const TypeOverride types[] = {{"cost", {.kind = TYPE_STRING}}, {"sad", {.kind = TYPE_INT}}};
+    const TypeOverride types[] = {{"cost", .type.kind = TYPE_STRING},
+                                  {"sad", .type.kind = TYPE_INT}};
     const TableOptions options = {"shop.t", .types = types, .type_count = COUNT_OF(types)};
     const MyAncestor ancestor = {{"shop", "p"}, true, {labels, 1}};
     MyColumn columns[] = {
         {"id",
-         {MYSQL_INTEGER, 64, true},
+         {MYSQL_INTEGER, 64, .is_unsigned = true},
          .not_null = true,
          .is_auto_increment = true,
          .key_place = 1,

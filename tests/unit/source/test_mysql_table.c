@@ -83,7 +83,7 @@ static void origins_go_by_name_and_are_never_used_again(void **state)
 
 static void a_stored_table_keeps_what_its_options_made_of_it(void **state)
 {
-    const TypeOverride type = {"n", {.kind = TYPE_STRING}};
+    const TypeOverride type = {"n", .type.kind = TYPE_STRING};
     const TableOptions options = {
         .key = {(const char *[]){"n"}, 1}, .types = &type, .type_count = 1};
     const MyTable *made = make("id int; n int; e set('a''\\\\','')", NULL, options);

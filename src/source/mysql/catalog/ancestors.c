@@ -199,22 +199,41 @@ static bool trace(MyReading *reading, MyLineage *lineage, MyDefinition *definiti
     return ok;
 }
 
+/* MariaDB passes over a table that it cannot open, with only a warning. Then any may be a child. */
+static bool list_children(MyReading *reading, const char *filter, MyRows *out, bool *is_whole,
+                          Error *err)
+{
+    MyConnection *connection = reading->connection;
+    MyRows warnings;
+
+    *is_whole = true;
+    if (reading->server->flavor != MY_FLAVOR_MARIADB)
+        return my_query(connection, &reading->scratch, 2, out, err, MYSQL_CHILDREN_SQL, filter);
+    if (!my_query(connection, &reading->scratch, 2, out, err, MARIADB_CHILDREN_SQL, filter) ||
+        !my_query_row(connection, &reading->scratch, 1, &warnings, err, "select @@warning_count"))
+        return false;
+    *is_whole = text_equal(my_cell(&warnings, 0, 0), "0");
+    return true;
+}
+
 bool my_ancestors_read(MyReading *reading, MyLineage **lineage, MyFinding *findings, size_t count,
                        Error *err)
 {
     MyRows children;
+    bool is_whole;
 
-    if (!my_query(reading->connection, &reading->scratch, 2, &children, err,
-                  reading->server->flavor == MY_FLAVOR_MARIADB ? MARIADB_CHILDREN_SQL
-                                                               : MYSQL_CHILDREN_SQL,
-                  my_reading_filter(reading, findings, count)))
+    if (!list_children(reading, my_reading_filter(reading, findings, count), &children, &is_whole,
+                       err))
         return false;
     if (*lineage == NULL)
         *lineage = NEW(MyLineage);
-    for (size_t i = 0; i < children.count; i++) {
-        MyFinding *child = my_reading_find(reading, findings, count, &children.cells[2 * i]);
+    for (size_t i = 0; i < (is_whole ? children.count : count); i++) {
+        MyFinding *child = is_whole
+                               ? my_reading_find(reading, findings, count, &children.cells[2 * i])
+                               : &findings[i];
 
-        if (child != NULL && child->definition.ancestors == NULL &&
+        if (child != NULL && child->definition.refusal == NULL &&
+            child->definition.ancestors == NULL &&
             !trace(reading, *lineage, &child->definition, err))
             return false;
     }
