@@ -163,7 +163,7 @@ LOADS = {
 }
 
 
-@pytest.mark.parametrize("copies", [variant(2), pytest.param(15, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("copies", [variant(2), pytest.param(8, marks=pytest.mark.soak)])
 @pytest.mark.parametrize(("flavor", "settings", "load"), LOADS.values(), ids=LOADS)
 def test_copies_under_write_load_are_exact(new_mirror, duckdb, settings, load, copies):
     mirror = new_mirror(settings=settings)

@@ -19,11 +19,10 @@ MUST_CHECK bool my_check_readable(const MyServer *server, MyConnection *connecti
 MUST_CHECK bool my_snapshot_open(const MyServer *server, const SourceTable *const *tables,
                                  size_t count, size_t workers_max, const Flag *cancel,
                                  SourceSnapshot **out, Error *err);
-MUST_CHECK bool my_snapshot_read(SourceSnapshot *snapshot, size_t worker, size_t chunk,
+MUST_CHECK bool my_snapshot_read(SourceSnapshot *base, size_t worker, size_t chunk,
                                  const CopySink *sink, Error *err);
-MUST_CHECK bool my_snapshot_horizon(SourceSnapshot *snapshot, size_t worker, char **out,
-                                    Error *err);
-MUST_CHECK bool my_snapshot_watch(SourceSnapshot *snapshot, Error *err);
-void my_snapshot_close(SourceSnapshot *snapshot);
+MUST_CHECK bool my_snapshot_horizon(SourceSnapshot *base, size_t worker, char **out, Error *err);
+MUST_CHECK bool my_snapshot_watch(SourceSnapshot *base, Error *err);
+void my_snapshot_close(SourceSnapshot *base);
 
 #endif
