@@ -172,6 +172,15 @@ def test_the_edges_of_every_type(mirror, flavor):
 
 
 @pytest.mark.variant
+@both_flavors
+def test_verify_agrees_on_the_edges(mirror, flavor):
+    create_wide(mirror, "t", EDGES | (MYSQL_EDGES if flavor == "mysql" else MARIADB_EDGES))
+
+    for _ in each_path(mirror):
+        mirror.verify().expect_success()
+
+
+@pytest.mark.variant
 def test_spark_reads_them_too(mirror, spark_reader):
     create_wide(mirror, "t", EDGES | MYSQL_EDGES)
 
@@ -297,6 +306,7 @@ def test_overrides(mirror):
             for table, case in zip(types, OVERRIDES, strict=True)
             for row, original in case[4].items()
         ]
+    mirror.verify().expect_success()
 
 
 @pytest.mark.variant

@@ -149,9 +149,10 @@ static bool print_counted(Printer *printer, bool is_opaque, Slice room)
 static bool print_real(Buffer *out, Slice bytes)
 {
     size_t start = out->size;
+    uint64_t bits = my_little_endian(bytes);
     double value;
 
-    memcpy(&value, bytes.data, sizeof value);
+    memcpy(&value, &bits, sizeof value);
     if (!my_print_real(out, value, false))
         return false;
     if (strpbrk(buffer_text(out) + start, ".e") == NULL)
@@ -177,10 +178,10 @@ static bool print_fixed(Buffer *out, uint8_t type, const uint8_t *value)
 
     if (type == JSON_DOUBLE)
         return print_real(out, bytes);
-    if (type == JSON_LITERAL && value[0] >= COUNT_OF(literals))
+    if (type == JSON_LITERAL && my_little_endian(bytes) >= COUNT_OF(literals))
         return false;
     if (type == JSON_LITERAL)
-        buffer_append_text(out, literals[value[0]]);
+        buffer_append_text(out, literals[my_little_endian(bytes)]);
     else if (type == JSON_INT16 || type == JSON_INT32 || type == JSON_INT64)
         print_integer(out, my_signed(bytes));
     else
