@@ -401,3 +401,29 @@ def test_a_minute_in_which_we_did_not_read_is_not_silence(mirror):
     mirror.execute(insert(1))
     mirror.wait_until_equal(process)
     assert process.stop().said("sent nothing") == []
+
+
+@pytest.mark.soak
+@only_mariadb
+def test_a_silent_binlog_is_asked_for_again(mirror, proxy):
+    begin(mirror)
+    process = mirror.start_streaming()
+    proxy.hold(r"^...\x00\x12")  # the request for a dump
+    proxy.cut()
+    process.wait_until(lambda: process.said("sent nothing of the binlog"), "silence", timeout=120)
+    proxy.release()
+    mirror.execute(insert(1))
+    mirror.wait_until_equal(process)
+
+
+@pytest.mark.soak
+def test_a_file_may_be_larger_than_its_offsets_can_say(new_mirror):
+    mirror = new_mirror(settings=BY_OFFSET)
+    begin(mirror, "create database other; create table other.void (b longblob) engine = blackhole")
+    file = newest_file(mirror.server)
+    ballast = f"insert into other.void values (repeat('x', {32 * MIB}));"
+    mirror.execute(f"begin; {insert(1)}; {ballast * 129} {insert(2)}; commit", insert(3))
+    assert (mirror.server.data_dir / file).stat().st_size > 1 << 32
+    catch_up_without_copy(mirror)
+    newest, size, *_ = mirror.server.execute("show binary logs")[-1]
+    assert position(mirror) == f"{newest}:{size}"

@@ -3,8 +3,8 @@
 #define WALBERG_SOURCE_MYSQL_SERVER_H
 
 #include "source/mysql/connection.h"
-#include "source/mysql/position.h"
 #include "source/mysql/value/charset.h"
+#include "source/mysql_position.h"
 #include "source/source.h"
 
 /* An identity is one of these, with the server's server_uuid or server_id. */

@@ -62,6 +62,8 @@ static void write_mariadb(Buffer *script)
     script_xa(script, "COMMIT", 1);
     script_domain(script, 2, 1, "29040a00000000000000");
     script_deflated_query(script, "alter table k add c int");
+    script_hex(script, BINLOG_EVENT_INCIDENT, "0100046c6f7374");
+    script_domain(script, 2, 2, "0c");
 }
 
 static void write_files(Buffer *script)

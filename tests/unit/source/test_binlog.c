@@ -399,6 +399,24 @@ static void what_cannot_be_applied_is_a_gap(void **state)
     expect_gap(rig, "out of place", "", "b.1:85");
 }
 
+static void an_incident_of_mariadb_counts_with_the_next_transaction(void **state)
+{
+    Rig *rig = *state;
+    Buffer *script = start(rig, MY_POSITION_DOMAINS, "0-7-1");
+    Buffer empty = {0};
+
+    script_hex(script, BINLOG_EVENT_INCIDENT, "0100036f6c64");
+    script_add(script, BINLOG_EVENT_GTID_LIST, BINLOG_FLAG_ARTIFICIAL, &empty);
+    script_domain(script, 0, 2, "01");
+    script_query(script, "a");
+    script_hex(script, BINLOG_EVENT_INCIDENT, "0100036e6577");
+    script_file(script, "b.2", true);
+    script_add(script, BINLOG_EVENT_GTID_LIST, 0, &empty);
+    assert_string_equal(trace_of(rig), "( d:a )0-7-2 ");
+    script_domain(script, 0, 3, "01");
+    expect_gap(rig, "missing from it: new", "", "0-7-2");
+}
+
 static void any_wrong_bit_is_noticed(void **state)
 {
     Rig *rig = *state;
@@ -575,6 +593,7 @@ int main(void)
         TEST(of_too_many_prepared_the_oldest_is_given_up),
         TEST(a_compressed_transaction_need_not_fit_in_memory),
         TEST(what_cannot_be_applied_is_a_gap),
+        TEST(an_incident_of_mariadb_counts_with_the_next_transaction),
         TEST(any_wrong_bit_is_noticed),
         TEST(each_flavor_counts_its_own_columns_in_a_map),
         TEST(rows_that_cannot_be_read_stop_no_others),

@@ -28,6 +28,7 @@ struct BinlogDecoder {
     BinlogFiles files;
     char place_file[MY_FILE_NAME_MAX + 1];
     BinlogPlace place;
+    Error *deferred; /* a gap that the next transaction would pass; or NULL */
 
     Stage stage;
     BinlogTransaction transaction;
@@ -62,6 +63,7 @@ void binlog_decoder_free(BinlogDecoder *decoder)
     my_position_free(&decoder->position);
     my_position_free(&decoder->transaction.mark);
     buffer_free(&decoder->mark_text);
+    error_replace(&decoder->deferred, NULL);
     binlog_maps_free(decoder->maps);
     binlog_expander_free(&decoder->expander);
     binlog_prepared_free(&decoder->prepared);
@@ -82,24 +84,6 @@ static void catch_up_with_cursor(BinlogDecoder *decoder)
 
     memcpy(decoder->place_file, here->file, strlen(here->file) + 1);
     decoder->place = (BinlogPlace){decoder->place_file, here->offset, files->created};
-}
-
-static bool check_gtid(BinlogDecoder *decoder, Error *err)
-{
-    const BinlogTransaction *transaction = &decoder->transaction;
-
-    if (transaction->mark.kind != decoder->counting) {
-        error_format(err, ERROR_GAP, "a transaction has no GTID");
-        return error_hint(err, "keep gtid_mode as it is" THEN_MEND_GAP);
-    }
-    if (!my_position_covers(&decoder->position, &transaction->mark))
-        return true;
-    if (decoder->counting == MY_POSITION_GTIDS)
-        return binlog_gap(err, "the GTID %s comes a second time", transaction->mark_text);
-    error_format(err, ERROR_GAP, "the GTID %s comes after a later one of its domain",
-                 transaction->mark_text);
-    return error_hint(err, "run SET GLOBAL gtid_strict_mode = ON, and give each server that is "
-                           "written to a gtid_domain_id of its own" THEN_MEND_GAP);
 }
 
 static void begin_preparing(BinlogDecoder *decoder)
@@ -124,6 +108,10 @@ static bool begin(BinlogDecoder *decoder, const BinlogEvent *event, BinlogItem *
 
     if (decoder->stage != STAGE_BETWEEN)
         return binlog_gap(err, "a transaction begins within another");
+    if (decoder->deferred != NULL) {
+        *err = *decoder->deferred;
+        return false;
+    }
     if (!binlog_gtid_read(event, &transaction->mark, &opening, err))
         return false;
     if (decoder->counting == MY_POSITION_OFFSET)
@@ -134,7 +122,8 @@ static bool begin(BinlogDecoder *decoder, const BinlogEvent *event, BinlogItem *
     transaction->commit = opening.commit;
     if (opening.commit.id == 0)
         transaction->commit.id = make_id(&decoder->files.cursor);
-    if (decoder->counting != MY_POSITION_OFFSET && !check_gtid(decoder, err))
+    if (decoder->counting != MY_POSITION_OFFSET &&
+        !binlog_gtid_check(transaction, decoder->counting, &decoder->position, err))
         return false;
     decoder->stage = opening.is_standalone ? STAGE_STANDALONE : STAGE_OPEN;
     decoder->is_void = opening.is_void;
@@ -160,18 +149,25 @@ static void end(BinlogDecoder *decoder, BinlogItem *out)
     out->kind = BINLOG_END;
 }
 
+static void commit(BinlogDecoder *decoder)
+{
+    if (decoder->stage == STAGE_PREPARING)
+        binlog_prepared_release(&decoder->prepared);
+    decoder->stage = STAGE_ENDING;
+}
+
 static void undo(const BinlogDecoder *decoder, BinlogItem *out)
 {
     if (decoder->has_rows)
         out->kind = BINLOG_UNDONE;
 }
 
-static bool is_out_of_place(const BinlogEvent *event, Error *err)
+static bool refuse_misplaced(const BinlogEvent *event, Error *err)
 {
     return binlog_gap(err, "an event of type %u is out of place", event->type);
 }
 
-static bool finish_xa(BinlogDecoder *decoder, const BinlogQuery *query, BinlogItem *out)
+static void finish_xa(BinlogDecoder *decoder, const BinlogQuery *query, BinlogItem *out)
 {
     decoder->stage = STAGE_ENDING;
     decoder->is_xa = true;
@@ -179,7 +175,6 @@ static bool finish_xa(BinlogDecoder *decoder, const BinlogQuery *query, BinlogIt
         binlog_prepared_roll_back(&decoder->prepared, query->xid);
     else if (!binlog_prepared_commit(&decoder->prepared, query->xid))
         out->kind = BINLOG_UNSEEN;
-    return true;
 }
 
 /* These may be held, and so may come while the transaction that releases them is ending. */
@@ -216,9 +211,7 @@ static bool take_query(BinlogDecoder *decoder, const BinlogEvent *event, BinlogI
             decoder->stage = STAGE_OPEN;
         return true;
     case BINLOG_QUERY_COMMIT:
-        if (decoder->stage == STAGE_PREPARING)
-            binlog_prepared_release(&decoder->prepared);
-        decoder->stage = STAGE_ENDING;
+        commit(decoder);
         return true;
     case BINLOG_QUERY_ROLLBACK:
         undo(decoder, out);
@@ -232,8 +225,10 @@ static bool take_query(BinlogDecoder *decoder, const BinlogEvent *event, BinlogI
         return binlog_prepared_name(&decoder->prepared, query.xid, err);
     case BINLOG_QUERY_XA_COMMIT:
     case BINLOG_QUERY_XA_ROLLBACK:
-        return decoder->stage == STAGE_PREPARING ? is_out_of_place(event, err)
-                                                 : finish_xa(decoder, &query, out);
+        if (decoder->stage == STAGE_PREPARING)
+            return refuse_misplaced(event, err);
+        finish_xa(decoder, &query, out);
+        return true;
     }
     UNREACHABLE();
 }
@@ -242,7 +237,7 @@ static bool take_query(BinlogDecoder *decoder, const BinlogEvent *event, BinlogI
 static bool take_prepare(BinlogDecoder *decoder, const BinlogEvent *event, Error *err)
 {
     if (decoder->stage != STAGE_PREPARING || event->body.size == 0)
-        return is_out_of_place(event, err);
+        return refuse_misplaced(event, err);
     if (event->body.data[0] != 0)
         binlog_prepared_release(&decoder->prepared);
     else
@@ -266,51 +261,6 @@ static bool take_rows(BinlogDecoder *decoder, const BinlogEvent *event, BinlogIt
     return true;
 }
 
-static bool refuse_incident(const BinlogEvent *event, Error *err)
-{
-    Reader body = reader_over(event->body);
-
-    (void)reader_slice(&body, 2);
-    Slice text = reader_slice(&body, reader_u8(&body));
-
-    return binlog_gap(err, "the server has noted that changes are missing from it: %.*s",
-                      (int)text.size, text.size > 0 ? (const char *)text.data : "");
-}
-
-/* For those that are none of a transaction's own. */
-static bool pass(const BinlogEvent *event, Error *err)
-{
-    switch (event->type) {
-    case BINLOG_EVENT_INTVAR: /* these three serve a statement, which follows */
-    case BINLOG_EVENT_RAND:
-    case BINLOG_EVENT_USER_VAR:
-    case BINLOG_EVENT_ROWS_QUERY: /* these two quote the statement whose rows follow */
-    case BINLOG_EVENT_ANNOTATE_ROWS:
-    case BINLOG_EVENT_HEARTBEAT:
-    case BINLOG_EVENT_IGNORABLE:
-    case BINLOG_EVENT_PREVIOUS_GTIDS:
-    case BINLOG_EVENT_TRANSACTION_CONTEXT:
-    case BINLOG_EVENT_VIEW_CHANGE:
-    case BINLOG_EVENT_CHECKPOINT:
-    case BINLOG_EVENT_GTID_LIST:
-    case BINLOG_EVENT_START_ENCRYPTION: /* the server decrypts what it sends */
-        return true;
-    case BINLOG_EVENT_INCIDENT:
-        return refuse_incident(event, err);
-    case BINLOG_EVENT_BEGIN_LOAD:
-    case BINLOG_EVENT_APPEND_BLOCK:
-    case BINLOG_EVENT_EXECUTE_LOAD:
-        error_format(err, ERROR_GAP,
-                     "it has a LOAD DATA without its rows, from a session whose "
-                     "binlog_format was not ROW");
-        return error_hint(err, "keep binlog_format at ROW in all sessions" THEN_MEND_GAP);
-    default:
-        return (event->flags & BINLOG_FLAG_IGNORABLE) != 0 ||
-               binlog_gap(err, "it has an event of type %u, which walberg does not know",
-                          event->type);
-    }
-}
-
 static bool is_rows(uint8_t type)
 {
     return type == BINLOG_EVENT_TABLE_MAP || binlog_is_rows_event(type);
@@ -328,18 +278,16 @@ static bool take_content(BinlogDecoder *decoder, const BinlogEvent *event, Binlo
 
     if (!is_rows(type) && !is_query(type) && type != BINLOG_EVENT_XID &&
         type != BINLOG_EVENT_XA_PREPARE)
-        return pass(event, err);
+        return binlog_event_pass(event, err);
     if (decoder->stage == STAGE_BETWEEN || decoder->stage == STAGE_ENDING)
-        return is_out_of_place(event, err);
+        return refuse_misplaced(event, err);
     if (is_rows(type))
         return take_rows(decoder, event, out, err);
     if (is_query(type))
         return take_query(decoder, event, out, err);
     if (type == BINLOG_EVENT_XA_PREPARE)
         return take_prepare(decoder, event, err);
-    if (decoder->stage == STAGE_PREPARING)
-        binlog_prepared_release(&decoder->prepared);
-    decoder->stage = STAGE_ENDING;
+    commit(decoder);
     return true;
 }
 
@@ -353,6 +301,19 @@ static bool take_file_edge(BinlogDecoder *decoder, BinlogItem *out, Error *err)
         decoder->stage = STAGE_CUT_OFF;
     }
     return true;
+}
+
+/* MariaDB sends what lies between transactions, such as an incident, even from before the position,
+ * and no GTID tells on which side of it a copy was made. So it counts as the next transaction's. A
+ * list that is made up says that the server has passed over that one. */
+static void take_between_domains(BinlogDecoder *decoder, const BinlogEvent *event, BinlogItem *out)
+{
+    Error gap;
+
+    if (event->type == BINLOG_EVENT_GTID_LIST && (event->flags & BINLOG_FLAG_ARTIFICIAL) != 0)
+        error_replace(&decoder->deferred, NULL);
+    else if (!take_content(decoder, event, out, &gap) && decoder->deferred == NULL)
+        error_replace(&decoder->deferred, &gap);
 }
 
 static bool take_dumped(BinlogDecoder *decoder, const BinlogEvent *event, BinlogItem *out,
@@ -372,10 +333,13 @@ static bool take_dumped(BinlogDecoder *decoder, const BinlogEvent *event, Binlog
         return begin(decoder, event, out, err);
     case BINLOG_EVENT_PAYLOAD:
         return decoder->stage == STAGE_BETWEEN
-                   ? is_out_of_place(event, err)
+                   ? refuse_misplaced(event, err)
                    : binlog_payload_open(&decoder->expander, event->body, err);
     default:
-        return take_content(decoder, event, out, err);
+        if (decoder->stage != STAGE_BETWEEN || decoder->counting != MY_POSITION_DOMAINS)
+            return take_content(decoder, event, out, err);
+        take_between_domains(decoder, event, out);
+        return true;
     }
 }
 

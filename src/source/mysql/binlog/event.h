@@ -60,6 +60,7 @@ enum {
     BINLOG_TABLE_ID_SIZE = 6,
 
     BINLOG_FLAG_THREAD_SPECIFIC = 0x04,
+    BINLOG_FLAG_ARTIFICIAL = 0x20, /* made up for the dump, and not in the file */
     BINLOG_FLAG_IGNORABLE = 0x80,
 };
 
@@ -115,6 +116,10 @@ MUST_CHECK static inline bool binlog_event_read(Slice bytes, BinlogEvent *out)
     out->body = reader_slice(&reader, reader.left);
     return !reader.failed;
 }
+
+/* For one that has no rows or statement, and is no edge of a file or a transaction. ERROR_GAP
+ * unless it is known to change nothing. */
+MUST_CHECK bool binlog_event_pass(const BinlogEvent *event, Error *err);
 
 /* Both yield false. */
 #define binlog_gap(err, ...) \

@@ -148,3 +148,20 @@ bool binlog_gtid_read(const BinlogEvent *event, MyPosition *gtid, BinlogOpening 
         ok = read_untagged(&body, event->type == BINLOG_EVENT_ANONYMOUS_GTID, gtid, out);
     return (ok && !body.failed) || binlog_malformed(err, "a GTID");
 }
+
+bool binlog_gtid_check(const BinlogTransaction *transaction, MyPositionKind counting,
+                       const MyPosition *position, Error *err)
+{
+    if (transaction->mark.kind != counting) {
+        error_format(err, ERROR_GAP, "a transaction has no GTID");
+        return error_hint(err, "keep gtid_mode as it is" THEN_MEND_GAP);
+    }
+    if (!my_position_covers(position, &transaction->mark))
+        return true;
+    if (counting == MY_POSITION_GTIDS)
+        return binlog_gap(err, "the GTID %s comes a second time", transaction->mark_text);
+    error_format(err, ERROR_GAP, "the GTID %s comes after a later one of its domain",
+                 transaction->mark_text);
+    return error_hint(err, "run SET GLOBAL gtid_strict_mode = ON, and give each server that is "
+                           "written to a gtid_domain_id of its own" THEN_MEND_GAP);
+}

@@ -2,9 +2,8 @@
 #ifndef WALBERG_SOURCE_MYSQL_BINLOG_GTID_H
 #define WALBERG_SOURCE_MYSQL_BINLOG_GTID_H
 
-#include "row/changes.h"
+#include "source/mysql/binlog/binlog.h"
 #include "source/mysql/binlog/event.h"
-#include "source/mysql_position.h"
 
 typedef struct {
     ChangeCommit commit;
@@ -16,5 +15,9 @@ typedef struct {
 /* `gtid` becomes `none` if the transaction is anonymous. */
 MUST_CHECK bool binlog_gtid_read(const BinlogEvent *event, MyPosition *gtid, BinlogOpening *out,
                                  Error *err);
+
+/* ERROR_GAP unless its mark is a GTID of that kind, by which the position would move. */
+MUST_CHECK bool binlog_gtid_check(const BinlogTransaction *transaction, MyPositionKind counting,
+                                  const MyPosition *position, Error *err);
 
 #endif

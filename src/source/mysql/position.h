@@ -1,1 +1,0 @@
-#include "source/mysql_position.h"
