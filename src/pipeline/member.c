@@ -312,7 +312,7 @@ static void set_aside(const Session *session, const Member *member, StoredTable 
     if (session->traits.has_only_log) {
         mirror->resumes = true;
         *table = (StoredTable){description, .position = table->position, .has_rows = true,
-                               .copy = table->copy};
+                               .has_copied_rows = table->has_copied_rows, .copy = table->copy};
         return;
     }
     if (member->failure != NULL)
@@ -358,6 +358,8 @@ StoredTable member_settle(const Session *session, const Member *member, Arena *a
     };
 
     table.is_new = !table.has_rows && member->entry == NULL;
+    table.has_copied_rows =
+        stored->copied_at != NULL && !source_is_position(session->source, stored->copied_at);
     if (stored->copy != NULL)
         table.copy = describe_copy(session, member->mirror, arena);
     if (has_description && stored->has_position)

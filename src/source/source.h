@@ -165,6 +165,7 @@ typedef struct {
     const char *end_cause; /* as the source gave it, if the table is retired; else NULL */
     bool has_rows;         /* it, or one that it is to replace, for all that we know */
     bool is_new;           /* the lake has never followed it */
+    bool has_copied_rows;  /* from a source of another kind, so a replay would lack them */
     /* For a source that has only a log: the copy that it is to go on from, in place of a
      * description; or NULL. */
     const CopiedTable *copy;

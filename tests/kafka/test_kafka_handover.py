@@ -122,6 +122,7 @@ def test_a_copy_goes_on_from_its_topics(stream, database, connector, duckdb, pyi
 
 
 @pytest.mark.soak
+@pytest.mark.parametrize("backend", ["folder", "rest"])
 def test_it_is_copied_again_rather_than_rebuilt(stream, database, connector, orders, duckdb):
     database.execute("create table idle (id int primary key)")
     stream.copy(database.url())
@@ -163,6 +164,10 @@ def test_the_database_takes_its_tables_back(stream, database, connector, orders,
     stream.from_database(database.url(), "--once", "--on-gap", "copy").expect_success()
     assert_equal(stream, database, [duckdb])
     assert stream.lake.table("orders").state == "streaming"
+
+    stream.start("--once").expect_failure(3, "another source", "on-gap copy")
+    stream.start("--once", "--on-gap", "copy").expect_failure(3, "cannot be rebuilt", "--copy only")
+    assert_equal(stream, database, [duckdb])
 
 
 @pytest.mark.soak

@@ -150,6 +150,7 @@ bool registry_restore(Registry *registry, Entry *entry, const StoredTable *store
         cause = stored->cause;
     text_replace(&entry->known_until, stored->position);
     entry->has_rows = stored->has_rows;
+    entry->has_copied_rows = stored->has_copied_rows || copy != NULL;
     entry->cause = cause != NULL ? arena_text(&registry->arena, cause) : NULL;
     entry->starts_empty = stored->is_new && is_first_sight;
     entry->wants_replay = false;
@@ -197,6 +198,7 @@ void entry_start_anew(Entry *entry)
     entry->status = TABLE_FOLLOWS;
     entry->cause = "it was made anew";
     entry->starts_empty = true;
+    entry->has_copied_rows = false;
     follower_start_anew(entry->follower);
     set_cutoff(entry);
 }

@@ -29,8 +29,9 @@ typedef struct {
     bool is_frozen;          /* a replay has not yet come that far */
     bool repeats_misfits;    /* a replay may find others than were recorded */
 
-    Cutoff *cutoff;  /* NULL unless it began with a database's copy */
-    bool is_unheard; /* and this has had no event yet */
+    bool has_copied_rows; /* of a database, which no replay gives */
+    Cutoff *cutoff;       /* NULL unless it goes on from that copy */
+    bool is_unheard;      /* and this has had no event yet */
 } Entry;
 
 /* Set the options, and leave the rest zeroed. */

@@ -17,7 +17,7 @@ bool replay_check(const Entry *entry, const TopicPlace *earliest, Error *err)
 {
     const PartitionPlace *loss = extent_first_loss(earliest);
 
-    if (entry->cutoff != NULL) {
+    if (entry->has_copied_rows) {
         error_set(err, ERROR_DECISION,
                   "%s cannot be rebuilt, because it began with a copy of the database, whose rows "
                   "the topic %s does not have",
