@@ -94,7 +94,9 @@ class Installation:
             program = self.program
             # Its own root comes from "localhost", which no address is unless names are resolved.
             script = self.prefix / "data-template.sql"
-            script.write_text(f"rename user root@localhost to root@'{HOST}';\n")
+            script.write_text(
+                f"set sql_log_bin = 0;\nrename user root@localhost to root@'{HOST}';\n"
+            )
             settings |= {"initialize-insecure": True, "init-file": str(script)}
         command = [str(program), "--no-defaults", *_options(settings)]
         ran = subprocess.run(command, env=self.environment(), capture_output=True, text=True)

@@ -11,7 +11,7 @@ import random
 import pytest
 
 from testbed.arranging import EAGER_UPKEEP, KINDS
-from testbed.ddl_model import run_with_kills
+from testbed.ddl_model import Observer, run_with_kills
 from testbed.following import unsettled
 from testbed.model import SEED
 from testbed.mysql import BY_OFFSET
@@ -27,6 +27,7 @@ TRANSFERS_PER_ALTER = 150
 CHECKPOINTS_READ = 12
 LONG_RUNS = range(1, 7)
 LONG_RUN_CHANGES = 100
+ONE_LIFE_CHANGES = 250
 
 # A short log rotates in the middle of everything.
 SMALL_FILES = {"max-binlog-size": "256K"}
@@ -90,7 +91,25 @@ def assert_catches_up(mirror, readers, moving=()):
         mirror.assert_types(table)
 
 
-def run_model(mirror, readers, seed, changes, two_phase=False):
+def run_in_one_life(mirror, application, seed, changes, check, readers):
+    """It sees far more of each table's states than kills leave, and cuts walberg's connections."""
+    chance = random.Random(seed)
+    observer = Observer(mirror, application)
+    process = mirror.start()
+    with application.running() as work:
+        while (made := application.changes.total()) < changes and not work.done():
+            application.allow(made + 2)
+            process.assert_running()
+            observer.look()
+            if chance.random() < 0.02:
+                mirror.database.kill_sessions(mirror.user)
+    process.stop()
+
+    check(mirror, readers)
+    assert observer.count >= changes
+
+
+def run_model(mirror, readers, seed, changes, two_phase=False, run=run_with_kills):
     mirror.execute(BANK)
     application = MysqlApplication(mirror.database, seed, two_phase)
     check = functools.partial(assert_catches_up, moving=["account", "entry"])
@@ -100,7 +119,7 @@ def run_model(mirror, readers, seed, changes, two_phase=False):
             tellers.enter_context(writing(mirror.database, transfer, pause=0.02))
         mirror.once()
         copied_at = mirror.lake.table(GROWING_TABLE).properties["walberg.copied-at"]
-        run_with_kills(mirror, application, seed, changes, check, readers)
+        run(mirror, application, seed, changes, check, readers)
 
     assert_catches_up(mirror, readers)
     assert_checkpoints_balance(mirror)
@@ -132,6 +151,12 @@ def test_a_short_run(mirror):
 def test_3000_schema_changes(mirror, run):
     seed = SEED + 1000 * run
     run_model(mirror, mirror.usual_readers, seed, LONG_RUN_CHANGES, two_phase=run % 3 == 0)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("server", SERVERS)
+def test_schema_changes_in_one_life(mirror):
+    run_model(mirror, mirror.usual_readers, SEED, ONE_LIFE_CHANGES, run=run_in_one_life)
 
 
 @pytest.mark.soak

@@ -152,7 +152,7 @@ class MysqlDatabase(MysqlSession):
 
     def kill_sessions(self, user):
         """Returns how many there were."""
-        listed = self.execute("show processlist")
+        listed = self.server.execute("show processlist")
         sessions = [session for session, owner, *_ in listed if owner == user]
         for session in sessions:
             self._kill(session)
