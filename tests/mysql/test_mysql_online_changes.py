@@ -84,6 +84,7 @@ def like_gh_ost(database, application):
     # In place of the changes that it takes from the binlog.
     rows = ", ".join(map(str, database.execute("select id, n from t")))
     other = database.connect()
+    other.execute("set lock_wait_timeout = 3")
     other.execute(f"delete from _t_gho; insert into _t_gho (id, n) values {rows}")
     with ThreadPoolExecutor(1) as pool:
         rename = "rename /* gh-ost */ table `t` to `_t_del`, `_t_gho` to `t`"
@@ -129,8 +130,9 @@ def change_online(mirror, tool, walberg):
     first = mirror.lake.table("t")
     application = Application(mirror.database)
 
-    with application.running():
-        tool(mirror.database.connect(), application)
+    with application.running(), contextlib.closing(mirror.database.connect()) as session:
+        session.execute(f"set lock_wait_timeout = {TIMEOUT_SECONDS}")
+        tool(session, application)
         application.write_some()
     if walberg == "running":
         mirror.wait_until_equal(process)

@@ -95,10 +95,16 @@ class Author:
         types[old], text = self.definition(old)
         return f"modify {exists} {old} {text} {place}"
 
+    def creation_now(self, session):
+        return session.execute(f"show create table {self.name}")[0][1]
+
     def alter(self, session):
         while True:
             types = dict(self.types)
             clauses = ", ".join(self.clause(types) for _ in range(self.chance.choice([1, 1, 2, 3])))
+            # The server may leave such labels in the old bytes, which are then no text at all.
+            if "convert" in clauses and "é" in self.creation_now(session) + clauses:
+                continue
             mode = self.chance.choice(MODES)
             statement = f"set sql_mode = {mode}; alter table {self.name} {clauses}"
             with contextlib.suppress(pymysql.DatabaseError):
@@ -131,7 +137,7 @@ def test_random_alterations(mirror, seed, rounds):
 
     for number in range(rounds):
         for author in authors:
-            print(session.execute(f"show create table {author.name}")[0][1], author.alter(session))
+            print(author.creation_now(session), author.alter(session))
             if chance.random() < 0.5:
                 writer.write(author.name, 20 + 3 * number)
         plain += TABLES - len(copies(mirror.once()))

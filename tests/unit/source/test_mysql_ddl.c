@@ -248,6 +248,7 @@ static void test_changes_that_are_not_plain(void **state)
         {"a int not null unique, b int", "DROP INDEX i", "its key may be another"},
         {"a int not null unique, b int", "MODIFY a INT", "its key may be another"},
         {"a int", "MODIFY a INT NOT NULL", "its key may be another"},
+        {"a enum('a') charset binary", "MODIFY a ENUM('a ') CHARSET binary", "are bytes"},
         {"a int", "ADD UNIQUE (a)", "its key may be another"},
         {"id int key, a float, g int as (a)", "MODIFY a DOUBLE", "a generated one may depend"},
         {"id int key, a int, g int as (a)", "DROP a, ADD a INT", "a generated one may depend"},

@@ -86,6 +86,9 @@ const char *my_column_define(MyColumn *column, const MysqlColumn *written, const
         (my_column_holds_text(column) && column->charset == NULL))
         return arena_printf(arena, "walberg does not know all that was said of the column %s",
                             name);
+    /* They keep the spaces at their ends, which the reader of types has dropped. */
+    if (text_equal(column->charset, "binary"))
+        return arena_printf(arena, "the labels of the column %s are bytes", name);
     /* That is up to the session's explicit_defaults_for_timestamp. */
     if (type->kind == MYSQL_TIMESTAMP && !written->not_null && !written->says_null &&
         written->default_kind != MYSQL_DEFAULT_NULL)
