@@ -108,14 +108,14 @@ def fill(mirror, *tables):
 @pytest.mark.parametrize(
     ("flavor", "walberg", "rows_after"),
     [
-        ("mariadb", "running", False),
+        variant("mariadb", "running", False),
         variant("mariadb", "running", True),
         variant("mariadb", "stopped", False),
-        variant("mariadb", "stopped", True),
+        ("mariadb", "stopped", True),
         variant("mysql", "running", False),
         variant("mysql", "running", True),
         variant("mysql", "stopped", False),
-        ("mysql", "stopped", True),
+        variant("mysql", "stopped", True),
     ],
 )
 def test_schema_changes(mirror, flavor, walberg, rows_after):
@@ -155,7 +155,7 @@ def test_schema_changes(mirror, flavor, walberg, rows_after):
     mirror.assert_equal(*[t for t, case in cases.items() if case.ids or "widen" in t])
 
 
-@both_flavors
+@mariadb_in_soak
 def test_harmless_statements_neither_stop_nor_copy(mirror, flavor):
     writer = fill(mirror, "t")
     first = mirror.once()
@@ -168,7 +168,8 @@ def test_harmless_statements_neither_stop_nor_copy(mirror, flavor):
     assert second.records("warning") == []
 
 
-@mysql_in_soak
+@pytest.mark.variant
+@both_flavors
 def test_tables_and_databases_come_and_go(mirror):
     name = mirror.database.name
     writer = fill(mirror, "moved", "dropped")
@@ -201,7 +202,7 @@ def test_tables_and_databases_come_and_go(mirror):
     assert mirror.lake.table("arrived").properties["walberg.cause"] == "its database was dropped"
 
 
-@mariadb_in_soak
+@mysql_in_soak
 def test_statements_are_in_their_clients_character_set(mirror):
     """In Shift JIS the second byte of 表 is a backslash, and that of チ a backquote."""
     writer = fill(mirror, "表", "é")
@@ -210,6 +211,7 @@ def test_statements_are_in_their_clients_character_set(mirror):
         mirror, "set names sjis; alter table 表 add e enum('表', 'b'), add `チ` int".encode("sjis")
     )
     in_a_session(mirror, "set names latin1; alter table é change n ü int".encode("latin1"))
+    in_a_session(mirror, "set names binary; alter table é add ö int")
     writer.write("表", 20)
 
     assert not mirror.catch_up().said("^copying ")

@@ -12,7 +12,7 @@ import pytest
 from pymysql.constants import ER
 
 from testbed.following import field_ids, unsettled
-from testbed.mysql import both_flavors
+from testbed.mysql import MysqlSession, both_flavors
 from testbed.variants import variant
 from testbed.waiting import TIMEOUT_SECONDS, wait_until
 from tools.postgres_server import HOST
@@ -83,8 +83,8 @@ def like_gh_ost(database, application):
     )
     # In place of the changes that it takes from the binlog.
     rows = ", ".join(map(str, database.execute("select id, n from t")))
-    other = database.connect()
-    other.execute("set lock_wait_timeout = 3")
+    other = MysqlSession(database.server, database.name)
+    other.execute(f"set lock_wait_timeout = {TIMEOUT_SECONDS}")
     other.execute(f"delete from _t_gho; insert into _t_gho (id, n) values {rows}")
     with ThreadPoolExecutor(1) as pool:
         rename = "rename /* gh-ost */ table `t` to `_t_del`, `_t_gho` to `t`"
@@ -131,7 +131,6 @@ def change_online(mirror, tool, walberg):
     application = Application(mirror.database)
 
     with application.running(), contextlib.closing(mirror.database.connect()) as session:
-        session.execute(f"set lock_wait_timeout = {TIMEOUT_SECONDS}")
         tool(session, application)
         application.write_some()
     if walberg == "running":
@@ -153,7 +152,7 @@ def change_online(mirror, tool, walberg):
         variant("mariadb", like_gh_ost, "running"),
         variant("mysql", like_pt_osc, "running"),
         variant("mariadb", like_pt_osc, "running"),
-        ("mariadb", like_pt_osc, "stopped"),
+        variant("mariadb", like_pt_osc, "stopped"),
     ],
 )
 def test_a_table_is_copied_once_after_the_swap(mirror, tool, walberg):

@@ -9,8 +9,8 @@ import pytest
 
 from testbed.following import copies
 from testbed.model import SEED
+from testbed.mysql import both_flavors
 from testbed.mysql_any_rows import Writer
-from testbed.variants import variant
 
 # Each family goes roughly from narrow to wide.
 FAMILIES = [
@@ -118,14 +118,10 @@ def descriptions(mirror):
     return {name: json.loads(t.properties["walberg.source-table"]) for (_, name), t in tables}
 
 
-@pytest.mark.parametrize(
-    ("flavor", "seed", "rounds"),
-    [
-        ("mariadb", SEED, 1),
-        *[variant(f, SEED + n, ROUNDS) for f in ("mysql", "mariadb") for n in range(1, 9)],
-    ],
-)
-def test_random_alterations(mirror, seed, rounds):
+@pytest.mark.soak
+@both_flavors
+@pytest.mark.parametrize("seed", range(SEED + 1, SEED + 9))
+def test_random_alterations(mirror, seed):
     chance = random.Random(seed)
     session, writer = mirror.database.connect(), Writer(mirror.database)
     authors = [Author(chance, f"t{n}", mirror.server.is_mariadb) for n in range(TABLES)]
@@ -135,7 +131,7 @@ def test_random_alterations(mirror, seed, rounds):
     mirror.once()
     plain = 0
 
-    for number in range(rounds):
+    for number in range(ROUNDS):
         for author in authors:
             print(author.creation_now(session), author.alter(session))
             if chance.random() < 0.5:
@@ -149,4 +145,4 @@ def test_random_alterations(mirror, seed, rounds):
 
     causes = {r["detail"] for r in mirror.history() if r["kind"] == "table-copied"}
     assert [cause for cause in causes if "binlog" in cause] == []
-    assert plain > TABLES * rounds // 3
+    assert plain > TABLES * ROUNDS // 3

@@ -73,7 +73,8 @@ COLUMN_CASES = {
         " modify mood enum('sad', 'glad', 'mad')"
     ),
     "widen counter": plain(
-        "modify id bigint not null auto_increment",
+        """insert into {t} values (-1, 0); update {t} set id = 0 where id = -1;
+           alter table {t} modify id bigint not null auto_increment""",
         "create table {t} (id int auto_increment primary key, n int)",
     ),
     "widen float": plain("modify f double", having("f float")),
