@@ -211,7 +211,7 @@ def test_statements_are_in_their_clients_character_set(mirror):
         mirror, "set names sjis; alter table 表 add e enum('表', 'b'), add `チ` int".encode("sjis")
     )
     in_a_session(mirror, "set names latin1; alter table é change n ü int".encode("latin1"))
-    in_a_session(mirror, "set names binary; alter table é add ö int")
+    in_a_session(mirror, "set names binary; alter table `é` add `ö` int")
     writer.write("表", 20)
 
     assert not mirror.catch_up().said("^copying ")

@@ -137,6 +137,12 @@ TABLE_CASES = {
     "engine and back": copied(
         "alter table {t} engine blackhole; alter table {t} engine innodb", "", only="mysql"
     ),
+    "versioning and back": copied(
+        """alter table {t} add system versioning; delete from {t} where id = 7;
+           alter table {t} drop system versioning""",
+        "",
+        only="mariadb",
+    ),
     "cascade": copied(
         "alter table {t} add foreign key (id) references {t}_2 (id) on delete cascade",
         "cascades",
