@@ -170,14 +170,15 @@ def test_harmless_statements_neither_stop_nor_copy(mirror, flavor):
 
 @pytest.mark.variant
 @both_flavors
-def test_tables_and_databases_come_and_go(mirror):
+@pytest.mark.parametrize("walberg", ["running", "stopped"])
+def test_tables_and_databases_come_and_go(mirror, walberg):
     name = mirror.database.name
     writer = fill(mirror, "moved", "dropped")
     mirror.execute("alter table moved drop n")
     mirror.once()
     mirror.execute("alter table moved add c int, drop label")
     mirror.once()
-    process = mirror.start_streaming()
+    process = mirror.start_streaming() if walberg == "running" else None
     ids = field_ids(mirror.lake.table("moved"))
     writer.write("dropped", 20)
     last_ids = mirror.database.values("select id from dropped order by id")
@@ -187,8 +188,9 @@ def test_tables_and_databases_come_and_go(mirror):
     )
     writer.write("arrived", 20)
 
-    mirror.wait_until_equal(process)
-    process.stop()
+    if process:
+        mirror.wait_until_equal(process)
+        process.stop()
     mirror.catch_up()
     ids["d"] = ids.pop("c")
     assert field_ids(mirror.lake.table("arrived")) == ids
