@@ -360,7 +360,7 @@ StoredTable member_settle(const Session *session, const Member *member, Arena *a
     table.is_new = !table.has_rows && member->entry == NULL;
     table.has_copied_rows =
         stored->copied_at != NULL && !source_is_position(session->source, stored->copied_at);
-    if (stored->copy != NULL)
+    if (stored->layout != NULL && stored->copy != NULL)
         table.copy = describe_copy(session, member->mirror, arena);
     if (has_description && stored->has_position)
         table.position = arena_text(arena, table_stamp(member->mirror->table).position);

@@ -538,7 +538,7 @@ static void old_events_fit_the_newest_columns(void **state)
 
 static void strange_descriptions_are_refused(void **state)
 {
-    SourceDescription newer = {"{\"version\":2,\"topic\":\"a.b\",\"schema\":\"a\",\"name\":\"b\"}",
+    SourceDescription newer = {"{\"version\":3,\"topic\":\"a.b\",\"schema\":\"a\",\"name\":\"b\"}",
                                NULL};
     SourceDescription of_postgres = {"{\"version\":2,\"schema\":\"a\",\"name\":\"b\"}", NULL};
     TableAddress address;

@@ -20,7 +20,7 @@ static Fit spell_by_cast(const EditionColumn *column, Column *to, const Column *
 static Fit spell_truth(const EditionColumn *column, Column *to, const Column *from, size_t row)
 {
     (void)column;
-    return cast_append_text(to, slice_of_text(column_bytes(from, row).data[0] ? "1" : "0"));
+    return cast_append_text(to, slice_of_text(from->values.data[row] ? "1" : "0"));
 }
 
 /* By default a BIGINT UNSIGNED is sent as the long with the same bits. */
@@ -46,7 +46,7 @@ static Fit spell_text(const EditionColumn *column, Column *to, const Column *fro
 static Fit spell_duration(const EditionColumn *column, Column *to, const Column *from, size_t row)
 {
     Slice text = column_bytes(from, row);
-    const uint8_t *point = memchr(text.data, '.', text.size);
+    const uint8_t *point = text.size > 0 ? memchr(text.data, '.', text.size) : NULL;
     size_t wanted = (size_t)MIN_OF(MAX_OF(column->shown.modifier, 0), FRACTION_DIGITS_MAX);
     size_t count = point != NULL ? (size_t)(text.data + text.size - point) - 1 : 0;
 

@@ -103,10 +103,8 @@ static inline bool scan_lsn(Slice *text, uint64_t *out)
     return (count > 0 || scan_word(text, "null")) && (!is_quoted || scan_byte(text, '"'));
 }
 
-static inline bool read_sequence(const Origin *origin, uint64_t *commit_before, uint64_t *lsn)
+static inline bool read_sequence(Slice text, uint64_t *commit_before, uint64_t *lsn)
 {
-    Slice text = datum_text(origin->sequence);
-
     return scan_symbol(&text, '[') && scan_lsn(&text, commit_before) && scan_symbol(&text, ',') &&
            scan_lsn(&text, lsn) && scan_symbol(&text, ']') && *lsn != 0;
 }
@@ -115,7 +113,7 @@ static bool read_postgres(const Origin *origin, Sighting *out)
 {
     LogPoint *point = &out->point;
 
-    if (!read_sequence(origin, &point->major, &point->minor))
+    if (!read_sequence(datum_text(origin->sequence), &point->major, &point->minor))
         return false;
     point->kind = POINT_POSTGRES;
     point->log = (uint32_t)digest_text(point->writer, datum_text(origin->db));
@@ -243,7 +241,7 @@ Citation sighting_cite(const Event *event)
                       .file = datum_text(origin.file),
                       .offset = number_of(origin.pos)};
 
-    if (!read_sequence(&origin, &cited.commit_before, &cited.lsn)) {
+    if (!read_sequence(datum_text(origin.sequence), &cited.commit_before, &cited.lsn)) {
         cited.commit_before = 0;
         cited.lsn = number_of(origin.lsn);
     }
