@@ -11,6 +11,7 @@ import pytest
 from testbed.change_logs import ChangeLog
 from testbed.mysql import BY_OFFSET, both_flavors, only_mariadb, rotate_log
 from testbed.variants import variant
+from testbed.waiting import wait_until
 
 TABLE = """create table t (id int primary key, note longtext, doc json);
            insert into t values (0, 'zero', '{"a": 1, "b": "a text that stays as it is"}')"""
@@ -307,21 +308,39 @@ def test_rows_that_were_logged_and_rolled_back_do_not_stay(new_mirror, settings,
 
 @pytest.mark.variant
 @each_counting
-def test_xa_counts_at_its_commit_even_if_that_is_all_that_is_seen(new_mirror, settings):
+def test_xa_counts_at_its_commit_even_after_a_restart(new_mirror, settings):
     mirror = begin(new_mirror(settings=settings))
+    server = mirror.server
     process = mirror.start_streaming()
     large = prepare(mirror, "large", *(insert(n, f"repeat('x', {MIB})") for n in range(10, 20)))
-    late = prepare(mirror, "late", insert(2))
+    purged = prepare(mirror, "purged", insert(2))
     mirror.execute(insert(1))
     mirror.wait_until_equal(process)
     assert len(mirror.rows("t")) == 2
-    large.execute("xa commit 'large'")
+    large.execute("xa commit 'large'; delete from t where id > 10")
     mirror.wait_until_equal(process)
     assert process.stop().said("^copying ") == []
 
-    late.execute("xa commit 'late'")
+    kept = rotate_log(server)
+    early = prepare(mirror, "early", insert(3))
+    rotate_log(server)
+    prepare(mirror, "again", insert(4)).execute("xa rollback 'again'")
+    again = prepare(mirror, "again", insert(5))
+    other = prepare(mirror, "other", insert(6))
+    mirror.execute(insert(7))
+    catch_up_without_copy(mirror)
+    fresh = prepare(mirror, "fresh", insert(8))
+    again.execute("xa commit 'again'")
+    rotate_log(server)
+    for session, name in ((early, "early"), (fresh, "fresh"), (other, "other")):
+        session.execute(f"xa commit '{name}'")
+    catch_up_without_copy(mirror)
+    assert [row[0] for row in mirror.rows("t")] == [0, 1, 3, 5, 6, 7, 8, 10]
+
+    purge = f"purge binary logs to '{kept}'; show binary logs"
+    wait_until(lambda: server.execute(purge)[0][0] == kept, "the first file to be purged")
+    purged.execute("xa commit 'purged'")
     assert mirror.catch_up().said("XA transaction")
-    assert len(mirror.rows("t")) == 13
 
 
 @pytest.mark.variant
@@ -408,9 +427,9 @@ def test_a_minute_in_which_we_did_not_read_is_not_silence(mirror):
 def test_a_silent_binlog_is_asked_for_again(mirror, proxy):
     begin(mirror)
     process = mirror.start_streaming()
-    proxy.hold(r"^...\x00\x12")  # the request for a dump
+    proxy.hold(r"^...\x00\x12....\x00\x00")  # the request for a dump that does not end
     proxy.cut()
-    process.wait_until(lambda: process.said("sent nothing of the binlog"), "silence", timeout=120)
+    process.wait_until(lambda: process.said("sent nothing of the binlog"), "silence", timeout=80)
     proxy.release()
     mirror.execute(insert(1))
     mirror.wait_until_equal(process)

@@ -3,30 +3,17 @@
 #include "source/mysql/binlog/decoder.h"
 #include "source/mysql/binlog/dump.h"
 #include "source/mysql/binlog/files.h"
+#include "source/mysql/binlog/lookback.h"
 
 #define EVENT_BYTES_MAX GIB /* as the server has it */
 #define HELD_BYTES_MAX (4 * MIB)
-
-enum {
-    WAIT_MS = 1000,
-};
 
 struct Binlog {
     const MyServer *server;
     BinlogDump dump;
     BinlogDecoder *decoder;
+    bool has_looked_in_vain;
 };
-
-static bool wait_for_event(BinlogDump *dump, const Flag *cancel, Slice *event, Error *err)
-{
-    do {
-        if (cancel != NULL && flag_is_raised(cancel))
-            return error_set(err, ERROR_CANCELLED, "stopped while waiting for the binlog");
-        if (!binlog_dump_read(dump, WAIT_MS, cancel, event, err))
-            return false;
-    } while (event->data == NULL);
-    return true;
-}
 
 /* A dump begins with the name of a file and its format, unless the server refuses it. */
 static bool read_start(Binlog *binlog, const Flag *cancel, Error *err)
@@ -35,7 +22,7 @@ static bool read_start(Binlog *binlog, const Flag *cancel, Error *err)
         BinlogItem item;
         Slice event;
 
-        if (!wait_for_event(&binlog->dump, cancel, &event, err) ||
+        if (!binlog_dump_wait(&binlog->dump, cancel, &event, err) ||
             !binlog_decoder_take(binlog->decoder, event, &item, err))
             return false;
     }
@@ -97,7 +84,7 @@ static bool is_damaged_on_server(const MyServer *server, BinlogPlace place)
     bool ok = my_position_set_file(&from, slice_of_text(place.file), place.offset) &&
               binlog_dump_open(&dump, server, MY_POSITION_OFFSET, &from, cancel, &err);
 
-    while (ok && wait_for_event(&dump, cancel, &bytes, &err)) {
+    while (ok && binlog_dump_wait(&dump, cancel, &bytes, &err)) {
         is_damaged = !binlog_files_take(&files, bytes, &event, &err);
         ok = !is_damaged && event.type != BINLOG_EVENT_HEARTBEAT &&
              (!files.is_described || strcmp(files.cursor.file, from.file) == 0);
@@ -116,6 +103,20 @@ static bool blame(const Binlog *binlog, Error *err)
     return error_hint(err, CURE_LOG_GAP);
 }
 
+/* A search that fails has read all that it may, so no other is made. */
+static bool look_back(Binlog *binlog, BinlogItem *item, Error *err)
+{
+    bool is_found = false;
+
+    if (!binlog->has_looked_in_vain &&
+        !binlog_look_back(binlog->server, binlog->decoder, &is_found, err))
+        return false;
+    binlog->has_looked_in_vain = !is_found;
+    if (is_found)
+        item->kind = BINLOG_PASSED;
+    return true;
+}
+
 bool binlog_next(Binlog *binlog, int64_t timeout_ms, const Flag *wake, BinlogItem *out, Error *err)
 {
     Slice event;
@@ -124,10 +125,13 @@ bool binlog_next(Binlog *binlog, int64_t timeout_ms, const Flag *wake, BinlogIte
         return binlog_decoder_go_on(binlog->decoder, out, err);
     if (!binlog_dump_read(&binlog->dump, timeout_ms, wake, &event, err))
         return false;
-    if (event.data != NULL)
-        return binlog_decoder_take(binlog->decoder, event, out, err) || blame(binlog, err);
-    *out = (BinlogItem){.kind = BINLOG_IDLE};
-    return true;
+    if (event.data == NULL) {
+        *out = (BinlogItem){.kind = BINLOG_IDLE};
+        return true;
+    }
+    if (!binlog_decoder_take(binlog->decoder, event, out, err))
+        return blame(binlog, err);
+    return LIKELY(out->kind != BINLOG_UNSEEN) || look_back(binlog, out, err);
 }
 
 const MyPosition *binlog_position(const Binlog *binlog)

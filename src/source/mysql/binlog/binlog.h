@@ -15,7 +15,7 @@ typedef enum {
     BINLOG_ROWS,
     BINLOG_STATEMENT, /* any but those that begin and end a transaction, or set a savepoint */
     BINLOG_UNDONE,    /* some of the transaction's rows so far were rolled back */
-    BINLOG_UNSEEN,    /* it commits an XA transaction whose rows cannot be given */
+    BINLOG_UNSEEN,    /* it commits an XA transaction whose rows cannot be found */
     BINLOG_END,       /* the position now covers the transaction, unless a crash cut it off */
 } BinlogItemKind;
 

@@ -34,4 +34,11 @@ const MyPosition *binlog_decoder_position(const BinlogDecoder *decoder);
 const BinlogTransaction *binlog_decoder_transaction(const BinlogDecoder *decoder);
 BinlogPlace binlog_decoder_place(const BinlogDecoder *decoder);
 
+/* These are for one that has just given BINLOG_UNSEEN. A scout counts offsets, and is to be fed up
+ * to the BINLOG_BEGIN whose mark is the opening. If it has the missing transaction, the decoder
+ * takes over all that it holds, and goes on with that one's rows. */
+MyPosition binlog_decoder_opening(const BinlogDecoder *decoder);
+BinlogDecoder *binlog_decoder_create_scout(const BinlogDecoder *decoder, const MyPosition *from);
+MUST_CHECK bool binlog_decoder_recover(BinlogDecoder *decoder, BinlogDecoder *scout);
+
 #endif

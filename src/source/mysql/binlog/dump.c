@@ -15,6 +15,7 @@ enum {
 
     /* As long as a replica waits. MariaDB is silent while it passes over what the reader has. */
     SILENCE_MS_MAX = 60 * 1000,
+    WAIT_MS = 1000,
 
     CANNOT_READ_BINLOG = 1236,
     MARIADB_LACKS_GTID = 1945,
@@ -226,5 +227,16 @@ bool binlog_dump_read(BinlogDump *dump, int64_t timeout_ms, const Flag *wake, Sl
     if (event->size == 0 || event->data[0] != PACKET_EVENT)
         return error_set(err, ERROR_RETRY, "the server has stopped sending the binlog");
     *event = slice_make(event->data + 1, event->size - 1);
+    return true;
+}
+
+bool binlog_dump_wait(BinlogDump *dump, const Flag *cancel, Slice *event, Error *err)
+{
+    do {
+        if (cancel != NULL && flag_is_raised(cancel))
+            return error_set(err, ERROR_CANCELLED, "stopped while waiting for the binlog");
+        if (!binlog_dump_read(dump, WAIT_MS, cancel, event, err))
+            return false;
+    } while (event->data == NULL);
     return true;
 }

@@ -21,6 +21,9 @@ void binlog_dump_close(BinlogDump *dump);
 MUST_CHECK bool binlog_dump_read(BinlogDump *dump, int64_t timeout_ms, const Flag *wake,
                                  Slice *event, Error *err);
 
+/* The same, until there is one. `cancel` may be NULL. */
+MUST_CHECK bool binlog_dump_wait(BinlogDump *dump, const Flag *cancel, Slice *event, Error *err);
+
 /* Appends a set of GTIDs as a request has it. */
 void binlog_dump_encode_gtids(const MyPosition *gtids, Buffer *out);
 
