@@ -6,7 +6,7 @@ import json
 import pytest
 
 from testbed.following import copies
-from testbed.mysql import both_flavors, mariadb_in_soak, mysql_in_soak, only_mariadb, quote
+from testbed.mysql import both_flavors, mysql_in_soak, only_mariadb, quote
 from testbed.query_server import serve
 from testbed.verdicts import verify
 
@@ -203,7 +203,7 @@ def test_a_table_that_cannot_be_mirrored_is_refused_with_its_cure(mirror):
     assert not mirror.lake.mirrors()
 
 
-@mariadb_in_soak
+@mysql_in_soak
 @pytest.mark.parametrize("through_role", [False, pytest.param(True, marks=pytest.mark.variant)])
 def test_a_grant_of_some_columns_gives_no_short_table(mirror, flavor, through_role):
     home, user = mirror.database.name, mirror.user

@@ -128,17 +128,28 @@ static bool parse_texts(const json_t *json, Arena *arena, TextList *out)
     return json == NULL || json_is_array(json);
 }
 
+static bool parse_source_type(const char *text, Arena *arena, MysqlType *out)
+{
+    MysqlTokens tokens = mysql_tokens_of_statement(slice_of_text(text));
+
+    if (!mysql_type_take(&tokens, arena, out) || tokens.kind != MYSQL_TOKEN_END)
+        return false;
+    mysql_type_settle(out);
+    return true;
+}
+
+/* No server has a type that would not be stored as it is, such as int(5,2). */
 static bool parse_type(const char *text, const char *lake_text, Arena *arena, MyColumn *column,
                        Type *out)
 {
-    MysqlTokens tokens = mysql_tokens_of_statement(slice_of_text(text));
+    MysqlType again;
     Type overridden;
     Error err;
 
-    if (!mysql_type_take(&tokens, arena, &column->type) || tokens.kind != MYSQL_TOKEN_END ||
-        !type_parse(lake_text, out, &err))
+    if (!parse_source_type(text, arena, &column->type) ||
+        !parse_source_type(mysql_type_text(&column->type, arena), arena, &again) ||
+        !mysql_type_equal(&column->type, &again) || !type_parse(lake_text, out, &err))
         return false;
-    mysql_type_settle(&column->type);
     return type_equal(*out, mysql_type_in_lake(&column->type)) ||
            (my_type_override(column, *out, &overridden, &err) && type_equal(*out, overridden));
 }
