@@ -13,6 +13,9 @@ typedef struct {
     Arena arena;
 } MyCatalog;
 
+/* Whether that database is one of the server's own. */
+bool my_catalog_is_system(const MyServer *server, const char *space);
+
 /* Whether the options and the address ask for a table of that name. */
 bool my_catalog_selects(const MyServer *server, MyName table);
 

@@ -12,7 +12,7 @@ int my_choice_by_name(const void *a, const void *b)
     return my_name_compare(*(const MyName *)a, *(const MyName *)b);
 }
 
-static bool is_of_system(const MyServer *server, const char *space)
+bool my_catalog_is_system(const MyServer *server, const char *space)
 {
     static const char *const spaces[] = {"mysql", "sys", "information_schema",
                                          "performance_schema"};
@@ -37,7 +37,7 @@ static bool may_match(const MyServer *server, const char *pattern, const char *s
 
     return spells_space(pattern, space) ||
            (pattern[plain_size] == '*' && strncmp(pattern, space, plain_size) == 0 &&
-            !is_of_system(server, space));
+            !my_catalog_is_system(server, space));
 }
 
 bool my_choice_may_have(const MyServer *server, const char *space)
@@ -51,7 +51,7 @@ bool my_choice_may_have(const MyServer *server, const char *space)
     if (include.count > 0)
         return false;
     if (database == NULL)
-        return !is_of_system(server, space);
+        return !my_catalog_is_system(server, space);
     return server->folds_names ? text_equal_in_any_case(space, database)
                                : text_equal(space, database);
 }
