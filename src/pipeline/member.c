@@ -189,6 +189,10 @@ static const char *find_rift(const Session *session, const Mirror *head, const M
 
     if (!source_covers(source, log->standing.position, position))
         return "its change log is behind its mirror";
+    if (log->stored.copy != NULL &&
+        (head->stored.copy == NULL ||
+         !text_equal(head->stored.copy->position, log->stored.copy->position)))
+        return "its last copy reached only its change log";
     if (session->traits.has_only_log)
         return NULL;
     if (last_copy == NULL || !source_is_position(source, last_copy) ||

@@ -43,6 +43,13 @@ def add_order(connector, table, number):
     connector.commit(f"insert into {table.name} values ({number}, 'new')", (table.insert, row))
 
 
+def assert_log_replays(stream, database, table):
+    difference = describe_difference(
+        source_rows(database, table), ChangeLog(stream, table).replayed()
+    )
+    assert difference is None, difference
+
+
 def copy_among_open_transactions(stream, database, connector, table):
     """A slot waits for the transactions that are open, three times over. The next is left open."""
     waits = "select 1 from pg_locks where not granted and transactionid::text = %s::text"
@@ -105,10 +112,7 @@ def test_a_copy_goes_on_from_its_topics(stream, database, connector, duckdb, pyi
     assert stream.lake.table("idle").state == "copied"
     assert stream.quarantine() == stream.history() == []
     assert [entry[0] for entry in ChangeLog(stream, "things").listed()] == ["R", "U"]
-    assert (
-        describe_difference(source_rows(database, "bag"), ChangeLog(stream, "bag").replayed())
-        is None
-    )
+    assert_log_replays(stream, database, "bag")
     query = "select note, pg_typeof(t.id)::text, t.sum from idle, things t"
     answer = run_on_lake(stream, "query", "--csv", "-c", query).expect_success()
     assert answer.stdout.splitlines()[1] == "still,uuid,2.50"
@@ -255,6 +259,30 @@ def test_a_copy_that_was_not_finished(stream, database, connector, orders):
 
 
 @pytest.mark.soak
+def test_a_second_copy_that_is_killed_at_each_step(new_stream, database):
+    """The pipeline then goes on from one copy, or refuses."""
+    database.execute("create table bag (id int, note text)")
+    for calls in range(1, 1000, 2):
+        stream = new_stream()
+        stream.options["--mode"] = "both"
+        connector = Connector(stream, database)
+        stream.copy(database.url())
+        add_order(connector, connector.table("bag", PLAIN, key=[]), calls)
+        fault = {"STORE_FAULT": f"kill:{calls}"}
+        status = stream.from_database(database.url(), "--copy", "only", environment=fault).wait()
+
+        process = stream.start("--once")
+        if process.wait() == 0:
+            assert_equal(stream, database, [stream.reader])
+            assert_log_replays(stream, database, "bag")
+        else:
+            process.expect_failure(3, "not finished|only its change log", "--copy only")
+        if status != -signal.SIGKILL:
+            break
+    assert (status, process.status) == (0, 0)
+
+
+@pytest.mark.soak
 def test_messages_that_do_not_say_enough(stream, database, connector, orders):
     database.execute(
         """create table bag (id int, note text); create table bare (id int primary key, note text);
@@ -319,10 +347,7 @@ def test_a_kill_at_each_step(stream, database, connector, duckdb):
             break
     assert status == 0
     assert_equal(stream, database, [duckdb])
-    assert (
-        describe_difference(source_rows(database, "bag"), ChangeLog(stream, "bag").replayed())
-        is None
-    )
+    assert_log_replays(stream, database, "bag")
 
 
 @pytest.mark.soak

@@ -265,7 +265,9 @@ void sighting_read(Sighting *sighting, const Message *message, Event *event)
     uint64_t time_us = time_of(&origin);
 
     /* With neither a time nor snapshots to tell by, a restored database would stay unheard. */
-    if ((!has_envelope && time_us == 0) || !read_point(&origin, sighting))
+    bool is_comparable = has_envelope || (event->added != NULL && time_us > 0);
+
+    if (!is_comparable || !read_point(&origin, sighting))
         sighting->point = (LogPoint){0};
     sighting->point.time_us = time_us;
     read_transaction(&origin, sighting);
