@@ -146,7 +146,6 @@ def test_gtids_may_be_turned_on_but_not_off(new_mirror):
     mirror.options["--mode"] = "both"
     mirror.execute(TABLE)
     mirror.once()
-    insert(mirror, 1)
     restart(mirror, with_gtids)
     insert(mirror, 2)
     catch_up_without_copy(mirror)
@@ -163,6 +162,13 @@ def test_gtids_may_be_turned_on_but_not_off(new_mirror):
     insert(mirror, 4)
     mirror.start().expect_failure(3, "gap: .*gtid_mode is no longer ON", CURE)
     mirror.catch_up("--on-gap", "copy")
+
+    # With GTIDs on, the server does not send what it wrote without them.
+    insert(mirror, 5)
+    restart(mirror, with_gtids)
+    mirror.start().expect_failure(3, "gtid_mode has changed", CURE)
+    mirror.resync("--all").expect_success()
+    catch_up_without_copy(mirror)
 
 
 @mysql_in_soak
@@ -224,7 +230,7 @@ def test_a_replica_whose_binlog_begins_after_the_lake_is_a_gap(private_mirror, n
     insert(mirror, 2)
     wait_for_replica(replica, mirror.server)
     mirror.options["--source"] = mirror.url(replica.port)
-    mirror.start().expect_failure(3, "gap", CURE)
+    mirror.start().expect_failure(3, "has purged|does not lead on", CURE)
     mirror.catch_up("--on-gap", "copy")
 
 
