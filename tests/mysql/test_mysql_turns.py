@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from testbed.mysql import PASSWORD, both_flavors, mysql_in_soak, only_mariadb
+from testbed.waiting import wait_until
 
 TABLE = "create table t (id int primary key); insert into t values (0)"
 
@@ -60,10 +61,12 @@ def test_requests_for_more_tables_than_fit_in_a_statement_all_arrive(mirror):
 @both_flavors
 def test_a_request_from_another_account_needs_the_privilege_to_see_it(mirror):
     mirror.execute(TABLE)
+    mirror.once()
+    mirror.execute(f"revoke process on *.* from {mirror.user}")
     process = mirror.start_streaming()
     other = mirror.database.url(f"{mirror.database.create_user()}:{PASSWORD}")
     resync = mirror.resync("--all", "--source", other)
-    process.wait_for_log("runs under another account.*GRANT PROCESS")
+    process.wait_for_log("runs under another account\n.*GRANT PROCESS")
 
     mirror.execute(f"grant process on *.* to {mirror.user}")
     mirror.database.kill_sessions(mirror.user)
@@ -101,10 +104,12 @@ def test_a_frozen_process_loses_its_turn_and_an_idle_one_does_not(mirror):
     mirror.execute("insert into t values (1)")
     mirror.wait_until_equal(standby)
     first.send(signal.SIGCONT)
-    first.wait_for_log("waiting as a standby")
+    # Which comes first, the sight of the other's claim or word of its lost lock, is a race.
+    wait_until(lambda: first.status is not None or first.said("as a standby"), "it to give way")
+    if first.status is not None:
+        first.expect_failure(3, "another process")
     mirror.execute("insert into t values (2)")
     mirror.wait_until_equal(standby)
-    first.stop()
     standby.stop()
 
 

@@ -69,6 +69,7 @@ typedef struct {
     MYSQL *client;
     bool is_previewed; /* or need not be: nobody overhears a Unix socket */
     bool lacks_tls;
+    bool skips_authorities;
     int failure; /* an errno value, or 0 if the library knows better */
 } Attempt;
 
@@ -108,6 +109,31 @@ static bool read_greeting(Slice bytes, bool *lacks_tls)
     return !reader.failed || bytes.size == GREETING_PEEK_MAX;
 }
 
+/* Unless it is given authorities, the library parses all of the system's for each connection, which
+ * takes longer than the rest of a login. If it is given some, it verifies. So where nothing is to
+ * be verified it gets a folder with none, and we take that back as OpenSSL makes the session. */
+static void skip_authorities(Attempt *attempt)
+{
+    MyTlsMode mode = attempt->address->tls_mode;
+
+    attempt->skips_authorities =
+        !attempt->lacks_tls && (mode == MY_TLS_PREFERRED || mode == MY_TLS_REQUIRED);
+    if (attempt->skips_authorities)
+        (void)mysql_options(attempt->client, MYSQL_OPT_SSL_CAPATH, "/dev/null");
+}
+
+static void on_new_session(void *session, void *value, CRYPTO_EX_DATA *data, int index, long number,
+                           void *pointer)
+{
+    (void)value, (void)data, (void)index, (void)number, (void)pointer;
+    if (attempt_of_thread == NULL || !attempt_of_thread->skips_authorities)
+        return;
+    (void)mysql_options(attempt_of_thread->client, MYSQL_OPT_SSL_CAPATH, NULL);
+    /* By its version, OpenSSL has copied the context's mode or is about to. */
+    SSL_CTX_set_verify(SSL_get_SSL_CTX(session), SSL_VERIFY_NONE, NULL);
+    SSL_set_verify(session, SSL_VERIFY_NONE, NULL);
+}
+
 /* With a server that offers no TLS the library goes on without, and yet takes the connection for
  * one on which a password may be sent as it is. So we look at the greeting before it does. */
 static bool preview_greeting(Attempt *attempt, int socket, int64_t deadline_ms)
@@ -126,6 +152,7 @@ static bool preview_greeting(Attempt *attempt, int socket, int64_t deadline_ms)
         }
     }
     attempt->is_previewed = true;
+    skip_authorities(attempt);
     (void)mysql_options(attempt->client, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
                         &(my_bool){attempt->address->tls_mode == MY_TLS_VERIFY_IDENTITY});
     if (attempt->lacks_tls)
@@ -162,6 +189,7 @@ static void set_up_library(void)
                                           "client_ed25519", CLEAR_PLUGIN};
 
     CHECK(mysql_library_init(0, NULL, NULL) == 0);
+    CHECK(SSL_get_ex_new_index(0, NULL, on_new_session, NULL, NULL) >= 0);
     MYSQL *client = memory_require(mysql_init(NULL));
 
     for (size_t i = 0; i < COUNT_OF(plugins); i++)

@@ -7,7 +7,7 @@
 #define UNLOGGED_POSITION "unlogged.000000:0"
 
 enum {
-    MYSQL_VERSION_MIN = 80001, /* the first with binlog_row_metadata */
+    MYSQL_VERSION_MIN = 80022, /* before it, table maps say otherwise which columns are signed */
     MARIADB_VERSION_MIN = 100500,
     MYSQL_VERSION_WITH_LOG_STATUS = 80200,
     LOG_STATUS_WIDTH_MIN = 4,
@@ -37,7 +37,7 @@ static bool recognize(MyServer *server, const char *version, Error *err)
             (server->flavor == MY_FLAVOR_MARIADB ? MARIADB_VERSION_MIN : MYSQL_VERSION_MIN))
         return true;
     error_set(err, ERROR_FATAL, "the source runs version %s, which is too old", version);
-    return error_hint(err, "upgrade it to MySQL 8.0 or MariaDB 10.5, or later");
+    return error_hint(err, "upgrade it to MySQL 8.0.22 or MariaDB 10.5, or later");
 }
 
 /* A user's name may have an @, and a host's may not. */

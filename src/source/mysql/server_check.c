@@ -9,7 +9,6 @@ enum {
     COMMAND_BINLOG_DUMP = 18,
     ERROR_CODE_UNREADABLE_LOG = 1236,
     PROBE_TIMEOUT_MS = 60000,
-    MYSQL_VERSION_WITH_REPLICA_STATUS = 80022,
     SECONDS_PER_DAY = 86400,
     RETENTION_S_MIN = SECONDS_PER_DAY,
 };
@@ -136,13 +135,10 @@ static bool review_grants(Review *review, MyRows *status, Error *err)
 static bool read_is_replica(Review *review, bool *is_replica, Error *err)
 {
     MyConnection *control = review->server->control;
-    bool is_renamed = review->server->version >= MYSQL_VERSION_WITH_REPLICA_STATUS;
     MyRows rows = {0};
 
     if (!my_query(control, &review->arena, 0, &rows, err, "SHOW %s STATUS",
-                  is_mariadb(review) ? "ALL SLAVES"
-                  : is_renamed       ? "REPLICA"
-                                     : "SLAVE") &&
+                  is_mariadb(review) ? "ALL SLAVES" : "REPLICA") &&
         !(my_is_denied(control) &&
           my_query(control, &review->arena, 0, &rows, err,
                    "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running' AND Value <> '0'")))
