@@ -9,8 +9,8 @@
 #include "row/hex.h"
 
 /* The body is JSON, and follows its signature in hex. */
-#define BODY_LAYOUT "{si ss ss* ss*}"
-#define BODY_PATTERN "{si ss s?s s?s!}"
+#define BODY_LAYOUT "{si ss ss* ss* ss*}"
+#define BODY_PATTERN "{si ss s?s s?s s?s!}"
 
 enum {
     LAYOUT_VERSION = 1,
@@ -30,7 +30,7 @@ const char *request_format(const Request *request, const char *key, Arena *arena
 {
     json_t *json = memory_require(json_pack(BODY_LAYOUT, "version", LAYOUT_VERSION, "position",
                                             request->position, "namespace", request->table.space,
-                                            "name", request->table.name));
+                                            "name", request->table.name, "asker", request->asker));
     char *body = memory_require(json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII));
     Buffer signature = {0};
 
@@ -60,15 +60,18 @@ bool request_parse(const char *message, const char *key, Arena *arena, Request *
 {
     json_t *json = is_signed(message, key) ? json_loads(message + SIGNATURE_DIGITS, 0, NULL) : NULL;
     const char *position;
+    const char *asker = NULL;
     TableName table = {0};
     int version;
     bool ok = json_unpack(json, BODY_PATTERN, "version", &version, "position", &position,
-                          "namespace", &table.space, "name", &table.name) == 0 &&
+                          "namespace", &table.space, "name", &table.name, "asker", &asker) == 0 &&
               version == LAYOUT_VERSION && (table.space == NULL) == (table.name == NULL);
 
     *out = (Request){.position = ok ? arena_text(arena, position) : NULL};
     if (ok && table.name != NULL)
         out->table = (TableName){arena_text(arena, table.space), arena_text(arena, table.name)};
+    if (ok && asker != NULL)
+        out->asker = arena_text(arena, asker);
     json_decref(json);
     return ok;
 }

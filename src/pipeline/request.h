@@ -1,5 +1,5 @@
-/* What resync asks of the process that has the stream: copy this table, unless its last copy is at
- * or after this position. So it does no harm to repeat a request, to any process.
+/* What resync asks of the process that has the stream: copy this table, unless its last copy is
+ * after this position. So it does no harm to repeat a request, to any process.
  *
  * It travels through the source, where any user may send and overhear. So it is signed with the
  * UUID of the checkpoints table: only someone who can read the lake can make one. */
@@ -12,6 +12,7 @@
 typedef struct {
     const char *position; /* any text */
     TableName table;      /* in the lake; zeroed for all */
+    const char *asker;    /* random, as an idle source gives two the same position; may be NULL */
 } Request;
 
 /* A line of ASCII. */

@@ -172,13 +172,15 @@ static void fail_for_setback(Errand *errand, const Course *course)
     fail(errand, &err);
 }
 
+/* A copy at that very position may be from long before, if the source is idle. */
 static bool has_been_copied(const Courses *courses, const Course *course, const char *position)
 {
     const Source *source = courses->session->source;
 
     return course_follows(course) && course->state == MIRROR_STREAMING &&
            course->copied_at != NULL && source_is_position(source, course->copied_at) &&
-           source_covers(source, course->copied_at, position);
+           source_covers(source, course->copied_at, position) &&
+           !source_covers(source, position, course->copied_at);
 }
 
 /* Another try would end another session. */

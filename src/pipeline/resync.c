@@ -1,7 +1,10 @@
 #include "pipeline/resync.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "lake/checkpoint_layout.h"
 #include "pipeline/answers.h"
@@ -33,6 +36,7 @@ typedef struct {
     Arena arena;
     LIST(Target) targets; /* those that are left */
     char *position;
+    const char *asker;
     Error *failure; /* the last of a target's */
 
     PipelineConfig config; /* these four are as the lake last showed them */
@@ -70,7 +74,7 @@ static void settle(Wait *wait, const Target *target, AnswerKind answer, const Er
 
 static const char *message_for(const Wait *wait, const Target *target, Arena *arena)
 {
-    return request_format(&(Request){wait->position, target->table}, wait->key, arena);
+    return request_format(&(Request){wait->position, target->table, wait->asker}, wait->key, arena);
 }
 
 static TextList list_messages(const Wait *wait, Arena *arena)
@@ -144,7 +148,7 @@ static bool look(Wait *wait, Error *err)
         return false;
     if (version != NULL) {
         text_replace(&wait->key, version->uuid);
-        text_replace(&wait->lake_position, version_stamp(version, NULL, NULL).position);
+        text_replace(&wait->lake_position, version_stamp(version, NULL, given->name).position);
         take_slot(wait, version_note(version, given->name, NOTE_SLOT));
     }
     if (version != NULL && wait->position != NULL)
@@ -355,6 +359,8 @@ static bool take_step(Wait *wait, Error *err)
 bool resync_run(const Resync *resync, Error *err)
 {
     Wait wait = {.resync = resync};
+
+    wait.asker = arena_printf(&wait.arena, "%016" PRIx64, random_u64());
     bool ok = look(&wait, err) && find_targets(&wait, err);
 
     wait.answered_ms = clock_monotonic_ms();

@@ -15,7 +15,7 @@ MUST_CHECK bool source_line_open(const SourceOptions *options, SourceLine **out,
 /* Takes NULL. */
 void source_line_close(SourceLine *line);
 
-/* A position that only a copy from now on covers. The caller frees it. */
+/* A position that only a copy from now on can be past. The caller frees it. */
 MUST_CHECK bool source_line_now(SourceLine *line, char **position, Error *err);
 
 /* Each message is a short line of ASCII. Nothing is sent unless `*is_attended`, which says that a

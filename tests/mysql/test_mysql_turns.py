@@ -40,8 +40,10 @@ def test_resync_asks_the_process_that_has_the_stream_and_writes_nothing(private_
     assert mirror.rows("t") == [(0,), (1,)]
     process.stop()
 
+    # Though the request is the same, and so is the position.
     write_unlogged(mirror, 2)
-    assert mirror.resync("--all").expect_success().said("running the pipeline here")
+    resync = mirror.resync("--table", f"{mirror.database.name}.t").expect_success()
+    assert resync.said("running the pipeline here")
     assert mirror.rows("t") == [(0,), (1,), (2,)]
     assert binlog_size(mirror) == size
 

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (request_parse(text, "key", &arena, &request))
         CHECK(text_equal(text, request_format(&request, "key", &arena)));
     if (text_is_utf8(slice_of_text(text))) {
-        request = (Request){text, {text, text}};
+        request = (Request){text, {text, text}, text};
         CHECK(request_parse(request_format(&request, "key", &arena), "key", &arena, &again));
         CHECK(text_equal(again.position, text) && text_equal(again.table.name, text));
     }

@@ -7,7 +7,8 @@ int main(int argc, char **argv)
     Buffer bytes = {0};
 
     CHECK(argc == 2);
-    buffer_append_text(&bytes, request_format(&(Request){"0/16B3748", {"a", "b"}}, "key", &arena));
+    buffer_append_text(&bytes,
+                       request_format(&(Request){"0/16B3748", {"a", "b"}, "7f"}, "key", &arena));
     seed_file_write(argv[1], "request", &bytes);
     arena_free(&arena);
     return 0;

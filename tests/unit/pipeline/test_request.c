@@ -8,7 +8,8 @@
 static void a_request_is_for_one_lake_and_hides_its_key(void **state)
 {
     Arena arena = {0};
-    const char *message = request_format(&(Request){"0/1", {"a.b", "é \"c\"\n"}}, KEY, &arena);
+    const char *message =
+        request_format(&(Request){"0/1", {"a.b", "é \"c\"\n"}, "7f"}, KEY, &arena);
     Request request;
 
     (void)state;
@@ -16,6 +17,7 @@ static void a_request_is_for_one_lake_and_hides_its_key(void **state)
     assert_true(text_is_ascii(slice_of_text(message)));
     assert_true(request_parse(message, KEY, &arena, &request));
     assert_string_equal(request.position, "0/1");
+    assert_string_equal(request.asker, "7f");
     assert_string_equal(request.table.space, "a.b");
     assert_string_equal(request.table.name, "é \"c\"\n");
     assert_false(request_parse(message, "another", &arena, &request));
