@@ -7,6 +7,7 @@
 
 enum {
     LONG_PASS_MS = 5000,
+    LOOK_AGAIN_MS = 20,    /* a backlog must not be read one transaction at a time */
     TRIAL_GRACE_MS = 1000, /* where calls fail at random, a whole trial seldom passes at once */
 };
 
@@ -21,6 +22,8 @@ struct Copier {
     Flag cancel;
     Runner runners[2];
     bool has_threads;
+    CopyList early; /* ready, but ahead of the stream; the receiver's, as is the next */
+    int64_t looked_ms;
 
     Mutex mutex; /* over the rest, and the runners' times */
     Condition changed;
@@ -239,7 +242,8 @@ void copier_order(Copier *copier, CopyList *copies)
 
 bool copier_has_ready(const Copier *copier)
 {
-    return atomic_load(&copier->has_ready);
+    return atomic_load(&copier->has_ready) ||
+           (copier->early.count > 0 && clock_monotonic_ms() - copier->looked_ms >= LOOK_AGAIN_MS);
 }
 
 /* New parts are put among the changes to the others, and a whole copy that is ahead of the stream
@@ -255,24 +259,33 @@ static bool must_wait(const Session *session, const Copy *copy, const char *posi
            !source_covers(session->source, position, copy->position);
 }
 
+static void gather_ready(Copier *copier)
+{
+    mutex_lock(&copier->mutex);
+    for (size_t i = 0; i < copier->ready.count; i++)
+        LIST_PUSH(&copier->early, copier->ready.items[i]);
+    copier->ready.count = 0;
+    atomic_store(&copier->has_ready, false);
+    mutex_unlock(&copier->mutex);
+}
+
 void copier_take(Copier *copier, const char *position, CopyList *out)
 {
     size_t kept = 0;
 
-    if (!copier_has_ready(copier))
-        return;
-    mutex_lock(&copier->mutex);
-    for (size_t i = 0; i < copier->ready.count; i++) {
-        Copy *copy = copier->ready.items[i];
+    if (atomic_load(&copier->has_ready))
+        gather_ready(copier);
+    for (size_t i = 0; i < copier->early.count; i++) {
+        Copy *copy = copier->early.items[i];
 
         if (must_wait(copier->session, copy, position))
-            copier->ready.items[kept++] = copy;
+            copier->early.items[kept++] = copy;
         else
             LIST_PUSH(out, copy);
     }
-    copier->ready.count = kept;
-    atomic_store(&copier->has_ready, kept > 0);
-    mutex_unlock(&copier->mutex);
+    copier->early.count = kept;
+    if (kept > 0)
+        copier->looked_ms = clock_monotonic_ms();
 }
 
 void copier_free(Copier *copier)
@@ -285,6 +298,7 @@ void copier_free(Copier *copier)
         thread_join(copier->runners[i].thread);
     copy_list_free(&copier->ordered);
     copy_list_free(&copier->ready);
+    copy_list_free(&copier->early);
     condition_destroy(&copier->changed);
     mutex_destroy(&copier->mutex);
     flag_destroy(&copier->cancel);

@@ -18,7 +18,7 @@ void copier_order(Copier *copier, CopyList *copies);
 /* Fills an order for an empty copy at once, on the caller's thread. */
 MUST_CHECK bool copier_prepare(const Copier *copier, Copy *copy, Error *err);
 
-/* The receiver is woken when a copy becomes ready. */
+/* Whether copier_take is worth a stop. The receiver is woken when a copy becomes ready. */
 bool copier_has_ready(const Copier *copier);
 
 /* Adds those that are ready to `out`. One that must not be ahead of the stream stays until

@@ -98,9 +98,13 @@ static bool take_rows(void *context, const Batch *rows, Error *err)
            reject_buffer_flush(&worker->rejects, err);
 }
 
+/* If the source is idle, a snapshot has a position that the quarantine may have reached. */
 static void take_reject(void *context, const Reject *reject)
 {
-    reject_buffer_add(&((Worker *)context)->rejects, reject);
+    Reject own = *reject;
+
+    own.is_new = true;
+    reject_buffer_add(&((Worker *)context)->rejects, &own);
 }
 
 /* With the mutex held. */

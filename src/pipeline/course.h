@@ -9,6 +9,8 @@
 #include "pipeline/copier.h"
 #include "pipeline/intake.h"
 
+#define CAUSE_DOUBT "it may have had changes that the source's log does not show"
+
 /* Why a table makes no progress, and when it is tried again. Zeroed is none. */
 typedef struct {
     Error *error;

@@ -84,6 +84,8 @@ static void take_version_aside(Courses *courses, Course *course)
 {
     if (course_has_new_parts(course))
         course_start_over(courses, course, "it got new partitions while it was behind");
+    else if (course->doubt != NULL) /* which a park does not keep */
+        course_start_over(courses, course, CAUSE_DOUBT);
     else if (!course_has_park(course) || !aside_takes(course->mirror, course->version))
         course_start_over(courses, course, "its columns changed while it was behind");
     else
@@ -180,7 +182,7 @@ void course_take_news(Courses *courses, Course *course, const TableNews *news)
         course->is_behind = false;
     if (course_has_new_parts(course))
         grow(courses, course, is_new_request);
-    if (before == TABLE_DRAINS && news->is_drained) {
+    if ((before == TABLE_DRAINS || before == TABLE_HAS_ENDED) && news->is_drained) {
         (void)intake_flush(courses->intake, course->mirror->index);
         course->is_drained = true;
     }

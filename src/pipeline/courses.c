@@ -185,8 +185,7 @@ static void answer_doubt(Courses *courses, Course *course, const char *position)
     log_error(LOG_WARN, course->doubt);
     error_replace(&course->doubt, NULL);
     if (courses->session->config->copy != COPY_NEVER)
-        course_copy_after(courses, course, position,
-                          "it may have had changes that the source's log does not show");
+        course_copy_after(courses, course, position, CAUSE_DOUBT);
 }
 
 static void approach_copy(Courses *courses, const Course *course, const char *position,

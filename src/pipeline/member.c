@@ -69,8 +69,8 @@ static bool is_abreast(const Session *session, const Mirror *mirror)
     return is_so;
 }
 
-/* A run that leaves a table out takes it out of our publications, but not out of a DBA's. Nor does
- * one that follows it with another table of the lake. */
+/* A run that leaves a table out takes it out of our publications, but not out of a DBA's, or of a
+ * log of all tables. Nor does one that follows it with another table of the lake. */
 static bool may_have_been_passed(const Session *session, const Member *member)
 {
     const RollEntry *entries = member->roll->entries.items;
@@ -83,7 +83,7 @@ static bool may_have_been_passed(const Session *session, const Member *member)
     for (size_t i = 0; i < member->roll->entries.count; i++)
         if (text_equal(entries[i].label, member->mirror->label))
             return true;
-    return session->config->publication != NULL;
+    return session->traits.logs_all_tables || session->config->publication != NULL;
 }
 
 /* Why it needs a copy whether or not it has a gap, or NULL. */

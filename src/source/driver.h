@@ -31,6 +31,7 @@ typedef struct {
     const LineDriver *line;
     const AuditDriver *audit;
     const SharingDriver *sharing; /* NULL unless it is shared */
+    bool logs_all_tables;
     bool (*accepts)(const char *address);
     bool (*open)(const SourceOptions *options, Source **out, Error *err);
     void (*close)(Source *source);

@@ -38,7 +38,8 @@ SourceTraits source_traits(const char *address)
     if (driver == NULL)
         return (SourceTraits){0};
     return (SourceTraits){.has_only_log = driver->recall != NULL,
-                          .is_shared = driver->sharing != NULL};
+                          .is_shared = driver->sharing != NULL,
+                          .logs_all_tables = driver->logs_all_tables};
 }
 
 bool source_join(const SourceOptions *options, SourceMembership **out, Error *err)

@@ -31,6 +31,9 @@ typedef struct {
     bool has_only_log;
     /* The processes of a pipeline run side by side, each with a share of the tables. */
     bool is_shared;
+    /* Its log is the same whichever tables are selected, so it cannot tell that one was left out.
+     */
+    bool logs_all_tables;
 } SourceTraits;
 
 /* Zeroed for an address that no kind accepts. */

@@ -92,9 +92,11 @@ typedef struct {
     const char *cause;        /* why it does not follow, as in "its key is another" */
     const Error *obstacle;    /* what keeps it stale or growing, or NULL */
     uint64_t request;         /* rises whenever a copy or parts need a new snapshot */
-    const Error *doubt; /* it follows, but for this cause may have had changes that the log lacks */
-    bool is_drained;    /* the changes that came until it stopped draining are right for its log */
-    bool starts_empty;  /* its rows so far are void, and the changes from here on make it equal */
+    /* It follows, or will after its copy, but for this cause may have changes that the log lacks.
+     */
+    const Error *doubt;
+    bool is_drained;   /* its changes until it stopped draining, or ended, are right for its log */
+    bool starts_empty; /* its rows so far are void, and the changes from here on make it equal */
 } TableNews;
 
 #endif

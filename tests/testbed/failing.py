@@ -32,6 +32,15 @@ def exchange(first, second):
     assert call(at_fdcwd, bytes(first), at_fdcwd, bytes(second), rename_exchange) == 0
 
 
+def block(mirror, table, part="data"):
+    """Puts a file in the place of that folder of the table. Returns what undoes that."""
+    folder = mirror.lake.table(table).folder / part
+    aside = mirror.folder / f"aside-{table}"
+    aside.touch()
+    exchange(folder, aside)
+    return lambda: exchange(folder, aside)
+
+
 class Scene:
     def __init__(self, mirror):
         self.mirror = mirror
@@ -82,12 +91,7 @@ class Scene:
         ] * by_copy
 
     def block(self, part="data", table=FAILING):
-        """Puts a file in the place of that folder of the table. Returns what undoes that."""
-        folder = self.mirror.lake.table(table).folder / part
-        aside = self.mirror.folder / f"aside-{table}"
-        aside.touch()
-        exchange(folder, aside)
-        return lambda: exchange(folder, aside)
+        return block(self.mirror, table, part)
 
     @contextlib.contextmanager
     def blocked(self, part="data", table=FAILING):

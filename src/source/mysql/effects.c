@@ -25,7 +25,7 @@ static MyTrack *touch(const Occasion *occasion, MyName table)
 
     if (track == NULL || is_past(occasion, track))
         return NULL;
-    my_position_add(&track->touched, &occasion->transaction->mark);
+    my_tracker_touch(occasion->tracker, track, &occasion->transaction->mark);
     return track;
 }
 
@@ -34,7 +34,7 @@ static void conclude(const Occasion *occasion, MyTrack *track, MyName table)
 {
     if (track != NULL ? track->status != TABLE_FOLLOWS
                       : my_catalog_selects(occasion->tracker->server, table))
-        my_tracker_await(occasion->tracker, &occasion->transaction->mark);
+        my_tracker_await(occasion->tracker, track, &occasion->transaction->mark);
     if (track != NULL)
         tell(occasion, track);
 }

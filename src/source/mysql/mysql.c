@@ -297,6 +297,7 @@ static bool open_snapshot(Source *source, const SourceTable *const *tables, size
 const SourceDriver my_driver = {
     .audit = &my_audit_driver,
     .line = &my_line_driver,
+    .logs_all_tables = true,
     .accepts = my_address_is_ours,
     .open = open_source,
     .close = close_source,

@@ -126,7 +126,10 @@ static bool bind(MyStream *stream, Route *route, const TableMap *map, const Chan
     route->binding = NULL;
     if (err->kind != ERROR_CONFLICT)
         return false;
-    my_track_spoil(route->track, err->message);
+    if (route->track->status == TABLE_WANTS_COPY)
+        my_track_halt(route->track, err->message, err);
+    else
+        my_track_spoil(route->track, err->message);
     tell_of_trouble(stream, route->track, sink);
     return true;
 }
@@ -167,7 +170,7 @@ static bool deliver(MyStream *stream, Route *route, const BinlogRows *rows, cons
         return true;
     if (err->kind != ERROR_DECISION)
         return false;
-    my_track_halt(route->track, err);
+    my_track_halt(route->track, "it had a row that could not be carried", err);
     tell_of_trouble(stream, route->track, sink);
     return true;
 }

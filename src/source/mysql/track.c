@@ -68,7 +68,6 @@ static void stop(MyTrack *track, TableStatus status, const char *cause)
     error_replace(&track->obstacle, NULL);
     track->status = status;
     track->has_news = true;
-    track->is_drained = false;
     track->is_halted = false;
     track->is_suspect = false;
     track->will_doubt = false;
@@ -79,9 +78,9 @@ void my_track_spoil(MyTrack *track, const char *cause)
     stop(track, TABLE_IS_STALE, cause);
 }
 
-void my_track_halt(MyTrack *track, const Error *obstacle)
+void my_track_halt(MyTrack *track, const char *cause, const Error *obstacle)
 {
-    my_track_spoil(track, "it had a row that could not be carried");
+    my_track_spoil(track, cause);
     error_replace(&track->obstacle, obstacle);
     track->is_halted = true;
 }
@@ -183,11 +182,26 @@ void my_track_doubt(MyTrack *track)
 {
     MyDefinition doubted = track->known->definition;
 
-    track->will_doubt = track->status == TABLE_WANTS_COPY;
+    if (track->status == TABLE_WANTS_COPY && !track->will_doubt)
+        track->will_doubt = track->has_news = true;
     if (track->status != TABLE_FOLLOWS || doubted.is_doubted)
         return;
     doubted.is_doubted = true;
     set_known(track, make(track, &doubted));
+}
+
+const Error *my_track_explain_doubt(const MyTrack *track, Error *out)
+{
+    if (track->status == TABLE_FOLLOWS ? !track->known->definition.is_doubted : !track->will_doubt)
+        return NULL;
+    error_set(
+        out, ERROR_FATAL,
+        "a foreign key may have deleted or updated rows of %s, which InnoDB leaves out of the "
+        "binlog and only a copy can mirror",
+        track->known->base.label);
+    error_hint(out, "to have it current at all times, let the application change those rows, and "
+                    "declare the key without CASCADE or SET NULL");
+    return out;
 }
 
 static void plan_copy(MyTrack *track, const MyDefinition *found)
@@ -217,12 +231,12 @@ void my_track_answer(MyTrack *track, const MyDefinition *found, const MyPosition
 
     my_position_assign(&track->floor, floor);
     if (found == NULL) {
-        stop(track, is_draining && track->has_left ? TABLE_HAS_ENDED : TABLE_IS_GONE,
+        stop(track, is_draining ? TABLE_HAS_ENDED : TABLE_IS_GONE,
              track->end_cause != NULL ? track->end_cause : "it was dropped");
         track->has_left = true;
     } else {
+        track->is_drained |= is_draining || track->status == TABLE_HAS_ENDED;
         my_track_spoil(track, my_track_is_over(track) ? "it is new" : track->cause);
-        track->is_drained = is_draining;
         plan_copy(track, found);
     }
     text_replace(&track->end_cause, NULL);
@@ -300,6 +314,7 @@ void my_track_note_copied(MyTrack *track)
 
     CHECK(track->status == TABLE_WANTS_COPY);
     stop(track, TABLE_FOLLOWS, NULL);
+    track->is_drained = false;
     if (will_doubt)
         my_track_doubt(track);
 }

@@ -21,12 +21,12 @@ typedef struct {
     char *cause;
     Error *obstacle;
     uint64_t request;
-    bool is_drained;
+    bool is_drained; /* until it has its copy */
     bool has_news;
 
     char *end_cause;    /* should the catalog turn out not to have it; may be NULL */
     MyPosition floor;   /* the log up to here is in its rows and its definition, or will be */
-    MyPosition touched; /* covers the statements about it that were taken */
+    MyPosition touched; /* the statements about it that the catalog may not show yet */
     bool may_be_heir;   /* of one that was renamed during a stop, so it waits for the stream */
     bool is_halted;     /* it stays stale until it changes, or is asked to start over */
     bool is_suspect;    /* the last catalog differed from it */
@@ -62,8 +62,8 @@ void my_track_resume(MyTrack *track, const MyTable *stored, const StoredTable *t
 /* Voids what was not committed, and asks for a copy. */
 void my_track_spoil(MyTrack *track, const char *cause);
 
-/* The same for a row that cannot be carried, which a copy would meet too. */
-void my_track_halt(MyTrack *track, const Error *obstacle);
+/* The same for what the next copy may meet too, so that it comes after a pause. */
+void my_track_halt(MyTrack *track, const char *cause, const Error *obstacle);
 
 /* These are for statements. The changes before one are still right for a change log. */
 void my_track_alter(MyTrack *track, const Alteration *alteration);
@@ -77,6 +77,9 @@ void my_track_inherit(MyTrack *track, const MyTable *model);
 
 /* An ancestor has changed. */
 void my_track_doubt(MyTrack *track);
+
+/* As in its news: `out`, or NULL. */
+const Error *my_track_explain_doubt(const MyTrack *track, Error *out);
 
 /* What a catalog says that was read after all statements about it: `found` is NULL if it has no
  * such table. `floor` covers the log before that reading, and all that the stream has passed. */

@@ -10,6 +10,9 @@ enum {
     /* Only DDL that is kept out of the binlog, and new grants, need a reading by the clock. */
     READING_INTERVAL_MS = 5000,
     REST_PER_READING_TIME = 200,
+    /* Steady DDL must not keep the server reading its catalog, nor --once copying new tables. */
+    LEAST_REST_PER_READING_TIME = 3,
+    NEWCOMER_INTERVAL_MS = 1000,
 };
 
 static MyName name_of(const MyTrack *track)
@@ -101,13 +104,30 @@ static bool read_position(const MyTracker *tracker, MyPosition *out, Error *err)
     return !server->options->wants_stream || my_server_now(server, server->control, out, err);
 }
 
+static bool is_outdated(const MyTracker *tracker)
+{
+    return tracker->awaited.kind != MY_POSITION_NONE;
+}
+
+/* Marks that are apart take room, so none is kept longer than need be. */
+static void forget_if_shown(const MyTracker *tracker, MyPosition *marks)
+{
+    if (my_position_covers(&tracker->before, marks))
+        my_position_clear(marks, MY_POSITION_NONE);
+}
+
+static void add_unless_shown(const MyTracker *tracker, MyPosition *marks, const MyPosition *mark)
+{
+    if (!my_position_covers(&tracker->before, mark))
+        my_position_add(marks, mark);
+}
+
 bool my_tracker_read(MyTracker *tracker, Error *err)
 {
     const MyServer *server = tracker->server;
     int64_t began_ms = clock_monotonic_ms();
 
     my_catalog_free(&tracker->catalog);
-    tracker->catalog = (MyCatalog){0};
     tracker->must_read = true; /* until it is whole */
     if (!read_position(tracker, &tracker->before, err) ||
         !my_catalog_read(&tracker->catalog, server, server->control, err) ||
@@ -120,6 +140,12 @@ bool my_tracker_read(MyTracker *tracker, Error *err)
     tracker->is_due = true;
     tracker->stale_ms =
         now_ms + MAX_OF(READING_INTERVAL_MS, (now_ms - began_ms) * REST_PER_READING_TIME);
+    tracker->early_ms = now_ms + (now_ms - began_ms) * LEAST_REST_PER_READING_TIME;
+    forget_if_shown(tracker, &tracker->awaited);
+    for (size_t i = 0; i < tracker->tracks.count; i++)
+        forget_if_shown(tracker, &tracker->tracks.items[i]->touched);
+    if (!is_outdated(tracker))
+        tracker->patient_ms = now_ms + NEWCOMER_INTERVAL_MS;
     return true;
 }
 
@@ -235,15 +261,23 @@ void my_tracker_want_reading(MyTracker *tracker)
     tracker->is_due = true;
 }
 
-void my_tracker_await(MyTracker *tracker, const MyPosition *mark)
+void my_tracker_touch(const MyTracker *tracker, MyTrack *track, const MyPosition *mark)
 {
-    my_position_add(&tracker->awaited, mark);
+    add_unless_shown(tracker, &track->touched, mark);
+}
+
+void my_tracker_await(MyTracker *tracker, const MyTrack *track, const MyPosition *mark)
+{
+    add_unless_shown(tracker, &tracker->awaited, mark);
+    if (track != NULL && !my_track_is_over(track))
+        tracker->patient_ms = 0;
     tracker->is_due = true;
 }
 
-static bool is_outdated(const MyTracker *tracker)
+static bool may_ask(const MyTracker *tracker)
 {
-    return !my_position_covers(&tracker->before, &tracker->awaited);
+    return is_outdated(tracker) &&
+           clock_monotonic_ms() >= MAX_OF(tracker->early_ms, tracker->patient_ms);
 }
 
 static bool may_compare(const MyTracker *tracker, const MyPosition *position)
@@ -254,8 +288,7 @@ static bool may_compare(const MyTracker *tracker, const MyPosition *position)
 
 bool my_tracker_is_due(const MyTracker *tracker, const MyPosition *position)
 {
-    return tracker->is_due || may_compare(tracker, position) ||
-           (is_outdated(tracker) && clock_monotonic_ms() >= tracker->early_ms);
+    return tracker->is_due || may_compare(tracker, position) || may_ask(tracker);
 }
 
 static bool renew_reading(MyTracker *tracker, Error *err)
@@ -264,7 +297,7 @@ static bool renew_reading(MyTracker *tracker, Error *err)
 
     if (tracker->must_read || (tracker->is_compared && now_ms >= tracker->stale_ms))
         return my_tracker_read(tracker, err);
-    if (!is_outdated(tracker) || now_ms < tracker->early_ms)
+    if (!may_ask(tracker))
         return true;
     MyPosition now = {0};
     bool ok = read_position(tracker, &now, err);
@@ -350,20 +383,6 @@ bool my_tracker_look(MyTracker *tracker, const MyPosition *position, Error *err)
     return true;
 }
 
-static const Error *explain_doubt(const MyTrack *track, Error *out)
-{
-    if (track->status != TABLE_FOLLOWS || !track->known->definition.is_doubted)
-        return NULL;
-    error_set(
-        out, ERROR_FATAL,
-        "a foreign key may have deleted or updated rows of %s, which InnoDB leaves out of the "
-        "binlog and only a copy can mirror",
-        track->known->base.label);
-    error_hint(out, "to have it current at all times, let the application change those rows, and "
-                    "declare the key without CASCADE or SET NULL");
-    return out;
-}
-
 /* The sink may answer by asking for a copy, which is news again. */
 void my_tracker_tell_of(MyTracker *tracker, MyTrack *track, const char *position,
                         const ChangeSink *sink)
@@ -380,7 +399,7 @@ void my_tracker_tell_of(MyTracker *tracker, MyTrack *track, const char *position
             .cause = track->cause,
             .obstacle = track->obstacle,
             .request = track->request,
-            .doubt = explain_doubt(track, &doubt),
+            .doubt = my_track_explain_doubt(track, &doubt),
             .is_drained = track->is_drained,
         };
 

@@ -27,10 +27,11 @@ typedef struct {
     MyPosition after;
     bool is_compared;
 
-    MyPosition awaited; /* statements that a reading must cover */
+    MyPosition awaited; /* statements that a reading has yet to cover */
     bool must_read;
     bool is_due;
     int64_t early_ms;      /* before which the server is not asked again whether it has those */
+    int64_t patient_ms;    /* the same, as long as only new tables are waiting */
     int64_t stale_ms;      /* when the catalog is read in any case */
     MyPosition copy_floor; /* what a snapshot must cover, as the stream has left it out */
 } MyTracker;
@@ -60,9 +61,14 @@ void my_tracker_tell_of(MyTracker *tracker, MyTrack *track, const char *position
                         const ChangeSink *sink);
 void my_tracker_tell(MyTracker *tracker, const char *position, const ChangeSink *sink);
 
-/* Has the next look read the catalog, or do so once that shows the transaction. */
+/* Has the next look read the catalog. */
 void my_tracker_want_reading(MyTracker *tracker);
-void my_tracker_await(MyTracker *tracker, const MyPosition *mark);
+
+/* Notes a statement about the track. */
+void my_tracker_touch(const MyTracker *tracker, MyTrack *track, const MyPosition *mark);
+
+/* Has the catalog read once it shows the transaction. `track` is NULL for a name that has none. */
+void my_tracker_await(MyTracker *tracker, const MyTrack *track, const MyPosition *mark);
 
 /* Keeps what is known of a table for whichever track comes to have its new name. */
 void my_tracker_put_model(MyTracker *tracker, MyName table, const MyTable *model);
