@@ -311,7 +311,8 @@ static void read_snapshot(Pass *pass, size_t count)
     mutex_destroy(&pass->mutex);
 }
 
-void copy_pass_run(const CopyOrder *order, Copy *const *copies, size_t count)
+/* Returns false, with none of the copies handed on, if they cannot share a snapshot. */
+static bool copy_together(const CopyOrder *order, Copy *const *copies, size_t count)
 {
     const SourceTable **sources = NEW_ARRAY(const SourceTable *, count);
     Pass pass = {.order = order, .tables = NEW_ARRAY(TableWork, count)};
@@ -320,16 +321,36 @@ void copy_pass_run(const CopyOrder *order, Copy *const *copies, size_t count)
         pass.tables[i].copy = copies[i];
         sources[i] = source_table_hold(copies[i]->source);
     }
-    if (source_snapshot_open(order->session->source, sources, count, order->workers_max,
-                             order->cancel, &pass.snapshot, &pass.loss))
+    bool is_open = source_snapshot_open(order->session->source, sources, count, order->workers_max,
+                                        order->cancel, &pass.snapshot, &pass.loss);
+    bool must_part = !is_open && count > 1 && pass.loss.kind == ERROR_CONFLICT;
+
+    if (is_open)
         read_snapshot(&pass, count);
     for (size_t i = 0; i < count; i++) {
         source_table_release(sources[i]);
-        if (pass.tables[i].copy == NULL)
+        if (must_part || pass.tables[i].copy == NULL)
             continue;
         copy_fail(pass.tables[i].copy, &pass.loss);
         order->on_copy(order->context, pass.tables[i].copy);
     }
+    if (must_part) {
+        error_wrap(&pass.loss, "copying %zu tables one at a time, each at its own position", count);
+        log_error(LOG_INFO, &pass.loss);
+    }
     free(sources);
     free(pass.tables);
+    return !must_part;
+}
+
+void copy_pass_run(const CopyOrder *order, Copy *const *copies, size_t count)
+{
+    if (copy_together(order, copies, count))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (atomic_load(&copies[i]->is_void))
+            order->on_copy(order->context, copies[i]);
+        else
+            CHECK(copy_together(order, &copies[i], 1));
+    }
 }

@@ -1,5 +1,5 @@
-/* Copies some tables from one snapshot of the source, with a thread for each of its workers. A
- * worker decodes and encodes what it reads, into files of its own. */
+/* Copies some tables from one snapshot of the source, or else each from its own, with a thread for
+ * each worker. A worker decodes and encodes what it reads, into files of its own. */
 #ifndef WALBERG_PIPELINE_COPY_PASS_H
 #define WALBERG_PIPELINE_COPY_PASS_H
 

@@ -290,7 +290,8 @@ typedef struct {
 } CopySink;
 
 /* For versions that want a copy or parts, and outlive the snapshot. Any thread, with or without a
- * stream. Here ERROR_RETRY means: try another snapshot. */
+ * stream. Here ERROR_RETRY means: try another snapshot. ERROR_CONFLICT means that these tables
+ * cannot share one now, but that each may have its own. */
 MUST_CHECK bool source_snapshot_open(Source *source, const SourceTable *const *tables, size_t count,
                                      size_t workers_max, const Flag *cancel, SourceSnapshot **out,
                                      Error *err);

@@ -157,6 +157,7 @@ LOADS = {
     "one-writer": ("mysql", {}, {"count": 1}),
     "slow-gtids": ("mysql", SLOW_COMMITS, {"count": 1}),
     "slow-offsets": ("mysql", BY_OFFSET | SLOW_COMMITS, {"count": 1}),
+    "unordered": ("mysql", BY_OFFSET | {"binlog-order-commits": "off"}, {}),
     "xa": ("mysql", {}, {"frame": XA}),
     "mariadb": ("mariadb", {}, {}),
     "mariadb-xa": ("mariadb", {}, {"frame": XA}),
@@ -177,6 +178,34 @@ def test_copies_under_write_load_are_exact(new_mirror, duckdb, settings, load, c
         mirror.once()
         mirror.assert_equal(readers=[duckdb])
         mirror.execute(*(f"delete from {name}" for name in LEDGERS))
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize(
+    ("flavor", "settings"), [("mysql", {}), ("mysql", BY_OFFSET), ("mariadb", {})]
+)
+def test_a_commit_that_waits_for_a_replica_is_neither_lost_nor_doubled(new_mirror, settings):
+    mirror = new_mirror(settings=settings)
+    make_ledgers(mirror.database, ["a", "b"])
+    if mirror.server.is_mariadb:
+        mirror.execute("set global rpl_semi_sync_master_wait_point = after_sync")
+    else:
+        mirror.execute("install plugin rpl_semi_sync_master soname 'semisync_master.so'")
+    mirror.execute("set global rpl_semi_sync_master_timeout = 60000")
+    mirror.execute("set global rpl_semi_sync_master_enabled = on")
+    waiting = "select 1 from information_schema.processlist where state like '%semi-sync ACK%'"
+
+    with ThreadPoolExecutor(1) as pool:
+        commit = pool.submit(mirror.database.connect().execute, "insert into a values (1, 1)")
+        wait_until(lambda: mirror.database.execute(waiting), "the commit to be logged")
+        process = mirror.start(*DEBUG)
+        try:
+            process.wait_for_log("no lock yet|has yet to commit|copied ")
+        finally:
+            mirror.execute("set global rpl_semi_sync_master_enabled = off")
+        commit.result()
+
+    mirror.wait_until_equal(process)
 
 
 @in_soak
@@ -207,6 +236,51 @@ def test_one_table_is_locked_alone(mirror):
 
     assert process.said("under a lock on one table")
     mirror.catch_up()
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("settings", [{}, BY_OFFSET], ids=["gtids", "offsets"])
+def test_tables_that_have_no_moment_in_common_are_copied_one_by_one(new_mirror, duckdb, settings):
+    mirror = new_mirror(settings=settings)
+    make_ledgers(mirror.database, LEDGERS[:3])
+    log_in_with(mirror, "replication slave, replication client", on_database=None)
+    mirror.execute(*(f"grant select on {name} to {mirror.user}" for name in LEDGERS[:3]))
+
+    with no_lull(mirror.database):
+        process = mirror.start()
+        process.wait_for_log("(?s)never stops committing.*GRANT LOCK TABLES ON")
+        process.kill()
+        grant(mirror, "lock tables", mirror.database.name)
+        start_afresh(mirror)
+        with Writers(mirror.database, LEDGERS[:3], count=1):
+            process = mirror.once(*DEBUG)
+
+    assert process.said("copying 3 tables one at a time")
+    assert len(process.said("under a lock on one table")) == 3
+    mirror.once()
+    mirror.assert_equal(readers=[duckdb])
+
+
+@pytest.mark.variant
+def test_neither_a_long_query_nor_a_table_in_use_keeps_the_others_from_their_copy(mirror):
+    make_ledgers(mirror.database, ["a", "b"])
+    mirror.execute("insert into b values (1, 1)")
+    grant(mirror, "lock tables", mirror.database.name)
+    reader, open_writer = mirror.database.connect(), mirror.database.connect()
+    reader_id = reader.value("select connection_id()")
+    open_writer.execute("begin; insert into a values (-1, -1)")
+
+    with ThreadPoolExecutor(1) as pool, no_lull(mirror.database):
+        pool.submit(reader.execute, "select sleep(60) from b")
+        try:
+            with Writers(mirror.database, ["a", "b"], count=1):
+                process = mirror.start()
+                process.wait_for_log(r"copied \w+\.b:")
+                assert not process.said(r"copied \w+\.a:")
+            open_writer.execute("commit")
+            mirror.wait_until_equal(process)
+        finally:
+            mirror.execute(f"kill {reader_id}")
 
 
 @pytest.mark.variant
@@ -359,6 +433,23 @@ def test_ddl_between_the_snapshot_and_the_read_has_the_table_copied_again(
 
     process.expect_success()
     mirror.assert_equal("a", *CHANGES, readers=[duckdb])
+
+
+@in_soak
+def test_a_copy_outlasts_its_idle_connection(mirror, relay):
+    mirror.execute("create table t (id int primary key)", "insert into t values (1)")
+    process = start_held(mirror, relay, READS.format("t"), "--once")
+
+    # It was opened just before the one view.
+    helper = mirror.database.value(
+        f"select max(id) from information_schema.processlist where user = '{mirror.user}'"
+        " and id < (select max(trx_mysql_thread_id) from information_schema.innodb_trx)"
+    )
+    mirror.execute(f"kill {helper}")
+    relay.release()
+
+    assert len(process.expect_success().said("^copying")) == 1
+    mirror.assert_equal()
 
 
 @in_soak

@@ -36,6 +36,10 @@ CUT = {
     "labels": ("a enum('z', 'a', 'm'), b int, primary key (a, b)", "least(1 + n div 1000, 3), n"),
     "falling": ("a int, b int, primary key (a desc, b desc)", "n % 7, n"),
     "implicit": ("a int, k varchar(9) not null, unique (a), unique (k)", "n, n"),
+    "hidden": (
+        "k int not null, unique z (k), unique a (k) /*!80000 invisible*/ /*M! ignored*/",
+        "n",
+    ),
     "hashed": ("k varchar(9) primary key) partition by key (k) partitions 3 /* ( */", "n"),
 }
 # Their statements are as large as the rows that the usable columns do not tell apart.
@@ -50,6 +54,14 @@ CUT_IN_PART = {
 MARIADB_CUT = {
     "uuids": ("k uuid primary key", "insert(insert(md5(n), 13, 1, '1'), 17, 1, '8')"),
     "addresses": ("k inet6 primary key", "unhex(md5(n))"),
+}
+MARIADB_UNCUT = {
+    "short_years": ("a year(2), b int, primary key (a, b)", "1950 + n % 150, n"),
+    # The first bound would end in a tab, and hide the row that is the same without one.
+    "unpadded": (
+        "k char(9) collate utf8mb4_nopad_bin primary key",
+        "if(n = 4095, '4096\\t', lpad(n, 4, '0'))",
+    ),
 }
 
 
@@ -85,7 +97,7 @@ def rows_examined(mirror):
 def test_keys_of_every_kind_are_cut_into_small_statements(new_mirror, duckdb):
     mirror = new_mirror(settings=EVERY_STATEMENT_LOGGED)
     cut = CUT | (MARIADB_CUT if mirror.server.is_mariadb else {})
-    make_tables(mirror, cut | CUT_IN_PART)
+    make_tables(mirror, cut | CUT_IN_PART | (MARIADB_UNCUT if mirror.server.is_mariadb else {}))
 
     mirror.once("--copy-jobs", "3")
 

@@ -396,16 +396,16 @@ def test_random_json_and_reals(mirror, count):
 
 
 @pytest.mark.variant
-def test_json_that_the_server_will_not_print_is_reported(new_mirror):
+def test_json_that_the_server_will_not_print_fails_the_copy_with_its_cure(new_mirror):
     mirror = new_mirror(settings={"max-allowed-packet": "1M"})
     create_list(mirror, "t", "json", r"json_array(repeat('\0', 200000))")
 
-    mirror.once()
+    refused = mirror.start("--once").expect_failure(2, "JSON that the server will not send")
 
-    assert values(mirror, "t") == [None]
-    assert [row["reason"] for row in mirror.quarantine()] == [
-        "not a value that the server can print"
-    ]
+    mirror.execute(refused.records("error")[-1].hint.partition("run: ")[2])
+    mirror.once()
+    assert values(mirror, "t") == ['["' + r"\u0000" * 200000 + '"]']
+    assert mirror.quarantine() == []
 
 
 def codes_of(charset, longest):

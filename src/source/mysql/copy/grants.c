@@ -1,5 +1,6 @@
 #include "source/mysql/copy/grants.h"
 
+#include "source/mysql/copy/errors.h"
 #include "source/mysql/quote.h"
 
 static bool refuse(const MyServer *server, const MyConnection *connection, const char *privileges,
@@ -30,6 +31,24 @@ bool my_grants_check_lock(const MyServer *server, MyConnection *connection, Erro
     return (my_execute(connection, err, "flush no_write_to_binlog tables mysql.walberg_nothing") &&
             (!is_mysql || sees_processes(connection, err))) ||
            refuse(server, connection, is_mysql ? "RELOAD, PROCESS" : "RELOAD", err);
+}
+
+/* The server looks at that grant, which is for a database, before it looks for the table. */
+bool my_grants_check_table_lock(const MyServer *server, MyConnection *connection, const char *space,
+                                Error *err)
+{
+    Arena arena = {0};
+    const char *database = my_quote_name(&arena, space);
+    bool ok = my_execute(connection, err, "lock tables %s.walberg_nothing read", database) ||
+              !my_is_lost(connection, err);
+
+    if (my_error_code(connection) == MY_ER_DATABASE_DENIED) {
+        error_set(err, ERROR_USAGE, "%s lacks LOCK TABLES", server->account);
+        ok = error_hint(err, "as an administrator, run: GRANT LOCK TABLES ON %s.* TO %s;", database,
+                        server->account);
+    }
+    arena_free(&arena);
+    return ok;
 }
 
 void my_grants_explain(const MyServer *server, const MyConnection *connection, MyName table,

@@ -14,6 +14,10 @@ MUST_CHECK bool my_grants_check_process(const MyServer *server, MyConnection *co
 /* To hold back all commits. */
 MUST_CHECK bool my_grants_check_lock(const MyServer *server, MyConnection *connection, Error *err);
 
+/* To hold back the writers of one table. */
+MUST_CHECK bool my_grants_check_table_lock(const MyServer *server, MyConnection *connection,
+                                           const char *space, Error *err);
+
 /* To see and read every column. */
 MUST_CHECK bool my_grants_check_table(const MyServer *server, MyConnection *connection,
                                       const MyDefinition *definition, Error *err);

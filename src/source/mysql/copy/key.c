@@ -13,7 +13,7 @@ enum {
 enum {
     CELL_INDEX,
     CELL_COLUMN,
-    CELL_IS_WHOLE,
+    CELL_IS_ORDERED, /* the index has its values in the order in which they compare */
     CELL_DIRECTION,
     CELL_COUNT,
 };
@@ -26,12 +26,14 @@ typedef enum {
     FORM_TEXT,
 } Form;
 
-/* A float's text is not exact, and a set's order is in no list that a range could be. */
+/* A float's text is not exact, nor is that of MariaDB's YEAR(2), and a set's order is in no list
+ * that a range could be. */
 static Form form_of(const MysqlType *type)
 {
     switch (type->kind) {
-    case MYSQL_INTEGER:
     case MYSQL_YEAR:
+        return type->length > 0 ? FORM_NONE : FORM_NUMBER;
+    case MYSQL_INTEGER:
     case MYSQL_DECIMAL:
         return FORM_NUMBER;
     case MYSQL_BIT:
@@ -109,7 +111,7 @@ static MyKey make_key(const MyDefinition *definition, const MyRows *rows, size_t
 
         if (form_of(&column->type) == FORM_NONE ||
             (column->type.kind == MYSQL_ENUM && row > first) ||
-            !text_equal(my_cell(rows, row, CELL_IS_WHOLE), "1") ||
+            !text_equal(my_cell(rows, row, CELL_IS_ORDERED), "1") ||
             !text_equal(my_cell(rows, row, CELL_DIRECTION), my_cell(rows, first, CELL_DIRECTION)))
             break;
         parts[key.count++] = (MyKeyPart){column, my_quote_name(arena, column->name)};
@@ -118,19 +120,33 @@ static MyKey make_key(const MyDefinition *definition, const MyRows *rows, size_t
     return key;
 }
 
+/* MariaDB's index orders a CHAR with its padding, even where the collation compares without. A
+ * range of that would pass over rows. */
+static bool read_indexes(MyConnection *connection, MyName table, Arena *arena, MyRows *out,
+                         Error *err)
+{
+    const char *of_table =
+        arena_printf(arena, "table_schema = %s and table_name = %s",
+                     my_quote_text(arena, table.space), my_quote_text(arena, table.name));
+
+    return my_query(connection, arena, CELL_COUNT, out, err,
+                    "select index_name, column_name, sub_part is null and column_name not in"
+                    " (select column_name from information_schema.columns where %s"
+                    " and data_type = 'char' and instr(collation_name, '_nopad_')), collation"
+                    " from information_schema.statistics where %s"
+                    " and non_unique = 0 and index_type = 'BTREE'"
+                    " /*!80000 and is_visible = 'YES' */ /*M!100600 and ignored = 'NO' */"
+                    " order by index_name <> 'PRIMARY', index_name, seq_in_index",
+                    of_table, of_table);
+}
+
 bool my_key_read(MyConnection *connection, const MyDefinition *definition, Arena *arena, MyKey *out,
                  Error *err)
 {
     MyRows rows;
 
     *out = (MyKey){0};
-    if (!my_query(connection, arena, CELL_COUNT, &rows, err,
-                  "select index_name, column_name, sub_part is null, collation"
-                  " from information_schema.statistics where table_schema = %s and table_name = %s"
-                  " and non_unique = 0 and index_type = 'BTREE'"
-                  " order by index_name <> 'PRIMARY', index_name, seq_in_index",
-                  my_quote_text(arena, definition->table.space),
-                  my_quote_text(arena, definition->table.name)))
+    if (!read_indexes(connection, definition->table, arena, &rows, err))
         return false;
     for (size_t first = 0, end = 0; first < rows.count; first = end) {
         while (end < rows.count &&

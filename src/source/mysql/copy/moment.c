@@ -228,21 +228,33 @@ static bool log_shows_all(const MyMoment *moment, bool *out, Error *err)
     return ok;
 }
 
-/* A lock on one table does not keep its writers waiting while we wait for it. */
+static bool try_lock_on_all(MyMoment *moment, unsigned failures, Error *err)
+{
+    return my_grants_check_lock(moment->server, moment->helper, err) &&
+           try_lock(moment, NULL, failures, err);
+}
+
+/* A lock on one table does not keep its writers waiting while we wait for it. So it comes only once
+ * none is at work, and is worth another try even if the other lock is denied. */
 static bool try_each_way(MyMoment *moment, bool has_lulls, unsigned failures, Error *err)
 {
     if (has_lulls && wait_for_lull(moment, moment->count, LULL_WAIT_MS, err))
         return true;
     if (has_lulls && !may_go_on(err))
         return false;
-    if (moment->only != NULL && !is_mariadb(moment)) {
-        if (try_lock(moment, moment->only, failures, err))
-            return true;
-        if (!may_go_on(err))
-            return false;
+    if (moment->only == NULL || is_mariadb(moment))
+        return try_lock_on_all(moment, failures, err);
+    if (try_lock(moment, moment->only, failures, err))
+        return true;
+    bool is_in_use = err->kind == ERROR_CONFLICT;
+
+    if (may_go_on(err) && try_lock_on_all(moment, failures, err))
+        return true;
+    if (is_in_use && err->kind == ERROR_USAGE) {
+        err->kind = ERROR_CONFLICT;
+        error_wrap(err, "its table is always being written");
     }
-    return my_grants_check_lock(moment->server, moment->helper, err) &&
-           try_lock(moment, NULL, failures, err);
+    return false;
 }
 
 static bool begin_all(MyMoment *moment, Error *err)
@@ -290,10 +302,9 @@ static bool do_with_one(MyMoment *moment, Error *err)
         return false;
     error_wrap(&obstacle, "%s, so it takes a lock for a moment, which cannot be had", err->message);
     *err = obstacle;
-    if (err->kind == ERROR_CONFLICT)
-        error_hint(err, "let that end, or read from a replica");
-    else if (err->hint[0] == '\0')
-        error_hint(err, "pause the writes for a moment, or read from a replica");
+    if (err->hint[0] == '\0')
+        error_hint(err, "%s, or read from a replica",
+                   err->kind == ERROR_CONFLICT ? "let that end" : "pause the writes for a moment");
     err->kind = ERROR_RETRY;
     return false;
 }

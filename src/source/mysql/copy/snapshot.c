@@ -1,5 +1,6 @@
 #include "source/mysql/copy/snapshot.h"
 
+#include "base/text.h"
 #include "source/copy_batch.h"
 #include "source/mysql/copy/errors.h"
 #include "source/mysql/copy/grants.h"
@@ -90,6 +91,40 @@ static size_t count_workers(const MySnapshot *snapshot, size_t workers_max)
     return MIN_OF(MIN_OF(wanted, count), workers_max);
 }
 
+static bool check_table_locks(const MySnapshot *snapshot, const Flag *cancel, Error *err)
+{
+    MyConnection *connection;
+    const char *checked = NULL;
+    bool ok = my_server_connect(snapshot->server, cancel, &connection, err);
+
+    for (size_t i = 0; ok && i < snapshot->table_count; i++) {
+        const char *space = snapshot->tables[i].table->definition.table.space;
+
+        ok = text_equal(space, checked) ||
+             my_grants_check_table_lock(snapshot->server, connection, space, err);
+        checked = space;
+    }
+    my_close(connection);
+    return ok;
+}
+
+/* `err` says why the views had no moment. MySQL can make one for each table by itself. */
+static bool offer_table_locks(const MySnapshot *snapshot, const Flag *cancel, Error *err)
+{
+    Error lack;
+
+    if (err->kind != ERROR_RETRY || snapshot->server->flavor != MY_FLAVOR_MYSQL)
+        return false;
+    if (check_table_locks(snapshot, cancel, &lack)) {
+        err->kind = snapshot->table_count > 1 ? ERROR_CONFLICT : ERROR_RETRY;
+    } else if (lack.kind == ERROR_USAGE && err->hint[0] != '\0') {
+        Error first = *err;
+
+        error_hint(err, "%s Or else %s", lack.hint, first.hint);
+    }
+    return false;
+}
+
 static bool open_views(MySnapshot *snapshot, size_t workers_max, const Flag *cancel, Error *err)
 {
     const MyName *only =
@@ -97,7 +132,7 @@ static bool open_views(MySnapshot *snapshot, size_t workers_max, const Flag *can
 
     if (!my_views_open(snapshot->server, count_workers(snapshot, workers_max), only, cancel,
                        &snapshot->views, err))
-        return false;
+        return offer_table_locks(snapshot, cancel, err);
     size_t count = my_views_count(snapshot->views);
 
     snapshot->position = my_position_text(my_views_position(snapshot->views));

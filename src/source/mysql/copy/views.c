@@ -21,6 +21,7 @@ typedef struct {
 
 struct MyViews {
     const MyServer *server;
+    const Flag *cancel;
     MyPosition position;
     MyConnection **connections; /* NULL for one that is lost */
     View *views;
@@ -47,7 +48,7 @@ bool my_views_check(const MyServer *server, MyConnection *connection, Error *err
         return true;
     if (err->kind != ERROR_USAGE)
         return false;
-    error_wrap(err, "a copy can begin only in a moment when nothing commits");
+    error_wrap(err, "tables can be copied together only in a moment when nothing commits");
     log_error(LOG_WARN, err);
     return true;
 }
@@ -148,6 +149,7 @@ bool my_views_open(const MyServer *server, size_t count, const MyName *only, con
 
     CHECK(count > 0);
     views->server = server;
+    views->cancel = cancel;
     views->connections = NEW_ARRAY(MyConnection *, count);
     views->views = NEW_ARRAY(View, count);
     mutex_init(&views->mutex);
@@ -190,10 +192,19 @@ const MyPosition *my_views_position(const MyViews *views)
     return &views->position;
 }
 
+/* It is idle for as long as one table is read, which a proxy may not put up with. */
+static bool wake_helper(MyViews *views, Error *err)
+{
+    if (views->helper != NULL && my_execute(views->helper, err, "do 0"))
+        return true;
+    my_close(views->helper);
+    return my_server_connect(views->server, views->cancel, &views->helper, err);
+}
+
 bool my_views_now(MyViews *views, MyPosition *out, Error *err)
 {
     mutex_lock(&views->mutex);
-    bool ok = my_server_now(views->server, views->helper, out, err);
+    bool ok = wake_helper(views, err) && my_server_now(views->server, views->helper, out, err);
 
     mutex_unlock(&views->mutex);
     return ok;
@@ -229,9 +240,10 @@ static bool check_table(MyViews *views, size_t view, const MyRanges *ranges, Err
     Arena arena = {0};
 
     mutex_lock(&views->mutex);
-    bool ok = compare_table(views->server,
-                            is_tidb(views->server) ? views->connections[view] : views->helper,
-                            ranges, &arena, err);
+    bool ok = is_tidb(views->server)
+                  ? compare_table(views->server, views->connections[view], ranges, &arena, err)
+                  : wake_helper(views, err) &&
+                        compare_table(views->server, views->helper, ranges, &arena, err);
 
     mutex_unlock(&views->mutex);
     arena_free(&arena);

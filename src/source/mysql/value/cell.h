@@ -40,6 +40,8 @@ struct MyCell {
     TextKeyCheck *check_spelling;
     uint64_t (*number_of_twin)(Slice bytes); /* of a key's label, if two print alike; or NULL */
 
+    bool may_be_withheld; /* of the copy: see my_refuse_withheld */
+
     /* Of the log. */
     BinlogType stored_as;
     bool has_one_zero; /* the server prints -0 as 0 */

@@ -77,7 +77,6 @@ static bool spell_real(const MyCell *cell, Slice *bytes, Buffer *room)
            my_spelled_in(room, bytes);
 }
 
-/* MySQL gives no text, and only a warning, for a document that passes max_allowed_packet. */
 static bool spell_json(const MyCell *cell, Slice *bytes, Buffer *room)
 {
     (void)cell;
@@ -102,6 +101,7 @@ MyCell my_copy_cell(const MysqlType *type, const MyCharset *charset, const Field
             cell.read = read_unspelled;
     } else if (type->kind == MYSQL_JSON) {
         cell.spell = spell_json;
+        cell.may_be_withheld = true;
     } else if (my_cell_has_twin_labels(type, field)) {
         cell.spell = spell_numbered_label;
         cell.number_of_twin = number_of_label;

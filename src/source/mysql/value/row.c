@@ -64,6 +64,16 @@ static bool refuse_key(const MyBinding *binding, size_t column, const char *reas
                              err);
 }
 
+bool my_refuse_withheld(const char *column, Error *err)
+{
+    error_set(err, ERROR_USAGE,
+              "its column \"%s\" has JSON that the server will not send, as its text is longer "
+              "than max_allowed_packet",
+              column);
+    return error_hint(err,
+                      "as an administrator, run: SET PERSIST max_allowed_packet = 1073741824;");
+}
+
 SPECIALISED bool decode(Row row, bool is_old, bool key_only, Batch *out, Error *err)
 {
     const Field *fields = row.binding->table->base.schema.fields;
@@ -90,6 +100,8 @@ SPECIALISED bool decode(Row row, bool is_old, bool key_only, Batch *out, Error *
             reason = my_cell_check_key(cell, bytes, scratch);
         if (LIKELY(reason == NULL))
             continue;
+        if (cell->may_be_withheld && bytes.size == 0)
+            return my_refuse_withheld(fields[i].name, err);
         if (is_key)
             return refuse_key(row.binding, i, reason, err);
         if (!is_old)

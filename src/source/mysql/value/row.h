@@ -44,6 +44,10 @@ typedef struct {
 
 void my_row_decoder_free(MyRowDecoder *decoder);
 
+/* MySQL selects an empty text, and only warns, for JSON that would pass max_allowed_packet. No
+ * statement can fetch such a value, so the read must fail. */
+MUST_CHECK bool my_refuse_withheld(const char *column, Error *err);
+
 /* Each appends a value to every column of `out`, and leaves it to the caller to end the row. Both
  * fail with ERROR_DECISION for a key value that its column cannot hold, because that could merge
  * two rows. */
