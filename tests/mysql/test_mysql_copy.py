@@ -236,6 +236,8 @@ def test_one_table_is_locked_alone(mirror):
 
     assert process.said("under a lock on one table")
     mirror.catch_up()
+    with Writers(mirror.database, ["t"], count=1), no_lull(mirror.database):
+        assert mirror.verify(*DEBUG).expect_success().said("under a lock on one table")
 
 
 @pytest.mark.variant

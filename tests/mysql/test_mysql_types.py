@@ -11,6 +11,7 @@ import pytest
 from testbed.mysql import both_flavors, mysql_in_soak, only_mariadb
 from testbed.mysql_types import SAMPLES
 from testbed.query_server import serve
+from testbed.verdicts import verify
 
 LENIENT = "set sql_mode = 'ALLOW_INVALID_DATES'"
 SHIFT = 10_000_000
@@ -406,6 +407,11 @@ def test_json_that_the_server_will_not_print_fails_the_copy_with_its_cure(new_mi
     mirror.once()
     assert values(mirror, "t") == ['["' + r"\u0000" * 200000 + '"]']
     assert mirror.quarantine() == []
+
+    mirror.execute("set global max_allowed_packet = 1048576")
+    (outcome,) = verify(mirror).values()
+    assert outcome["verdict"] == "undecided"
+    assert "JSON that the server will not send" in str(outcome)
 
 
 def codes_of(charset, longest):

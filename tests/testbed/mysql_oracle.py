@@ -58,6 +58,8 @@ def _mapping(kind, declaration, precision, scale):
             return Mapping("long" if is_unsigned else "int", "{0}", int)
         case "bigint":
             return Mapping("decimal(20,0)" if is_unsigned else "long", "{0}", int)
+        case "year" if declaration == "year(2)":
+            return Mapping("int", "year({0})", int)
         case "bit":
             return Mapping("string", f"lpad(bin({{0}} + 0), {precision}, '0')", str)
         case "decimal" if precision > MOST_DECIMAL_DIGITS:

@@ -82,17 +82,50 @@ static bool check_log(MyAudit *self, AuditCheckpoint checkpoint, Error *err)
     return err->kind != ERROR_RETRY && err->kind != ERROR_CANCELLED;
 }
 
+/* `*only` is zeroed unless just one table is selected. */
+static bool read_catalog(MyAudit *self, MyName *only, Error *err)
+{
+    MyServer *server = &self->server;
+
+    *only = (MyName){0};
+    if (!my_catalog_read(&self->catalog, server, server->control, err))
+        return false;
+    if (self->catalog.tables.count == 1)
+        *only = my_name_copy(self->catalog.tables.items[0].table, &server->arena);
+    return true;
+}
+
+/* The catalog must be no older than the views. Those that were opened for one table are good for no
+ * other. */
+static bool try_views(MyAudit *self, size_t count, MyViews **out, Error *err)
+{
+    const MyServer *server = &self->server;
+    MyName before;
+    MyName after;
+
+    if (!read_catalog(self, &before, err) ||
+        !my_views_open(server, count, before.name != NULL ? &before : NULL, server->options->cancel,
+                       out, err))
+        return false;
+    bool ok = read_catalog(self, &after, err) &&
+              (before.name == NULL || (after.name != NULL && my_name_compare(before, after) == 0) ||
+               error_set(err, ERROR_RETRY, "other tables are now selected"));
+
+    if (!ok)
+        my_views_close(*out);
+    return ok;
+}
+
 static bool open_views(MyAudit *self, size_t count, Error *err)
 {
     MyServer *server = &self->server;
-    const Flag *cancel = server->options->cancel;
-    MyViews *views;
+    MyViews *views = NULL;
 
     log_info("taking a snapshot of the source");
-    for (unsigned done = 1; !my_views_open(server, count, NULL, cancel, &views, err); done++) {
+    for (unsigned done = 1; !try_views(self, count, &views, err); done++) {
         if (err->kind != ERROR_RETRY || done == FREEZE_ATTEMPTS_MAX)
             return error_wrap(err, "taking a snapshot");
-        if (flag_wait(cancel, FREEZE_PAUSE_MS))
+        if (flag_wait(server->options->cancel, FREEZE_PAUSE_MS))
             return error_set(err, ERROR_CANCELLED, "cancelled");
     }
     self->views = views;
@@ -137,8 +170,7 @@ static bool freeze(Audit *audit, AuditCheckpoint checkpoint, size_t reader_count
     MyServer *server = &self->server;
 
     if (!check_log(self, checkpoint, err) || !my_views_check(server, server->control, err) ||
-        !open_views(self, reader_count, err) ||
-        !my_catalog_read(&self->catalog, server, server->control, err))
+        !open_views(self, reader_count, err))
         return false;
     list_tables(self);
     return true;

@@ -12,6 +12,7 @@
 #include "row/number_text.h"
 #include "row/uuid_text.h"
 #include "source/mysql/value/number.h"
+#include "source/mysql/value/row.h"
 
 #define BATCH_BYTES (128 * KIB) /* stays in the processor's cache until it is hashed */
 
@@ -27,6 +28,7 @@ typedef struct {
     Way way;
     const MyCharset *charset; /* of foreign text */
     bool is_float;
+    bool may_be_withheld;
 } Projected;
 
 struct MyProjection {
@@ -110,6 +112,7 @@ bool my_projection_make(const MyServer *server, const MyTable *table, Arena *are
 
         projected->way = choose_way(server, column, lake);
         projected->is_float = column->type.kind == MYSQL_FLOAT;
+        projected->may_be_withheld = column->type.kind == MYSQL_JSON;
         buffer_printf(&list, "%s%s", i > 0 ? ", " : "", choose_expression(column, lake, arena));
         if (projected->way != WAY_FOREIGN_TEXT)
             continue;
@@ -218,6 +221,8 @@ static bool take_row(void *context, const Slice *cells, Error *err)
         reading->held_bytes += cell.size + sizeof(uint64_t);
         if (cell.data == NULL)
             column_append_absent(out, VALUE_NULL);
+        else if (cell.size == 0 && projected->may_be_withheld)
+            return my_refuse_withheld(reading->projection->schema->fields[i].name, err);
         else if (projected->way == WAY_TEXT)
             take_text(cell, out);
         else if (projected->way == WAY_BYTES)

@@ -121,7 +121,7 @@ static MyKey make_key(const MyDefinition *definition, const MyRows *rows, size_t
 }
 
 /* MariaDB's index orders a CHAR with its padding, even where the collation compares without. A
- * range of that would pass over rows. */
+ * range of that would pass over rows. TiDB takes no literal in its Chinese character sets. */
 static bool read_indexes(MyConnection *connection, MyName table, Arena *arena, MyRows *out,
                          Error *err)
 {
@@ -132,7 +132,8 @@ static bool read_indexes(MyConnection *connection, MyName table, Arena *arena, M
     return my_query(connection, arena, CELL_COUNT, out, err,
                     "select index_name, column_name, sub_part is null and column_name not in"
                     " (select column_name from information_schema.columns where %s"
-                    " and data_type = 'char' and instr(collation_name, '_nopad_')), collation"
+                    " and (data_type = 'char' and instr(collation_name, '_nopad_')"
+                    " /*T! or character_set_name in ('gbk', 'gb18030') */)), collation"
                     " from information_schema.statistics where %s"
                     " and non_unique = 0 and index_type = 'BTREE'"
                     " /*!80000 and is_visible = 'YES' */ /*M!100600 and ignored = 'NO' */"
