@@ -285,7 +285,11 @@ def test_a_second_copy_that_is_killed_at_each_step(new_stream, database):
 @pytest.mark.soak
 def test_messages_that_do_not_say_enough(stream, database, connector, orders):
     database.execute(
-        """create table bag (id int, note text); create table bare (id int primary key, note text);
+        """create table bag (id int, note text); create table stray (id int, note text);
+           create table bare (id int primary key, at time);
+           create table keyed (at time primary key);
+           create table bytes (id int primary key, note bytea);
+           create table floating (id numeric(20) primary key);
            create table priced (id numeric primary key); insert into priced values (1.50)"""
     )
     stream.copy(database.url())
@@ -302,20 +306,84 @@ def test_messages_that_do_not_say_enough(stream, database, connector, orders):
     connector.commit(
         "select", (priced.delete, {"id": {"scale": 1, "value": base64.b64encode(b"\x0f").decode()}})
     )
+    stream.send(Message("public.stray", None, {"id": 1, "note": "maybe copied"}))
+    add_order(connector, connector.table("bytes", PLAIN), 1)
+    connector.commit("select", (connector.table("floating", {"id": "double"}).delete, {"id": 1.0}))
+    at = {"at": logical("int64", "io.debezium.time.MicroTime")}
+    keyed = connector.table("keyed", at, key=["at"])
+    connector.source.converter = lambda schema, payload: (
+        payload if schema["name"].endswith("Key") else with_schema(schema, payload)
+    )
+    connector.commit("select", (keyed.delete, {"at": 1}))
     connector.source.converter = without_schema
-    add_order(connector, connector.table("bare", PLAIN), 1)
+    connector.commit("select", (connector.table("bare", {"id": "int32"} | at).insert, {"id": 1}))
     process = stream.start("--once")
 
     assert process.wait() == 3
     assert stream.rows("orders") == [(1, "old"), (2, "new")]
     for name, cause in {
         "bag": "has no key",
+        "stray": "has no key",
         "bare": "no schema",
+        "keyed": "no schema",
+        "bytes": "comes as text",
+        "floating": "digits past 15",
         "priced": "trailing zeros",
     }.items():
         table = stream.lake.table(name)
         assert table.state == "copied"
         assert cause in table.properties["walberg.cause"]
+
+
+@pytest.mark.soak
+def test_messages_with_no_schema(stream, database, connector, duckdb):
+    database.execute(
+        f"""create type mood as enum ('glad');
+            create table plain (id bigint primary key, a int2, b bool, c real, d float8, e date,
+                                f timestamptz, g bytea, h varchar(9), i uuid, j jsonb, k mood,
+                                l int[], m text[]);
+            insert into plain values (1, 1, true, 0.1, 0.1, '1970-01-02', '2026-01-02 03:04:05.6Z',
+                '\\xff', 'x', '{UUID}', '{{"a":1}}', 'glad', '{{1}}', '{{a}}');
+            create table bag (id int, note text); insert into bag values (1, 'new');
+            create table priced (id int primary key, sum numeric(9,2), at timestamp);
+            insert into priced values (1, 1.5, '2026-01-02')"""
+    )
+    stream.copy(database.url())
+    copied = describe_columns(stream)
+    connector.source.converter = without_schema
+    values = 1, True, 0.1, 0.1, 1, "2026-01-02T03:04:05.6Z", "/w==", "x", UUID, '{"a": 1}', "glad"
+    row = {"id": 2} | dict(zip("abcdefghijklm", (*values, [1], ["a"]), strict=True))
+    plain = connector.table("plain", dict.fromkeys(row, "string"))
+    connector.commit("update plain set id = 2", (plain.change_key, {"id": 1}, row))
+    stream.send(Message("public.bag", None, {"other": 1}))
+    add_order(connector, connector.table("bag", PLAIN, key=[]), 1)
+    row = {"id": 1, "sum": "APo=", "at": 1_767_312_000_000_000}
+    priced = connector.table("priced", dict.fromkeys(row, "string"))
+    connector.commit("update priced set sum = 2.5", (priced.update, row))
+
+    stream.start("--once").expect_failure(3, 'no schema.* "sum"', r'sum: "decimal\(9, ?2\)"')
+    types = {"sum": "decimal(9,2)", "at": "timestamp"}
+    stream.configure({"table-options": {"public.priced": {"types": types}}})
+    stream.once()
+    assert_equal(stream, database, [duckdb])
+    assert describe_columns(stream) == copied
+    assert len(stream.quarantine()) == 1
+
+
+@pytest.mark.soak
+def test_decimals_that_come_as_doubles(stream, database, connector, duckdb):
+    database.execute(
+        """create table priced (id numeric(9,2) primary key, sum numeric(9,2));
+           insert into priced values (1.1, 1), (2.2, 2)"""
+    )
+    stream.copy(database.url())
+    priced = connector.table("priced", {"id": "double", "sum": "double"})
+    connector.commit(
+        "update priced set sum = 0.3 where id = 1.1", (priced.update, {"id": 1.1, "sum": 0.3})
+    )
+    stream.once()
+    assert_equal(stream, database, [duckdb])
+    assert stream.quarantine() == []
 
 
 @pytest.mark.soak

@@ -58,6 +58,9 @@ void follower_begin_repeating(Follower *follower);
 void follower_begin_replay(Follower *follower);
 void follower_end_replay(Follower *follower);
 
+/* For a table that has its columns: whether the message is some object, and no row of it. */
+bool follower_is_stray(Follower *follower, const Event *event);
+
 /* Makes the version fit the event. ERROR_FATAL means that the message is bad, and ERROR_DECISION
  * that the table cannot go past it. The version then stays. */
 MUST_CHECK bool follower_admit(Follower *follower, const Event *event, Error *err);

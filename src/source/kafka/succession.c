@@ -42,7 +42,8 @@ static bool refuse_other_copy(const CopiedTables *copies, const char *position, 
               "--start-position is a database's, but no table of this pipeline was copied at %s",
               position);
     if (copies->count == 0)
-        return error_hint(err, "give the --name and the --warehouse that --copy only was given");
+        return error_hint(err, "give the --name and the --warehouse that --copy only was given; "
+                               "if they are those, leave it out");
     return error_hint(err, "leave it out: %s is at %s, and each table knows where its copy ends",
                       copies->items[0].label, copies->items[0].record.position);
 }
@@ -157,7 +158,10 @@ static Verdict weigh_later_snapshot(const Entry *entry, OnGap on_gap, Error *err
         log_warn("%s; going on, as --on-gap skip says", err->message);
         return VERDICT_APPLY;
     }
-    error_hint(err, "now that the connector runs, " CURE_COPY_AGAIN, entry->label);
+    error_hint(err,
+               "now that the connector runs, " CURE_COPY_AGAIN
+               ". Copy its other tables too: one that was emptied shows no sign of this",
+               entry->label);
     return VERDICT_STOP;
 }
 
@@ -173,31 +177,13 @@ static Verdict refuse_doubt(const Entry *entry, Error *err)
     return VERDICT_HALT;
 }
 
-/* Without one a date is a count of some unit, and a decimal has no scale. */
-static Verdict refuse_untyped(const Entry *entry, Error *err)
-{
-    error_set(err, ERROR_DECISION,
-              "the message has no schema, so its values cannot be read into the columns of a copy");
-    error_hint(err,
-               "set schemas.enable=true on the connector's converters, or use Avro; "
-               "then " CURE_COPY_AGAIN,
-               entry->label);
-    return VERDICT_HALT;
-}
-
-static bool is_untyped(const Event *event)
-{
-    return event->shape == NULL && event->after != NULL && !event->may_be_stray;
-}
-
 /* A snapshot would only double its rows. A tombstone names none. */
 static Verdict judge_keyless(const Entry *entry, const Event *event, Side side, OnGap on_gap,
                              Error *err)
 {
     if (side == SIDE_WITHIN || side == SIDE_LATER_SNAPSHOT || event->kind == EVENT_READ)
         return VERDICT_DROP;
-    if (side == SIDE_UNKNOWN && event->kind != EVENT_TOMBSTONE && on_gap != ON_GAP_SKIP &&
-        !event->may_be_stray)
+    if (side == SIDE_UNKNOWN && event->kind != EVENT_TOMBSTONE && on_gap != ON_GAP_SKIP)
         return refuse_doubt(entry, err);
     return VERDICT_APPLY;
 }
@@ -218,18 +204,19 @@ static Verdict judge_keyed(Entry *entry, const Event *event, Side side, EventAge
 
 Verdict succession_judge(Entry *entry, const Event *event, OnGap on_gap, EventAge *age, Error *err)
 {
+    *age = event->age;
+    /* It will be refused as a bad record. */
+    if (UNLIKELY(follower_is_stray(entry->follower, event)))
+        return VERDICT_APPLY;
     Side side = cutoff_side(entry->cutoff, event);
     bool is_first = entry->is_unheard;
 
-    *age = event->age;
     entry->is_unheard = false;
-    if (LIKELY(side == SIDE_BEYOND && !is_untyped(event)))
+    if (LIKELY(side == SIDE_BEYOND))
         return VERDICT_APPLY;
     if (is_first && side == SIDE_LATER_SNAPSHOT &&
         weigh_later_snapshot(entry, on_gap, err) == VERDICT_STOP)
         return VERDICT_STOP;
-    if (side != SIDE_WITHIN && is_untyped(event))
-        return refuse_untyped(entry, err);
     if (schema_has_key(&follower_version(entry->follower)->schema))
         return judge_keyed(entry, event, side, age);
     return judge_keyless(entry, event, side, on_gap, err);

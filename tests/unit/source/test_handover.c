@@ -153,12 +153,27 @@ static void copied_columns_stay_until_their_fields_change(void **state)
     following_free(&f);
 }
 
+static void an_unsigned_key_needs_no_schema(void **state)
+{
+    Field key = {.name = "id", .type = {.kind = TYPE_DECIMAL, .precision = 20}, .is_key = true};
+    CopiedTable copy = {.record.position = "0-1-5", .schema = {&key, 1}};
+    Following f;
+
+    (void)state;
+    following_start(&f, MESSAGES_DEBEZIUM, NULL, NULL);
+    assert_true(follower_inherit(f.follower, &copy, &f.cause, &f.err));
+    SEND("PUT 18446744073709551615", .key_names = "['id']", .after = "{'id':-1}");
+    SEND("PUT 255", .key_names = "['id']", .after = "{'id':'AP8='}");
+    following_free(&f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_lie_on_one_side_of_a_copy),
         cmocka_unit_test(texts_are_spelled_as_mysql_has_them),
         cmocka_unit_test(copied_columns_stay_until_their_fields_change),
+        cmocka_unit_test(an_unsigned_key_needs_no_schema),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

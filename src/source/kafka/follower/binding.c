@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "row/column_number.h"
 #include "source/kafka/follower/inheritance.h"
 #include "source/kafka/follower/spelling.h"
 #include "source/kafka/follower/untyped.h"
@@ -80,6 +81,14 @@ static void add_declared(Binding *binding, const ShapeField *field, size_t index
     set_reader(binding, feed, read_and_cast, conversion);
 }
 
+static Fit read_unsigned(const ShapeField *field, const Datum *datum, Column *out)
+{
+    if (datum->kind != DATUM_INTEGER)
+        return untyped_read(field, datum, out);
+    column_append_whole(out, (uint64_t)datum->integer);
+    return FIT_EXACT;
+}
+
 static void add_untyped(Binding *binding, Slice name, size_t index)
 {
     const EditionColumn *column = &binding->edition->columns[index];
@@ -94,7 +103,11 @@ static void add_untyped(Binding *binding, Slice name, size_t index)
         *form = form_of_type(column->type, &binding->arena);
     }
     *untyped = (Untyped){form, feed->form != NULL, binding->placeholder};
-    set_reader(binding, feed, untyped_read, untyped);
+    bool is_unsigned = column->is_copied && spelling_may_be_unsigned(binding->edition, column);
+
+    set_reader(binding, feed, is_unsigned ? read_unsigned : untyped_read, untyped);
+    if (binding->unreadable == NULL && spelling_needs_schema(binding->edition, column))
+        binding->unreadable = column;
 }
 
 static bool is_fed(const Binding *binding, size_t column)

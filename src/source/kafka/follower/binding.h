@@ -36,6 +36,7 @@ typedef struct {
     const Shape *shape; /* NULL for values with no schema */
     MessagePart part;
     unsigned followed_ages; /* a bit for each EventAge at which the shape changes nothing */
+    const EditionColumn *unreadable; /* a copied one that needs a schema, where there is none */
 
     const Edition *edition;
     const Placeholder *placeholder;

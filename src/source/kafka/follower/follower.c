@@ -271,6 +271,14 @@ static bool check_stray(const Follower *follower, Error *err)
                            "`key` under table-options, or add.fields=op in the connector");
 }
 
+bool follower_is_stray(Follower *follower, const Event *event)
+{
+    if (!event->may_be_stray)
+        return false;
+    (void)row_maker_gather(&follower->rows, event);
+    return !row_maker_knows_row(&follower->rows);
+}
+
 bool follower_is_merged(const Follower *follower)
 {
     return edition_find(follower->version, slice_of_text(SHARD_FIELD), 0) != NO_COLUMN;
@@ -293,6 +301,10 @@ bool follower_admit(Follower *follower, const Event *event, Error *err)
 
     if (UNLIKELY(event->may_be_stray) && !check_stray(follower, err))
         return false;
+    const EditionColumn *unreadable = row_maker_find_unreadable(&follower->rows);
+
+    if (UNLIKELY(unreadable != NULL))
+        return inheritance_refuse_untyped(follower->version, unreadable, err);
     if (LIKELY(fits && follower->version->is_settled &&
                (follower->options.key.count > 0 || event->age == AGE_OLDER ||
                 key_is_as_before(follower->version, event))))

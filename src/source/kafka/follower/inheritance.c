@@ -115,3 +115,35 @@ bool inheritance_meet(Revision *revision, EditionColumn *column, const ShapeFiel
     edition_set_shown(revision->edition, column, &shown);
     return check_spelling(revision, column, field, err);
 }
+
+bool inheritance_check_other(const Edition *edition, const EditionColumn *column,
+                             const ShapeField *field, Error *err)
+{
+    if (!column->is_copied || column->sent_as != 0 || column->type.kind != TYPE_BINARY ||
+        field->type.kind != TYPE_STRING)
+        return true;
+    error_set(err, ERROR_DECISION, "the column \"%s\" was copied as bytes, but comes as text",
+              column->name);
+    return error_hint(
+        err, "unless its type has changed, set binary.handling.mode=bytes; then " CURE_COPY_AGAIN,
+        edition->base.label);
+}
+
+bool inheritance_refuse_untyped(const Edition *edition, const EditionColumn *column, Error *err)
+{
+    char type[TYPE_TEXT_SIZE];
+    bool can_pin = column->type.kind == TYPE_TIMESTAMP || column->type.kind == TYPE_DECIMAL;
+
+    error_set(err, ERROR_DECISION,
+              "the message has no schema, without which the copied column \"%s\" cannot be read",
+              column->name);
+    if (can_pin)
+        return error_hint(err,
+                          "set types: {%s: \"%s\"} under table-options. Or set "
+                          "schemas.enable=true on both of the connector's converters; "
+                          "then " CURE_COPY_AGAIN,
+                          column->name, type_format(column->type, type), edition->base.label);
+    return error_hint(
+        err, "set schemas.enable=true on both of the connector's converters; then " CURE_COPY_AGAIN,
+        edition->base.label);
+}

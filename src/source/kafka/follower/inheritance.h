@@ -16,4 +16,12 @@ bool inheritance_knows(const Edition *edition, const EditionColumn *column,
 MUST_CHECK bool inheritance_meet(Revision *revision, EditionColumn *column, const ShapeField *field,
                                  Error *err);
 
+/* For any other field of a column. Fails with ERROR_DECISION if its very first values are text for
+ * the copy's bytes, since they may be hex or base64. */
+MUST_CHECK bool inheritance_check_other(const Edition *edition, const EditionColumn *column,
+                                        const ShapeField *field, Error *err);
+
+/* Gives ERROR_DECISION, for a column that needs a schema. */
+bool inheritance_refuse_untyped(const Edition *edition, const EditionColumn *column, Error *err);
+
 #endif

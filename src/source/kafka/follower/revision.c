@@ -181,6 +181,8 @@ bool revision_retype(Revision *revision, size_t *index, const ShapeField *field,
         return true;
     if (inheritance_knows(edition, column, field))
         return age == AGE_OLDER || inheritance_meet(revision, column, field, err);
+    if (age != AGE_OLDER && !inheritance_check_other(edition, column, field, err))
+        return false;
     if (!edition_column_takes(edition, column, field)) {
         if (!find_wider(column->type, field->type, age, &wider))
             return split(revision, index, field, age, err);

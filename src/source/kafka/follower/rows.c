@@ -105,6 +105,15 @@ bool row_maker_knows_row(const RowMaker *maker)
     return false;
 }
 
+const EditionColumn *row_maker_find_unreadable(const RowMaker *maker)
+{
+    const Event *event = maker->gathered;
+
+    if (maker->row->unreadable != NULL && (event->after != NULL || event->before != NULL))
+        return maker->row->unreadable;
+    return maker->key != NULL ? maker->key->unreadable : NULL;
+}
+
 void row_maker_note_followed(RowMaker *maker)
 {
     maker->row->followed_ages |= 1U << maker->gathered->age;

@@ -34,9 +34,11 @@ void row_maker_free(RowMaker *maker);
 /* Finds the event's value for each column. Returns whether the edition is known to fit it. */
 bool row_maker_gather(RowMaker *maker, const Event *event);
 
-/* These three are for the event that was gathered last. The first says whether it has the key's
- * columns, or with no key any column. */
+/* These four are for the event that was gathered last. The first says whether it has the key's
+ * columns, or with no key any column. The second gives a copied column that it cannot fill for lack
+ * of a schema, or NULL. */
 bool row_maker_knows_row(const RowMaker *maker);
+const EditionColumn *row_maker_find_unreadable(const RowMaker *maker);
 void row_maker_note_followed(RowMaker *maker);
 MUST_CHECK bool row_maker_check_key(const RowMaker *maker, Error *err);
 

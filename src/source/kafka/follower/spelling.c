@@ -7,6 +7,7 @@
 
 enum {
     UINT64_DIGITS = 20,
+    DOUBLE_DIGITS = 15,
     FRACTION_DIGITS_MAX = 6,
 };
 
@@ -23,7 +24,6 @@ static Fit spell_truth(const EditionColumn *column, Column *to, const Column *fr
     return cast_append_text(to, slice_of_text(from->values.data[row] ? "1" : "0"));
 }
 
-/* By default a BIGINT UNSIGNED is sent as the long with the same bits. */
 static Fit spell_unsigned(const EditionColumn *column, Column *to, const Column *from, size_t row)
 {
     (void)column;
@@ -117,11 +117,18 @@ static bool is_shown_as(const SourceColumn *shown, const char *name)
     return text_equal(shown->type_name, name);
 }
 
-static Speller *find_for_mysql(const EditionColumn *column, const ShapeField *field)
+bool spelling_may_be_unsigned(const Edition *edition, const EditionColumn *column)
+{
+    return edition->copy.database == DATABASE_MYSQL &&
+           type_equal(column->type, (Type){.kind = TYPE_DECIMAL, .precision = UINT64_DIGITS});
+}
+
+static Speller *find_for_mysql(const Edition *edition, const EditionColumn *column,
+                               const ShapeField *field)
 {
     Type own = column->type;
     TypeKind sent = field->type.kind;
-    bool is_unsigned = own.kind == TYPE_DECIMAL && own.precision == UINT64_DIGITS && own.scale == 0;
+    bool is_unsigned = spelling_may_be_unsigned(edition, column);
 
     if (sent == TYPE_BOOLEAN && own.kind == TYPE_INT)
         return spell_truth;
@@ -148,10 +155,11 @@ Speller *spelling_find(const Edition *edition, const EditionColumn *column, cons
         return NULL;
     if (sent == TYPE_BOOLEAN && own == TYPE_STRING && column->shown.category == 'V')
         return spell_truth;
-    if (sent == TYPE_STRING && own == TYPE_DECIMAL && is_shown_as(&column->shown, "numeric"))
+    if ((sent == TYPE_STRING || sent == TYPE_DOUBLE) && own == TYPE_DECIMAL &&
+        is_shown_as(&column->shown, "numeric"))
         return spell_by_cast;
     if (edition->copy.database == DATABASE_MYSQL)
-        return find_for_mysql(column, field);
+        return find_for_mysql(edition, column, field);
     return sent == TYPE_BINARY && own == TYPE_STRING && !is_shown_as(&column->shown, "bytea")
                ? spell_text
                : NULL;
@@ -177,6 +185,37 @@ Fit spelling_append(Speller *speller, const EditionColumn *column, Column *to, c
     return fit;
 }
 
+static bool is_sent_as_printed(const Edition *edition, const SourceColumn *shown)
+{
+    if (shown->category == 'S' || shown->category == 'E')
+        return !is_shown_as(shown, "duration");
+    if (is_shown_as(shown, "json"))
+        return edition->copy.database == DATABASE_POSTGRES;
+    return is_shown_as(shown, "jsonb") || is_shown_as(shown, "uuid") || is_shown_as(shown, "xml");
+}
+
+/* A time is a count of some unit, and a decimal has no scale. A pin says how to read them. */
+bool spelling_needs_schema(const Edition *edition, const EditionColumn *column)
+{
+    if (!column->is_copied || column->is_pinned)
+        return false;
+    if (column->shown.is_array != column->type.is_list)
+        return true;
+    switch (column->type.kind) {
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+        return true;
+    case TYPE_DECIMAL:
+        return !spelling_may_be_unsigned(edition, column);
+    case TYPE_BINARY:
+        return is_shown_as(&column->shown, "spatial");
+    case TYPE_STRING:
+        return !is_sent_as_printed(edition, &column->shown);
+    default:
+        return false;
+    }
+}
+
 const char *spelling_find_loss(const EditionColumn *column, const ShapeField *field)
 {
     static const struct {
@@ -190,9 +229,12 @@ const char *spelling_find_loss(const EditionColumn *column, const ShapeField *fi
         {"timetz", "its zone"},
         {"money", "its currency and separators"},
     };
-    bool is_lossy = field->is_respelled ||
+    bool is_double = field->type.kind == TYPE_DOUBLE;
+    bool is_lossy = field->is_respelled || is_double ||
                     (is_shown_as(&column->shown, "hstore") && is_shown_as(&field->shown, "json"));
 
+    if (is_double && column->type.kind == TYPE_DECIMAL && column->type.precision > DOUBLE_DIGITS)
+        return "its digits past 15; set decimal.handling.mode=precise";
     for (size_t i = 0; is_lossy && column->type.kind == TYPE_STRING && i < COUNT_OF(losses); i++)
         if (is_shown_as(&column->shown, losses[i].type_name))
             return losses[i].loss;
