@@ -15,6 +15,7 @@ from testbed.mysql import (
     tls_settings,
     wait_for_replica,
 )
+from testbed.mysql_restart import restart
 from tools.postgres_server import HOST
 
 TABLE = "create table t (id int primary key, note text); insert into t values (1, 'a')"
@@ -111,10 +112,7 @@ def test_each_kind_of_password_works_with_and_without_tls(new_mirror, plugin):
 
     log_in("ssl-mode=disabled")
     log_in("ssl-mode=required")
-    mirror.server.stop()
-    mirror.server.settings["tls-version"] = ""
-    mirror.server.start()
-    mirror.database.move_to(mirror.server)
+    restart(mirror, {"tls-version": ""})
     log_in("ssl-mode=preferred")
     once_with(mirror, "ssl-mode=required").expect_failure(1, "offers no TLS")
     mirror.assert_equal()
@@ -197,10 +195,7 @@ def test_a_server_without_a_binlog_can_only_be_copied(new_mirror, flavor):
     mirror.assert_equal()
 
     mirror.execute("insert into t values (2, 'unlogged')")
-    mirror.server.stop()
-    mirror.server.settings |= {"log-bin": "binlog", "skip-log-bin": None}
-    mirror.server.start()
-    mirror.database.move_to(mirror.server)
+    restart(mirror, {"log-bin": "binlog", "skip-log-bin": None})
     assert mirror.catch_up().said("^copying ")
 
 
@@ -224,18 +219,15 @@ def test_filters_that_hide_selected_tables_are_refused(private_mirror):
     mirror, name = private_mirror, private_mirror.database.name
     mirror.execute(TABLE)
 
-    def restart(logged, ignored):
-        mirror.server.stop()
-        mirror.server.settings |= {"binlog-do-db": logged, "binlog-ignore-db": ignored}
-        mirror.server.start()
-        mirror.database.move_to(mirror.server)
+    def filter_by(logged, ignored):
+        restart(mirror, {"binlog-do-db": logged, "binlog-ignore-db": ignored})
 
-    restart("other", None)
+    filter_by("other", None)
     mirror.start().expect_failure(2, f"binlog_do_db=other keeps tables of {name}", "option file")
-    restart(None, name)
+    filter_by(None, name)
     mirror.start().expect_failure(2, f"binlog_ignore_db={name} keeps", "option file")
-    restart(None, "other")
+    filter_by(None, "other")
     mirror.start("--tables", "*.t").expect_failure(2, "binlog_ignore_db=other keeps")
     mirror.once("--tables", "*.t", "--exclude-tables", "other.*")
-    restart(name, None)
+    filter_by(name, None)
     assert mirror.catch_up().said("does not log a TRUNCATE", "warn")

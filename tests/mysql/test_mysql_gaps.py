@@ -14,6 +14,7 @@ from testbed.mysql import (
     rotate_log,
     wait_for_replica,
 )
+from testbed.mysql_restart import restart
 from testbed.variants import variant
 
 TABLE = "create table t (id int primary key); insert into t values (0)"
@@ -32,14 +33,6 @@ def insert(mirror, *ids):
 
 def catch_up_without_copy(mirror, *flags):
     assert not mirror.catch_up(*flags).said("^copying ")
-
-
-def restart(mirror, settings=(), while_stopped=lambda: None):
-    mirror.server.stop()
-    mirror.server.settings |= dict(settings)
-    while_stopped()
-    mirror.server.start()
-    mirror.database.move_to(mirror.server)
 
 
 def reset_log(server):
