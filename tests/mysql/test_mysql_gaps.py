@@ -8,7 +8,6 @@ import pytest
 from testbed.mysql import (
     BY_OFFSET,
     both_flavors,
-    mysql_in_soak,
     promote,
     purge_logs,
     rotate_log,
@@ -164,7 +163,8 @@ def test_gtids_may_be_turned_on_but_not_off(new_mirror):
     catch_up_without_copy(mirror)
 
 
-@mysql_in_soak
+@pytest.mark.variant
+@both_flavors
 def test_a_failover_to_a_replica_needs_no_copy(private_mirror, new_server):
     mirror = private_mirror
     replica = new_server({"read-only": True}, replica_of=mirror.server)
