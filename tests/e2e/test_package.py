@@ -63,7 +63,7 @@ def assert_is_a_release(prefix):
 def test_the_deb(build_dir, tmp_path):
     package = make_package(build_dir, "DEB", tmp_path / "packages", "walberg_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    for library in ("libc6 (>=", "librdkafka1 (>=", "libsimdjson"):
+    for library in ("libc6 (>=", "libmariadb3 (>=", "librdkafka1 (>=", "libsimdjson"):
         assert library in depends
     assert "-dev" not in depends
     run("dpkg-deb", "--extract", package, tmp_path / "root")
