@@ -319,6 +319,15 @@ def test_mariadb_needs_no_lock_for_one_view(new_mirror, duckdb):
     mirror.assert_equal(readers=[duckdb])
 
 
+@pytest.mark.variant
+@only_mariadb
+def test_a_mariadb_whose_snapshots_are_out_of_step_with_its_log_is_refused(new_mirror):
+    mirror = new_mirror(settings={"binlog-optimize-thread-scheduling": "off"})
+    make_ledgers(mirror.database, ["t"])
+
+    mirror.start("--once").expect_failure(2, "binlog_optimize_thread_scheduling is OFF", "restart")
+
+
 LONG_USES = {
     "select": ("select sleep(60) from other", r"connection \d+ of the user root has been running"),
     "lock-tables": ("lock tables other read", r"someone keeps \w+\.other open"),

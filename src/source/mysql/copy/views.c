@@ -38,8 +38,28 @@ static bool is_tidb(const MyServer *server)
     return server->flavor == MY_FLAVOR_TIDB;
 }
 
+/* Without it, MariaDB gives a snapshot the position of a group of commits that it sees in part. */
+static bool check_scheduling(MyConnection *connection, Error *err)
+{
+    Arena arena = {0};
+    MyRows rows;
+    bool ok = my_query(connection, &arena, 2, &rows, err,
+                       "show global variables like 'binlog_optimize_thread_scheduling'");
+
+    if (ok && rows.count > 0 && text_equal(my_cell(&rows, 0, 1), "OFF")) {
+        error_set(err, ERROR_USAGE,
+                  "binlog_optimize_thread_scheduling is OFF, so a copy would miss rows");
+        ok = error_hint(err, "take that setting out of the server's configuration, and restart it");
+    }
+    arena_free(&arena);
+    return ok;
+}
+
 bool my_views_check(const MyServer *server, MyConnection *connection, Error *err)
 {
+    if (server->flavor == MY_FLAVOR_MARIADB && server->has_log &&
+        !check_scheduling(connection, err))
+        return false;
     if (server->flavor == MY_FLAVOR_MARIADB && !server->options->wants_stream &&
         !my_grants_check_process(server, connection, err))
         return error_wrap(err, "to tell that no table is swapped while it is read");

@@ -6,8 +6,8 @@
 
 typedef struct MyViews MyViews;
 
-/* Refuses missing grants that would forbid it, and warns of those that a busy server would take,
- * each with the statement that mends it. */
+/* Refuses settings and missing grants that would forbid it, and warns of grants that a busy server
+ * would take, each with its cure. */
 MUST_CHECK bool my_views_check(const MyServer *server, MyConnection *connection, Error *err);
 
 /* Opens at least one and at most `count`. Writers may wait for a moment. ERROR_RETRY if there was
