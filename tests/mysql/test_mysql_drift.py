@@ -82,7 +82,9 @@ def test_a_commit_that_waits_for_a_replica_is_no_gap(private_mirror):
     mirror = private_mirror
     mirror.execute(TABLE, "install plugin rpl_semi_sync_source soname 'semisync_source.so'")
     process = mirror.start_streaming()
-    mirror.execute("set global rpl_semi_sync_source_timeout = 600000, global rpl_semi_sync_source_enabled = on")
+    mirror.execute(
+        "set global rpl_semi_sync_source_timeout = 600000, global rpl_semi_sync_source_enabled = on"
+    )
     session = mirror.database.connect()
     writer = threading.Thread(target=session.execute, args=["insert into t values (1)"])
     writer.start()

@@ -5,6 +5,8 @@
 #include "base/scan.h"
 #include "base/text.h"
 #include "row/hex.h"
+#include "source/mysql/binlog/bypass.h"
+#include "source/mysql/binlog/event.h"
 
 /* Then come the identity, when the file was begun, and the file and offset as a position. */
 #define EVIDENCE_VERSION "1 "
@@ -189,12 +191,33 @@ static bool check_offset(Inquiry *inquiry, Error *err)
            (fate == PLACE_PURGED ? fail_for_purge(inquiry, err) : fail_for_lack(inquiry, err));
 }
 
+/* MySQL sends a transaction before it counts it as executed, which with semi-synchronous
+ * replication can take any time. Until then its GTID is owned, so those are read first. */
+static bool read_logged(Inquiry *inquiry, MyPosition *out, Error *err)
+{
+    const MyServer *server = inquiry->server;
+    MyPosition owned = {0};
+    MyRows row;
+
+    if (server->counting != MY_POSITION_GTIDS)
+        return my_server_now(server, server->control, out, err);
+    bool ok = my_query_row(server->control, &inquiry->arena, 1, &row, err,
+                           "SELECT REGEXP_REPLACE(@@global.gtid_owned, '#[0-9]+', '')") &&
+              my_server_parse_position(my_cell_text(&row, 0, 0), &owned, err) &&
+              my_server_now(server, server->control, out, err);
+
+    if (ok)
+        my_position_add(out, &owned);
+    my_position_free(&owned);
+    return ok;
+}
+
 static bool check_reach(Inquiry *inquiry, Error *err)
 {
     const MyServer *server = inquiry->server;
     const char *writers = NULL;
 
-    if (!my_server_now(server, server->control, &inquiry->scratch, err) ||
+    if (!read_logged(inquiry, &inquiry->scratch, err) ||
         (server->writers != NULL &&
          !my_server_read_writers(server->control, &inquiry->arena, &writers, err)))
         return false;
@@ -221,6 +244,16 @@ static bool check_not_purged(Inquiry *inquiry, Error *err)
             fail_for_purge(inquiry, err));
 }
 
+static bool check_skipped(const Inquiry *inquiry, const MyPosition *place, Error *err)
+{
+    const MyRows *logs = &inquiry->logs;
+
+    return inquiry->server->counting != MY_POSITION_GTIDS ||
+           inquiry->position->kind == MY_POSITION_OFFSET ||
+           binlog_check_skipped(inquiry->server, inquiry->position, place,
+                                my_cell_text(logs, logs->count - 1, 0), err);
+}
+
 static bool check_evidence(Inquiry *inquiry, const char *evidence, Error *err)
 {
     const MyServer *server = inquiry->server;
@@ -232,13 +265,16 @@ static bool check_evidence(Inquiry *inquiry, const char *evidence, Error *err)
         return true;
     PlaceFate fate = find_place(inquiry, place);
 
-    if (fate == PLACE_PURGED)
-        return true;
+    if (fate == PLACE_PURGED) {
+        CHECK(my_position_set_file(place, slice_of_text(my_cell_text(&inquiry->logs, 0, 0)),
+                                   BINLOG_FIRST_OFFSET));
+        return check_skipped(inquiry, place, err);
+    }
     if (fate == PLACE_KEPT) {
         if (!binlog_read_creation(server, place->file, server->options->cancel, &created_now, err))
             return err->kind == ERROR_NOT_FOUND;
         if (created_now == created)
-            return true;
+            return check_skipped(inquiry, place, err);
     }
     return fail_for_gap(inquiry,
                         arena_printf(&inquiry->arena,

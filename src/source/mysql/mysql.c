@@ -229,6 +229,7 @@ static bool check(Source *source, const ChangeSink *sink, bool will_commit, Erro
     (void)will_commit;
     my_set_cancel(self->server.control, sink->cancel);
     if (!listen_for_requests(self, err) ||
+        (self->stream != NULL && !my_stream_watch(self->stream, err)) ||
         (!in_transaction(source) && !my_tracker_look(&self->tracker, place(self), err)))
         return false;
     mutex_lock(&self->shared->mutex);

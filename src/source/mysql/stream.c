@@ -1,6 +1,7 @@
 #include "source/mysql/stream.h"
 
 #include "base/text.h"
+#include "source/mysql/binlog/bypass.h"
 #include "source/mysql/change.h"
 #include "source/mysql/continuity.h"
 #include "source/mysql/effects.h"
@@ -25,6 +26,7 @@ typedef struct {
 struct MyStream {
     MyTracker *tracker;
     Binlog *binlog;
+    BinlogWatch watch;
     LIST(Route) routes;      /* by the slots of their maps */
     LIST(MyTrack *) written; /* by this transaction */
     MyChangeDecoder decoder;
@@ -66,6 +68,7 @@ void my_stream_close(MyStream *stream)
         free(stream->routes.items[i].descendants.items);
     }
     binlog_close(stream->binlog);
+    binlog_watch_free(&stream->watch);
     my_change_decoder_free(&stream->decoder);
     buffer_free(&stream->position);
     buffer_free(&stream->evidence);
@@ -289,6 +292,11 @@ bool my_stream_read(MyStream *stream, const ChangeSink *sink, const ReadLimits *
     if (has_moved)
         format_position(stream);
     return ok;
+}
+
+bool my_stream_watch(MyStream *stream, Error *err)
+{
+    return binlog_watch(&stream->watch, stream->tracker->server, stream->binlog, err);
 }
 
 const MyPosition *my_stream_place(const MyStream *stream)

@@ -17,6 +17,9 @@ void my_stream_close(MyStream *stream);
 MUST_CHECK bool my_stream_read(MyStream *stream, const ChangeSink *sink, const ReadLimits *limits,
                                bool *received, Error *err);
 
+/* As binlog_watch. */
+MUST_CHECK bool my_stream_watch(MyStream *stream, Error *err);
+
 const MyPosition *my_stream_place(const MyStream *stream);
 const char *my_stream_position(const MyStream *stream); /* the same as text */
 bool my_stream_in_transaction(const MyStream *stream);
