@@ -101,6 +101,7 @@ def test_a_copy_at_a_timestamp_goes_on(
 @pytest.mark.soak
 def test_what_would_leave_a_gap_is_refused(stream, tidb):
     insert(tidb, create(tidb, "pets"), 1, "copied")
+    tidb.version = "5.7.25"  # As its server-version setting can make it.
     stream.from_database(tidb.url).expect_failure(2, "TiDB, which has no binlog", "--copy only")
     tidb.safe_point = 2**63
     copy = stream.from_database(tidb.url, "--copy", "only")

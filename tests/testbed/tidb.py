@@ -21,7 +21,7 @@ ER_SNAPSHOT_TOO_OLD = 8055
 
 STATEMENTS = r"(select|set|begin|commit|show grants|show create table)\b"
 VARIABLES = """
-    autocommit character_set_results completion_type log_bin lower_case_table_names
+    autocommit character_set_results completion_type lower_case_table_names
     max_execution_time net_write_timeout sql_auto_is_null sql_big_selects sql_mode
     sql_quote_show_create sql_select_limit tidb_current_ts tidb_snapshot time_zone wait_timeout
 """
@@ -46,6 +46,7 @@ class Tidb(Proxy):
         self.database = database
         self.feed = feed
         self.refused = []
+        self.version = VERSION
         self.safe_point = 0
         self.after_timestamp = lambda: None
         self._history = []
@@ -152,7 +153,7 @@ class _Session:
         if folded.startswith("set"):
             self._settings.append(statement)
         answers = {
-            r"version\(\)": f"'{VERSION}'",
+            r"version\(\)": f"'{self._tidb.version}'",
             "@@lower_case_table_names": "2",
             "@@tidb_current_ts": str(self._start_ts),
         }

@@ -26,11 +26,21 @@ static unsigned parse_version(const char *text)
     return version;
 }
 
+/* TiDB can be told to give any version, but only it has this variable. */
+static bool find_flavor(MyServer *server, const char *version, Error *err)
+{
+    server->flavor = MY_FLAVOR_TIDB;
+    if (strstr(version, "TiDB") != NULL ||
+        my_execute(server->control, err, "SELECT @@tidb_current_ts"))
+        return true;
+    server->flavor = strstr(version, "MariaDB") != NULL ? MY_FLAVOR_MARIADB : MY_FLAVOR_MYSQL;
+    return err->kind == ERROR_FATAL;
+}
+
 static bool recognize(MyServer *server, const char *version, Error *err)
 {
-    server->flavor = strstr(version, "TiDB") != NULL      ? MY_FLAVOR_TIDB
-                     : strstr(version, "MariaDB") != NULL ? MY_FLAVOR_MARIADB
-                                                          : MY_FLAVOR_MYSQL;
+    if (!find_flavor(server, version, err))
+        return false;
     server->version = parse_version(version);
     if (server->flavor == MY_FLAVOR_TIDB ||
         server->version >=
@@ -103,17 +113,20 @@ static bool choose_counting(MyServer *server, Error *err)
     return true;
 }
 
+/* Since 8.4 TiDB has no log_bin. */
 static bool inspect(MyServer *server, Error *err)
 {
     MyRows row;
 
-    if (!my_query_row(server->control, &server->arena, 4, &row, err,
-                      "SELECT VERSION(), CURRENT_USER(), @@lower_case_table_names, @@log_bin") ||
-        !recognize(server, my_cell_text(&row, 0, 0), err))
+    if (!my_query_row(server->control, &server->arena, 1, &row, err, "SELECT VERSION()") ||
+        !recognize(server, my_cell_text(&row, 0, 0), err) ||
+        !my_query_row(server->control, &server->arena, 3, &row, err,
+                      "SELECT CURRENT_USER(), @@lower_case_table_names, %s",
+                      server->flavor == MY_FLAVOR_TIDB ? "0" : "@@log_bin"))
         return false;
-    server->account = quote_account(my_cell_text(&row, 0, 1), &server->arena);
-    server->folds_names = !text_equal(my_cell(&row, 0, 2), "0");
-    server->has_log = server->flavor != MY_FLAVOR_TIDB && text_equal(my_cell(&row, 0, 3), "1");
+    server->account = quote_account(my_cell_text(&row, 0, 0), &server->arena);
+    server->folds_names = !text_equal(my_cell(&row, 0, 1), "0");
+    server->has_log = text_equal(my_cell(&row, 0, 2), "1");
     return read_identity(server->flavor, server->control, &server->arena, &server->identity, err) &&
            choose_counting(server, err);
 }
