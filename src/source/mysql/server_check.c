@@ -1,8 +1,7 @@
 /* What a server and our account need, for its binlog to have every change and for us to read it. */
-#include <strings.h>
-
 #include "base/log.h"
 #include "base/text.h"
+#include "source/mysql/catalog.h"
 #include "source/mysql/server.h"
 
 enum {
@@ -165,16 +164,6 @@ static bool review_replica(Review *review, Error *err)
     return true;
 }
 
-static bool is_system_space(const char *space)
-{
-    static const char *const names[] = {"mysql", "sys", "information_schema", "performance_schema"};
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(space, names[i]) == 0)
-            return true;
-    return false;
-}
-
 /* Tables may be made later, so this goes by what the pattern could ever match. */
 static bool could_match(const char *pattern, const char *prefix)
 {
@@ -192,7 +181,8 @@ static bool is_hidden(Review *review, const char *pattern, const char *logged, c
 
         if (lists_logged && text_starts_with(pattern, prefix))
             return false;
-        if (!lists_logged && could_match(pattern, prefix) && !is_system_space(space) &&
+        if (!lists_logged && could_match(pattern, prefix) &&
+            !my_catalog_is_system(review->server, space) &&
             !selection_excludes(selection, arena_printf(&review->arena, "%s*", prefix)))
             return true;
     }

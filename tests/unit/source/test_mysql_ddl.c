@@ -35,7 +35,8 @@ static Session in_mode(Session session, uint64_t mode)
 static bool read_effects(Session session, const char *sql, Effects *out)
 {
     static const char *const excluded[] = {"percona.*"};
-    static const Selection selection = {.exclude = {excluded, 1}};
+    static const char *const included[] = {"zoo.*"};
+    static const Selection selection = {.include = {included, 1}, .exclude = {excluded, 1}};
     static const SourceOptions options = {.selection = &selection};
     MyServer server = {&options, .flavor = session.flavor, .folds_names = session.folds_names};
 
@@ -171,7 +172,9 @@ static void test_writes(void **state)
     assert_string_equal(
         failure.message,
         "the binlog has a write to zoo.pet as a statement, \"INSERT INTO ...\", and not as rows");
-    ASSERT_HOLDS(failure.hint, "--exclude-tables zoo.pet");
+    assert_null(strstr(failure.hint, "--exclude-tables"));
+    assert_string_equal(effects_of(mysql, "UPDATE tools.beat SET a = 1"), "gap");
+    ASSERT_HOLDS(failure.hint, "--exclude-tables tools.beat");
 }
 
 static void test_sessions(void **state)

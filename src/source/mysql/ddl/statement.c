@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "base/text.h"
+#include "source/mysql/catalog.h"
 #include "source/mysql/ddl/alteration.h"
 
 #define STATEMENT_BYTES_MAX (16 * MIB)
@@ -113,12 +114,6 @@ static bool is_emptying(MysqlTokens tokens)
     return tokens.kind == MYSQL_TOKEN_END;
 }
 
-static bool is_system_space(const char *space)
-{
-    return text_equal(space, "mysql") || text_equal(space, "sys") ||
-           text_equal(space, "performance_schema");
-}
-
 /* That --tables leaves a table out is not enough: it may be a view, or have triggers. */
 static bool judge_write(Judging *judging, const MysqlStep *step, Error *err)
 {
@@ -126,14 +121,15 @@ static bool judge_write(Judging *judging, const MysqlStep *step, Error *err)
     const char *label =
         table.name ? arena_printf(judging->arena, "%s.%s", table.space, table.name) : NULL;
 
-    if (label != NULL && (is_system_space(table.space) || is_emptying(judging->tokens) ||
-                          selection_excludes(judging->server->options->selection, label))) {
+    if (label != NULL &&
+        (my_catalog_is_system(judging->server, table.space) || is_emptying(judging->tokens) ||
+         selection_excludes(judging->server->options->selection, label))) {
         add_rewrite(judging, step->table, "a write to it was logged as a statement");
         return true;
     }
     error_set(err, ERROR_GAP, "the binlog has a write%s%s as a statement, %s, and not as rows",
               label ? " to " : "", label ? label : "", quote(judging));
-    if (label == NULL)
+    if (label == NULL || my_catalog_selects(judging->server, table))
         return error_hint(err, "set binlog_format = ROW in every session; then " CURE_LOG_GAP);
     return error_hint(err,
                       "if that write changes no mirrored table, add --exclude-tables %s; otherwise "
