@@ -175,7 +175,10 @@ class Draw:
         return [f"{self.alter} modify id {self.pick(['int', 'bigint', 'tinyint'])} not null"]
 
     def key(self):
+        """It is never of dates, as a zero date in a key sets the table aside."""
         columns = self.pick(["id", f"{self.column}, id"])
+        if self.types.get(self.column, "").startswith(("date", "timestamp")):
+            columns = "id"
         return [
             f"{self.alter} "
             + self.pick(
