@@ -50,16 +50,13 @@ add_custom_target(test_programs)
 add_custom_target(unit_tests)
 add_custom_target(fuzzers)
 
-# A test preloads this into walberg, ahead of any sanitizer's runtime.
-add_library(sync_spy MODULE EXCLUDE_FROM_ALL testbed/sync_spy.c)
-target_compile_options(sync_spy PRIVATE -fno-sanitize=all)
-target_link_options(sync_spy PRIVATE -fno-sanitize=all)
-add_dependencies(test_programs sync_spy)
-
-add_library(old_duckdb MODULE EXCLUDE_FROM_ALL testbed/old_duckdb.c)
-target_compile_options(old_duckdb PRIVATE -fno-sanitize=all)
-target_link_options(old_duckdb PRIVATE -fno-sanitize=all)
-add_dependencies(test_programs old_duckdb)
+# Tests load these into walberg, some ahead of any sanitizer's runtime.
+foreach(module old_duckdb sync_spy two_addresses)
+    add_library(${module} MODULE EXCLUDE_FROM_ALL testbed/${module}.c)
+    target_compile_options(${module} PRIVATE -fno-sanitize=all)
+    target_link_options(${module} PRIVATE -fno-sanitize=all)
+    add_dependencies(test_programs ${module})
+endforeach()
 
 foreach(layer base row net codec store lake source pipeline verify query cmd)
     walberg_executables(programs "programs/${layer}/*.c" walberg_${layer})

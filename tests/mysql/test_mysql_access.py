@@ -1,6 +1,7 @@
 """Logging in, and what a server must be like for its binlog to be followed."""
 
 import contextlib
+import os
 import re
 import socket
 import threading
@@ -59,18 +60,19 @@ def test_each_tls_mode_is_enforced(new_mirror, certificates):
 
 
 @contextlib.contextmanager
-def server_without_tls(plugin, reply):
-    """Greets one client, answers its login with `reply`, and keeps all that it hears."""
+def server_without_tls(plugin, reply, clients=1):
+    """Greets each client, answers its login with `reply`, and keeps all that it hears."""
     capabilities = PROTOCOL_41_AND_PLUGINS.to_bytes(4, "little")
     greeting = b"\x0a8.4.2\0" + bytes(4) + b"s" * 8 + b"\0" + capabilities[:2] + b"\x2d\2\0"
     greeting += capabilities[2:] + b"\x15" + bytes(10) + b"s" * 12 + b"\0" + plugin + b"\0"
     heard = []
 
     def serve():
-        with listener.accept()[0] as client, contextlib.suppress(ConnectionError):
-            for number, packet in ((0, greeting), (2, reply)):
-                client.sendall(len(packet).to_bytes(3, "little") + bytes([number]) + packet)
-                heard.append(client.recv(4096))
+        for _ in range(clients):
+            with listener.accept()[0] as client, contextlib.suppress(ConnectionError):
+                for number, packet in ((0, greeting), (2, reply)):
+                    client.sendall(len(packet).to_bytes(3, "little") + bytes([number]) + packet)
+                    heard.append(client.recv(4096))
 
     with socket.create_server((HOST, 0)) as listener:
         thread = threading.Thread(target=serve, daemon=True)
@@ -95,6 +97,21 @@ def test_a_server_without_tls_never_hears_the_password(mirror, mode, reply, caus
         mirror.start("--once", "--source", url).expect_failure(1, cause)
     assert PASSWORD.encode() not in b"".join(heard)
     assert (mirror.user.encode() in b"".join(heard)) == (mode == "preferred")
+
+
+@only_mariadb
+@pytest.mark.parametrize("mode", ["required", "verify_ca", "verify_identity"])
+def test_nor_does_the_next_address_of_its_name(mirror, certificates, build_dir, mode):
+    twice = {
+        "LD_PRELOAD": str(build_dir / "tests" / "libtwo_addresses.so"),
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+    }
+    authority = f"&ssl-ca={certificates / 'ours'}" if mode != "required" else ""
+    with server_without_tls(b"caching_sha2_password", b"\1\4", clients=2) as (port, heard):
+        url = f"{mirror.url(port)}?ssl-mode={mode}{authority}"
+        process = mirror.start("--once", "--source", url, environment=twice)
+        process.expect_failure(1, "offers no TLS")
+    assert b"".join(heard) == b""
 
 
 @pytest.mark.variant

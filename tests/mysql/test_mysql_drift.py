@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from testbed.mysql import BY_OFFSET, purge_logs, rotate_log
+from testbed.mysql import BY_OFFSET, only_mariadb, purge_logs, rotate_log, wait_for_replica
 from testbed.waiting import wait_until
 
 pytestmark = pytest.mark.variant
@@ -74,7 +74,36 @@ def test_a_reset_under_a_running_pipeline_is_a_gap(new_mirror, settings):
         "reset master" if mirror.server.is_mariadb else "reset binary logs and gtids",
         "insert into t values (1)",
     )
-    process.expect_failure(3, "", CURE)
+    process.expect_failure(3, "gap: .*reset", CURE)
+    mirror.catch_up("--on-gap", "copy")
+
+
+@only_mariadb
+def test_a_deleted_domain_is_a_gap_rather_than_an_end_of_all_copies(private_mirror):
+    mirror = private_mirror
+    mirror.execute(TABLE, "set gtid_domain_id = 7; insert into t values (1)")
+    mirror.execute("set gtid_domain_id = 0")
+    process = mirror.start_streaming("--on-gap", "copy")
+    purge_logs(mirror.server)
+    mirror.execute("flush binary logs delete_domain_id = (7)")
+    mirror.execute("create table u (id int primary key); insert into u values (1)")
+    mirror.wait_until_equal(process)
+    assert process.stop().said("gap", "warn")
+
+
+@only_mariadb
+def test_a_replica_that_never_heard_of_an_earlier_primary_is_a_gap(private_mirror, new_server):
+    mirror = private_mirror
+    primary, replica = mirror.server, new_server(replica_of=mirror.server)
+    mirror.execute("set server_id = 1", TABLE, "create table idle as select * from t")
+    mirror.once()
+    wait_for_replica(replica, primary)
+    replica.execute("stop replica; reset master; start replica")  # as if made from a backup
+    mirror.execute("set server_id = 2", "insert into t values (1)")
+    mirror.once()
+    wait_for_replica(replica, primary)
+    mirror.options["--source"] = mirror.url(replica.port)
+    mirror.start("--once").expect_failure(3, "gap", CURE)
     mirror.catch_up("--on-gap", "copy")
 
 

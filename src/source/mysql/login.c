@@ -12,6 +12,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* What the library shows to its plugins, with the TLS session. They need mysql.h, and this order.
@@ -67,7 +68,7 @@ typedef struct {
     const MyAddress *address;
     const Flag *cancel;
     MYSQL *client;
-    bool is_previewed; /* or need not be: nobody overhears a Unix socket */
+    ino_t previewed; /* the socket whose greeting the library's options are set for; or 0 */
     bool lacks_tls;
     bool skips_authorities;
     int failure; /* an errno value, or 0 if the library knows better */
@@ -134,6 +135,15 @@ static void on_new_session(void *session, void *value, CRYPTO_EX_DATA *data, int
     SSL_set_verify(session, SSL_VERIFY_NONE, NULL);
 }
 
+/* The library tries each address of a name, and the sockets all get the same number. */
+static ino_t identify(int socket)
+{
+    struct stat status;
+
+    CHECK(fstat(socket, &status) == 0 && status.st_ino != 0);
+    return status.st_ino;
+}
+
 /* With a server that offers no TLS the library goes on without, and yet takes the connection for
  * one on which a password may be sent as it is. So we look at the greeting before it does. */
 static bool preview_greeting(Attempt *attempt, int socket, int64_t deadline_ms)
@@ -151,13 +161,15 @@ static bool preview_greeting(Attempt *attempt, int socket, int64_t deadline_ms)
             return false;
         }
     }
-    attempt->is_previewed = true;
+    if (attempt->lacks_tls && attempt->address->tls_mode >= MY_TLS_REQUIRED)
+        return false;
+    attempt->previewed = identify(socket);
     skip_authorities(attempt);
     (void)mysql_options(attempt->client, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
                         &(my_bool){attempt->address->tls_mode == MY_TLS_VERIFY_IDENTITY});
     if (attempt->lacks_tls)
         (void)mysql_options(attempt->client, MYSQL_OPT_SSL_ENFORCE, &(my_bool){false});
-    return !attempt->lacks_tls || attempt->address->tls_mode < MY_TLS_REQUIRED;
+    return true;
 }
 
 /* The first wait is for TCP to connect, and so comes before the library reads. */
@@ -168,15 +180,20 @@ static int wait_for_library(my_socket socket, my_bool is_read, int timeout)
     (void)timeout;
     if (attempt == NULL)
         return 0;
+    if (attempt->previewed != 0 && attempt->previewed != identify(socket)) {
+        errno = attempt->failure = ECONNRESET;
+        return 0;
+    }
+    /* Nobody overhears a Unix socket. */
+    bool needs_preview = attempt->previewed == 0 && attempt->address->socket == NULL;
     int64_t deadline_ms = clock_monotonic_ms() + attempt->address->connect_timeout_ms;
     int events = await(attempt, socket, is_read ? POLLIN : POLLOUT, deadline_ms);
 
     attempt->failure = events != 0 ? 0 : attempt->failure;
-    if (!attempt->is_previewed && (events & POLLERR) != 0)
+    if (needs_preview && (events & POLLERR) != 0)
         (void)getsockopt(socket, SOL_SOCKET, SO_ERROR, &attempt->failure,
                          &(socklen_t){sizeof(int)});
-    else if (events != 0 &&
-             (attempt->is_previewed || preview_greeting(attempt, socket, deadline_ms)))
+    else if (events != 0 && (!needs_preview || preview_greeting(attempt, socket, deadline_ms)))
         return 1;
     errno = attempt->failure != 0 ? attempt->failure : ECONNRESET;
     return 0;
@@ -338,8 +355,7 @@ bool my_login(const MyAddress *address, size_t host, const Flag *cancel, MyLogin
         !check_file("ssl-key", address->key_file, err))
         return false;
     CHECK(pthread_once(&once, set_up_library) == 0);
-    Attempt attempt = {address, cancel, memory_require(mysql_init(NULL)),
-                       .is_previewed = address->socket != NULL};
+    Attempt attempt = {address, cancel, .client = memory_require(mysql_init(NULL))};
 
     if (connect_to(&attempt, &address->hosts[host], err) && hand_over(&attempt, wire, err)) {
         *login = (MyLogin){attempt.client, mysql_thread_id(attempt.client)};

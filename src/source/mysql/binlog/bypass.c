@@ -70,29 +70,48 @@ static bool read_end(const MyServer *server, MyPosition *out, Error *err)
     return ok;
 }
 
+/* Once the reader is past where the log ended, it has all that was executed before that. */
+static bool watch_gtids(BinlogWatch *watch, const MyServer *server, const MyPosition *position,
+                        const MyPosition *here, Error *err)
+{
+    if (!my_position_covers(here, &watch->end))
+        return true;
+    if (!my_position_covers(position, &watch->executed))
+        return error_set(err, ERROR_RETRY, "the server has GTIDs that were not in its binlog");
+    return my_server_now(server, server->control, &watch->executed, err) &&
+           read_end(server, &watch->end, err);
+}
+
+/* MariaDB counts a transaction before it sends it. */
+static bool watch_domains(BinlogWatch *watch, const MyServer *server, const MyPosition *position,
+                          Error *err)
+{
+    return my_server_now(server, server->control, &watch->executed, err) &&
+           (my_position_covers(&watch->executed, position) ||
+            error_set(err, ERROR_RETRY, "the server no longer has all the GTIDs that it sent"));
+}
+
 bool binlog_watch(BinlogWatch *watch, const MyServer *server, const Binlog *binlog, Error *err)
 {
     int64_t now_ms = clock_monotonic_ms();
+
+    if (now_ms < watch->due_ms)
+        return true;
+    const MyPosition *position = binlog_position(binlog);
     BinlogPlace place = binlog_place(binlog);
     MyPosition here = {0};
     MyPosition end = {0};
 
-    if (now_ms < watch->due_ms)
-        return true;
     watch->due_ms = now_ms + WATCH_INTERVAL_MS;
     CHECK(my_position_set_file(&here, slice_of_text(place.file), place.offset));
-    bool has_arrived =
-        server->counting == MY_POSITION_GTIDS && my_position_covers(&here, &watch->end);
-
-    if (has_arrived && !my_position_covers(binlog_position(binlog), &watch->executed))
-        return error_set(err, ERROR_RETRY, "the server has GTIDs that were not in its binlog");
-    if ((has_arrived && !my_server_now(server, server->control, &watch->executed, err)) ||
-        !read_end(server, &end, err))
+    if (!read_end(server, &end, err))
         return false;
-    if (has_arrived)
-        my_position_assign(&watch->end, &end);
-    return my_position_covers(&end, &here) ||
-           error_set(err, ERROR_RETRY, "the server's binlog now ends before what was read of it");
+    if (!my_position_covers(&end, &here))
+        return error_set(err, ERROR_RETRY, "the server's binlog now ends before what it has sent");
+    if (server->counting == MY_POSITION_DOMAINS)
+        return watch_domains(watch, server, position, err);
+    return server->counting != MY_POSITION_GTIDS ||
+           watch_gtids(watch, server, position, &here, err);
 }
 
 void binlog_watch_free(BinlogWatch *watch)

@@ -13,13 +13,13 @@ MUST_CHECK bool binlog_check_skipped(const MyServer *server, const MyPosition *p
 /* Zeroed is ready. */
 typedef struct {
     int64_t due_ms;
-    MyPosition executed; /* MySQL's GTIDs at some time */
+    MyPosition executed; /* the server's GTIDs at some time */
     MyPosition end;      /* of its log just after */
 } BinlogWatch;
 
-/* A dump only goes on sending heartbeats if its file is replaced by a reset, or if the server takes
- * on GTIDs without logging them. This asks now and then on the control connection, and fails with
- * ERROR_RETRY then, so that the checks of a new start name the gap. */
+/* A dump only goes on sending heartbeats if its file is replaced by a reset, or if the server gains
+ * or loses GTIDs without logging that. This asks now and then on the control connection, and fails
+ * with ERROR_RETRY then, so that the checks of a new start name the gap. */
 MUST_CHECK bool binlog_watch(BinlogWatch *watch, const MyServer *server, const Binlog *binlog,
                              Error *err);
 void binlog_watch_free(BinlogWatch *watch);
