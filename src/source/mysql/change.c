@@ -101,7 +101,7 @@ bool my_changes_decode(MyChangeDecoder *decoder, const MyTable *table, const MyB
 
 static bool is_same_cell(Slice a, Slice b)
 {
-    return (a.data == NULL) == (b.data == NULL) && slice_equal(a, b);
+    return a.data == NULL || b.data == NULL ? a.data == b.data : slice_equal(a, b);
 }
 
 /* A column that the map lacks has been renamed, and may be any. */
