@@ -57,3 +57,13 @@ bool audit_confirm(Audit *audit, const AuditTable *table, Error *err)
 {
     return audit->driver->confirm(audit, table, err);
 }
+
+bool audit_refuse_type(const Field *field, Error *err)
+{
+    char name[TYPE_TEXT_SIZE];
+
+    error_set(err, ERROR_USAGE, "the lake holds its column \"%s\" as %s, which no `types` asks for",
+              field->name, type_format(field->type, name));
+    return error_hint(
+        err, "give verify the --config that it was made with, or let walberg sync copy it anew");
+}

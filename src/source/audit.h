@@ -127,6 +127,10 @@ struct AuditDriver {
     bool (*confirm)(Audit *audit, const AuditTable *table, Error *err);
 };
 
+/* For a driver: fails for a field whose type would hide a difference, and that no option asks for.
+ */
+bool audit_refuse_type(const Field *field, Error *err);
+
 /* The driver for that kind of source. It is beside the other drivers, in source.c. */
 MUST_CHECK bool source_find_audit(const char *address, const AuditDriver **out, Error *err);
 

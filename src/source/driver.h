@@ -26,7 +26,8 @@ typedef struct {
 } SharingDriver;
 
 /* One that has only a log has `recall`, `check_position` and `nowhere`, and nothing that is about
- * standing by, leaving, auditing, or snapshots. */
+ * standing by, leaving, auditing, or snapshots. One that makes nothing in its source has no `leave`
+ * and no `acknowledge`. */
 typedef struct {
     const LineDriver *line;
     const AuditDriver *audit;

@@ -264,7 +264,8 @@ void source_note_copied(Source *source, size_t table, const ChangeSink *sink)
 
 void source_acknowledge(Source *source, const char *position)
 {
-    source->driver->acknowledge(source, position);
+    if (source->driver->acknowledge != NULL)
+        source->driver->acknowledge(source, position);
 }
 
 bool source_snapshot_open(Source *source, const SourceTable *const *tables, size_t count,

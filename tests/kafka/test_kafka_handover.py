@@ -289,6 +289,7 @@ def test_messages_that_do_not_say_enough(stream, database, connector, orders):
            create table bare (id int primary key, at time);
            create table keyed (at time primary key);
            create table bytes (id int primary key, note bytea);
+           create table cut (at timestamp primary key);
            create table floating (id numeric(20) primary key);
            create table priced (id numeric primary key); insert into priced values (1.50)"""
     )
@@ -309,6 +310,8 @@ def test_messages_that_do_not_say_enough(stream, database, connector, orders):
     stream.send(Message("public.stray", None, {"id": 1, "note": "maybe copied"}))
     add_order(connector, connector.table("bytes", PLAIN), 1)
     connector.commit("select", (connector.table("floating", {"id": "double"}).delete, {"id": 1.0}))
+    millis = {"at": logical("int64", "org.apache.kafka.connect.data.Timestamp")}
+    connector.commit("select", (connector.table("cut", millis, key=["at"]).delete, {"at": 1}))
     at = {"at": logical("int64", "io.debezium.time.MicroTime")}
     keyed = connector.table("keyed", at, key=["at"])
     connector.source.converter = lambda schema, payload: (
@@ -329,6 +332,7 @@ def test_messages_that_do_not_say_enough(stream, database, connector, orders):
         "bytes": "comes as text",
         "floating": "digits past 15",
         "priced": "trailing zeros",
+        "cut": "microseconds",
     }.items():
         table = stream.lake.table(name)
         assert table.state == "copied"

@@ -22,6 +22,7 @@ struct ShapeField {
     bool is_vague;
     bool lacks_precision; /* a decimal that was given the most */
     bool is_respelled;    /* its text may lack something of the database's */
+    bool may_be_cut;      /* a time that comes in milliseconds, whatever the database has */
     ValueReader *read;
     const void *detail; /* the reader's own */
 };

@@ -85,14 +85,6 @@ static bool open_source(const SourceOptions *options, Source **out, Error *err)
     return true;
 }
 
-static bool leave(const SourceOptions *options, const SourceFootprint *footprint, Error *err)
-{
-    (void)options;
-    (void)footprint;
-    (void)err;
-    return true;
-}
-
 static bool continues(const Source *source, const char *identity, const char *position)
 {
     return my_continues(&((const MySource *)source)->server, identity, position);
@@ -263,12 +255,6 @@ static void note_copied(Source *source, size_t table, const ChangeSink *sink)
     my_tracker_tell_of(tracker, tracker->tracks.items[table], position(source), sink);
 }
 
-static void acknowledge(Source *source, const char *durable)
-{
-    (void)source;
-    (void)durable;
-}
-
 static void take_messages(Source *source, MessageHandler *handle, void *context)
 {
     my_inbox_take(&((MySource *)source)->inbox, handle, context);
@@ -303,7 +289,6 @@ const SourceDriver my_driver = {
     .open = open_source,
     .close = close_source,
     .stand_by = my_turn_stand_by,
-    .leave = leave,
     .continues = continues,
     .is_position = my_is_position,
     .covers = my_covers,
@@ -325,7 +310,6 @@ const SourceDriver my_driver = {
     .wants_check = wants_check,
     .copy_anew = copy_anew,
     .note_copied = note_copied,
-    .acknowledge = acknowledge,
     .take_messages = take_messages,
     .snapshot_open = open_snapshot,
     .snapshot_read = my_snapshot_read,

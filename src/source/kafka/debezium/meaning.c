@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/scan.h"
+#include "base/text.h"
 #include "row/decimal.h"
 #include "source/kafka/debezium/values.h"
 
@@ -318,6 +319,7 @@ static ShapeField describe(const ConnectType *type, const MeaningContext *contex
         meaning->refine(&draft);
     draft.field.read = draft.reading->read;
     draft.field.is_respelled |= is_respelled(&draft);
+    draft.field.may_be_cut |= meaning->unit_ns == MILLI && text_starts_with(meaning->name, CONNECT);
     return draft.field;
 }
 
@@ -332,6 +334,7 @@ static void refine_array(Draft *draft)
     draft->field.shown = element->shown;
     draft->field.shown.is_array = true;
     draft->field.is_respelled = element->is_respelled;
+    draft->field.may_be_cut = element->may_be_cut;
     draft->reading->read = debezium_read_array;
     draft->reading->element = element;
 }

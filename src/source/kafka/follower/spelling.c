@@ -8,6 +8,7 @@
 enum {
     UINT64_DIGITS = 20,
     DOUBLE_DIGITS = 15,
+    MILLI_DIGITS = 3,
     FRACTION_DIGITS_MAX = 6,
 };
 
@@ -235,6 +236,8 @@ const char *spelling_find_loss(const EditionColumn *column, const ShapeField *fi
 
     if (is_double && column->type.kind == TYPE_DECIMAL && column->type.precision > DOUBLE_DIGITS)
         return "its digits past 15; set decimal.handling.mode=precise";
+    if (field->may_be_cut && (column->shown.modifier < 0 || column->shown.modifier > MILLI_DIGITS))
+        return "any microseconds; leave time.precision.mode at its default";
     for (size_t i = 0; is_lossy && column->type.kind == TYPE_STRING && i < COUNT_OF(losses); i++)
         if (is_shown_as(&column->shown, losses[i].type_name))
             return losses[i].loss;

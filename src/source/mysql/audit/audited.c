@@ -29,20 +29,13 @@ bool my_audited_identify(const MyServer *server, SourceDescription description, 
  */
 static bool check_types(const MyTable *stored, const MyTable *latest, Error *err)
 {
-    char name[TYPE_TEXT_SIZE];
-
     for (size_t i = 0; i < stored->base.schema.count; i++) {
         const Field *field = &stored->base.schema.fields[i];
 
         if (cast_widens(mysql_type_in_lake(&latest->definition.columns[i].type), field->type) ||
             type_equal(latest->base.schema.fields[i].type, field->type))
             continue;
-        error_set(err, ERROR_USAGE,
-                  "the lake holds its column \"%s\" as %s, which no `types` asks for", field->name,
-                  type_format(field->type, name));
-        return error_hint(
-            err,
-            "give verify the --config that it was made with, or let walberg sync copy it anew");
+        return audit_refuse_type(field, err);
     }
     return true;
 }

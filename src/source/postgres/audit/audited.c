@@ -108,8 +108,6 @@ static bool check_columns(const PgTable *stored, const PgTable *latest, Error *e
  * So the pipeline's own choice of a type counts for nothing here. */
 static bool check_types(const PgTable *stored, const PgTable *latest, Error *err)
 {
-    char name[TYPE_TEXT_SIZE];
-
     for (size_t i = 0; i < pg_table_width(stored); i++) {
         const Field *field = &stored->base.schema.fields[i];
         const PgColumn *column = &latest->columns[i];
@@ -118,12 +116,7 @@ static bool check_types(const PgTable *stored, const PgTable *latest, Error *err
         if (expression_is_lossless(source.oid, source.modifier, field->type) ||
             (column->alias != NULL && type_equal(latest->base.schema.fields[i].type, field->type)))
             continue;
-        error_set(err, ERROR_USAGE,
-                  "the lake holds its column \"%s\" as %s, which no `types` asks for", field->name,
-                  type_format(field->type, name));
-        return error_hint(
-            err,
-            "give verify the --config that it was made with, or let walberg sync copy it anew");
+        return audit_refuse_type(field, err);
     }
     return true;
 }
