@@ -68,6 +68,11 @@ char *arena_text(Arena *arena, const char *text)
     return arena_slice_text(arena, slice_of_text(text));
 }
 
+char *arena_optional_text(Arena *arena, const char *text)
+{
+    return text != NULL ? arena_text(arena, text) : NULL;
+}
+
 char *arena_printf(Arena *arena, const char *format, ...)
 {
     Buffer text = {0};

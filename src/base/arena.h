@@ -23,6 +23,9 @@ NEVER_NULL char *arena_text(Arena *arena, const char *text);
 NEVER_NULL char *arena_slice_text(Arena *arena, Slice bytes);
 NEVER_NULL char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* NULL gives NULL. */
+char *arena_optional_text(Arena *arena, const char *text);
+
 /* The memory that it has taken. */
 size_t arena_size(const Arena *arena);
 

@@ -81,7 +81,7 @@ static bool read_node(json_t *json, const char *key, unsigned depth, Arena *aren
     size_t index;
     Node item;
 
-    *out = (Node){.text = "", .key = key ? arena_text(arena, key) : NULL, .origin = ORIGIN};
+    *out = (Node){.text = "", .key = arena_optional_text(arena, key), .origin = ORIGIN};
     if (json_is_string(json)) {
         out->kind = NODE_TEXT;
         out->text = arena_text(arena, json_string_value(json));

@@ -145,7 +145,7 @@ static bool look_at_named(Finder *finder, TableName name, Sighting *out, Error *
         consider(finder, name, version);
         *out = (Sighting){.exists = true,
                           .is_taken = text_equal(owner, finder->search->config->name),
-                          .owner = owner != NULL ? arena_text(&charges->arena, owner) : NULL};
+                          .owner = arena_optional_text(&charges->arena, owner)};
         cached_release(version);
     } else if (err->kind == ERROR_CANCELLED) {
         return false;

@@ -133,8 +133,7 @@ static bool find_horizon(const Worker *worker, Error *err)
     Copy *copy = copy_of(worker);
     char *horizon = NULL;
 
-    if (session_has_stream(session) &&
-        !source_snapshot_horizon(pass->snapshot, worker->index, &horizon, err))
+    if (session_has_stream(session) && !source_snapshot_horizon(pass->snapshot, &horizon, err))
         return false;
     if (horizon == NULL)
         return true;

@@ -71,8 +71,7 @@ static bool run_apply(Lane *lane, Job *job, Error *err)
 static void set_park_failure(Lane *lane, const Error *err)
 {
     mutex_lock(&lane->encoder->mutex);
-    free(lane->park_failure);
-    lane->park_failure = err ? memcpy(NEW(Error), err, sizeof *err) : NULL;
+    error_replace(&lane->park_failure, err);
     mutex_unlock(&lane->encoder->mutex);
 }
 

@@ -36,19 +36,15 @@ static void add_partitioning(Layout *layout, FieldIds earlier)
     layout->partitioned_by = (FieldIds){ids, count};
 }
 
-static const char *keep(Layout *layout, const char *text)
-{
-    return text != NULL ? arena_text(&layout->arena, text) : NULL;
-}
-
 const Layout *layout_read(const Schema *schema, const Arrangement *arrangement,
                           SourceDescription description, const char *fields)
 {
     Layout *layout = create(schema);
 
     layout->description =
-        (SourceDescription){keep(layout, description.table), keep(layout, description.columns)};
-    layout->fields = keep(layout, fields);
+        (SourceDescription){arena_optional_text(&layout->arena, description.table),
+                            arena_optional_text(&layout->arena, description.columns)};
+    layout->fields = arena_optional_text(&layout->arena, fields);
     if (arrangement != NULL)
         layout->arrangement = arrangement_copy(arrangement, &layout->arena);
     add_partitioning(layout, layout_note_read(layout));
@@ -80,7 +76,8 @@ static void keep_aliases(Layout *layout, Aliases known)
     Alias *aliases = ARENA_ARRAY(&layout->arena, Alias, known.count);
 
     for (size_t i = 0; i < known.count; i++)
-        aliases[i] = (Alias){keep(layout, known.items[i].name), known.items[i].origin};
+        aliases[i] = (Alias){arena_optional_text(&layout->arena, known.items[i].name),
+                             known.items[i].origin};
     layout->aliases = (Aliases){aliases, known.count};
 }
 

@@ -344,7 +344,7 @@ static const CopiedTable *describe_copy(const Session *session, const Mirror *mi
     CopiedTable *copy = ARENA_NEW(arena, CopiedTable);
 
     *copy = (CopiedTable){mirror->label, *mirror->stored.copy, schema_copy(&layout->schema, arena),
-                          columns != NULL ? arena_text(arena, columns) : NULL,
+                          arena_optional_text(arena, columns),
                           .is_awaited = roll_find(&session->awaited, mirror->name) != NULL};
     return copy;
 }
@@ -356,7 +356,7 @@ StoredTable member_settle(const Session *session, const Member *member, Arena *a
                            !stored->is_of_other_source && stored->copy == NULL;
     StoredTable table = {
         .description = has_description ? stored->layout->description : (SourceDescription){0},
-        .cause = member->cause ? arena_text(arena, member->cause) : NULL,
+        .cause = arena_optional_text(arena, member->cause),
         .has_rows = stored->has_position || member->mirror->is_foreign ||
                     mirror_holds_taken_rows(member->mirror),
     };

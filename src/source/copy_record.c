@@ -9,8 +9,8 @@ enum {
 CopyRecord copy_record_keep(const CopyRecord *record, Arena *arena)
 {
     return (CopyRecord){arena_text(arena, record->position),
-                        record->view != NULL ? arena_text(arena, record->view) : NULL,
-                        record->began_ms, record->ended_ms};
+                        arena_optional_text(arena, record->view), record->began_ms,
+                        record->ended_ms};
 }
 
 const char *copy_record_format(const CopyRecord *record, Arena *arena)

@@ -76,7 +76,7 @@ typedef struct {
     bool (*snapshot_read)(SourceSnapshot *snapshot, size_t worker, size_t chunk,
                           const CopySink *sink, Error *err);
     /* May be NULL. */
-    bool (*snapshot_horizon)(SourceSnapshot *snapshot, size_t worker, char **out, Error *err);
+    bool (*snapshot_horizon)(SourceSnapshot *snapshot, char **out, Error *err);
     bool (*snapshot_watch)(SourceSnapshot *snapshot, Error *err);
     void (*snapshot_close)(SourceSnapshot *snapshot);
 } SourceDriver;

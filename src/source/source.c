@@ -294,11 +294,11 @@ bool source_snapshot_read(SourceSnapshot *snapshot, size_t worker, size_t chunk,
     return snapshot->driver->snapshot_read(snapshot, worker, chunk, sink, err);
 }
 
-bool source_snapshot_horizon(SourceSnapshot *snapshot, size_t worker, char **out, Error *err)
+bool source_snapshot_horizon(SourceSnapshot *snapshot, char **out, Error *err)
 {
     *out = NULL;
     return snapshot->driver->snapshot_horizon == NULL ||
-           snapshot->driver->snapshot_horizon(snapshot, worker, out, err);
+           snapshot->driver->snapshot_horizon(snapshot, out, err);
 }
 
 bool source_snapshot_watch(SourceSnapshot *snapshot, Error *err)

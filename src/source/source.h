@@ -306,10 +306,9 @@ MUST_CHECK bool source_snapshot_read(SourceSnapshot *snapshot, size_t worker, si
                                      const CopySink *sink, Error *err);
 
 /* For a source with a stream. Some can tell only from their log whether DDL has spoilt a copy. Then
- * what the worker has read so far may be used once the stream covers `*out`, which the caller
- * frees. Otherwise that is NULL. It fails as a read does. */
-MUST_CHECK bool source_snapshot_horizon(SourceSnapshot *snapshot, size_t worker, char **out,
-                                        Error *err);
+ * what has been read so far may be used once the stream covers `*out`, which the caller
+ * frees. Otherwise that is NULL. Any worker may ask, and it fails as a read does. */
+MUST_CHECK bool source_snapshot_horizon(SourceSnapshot *snapshot, char **out, Error *err);
 
 /* Call about twice a second while workers read: it stops those that are in someone's way. */
 MUST_CHECK bool source_snapshot_watch(SourceSnapshot *snapshot, Error *err);

@@ -57,3 +57,9 @@ void source_table_replace(const SourceTable **holder, const SourceTable *table)
     *holder = source_table_hold(table);
     source_table_release(before);
 }
+
+bool source_description_refuse_newer(Error *err)
+{
+    error_set(err, ERROR_DECISION, "the lake's description of it is from a newer walberg");
+    return error_hint(err, "upgrade walberg");
+}

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "base/error.h"
 #include "row/column.h"
 #include "row/schema.h"
 
@@ -15,6 +16,9 @@ typedef struct {
     const char *table;   /* for source_resume, in the source's own terms */
     const char *columns; /* for readers, as source_columns_format gives them */
 } SourceDescription;
+
+/* Fails, for one that is of a later version than ours. */
+bool source_description_refuse_newer(Error *err);
 
 /* What the rows that are there already get in a column that is added. */
 typedef struct {

@@ -86,8 +86,8 @@ static bool read_checkpoints(Inventory *inventory, const InventoryOptions *optio
         const char *position = version_stamp(version, NULL, options->pipeline).position;
         const char *evidence = version_note(version, options->pipeline, NOTE_EVIDENCE);
 
-        inventory->checkpoint = (AuditCheckpoint){position ? arena_text(arena, position) : NULL,
-                                                  evidence ? arena_text(arena, evidence) : NULL};
+        inventory->checkpoint = (AuditCheckpoint){arena_optional_text(arena, position),
+                                                  arena_optional_text(arena, evidence)};
         inventory->era = era_of(version, options->pipeline);
         ok = roll_parse_behind(&inventory->behind,
                                version_note(version, options->pipeline, NOTE_BEHIND), err);

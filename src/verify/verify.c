@@ -56,7 +56,7 @@ static bool recall_options(const VerifyConfig *config, LakeReader *reader, Arena
     const char *slot = version ? version_note(version, config->pipeline, NOTE_SLOT) : NULL;
     bool ok = config->recall(config->context, options, out, err);
 
-    out->lake_slot = slot != NULL ? arena_text(arena, slot) : NULL;
+    out->lake_slot = arena_optional_text(arena, slot);
     cached_release(version);
     return ok;
 }

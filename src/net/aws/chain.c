@@ -17,7 +17,7 @@ AwsChain *aws_chain_create(const char *region, Patience *patience)
 {
     AwsChain *chain = NEW(AwsChain);
 
-    chain->region = region != NULL ? arena_text(&chain->arena, region) : NULL;
+    chain->region = arena_optional_text(&chain->arena, region);
     chain->call = (AwsKeyCall){.client = http_client_create(), .patience = patience};
     return chain;
 }

@@ -73,7 +73,7 @@ static bool find_in_profile(const char *service, Arena *arena, const char **out,
 bool aws_endpoint(const char *given, const char *service, Arena *arena, const char **out,
                   Error *err)
 {
-    *out = given != NULL ? arena_text(arena, given) : NULL;
+    *out = arena_optional_text(arena, given);
     if (*out != NULL || aws_is_true(aws_variable("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", arena)))
         return true;
     *out = aws_variable(arena_printf(arena, "AWS_ENDPOINT_URL_%s", service), arena);

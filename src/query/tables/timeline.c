@@ -70,7 +70,7 @@ static bool fill(Shelf *shelf, const TableVersion *version, Arena *arena, Timeli
             .id = snapshot->id,
             .time_ms = snapshot->time_ms,
             .operation = arena_text(arena, snapshot->operation),
-            .position = position != NULL ? arena_text(arena, position) : NULL,
+            .position = arena_optional_text(arena, position),
             .is_current = snapshot == version->current,
         };
         if (!count_by_summary(snapshot, entry, rows_before, &entry->rows) &&

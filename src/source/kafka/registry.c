@@ -151,7 +151,7 @@ bool registry_restore(Registry *registry, Entry *entry, const StoredTable *store
     text_replace(&entry->known_until, stored->position);
     entry->has_rows = stored->has_rows;
     entry->has_copied_rows = stored->has_copied_rows || copy != NULL;
-    entry->cause = cause != NULL ? arena_text(&registry->arena, cause) : NULL;
+    entry->cause = arena_optional_text(&registry->arena, cause);
     entry->starts_empty = stored->is_new && is_first_sight;
     entry->wants_replay = false;
     if (text_equal(stored->end_cause, CAUSE_DROPPED)) {
@@ -205,8 +205,7 @@ void entry_start_anew(Entry *entry)
 
 void entry_halt(Entry *entry, const Error *obstacle, const char *position, const ChangeSink *sink)
 {
-    free(entry->obstacle);
-    entry->obstacle = memcpy(NEW(Error), obstacle, sizeof *obstacle);
+    error_replace(&entry->obstacle, obstacle);
     entry->status = TABLE_IS_HALTED;
     entry->wants_replay = false;
     entry_tell(entry, position, sink);

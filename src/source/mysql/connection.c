@@ -2,6 +2,7 @@
 
 #include "base/reader.h"
 #include "source/mysql/login.h"
+#include "source/mysql/protocol.h"
 
 /* This undoes what a server's own defaults could do to us: change how values print, hide rows, or
  * end a long copy. MariaDB skips the first comment, and the others skip the second. */
@@ -14,16 +15,10 @@ static const char settings[] =
     " idle_readonly_transaction_timeout = 0 */";
 
 enum {
-    COMMAND_QUERY = 3,
     PACKET_OK = 0,
     PACKET_END = 0xFE,
     PACKET_END_SIZE_MAX = 8, /* a longer one is a row that begins with a large value */
     SQLSTATE_SIZE = 6,       /* with its # */
-
-    LENGTH_NULL = 0xFB,
-    LENGTH_IN_2 = 0xFC,
-    LENGTH_IN_3 = 0xFD,
-    LENGTH_IN_8 = 0xFE,
     WIDTH_MAX = 1 << 16,
 
     CODE_LOCK_TIMEOUT = 1205,
@@ -118,37 +113,19 @@ static bool is_end(Slice packet)
     return packet.data[0] == PACKET_END && packet.size <= PACKET_END_SIZE_MAX;
 }
 
-/* A number that begins with that byte. */
-static inline uint64_t read_length(Reader *reader, uint8_t first)
-{
-    uint64_t length = 0;
-
-    if (LIKELY(first < LENGTH_NULL))
-        return first;
-    if (first == LENGTH_IN_2)
-        reader_copy(reader, &length, 2);
-    else if (first == LENGTH_IN_3)
-        reader_copy(reader, &length, 3);
-    else if (first == LENGTH_IN_8)
-        length = reader_u64_le(reader);
-    else
-        reader_fail(reader);
-    return length;
-}
-
 /* Sends a statement, and reads up to its first row. A request for a local file is no number, and so
  * is refused. */
 static bool begin(MyConnection *connection, Slice sql, Error *err)
 {
     Slice packet;
 
-    if (!my_send_command(connection, COMMAND_QUERY, sql, err) ||
+    if (!my_send_command(connection, MY_COMMAND_QUERY, sql, err) ||
         !read_answer(connection, &packet, err))
         return false;
     if (packet.data[0] == PACKET_OK)
         return true;
     Reader reader = reader_over(packet);
-    uint64_t width = read_length(&reader, reader_u8(&reader));
+    uint64_t width = my_take_packed(&reader);
 
     if (reader.failed || width == 0 || width > WIDTH_MAX)
         return fail_as_damaged(err);
@@ -195,8 +172,8 @@ bool my_scan_next(MyConnection *connection, const Slice **cells, Error *err)
     for (size_t i = 0; i < width; i++) {
         uint8_t first = reader_u8(&reader);
 
-        row[i] =
-            first == LENGTH_NULL ? (Slice){0} : reader_slice(&reader, read_length(&reader, first));
+        row[i] = first == MY_PACKED_NULL ? (Slice){0}
+                                         : reader_slice(&reader, my_finish_packed(&reader, first));
     }
     if (reader.failed || reader.left > 0)
         return fail_as_damaged(err);
@@ -319,11 +296,6 @@ void my_close(MyConnection *connection)
 uint64_t my_connection_id(const MyConnection *connection)
 {
     return connection->login.id;
-}
-
-void my_sever(MyConnection *connection)
-{
-    my_wire_sever(&connection->wire);
 }
 
 bool my_is_lost(const MyConnection *connection, const Error *err)

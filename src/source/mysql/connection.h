@@ -49,9 +49,6 @@ void my_close(MyConnection *connection);
 /* The server's number for it, as KILL takes it. Any thread. */
 uint64_t my_connection_id(const MyConnection *connection);
 
-/* Makes its present call, or the next, fail as if the connection were lost. Any thread. */
-void my_sever(MyConnection *connection);
-
 /* Whether the last error has ended it, as a KILL of it or of its statement does. */
 bool my_is_lost(const MyConnection *connection, const Error *err);
 

@@ -9,14 +9,9 @@ int my_name_compare(MyName a, MyName b)
     return order != 0 ? order : strcmp(a.name, b.name);
 }
 
-static const char *copy_text(const char *text, Arena *arena)
-{
-    return text != NULL ? arena_text(arena, text) : NULL;
-}
-
 MyName my_name_copy(MyName name, Arena *arena)
 {
-    return (MyName){copy_text(name.space, arena), copy_text(name.name, arena)};
+    return (MyName){arena_optional_text(arena, name.space), arena_optional_text(arena, name.name)};
 }
 
 const char *my_name_fold(const char *name, Arena *arena)
@@ -75,8 +70,8 @@ static MyColumn copy_column(MyColumn column, Arena *arena)
 {
     column.name = arena_text(arena, column.name);
     column.type.labels = copy_texts(column.type.labels, arena);
-    column.charset = copy_text(column.charset, arena);
-    column.alias = copy_text(column.alias, arena);
+    column.charset = arena_optional_text(arena, column.charset);
+    column.alias = arena_optional_text(arena, column.alias);
     return column;
 }
 
@@ -86,8 +81,8 @@ MyDefinition my_definition_copy(const MyDefinition *definition, Arena *arena)
     MyAncestor *ancestors = ARENA_ARRAY(arena, MyAncestor, copy.ancestor_count);
 
     copy.table = my_name_copy(definition->table, arena);
-    copy.charset = copy_text(definition->charset, arena);
-    copy.identity = copy_text(definition->identity, arena);
+    copy.charset = arena_optional_text(arena, definition->charset);
+    copy.identity = arena_optional_text(arena, definition->identity);
     copy.lapsed = copy_texts(definition->lapsed, arena);
     copy.columns = ARENA_ARRAY(arena, MyColumn, copy.count);
     for (size_t i = 0; i < copy.count; i++)
@@ -188,7 +183,7 @@ MyDefinition my_definition_inherit(const MyDefinition *found, const MyDefinition
         model = &none;
     const char **lapsed = ARENA_ARRAY(arena, const char *, model->lapsed.count + model->count);
 
-    heir.identity = copy_text(model->identity, arena);
+    heir.identity = arena_optional_text(arena, model->identity);
     heir.highest = model->highest;
     heir.lapsed = (TextList){lapsed, 0};
     heir.is_doubted = false;
@@ -204,7 +199,7 @@ MyDefinition my_definition_inherit(const MyDefinition *found, const MyDefinition
 
         if (column != NULL && column->origin == 0) {
             column->origin = former->origin;
-            column->alias = copy_text(former->alias, arena);
+            column->alias = arena_optional_text(arena, former->alias);
         } else if (former->alias != NULL) {
             lapsed[heir.lapsed.count++] = arena_text(arena, former->alias);
         }

@@ -277,8 +277,5 @@ bool my_description_read(SourceDescription description, Arena *arena, MyDefiniti
     }
     arena_free(&scratch);
     json_decref(root);
-    if (version <= DESCRIPTION_VERSION)
-        return true;
-    error_set(err, ERROR_DECISION, "the lake's description of it is from a newer walberg");
-    return error_hint(err, "upgrade walberg");
+    return version <= DESCRIPTION_VERSION || source_description_refuse_newer(err);
 }

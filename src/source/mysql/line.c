@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "codec/base64.h"
+#include "source/mysql/protocol.h"
 #include "source/mysql/turn.h"
 
 #define BELL "bell"
@@ -15,7 +16,6 @@
 #define STATEMENT_START "DO GET_LOCK(%s, 0), SLEEP(1), RELEASE_LOCK(%s), '"
 
 enum {
-    COMMAND_QUERY = 3,
     /* MySQL's process list cuts a statement at 21845 characters. */
     LINES_SIZE_MAX = 16000,
     SENDERS_MAX = 64,
@@ -114,7 +114,7 @@ static bool fall_asleep(Line *line, TextList messages, Error *err)
         base64_format(buffer_slice(&lines), &sql);
         buffer_append_byte(&sql, '\'');
         line->is_sleeping =
-            my_send_command(line->server.control, COMMAND_QUERY, buffer_slice(&sql), err);
+            my_send_command(line->server.control, MY_COMMAND_QUERY, buffer_slice(&sql), err);
     }
     buffer_free(&sql);
     buffer_free(&lines);

@@ -2,11 +2,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "source/mysql/catalog.h"
+#include "source/mysql/protocol.h"
 #include "source/mysql/server.h"
 
 enum {
-    COMMAND_BINLOG_DUMP = 18,
-    ERROR_CODE_UNREADABLE_LOG = 1236,
     PROBE_TIMEOUT_MS = 60000,
     SECONDS_PER_DAY = 86400,
     RETENTION_S_MIN = SECONDS_PER_DAY,
@@ -97,12 +96,12 @@ static bool probe_dump(const MyServer *server, bool *may_dump, Error *err)
 
     if (!my_server_connect(server, server->options->cancel, &connection, err))
         return false;
-    bool ok = my_send_command(connection, COMMAND_BINLOG_DUMP,
-                              slice_make(request, sizeof request - 1), err) &&
+    bool ok = my_send_command(connection, MY_COMMAND_DUMP, slice_make(request, sizeof request - 1),
+                              err) &&
               my_read_packet(connection, PROBE_TIMEOUT_MS, NULL, &packet, err);
 
     *may_dump = !my_is_denied(connection);
-    ok = ok || !*may_dump || my_error_code(connection) == ERROR_CODE_UNREADABLE_LOG;
+    ok = ok || !*may_dump || my_error_code(connection) == MY_ER_UNREADABLE_LOG;
     my_close(connection);
     return ok;
 }

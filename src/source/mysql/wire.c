@@ -41,17 +41,11 @@ void my_wire_free(MyWire *wire)
     buffer_free(&wire->input);
 }
 
-void my_wire_sever(MyWire *wire)
-{
-    atomic_store(&wire->is_severed, true);
-    (void)shutdown(wire->socket, SHUT_RDWR);
-}
-
 static bool check_going_on(const MyWire *wire, Error *err)
 {
     if (wire->cancel != NULL && flag_is_raised(wire->cancel))
         return error_set(err, ERROR_CANCELLED, "cancelled");
-    return !atomic_load(&wire->is_severed) || error_set(err, ERROR_RETRY, LOST ": we ended it");
+    return true;
 }
 
 static bool lose(int code, Error *err)

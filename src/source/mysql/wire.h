@@ -19,7 +19,6 @@ typedef struct {
     int socket;
     struct ssl_st *tls; /* NULL for none */
     const Flag *cancel; /* may be NULL */
-    atomic_bool is_severed;
 
     Buffer input;
     size_t taken;     /* of the input */
@@ -28,9 +27,6 @@ typedef struct {
 
 void my_wire_init(MyWire *wire, int socket, struct ssl_st *tls, const Flag *cancel);
 void my_wire_free(MyWire *wire);
-
-/* Any thread. */
-void my_wire_sever(MyWire *wire);
 
 MUST_CHECK bool my_wire_send(MyWire *wire, uint8_t command, Slice body, Error *err);
 
@@ -52,8 +48,7 @@ MUST_CHECK static inline bool my_wire_read(MyWire *wire, int64_t timeout_ms, con
     size_t size = header & MY_FRAME_SIZE_MAX;
 
     if (UNLIKELY(size > left - sizeof header || size == MY_FRAME_SIZE_MAX ||
-                 header >> 24 != wire->sequence ||
-                 atomic_load_explicit(&wire->is_severed, memory_order_relaxed)))
+                 header >> 24 != wire->sequence))
         return my_wire_fetch(wire, timeout_ms, wake, out, err);
     wire->taken += sizeof header + size;
     wire->sequence++;

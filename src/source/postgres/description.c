@@ -128,7 +128,7 @@ static bool parse_column(json_t *json, Arena *arena, Field *field, PgColumn *col
     column->version = (uint32_t)catalog[2];
     column->default_oid = (uint32_t)catalog[3];
     column->definition = arena_text(arena, column->definition);
-    column->alias = column->alias ? arena_text(arena, column->alias) : NULL;
+    column->alias = arena_optional_text(arena, column->alias);
     column->decoder = value_decoder(source, field->type);
     return true;
 }
@@ -250,8 +250,5 @@ bool description_parse(SourceDescription description, PgTable **out, Error *err)
 
     *out = version == DESCRIPTION_VERSION ? parse_table(root, description.columns) : NULL;
     json_decref(root);
-    if (version <= DESCRIPTION_VERSION)
-        return true;
-    error_set(err, ERROR_DECISION, "the lake's description of it is from a newer walberg");
-    return error_hint(err, "upgrade walberg");
+    return version <= DESCRIPTION_VERSION || source_description_refuse_newer(err);
 }

@@ -131,7 +131,7 @@ static bool resume(Source *source, const Resumption *from, Error *err)
 
     self->start = from->position ? to_lsn(from->position) : 0;
     self->is_first = from->is_first;
-    self->evidence = from->evidence ? arena_text(&self->server.arena, from->evidence) : NULL;
+    self->evidence = arena_optional_text(&self->server.arena, from->evidence);
     return (!has_stream || (setup_check(&self->tracker, from, err) &&
                             slot_check(&self->server, &self->slot, self->start, err))) &&
            (self->start == 0 || publications_check(&self->server, err)) &&

@@ -214,16 +214,6 @@ static void only_an_error_may_come_out_of_order(void **state)
     assert_read_fails(peer, ERROR_RETRY, "out of order");
 }
 
-static void a_severed_connection_gives_nothing_that_it_has_read_ahead(void **state)
-{
-    Peer *peer = *state;
-
-    SEND(peer, "\1\0\0\0x\1\0\0\1y");
-    assert_true(slice_is(next_packet(peer, 0, NULL), "x"));
-    my_sever(peer->connection);
-    assert_read_fails(peer, ERROR_RETRY, "lost the connection");
-}
-
 static void no_local_file_is_sent(void **state)
 {
     Peer *peer = *state;
@@ -270,7 +260,6 @@ int main(void)
         WITH_PEER(packets_of_any_size_come_whole),
         WITH_PEER(a_wait_ends_and_loses_nothing),
         WITH_PEER(only_an_error_may_come_out_of_order),
-        WITH_PEER(a_severed_connection_gives_nothing_that_it_has_read_ahead),
         WITH_PEER(no_local_file_is_sent),
         cmocka_unit_test(another_server_continues_only_what_it_has),
     };

@@ -107,7 +107,7 @@ static void fill(Property *items, size_t count, const StoredStamp *stored, const
 
     for (size_t key = 0; key < count; key++) {
         items[key].key = arena_printf(arena, "%s%s", prefix, key_names[key]);
-        items[key].value = values[key] != NULL ? arena_text(arena, values[key]) : NULL;
+        items[key].value = arena_optional_text(arena, values[key]);
     }
 }
 
@@ -137,7 +137,7 @@ Properties stamp_properties(Properties first, const StoredStamp *stored, Propert
         for (StampKey key = 0; key < KEY_COUNT; key++)
             CHECK(!text_equal(note->key, key_names[key]));
         items[count].key = arena_printf(arena, "%s%s", prefix, note->key);
-        items[count++].value = note->value != NULL ? arena_text(arena, note->value) : NULL;
+        items[count++].value = arena_optional_text(arena, note->value);
     }
     return (Properties){items, count};
 }

@@ -123,8 +123,7 @@ static bool set_config(Call *call)
         translator_fail(t, SQLSTATE_INVALID_PARAMETER, "SET requires parameter name");
     if (name != NULL)
         SQL_PUSH(t, &t->changes,
-                 (SettingChange){arena_text(t->arena, name),
-                                 value ? arena_text(t->arena, value) : NULL,
+                 (SettingChange){arena_text(t->arena, name), arena_optional_text(t->arena, value),
                                  is_true(call->arguments[2])});
     return return_text(call, value);
 }

@@ -273,7 +273,7 @@ static bool parse_column(json_t *json, Arena *arena, EditionColumn *out)
                     &inferred, "declared", &declared, "vague", &is_vague, "initial", &initial) != 0)
         return false;
     out->name = arena_text(arena, out->name);
-    out->option_name = out->option_name ? arena_text(arena, out->option_name) : NULL;
+    out->option_name = arena_optional_text(arena, out->option_name);
     out->key_place = (unsigned)key_place;
     out->is_pinned = is_pinned;
     out->is_vague = is_vague;
@@ -419,10 +419,8 @@ bool edition_parse(size_t index, SourceDescription description, Edition **out, E
     json_decref(root);
     if (*out != NULL)
         return true;
-    if (version > DESCRIPTION_VERSION_WITH_COPY) {
-        error_set(err, ERROR_DECISION, "the lake's description of it is from a newer walberg");
-        return error_hint(err, "upgrade walberg");
-    }
+    if (version > DESCRIPTION_VERSION_WITH_COPY)
+        return source_description_refuse_newer(err);
     error_set(err, ERROR_DECISION, "the lake's description of it is damaged");
     return error_hint(err, "take the table out of the lake " HOW_TO_TAKE_OUT);
 }

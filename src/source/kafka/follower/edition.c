@@ -26,11 +26,6 @@ void edition_release(const Edition *edition)
     source_table_release(edition ? &edition->base : NULL);
 }
 
-static const char *copy_text(Arena *arena, const char *text)
-{
-    return text != NULL ? arena_text(arena, text) : NULL;
-}
-
 void edition_set_shown(Edition *edition, EditionColumn *column, const SourceColumn *shown)
 {
     Arena *arena = &edition->base.arena;
@@ -39,8 +34,8 @@ void edition_set_shown(Edition *edition, EditionColumn *column, const SourceColu
     for (size_t i = 0; i < shown->labels.count; i++)
         labels[i] = arena_text(arena, shown->labels.items[i]);
     column->shown = (SourceColumn){
-        .type_schema = copy_text(arena, shown->type_schema),
-        .type_name = copy_text(arena, shown->type_name),
+        .type_schema = arena_optional_text(arena, shown->type_schema),
+        .type_name = arena_optional_text(arena, shown->type_name),
         .category = shown->category,
         .is_array = shown->is_array,
         .modifier = shown->modifier,
@@ -61,7 +56,7 @@ static void copy_column(Edition *edition, const EditionColumn *from, EditionColu
     *out = *from;
     out->name = arena_text(arena, from->name);
     out->source_name = arena_slice(arena, from->source_name);
-    out->option_name = copy_text(arena, from->option_name);
+    out->option_name = arena_optional_text(arena, from->option_name);
     out->type = type_copy(from->type, arena);
     out->source_type = type_copy(from->source_type, arena);
     out->initial = arena_slice(arena, from->initial);

@@ -66,13 +66,13 @@ bool binlog_payload_open(BinlogExpander *expander, Slice body, Error *err)
     uint64_t algorithm = ALGORITHM_NONE;
     uint64_t size = 0;
 
-    for (uint64_t field; (field = binlog_take_packed(&reader)) != PAYLOAD_END;) {
-        Reader value = reader_over(reader_slice(&reader, binlog_take_packed(&reader)));
+    for (uint64_t field; (field = my_take_packed(&reader)) != PAYLOAD_END;) {
+        Reader value = reader_over(reader_slice(&reader, my_take_packed(&reader)));
 
         if (field == PAYLOAD_ALGORITHM)
-            algorithm = binlog_take_packed(&value);
+            algorithm = my_take_packed(&value);
         else if (field == PAYLOAD_EXPANDED_SIZE)
-            size = binlog_take_packed(&value);
+            size = my_take_packed(&value);
     }
     if (algorithm != ALGORITHM_ZSTD && algorithm != ALGORITHM_NONE)
         return binlog_gap(err, "a transaction is compressed in a way that walberg does not know");

@@ -7,8 +7,6 @@
 #define HEARTBEAT_NS "1000000000"
 
 enum {
-    COMMAND_DUMP = 18,
-    COMMAND_DUMP_GTID = 30,
     DUMP_THROUGH_GTIDS = 0x04,
     PACKET_EVENT = 0,
     SET_IS_TAGGED = 1,
@@ -17,7 +15,6 @@ enum {
     SILENCE_MS_MAX = 60 * 1000,
     WAIT_MS = 1000,
 
-    CANNOT_READ_BINLOG = 1236,
     MARIADB_LACKS_GTID = 1945,
     MARIADB_HAS_HOLE = 1951,
     MARIADB_HAS_DIVERGED = 1955,
@@ -174,9 +171,9 @@ bool binlog_dump_open(BinlogDump *dump, const MyServer *server, MyPositionKind c
         request_gtids(from, &body);
     else
         request_file(from, &body);
-    bool ok = my_send_command(dump->connection,
-                              counting == MY_POSITION_GTIDS ? COMMAND_DUMP_GTID : COMMAND_DUMP,
-                              buffer_slice(&body), err);
+    bool ok = my_send_command(
+        dump->connection, counting == MY_POSITION_GTIDS ? MY_COMMAND_DUMP_GTID : MY_COMMAND_DUMP,
+        buffer_slice(&body), err);
 
     buffer_free(&body);
     return ok;
@@ -191,7 +188,7 @@ void binlog_dump_close(BinlogDump *dump)
 static bool explain(BinlogDump *dump, Error *err)
 {
     switch (my_error_code(dump->connection)) {
-    case CANNOT_READ_BINLOG:
+    case MY_ER_UNREADABLE_LOG:
     case MARIADB_LACKS_GTID:
     case MARIADB_HAS_HOLE:
     case MARIADB_HAS_DIVERGED:

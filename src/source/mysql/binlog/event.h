@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/reader.h"
 #include "lake/cures.h"
+#include "source/mysql/protocol.h"
 
 /* The server's numbers. From 160 on they are MariaDB's. */
 typedef enum {
@@ -83,18 +84,6 @@ static inline uint64_t binlog_take_number(Reader *reader, size_t size)
     for (size_t i = 0; i < bytes.size; i++)
         value |= (uint64_t)bytes.data[i] << (8 * i);
     return value;
-}
-
-/* The protocol's integer of 1, 3, 4 or 9 bytes. */
-static inline uint64_t binlog_take_packed(Reader *reader)
-{
-    uint8_t first = reader_u8(reader);
-
-    if (LIKELY(first < 251))
-        return first;
-    if (first == 251 || first == 255)
-        reader_fail(reader);
-    return binlog_take_number(reader, first == 252 ? 2 : first == 253 ? 3 : 8);
 }
 
 static inline bool binlog_has_bit(Slice bitmap, size_t index)

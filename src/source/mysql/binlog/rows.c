@@ -68,7 +68,7 @@ bool binlog_rows_read(const BinlogEvent *event, BinlogMaps *maps, BinlogExpander
         binlog_maps_end_statement(maps);
     if (layout->has_extra)
         (void)reader_slice(&body, binlog_take_number(&body, 2) - 2); /* its size counts itself */
-    uint64_t count = binlog_take_packed(&body);
+    uint64_t count = my_take_packed(&body);
     bool is_whole = take_columns(&body, count);
 
     if (layout->kind == ROWS_UPDATE)

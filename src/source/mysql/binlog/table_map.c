@@ -222,7 +222,7 @@ static void read_signedness(const Reading *reading, Reader *field)
 
 static uint32_t take_collation(Reader *field)
 {
-    uint64_t collation = binlog_take_packed(field);
+    uint64_t collation = my_take_packed(field);
 
     if (collation > UINT16_MAX)
         reader_fail(field);
@@ -248,7 +248,7 @@ static void read_usual_charset(const Reading *reading, Class class, Reader *fiel
         if (class_of(reading, &reading->columns[i]) != class)
             continue;
         reading->columns[i].collation = usual;
-        if (ahead.left > 0 && binlog_take_packed(&ahead) == seen) {
+        if (ahead.left > 0 && my_take_packed(&ahead) == seen) {
             reading->columns[i].collation = take_collation(&ahead);
             *field = ahead;
         }
@@ -271,8 +271,7 @@ static void read_names(const Reading *reading, Reader *field)
     for (size_t i = 0; i < reading->count; i++) {
         BinlogColumn *column = &reading->columns[i];
 
-        column->name =
-            arena_slice_text(reading->arena, reader_slice(field, binlog_take_packed(field)));
+        column->name = arena_slice_text(reading->arena, reader_slice(field, my_take_packed(field)));
         column->may_be_hidden = may_be_hidden(reading, column);
     }
 }
@@ -282,7 +281,7 @@ static void read_labels(Reading *reading, BinlogType type, Reader *field)
     for (size_t i = 0; i < reading->count; i++) {
         if (reading->columns[i].type != type)
             continue;
-        uint64_t count = binlog_take_packed(field);
+        uint64_t count = my_take_packed(field);
 
         if (count > field->left || count > LABELS_MAX - reading->label_count) {
             reader_fail(field);
@@ -291,7 +290,7 @@ static void read_labels(Reading *reading, BinlogType type, Reader *field)
         Slice *labels = ARENA_ARRAY(reading->arena, Slice, count);
 
         for (size_t k = 0; k < count; k++)
-            labels[k] = reader_slice(field, binlog_take_packed(field));
+            labels[k] = reader_slice(field, my_take_packed(field));
         reading->columns[i].labels = labels;
         reading->columns[i].label_count = count;
         reading->label_count += count;
@@ -301,10 +300,10 @@ static void read_labels(Reading *reading, BinlogType type, Reader *field)
 static void read_key(const Reading *reading, bool has_prefixes, Reader *field)
 {
     for (unsigned place = 1; field->left > 0; place++) {
-        uint64_t index = binlog_take_packed(field);
+        uint64_t index = my_take_packed(field);
 
         if (has_prefixes)
-            (void)binlog_take_packed(field);
+            (void)my_take_packed(field);
         if (index < reading->count)
             reading->columns[index].key_place = place;
         else
@@ -357,7 +356,7 @@ static const Error *read_metadata(Reading *reading, Reader *body)
     while (body->left > 0) {
         uint8_t kind = reader_u8(body);
         uint64_t bit = kind <= METADATA_LABEL_CHARSETS ? UINT64_C(1) << kind : 0;
-        Slice field = reader_slice(body, binlog_take_packed(body));
+        Slice field = reader_slice(body, my_take_packed(body));
 
         if (body->failed || (seen & bit) != 0 || !read_field(reading, kind, reader_over(field)))
             return &IS_MALFORMED;
@@ -379,8 +378,8 @@ static const Error *read_metadata(Reading *reading, Reader *body)
 
 static const Error *read_columns(Reading *reading, Reader *body)
 {
-    Slice types = reader_slice(body, binlog_take_packed(body));
-    Reader sizes = reader_over(reader_slice(body, binlog_take_packed(body)));
+    Slice types = reader_slice(body, my_take_packed(body));
+    Reader sizes = reader_over(reader_slice(body, my_take_packed(body)));
     Slice nullable = reader_slice(body, (types.size + 7) / 8);
 
     if (body->failed || types.size == 0 || types.size > COLUMNS_MAX)
@@ -401,7 +400,7 @@ static const Error *read_columns(Reading *reading, Reader *body)
 
 static const char *take_name(Reader *body)
 {
-    uint64_t size = binlog_take_packed(body);
+    uint64_t size = my_take_packed(body);
     const char *name = reader_text(body);
 
     if (strlen(name) != size)

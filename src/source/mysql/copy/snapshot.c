@@ -246,13 +246,12 @@ bool my_snapshot_read(SourceSnapshot *base, size_t worker, size_t chunk, const C
            error_wrap(err, "copying %s", plan->table->base.label);
 }
 
-bool my_snapshot_horizon(SourceSnapshot *base, size_t worker, char **out, Error *err)
+bool my_snapshot_horizon(SourceSnapshot *base, char **out, Error *err)
 {
     MySnapshot *snapshot = (MySnapshot *)base;
     MyPosition now = {0};
     bool ok = my_views_now(snapshot->views, &now, err);
 
-    (void)worker;
     if (ok)
         *out = my_position_text(&now);
     my_position_free(&now);

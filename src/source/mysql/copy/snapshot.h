@@ -21,7 +21,7 @@ MUST_CHECK bool my_snapshot_open(const MyServer *server, const SourceTable *cons
                                  SourceSnapshot **out, Error *err);
 MUST_CHECK bool my_snapshot_read(SourceSnapshot *base, size_t worker, size_t chunk,
                                  const CopySink *sink, Error *err);
-MUST_CHECK bool my_snapshot_horizon(SourceSnapshot *base, size_t worker, char **out, Error *err);
+MUST_CHECK bool my_snapshot_horizon(SourceSnapshot *base, char **out, Error *err);
 MUST_CHECK bool my_snapshot_watch(SourceSnapshot *base, Error *err);
 void my_snapshot_close(SourceSnapshot *base);
 
